@@ -1,0 +1,1 @@
+"""Decisions and plain data, with no Scrapy, clock or socket."""

@@ -1,0 +1,50 @@
+"""Which responses are text, and in which format."""
+
+import re
+
+from hivecrawl.core.records import Format
+from hivecrawl.core.urls import split
+
+_FORMATS: dict[str, Format] = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/plain": "text",
+    "text/markdown": "markdown",
+    "text/x-markdown": "markdown",
+}
+_MARKDOWN_SUFFIXES = (".md", ".markdown", "/llms.txt", "/llms-full.txt")
+_TEXT_SUFFIXES = (".txt", ".text", ".rst", ".log", ".asc")
+_SNIFFED_BYTES = 1445  # the resource header of the MIME Sniffing Standard
+_BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79]a)")
+_TAG = re.compile(rb"<(!doctype html|html|head|body|title|meta|div|p|h1|a|table|main)[\s>]", re.I)
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def media_type(content_type: str | None) -> str:
+    """`Text/HTML; charset=x` gives `text/html`; a missing header gives an empty string."""
+    return re.split(r"[;,]", content_type or "", maxsplit=1)[0].strip().lower()
+
+
+def may_be_textual(content_type: str | None) -> bool:
+    """What can be told from the headers alone."""
+    media = media_type(content_type)
+    return not media or media in _FORMATS
+
+
+def is_binary(body: bytes) -> bool:
+    return not body.startswith(_UTF16_MARKS) and bool(_BINARY.search(body[:_SNIFFED_BYTES]))
+
+
+def format_of(url: str, content_type: str | None, body: bytes) -> Format | None:
+    """The format to read a body in, or None if it is not text."""
+    media, path = media_type(content_type), split(url).path.lower()
+    declared = _FORMATS.get(media)
+    if media and declared != "text":
+        return declared
+    if is_binary(body):  # servers send text/plain for any file they do not know
+        return None
+    if path.endswith(_MARKDOWN_SUFFIXES):
+        return "markdown"
+    if declared or path.endswith(_TEXT_SUFFIXES):
+        return "text"
+    return "html" if _TAG.search(body[:_SNIFFED_BYTES].replace(b"\0", b"")) else "text"

@@ -1,0 +1,78 @@
+"""The plain data that travels from extraction to the output."""
+
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
+
+Format = Literal["html", "text", "markdown"]
+ContentKind = Literal["specification", "article", "page"]
+
+
+class Hop(StrEnum):
+    """How one URL leads to another."""
+
+    LINK = "L"
+    CALENDAR = "C"  # a link from one date of a calendar to another
+    REDIRECT = "R"  # a Location header or an instant meta refresh
+    FRAME = "F"
+    NEXT_PAGE = "N"  # a further page of the same list or article
+    EMBED = "E"  # an image, script or stylesheet
+    LIST = "S"  # to a sitemap or feed
+    LISTED = "I"  # from a sitemap, feed, llms.txt or folder to what it names
+
+
+class Link(NamedTuple):
+    url: str  # absolute, of any scheme, with its fragment
+    hop: Hop = Hop.LINK
+    in_content: bool | None = None  # None: the extractor has no opinion
+
+
+class Choice(NamedTuple):
+    """The user's say in which part of a page is its content."""
+
+    extractor: Literal["hivecrawl", "trafilatura"] = "hivecrawl"
+    content_selector: str | None = None
+    drop_selector: str | None = None
+
+
+@dataclass(slots=True)
+class Page:
+    """A response, read once. All but `body` is JSON data."""
+
+    url: str
+    format: Format
+    content_type: str | None = None
+    body: bytes = b""
+    title: str = ""
+    markdown: str = ""
+    plain_text: str = ""  # the source text of a text file, or of HTML that only wraps one
+    links: list[Link] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    robots_tags: list[tuple[str, str]] = field(default_factory=list)  # meta name and content
+    is_article: bool = False
+    needs_scripts: bool = False  # an empty shell until JavaScript runs
+    reason: str = ""  # why `markdown` is empty
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One line of the output."""
+
+    url: str
+    title: str
+    markdown: str
+    profile: str
+    format: Format
+    content_kind: ContentKind
+    depth: int = 0
+    referrer: str | None = None
+    status: int = 200
+    content_type: str | None = None
+    fetched_at: str | None = None
+    content_hash: str = ""
+    links: list[str] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    reason: str = ""  # why `markdown` is empty; a crawl never writes such a document
+
+    def record(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "reason"}

@@ -1,0 +1,97 @@
+"""URLs as a browser resolves them, and as a crawl requests them."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import ada_url
+
+WEB_SCHEMES = ("http://", "https://")
+
+_NOISE_PARAMETER = re.compile(
+    r"utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium)|hsa_\w+|__hs(tc|sc|fp)|_hs(enc|mi)|_ga|_gl"
+    r"|[gdy]clid|gclsrc|gad_(source|campaignid)|[gw]braid|srsltid|(fb|tw|tt)clid|msclkid|igshid"
+    r"|mc_[ce]id|mkt_tok|li_fat_id|oly_(anon|enc)_id|vero_(id|conv)|s_kwcid|_openstat"
+    r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid",
+    re.IGNORECASE,
+)
+# These names also identify real things, such as a conference's sessions, so the value decides.
+_SESSION_PAIR = re.compile(r"(sid|sessid|session_?id)=[0-9a-z]{24,}", re.IGNORECASE)
+_SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE)
+_PARTS = re.compile(r"([^:]*):(?://(?:[^/?#]*@)?(\[[^\]]*\]|[^:/?#]*)(?::(\d+))?)?([^?#]*)\??([^#]*)")
+
+
+class Parts(NamedTuple):
+    scheme: str
+    host: str
+    port: str  # empty for the scheme's default
+    path: str
+    query: str
+
+    @property
+    def authority(self) -> str:
+        return f"{self.host}:{self.port}" if self.port else self.host
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The absolute URL that a browser would make of `href`, or None if there is none."""
+    try:
+        return ada_url.join_url(base, href)
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=4096)
+def split(url: str) -> Parts:
+    """Take apart a URL that `resolve` gave."""
+    found = _PARTS.match(url)
+    return Parts(*found.groups("")) if found else Parts("", "", "", url, "")
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(WEB_SCHEMES)
+
+
+def without_www(host: str) -> str:
+    bare = host.removeprefix("www.")
+    return bare if "." in bare else host
+
+
+def host_key(url: str) -> str:
+    """The unit of order and politeness: one name, whatever its port, with or without www."""
+    return without_www(split(url).host.rstrip("."))
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def without_credentials(url: str) -> str:
+    return re.sub(r"^([^:/?#]+://)[^/?#]*@", r"\1", url) if "@" in url else url
+
+
+def without_parameters(url: str, unwanted: Callable[[str], object]) -> str:
+    """Drop the `name=value` pairs that are unwanted, and leave the rest as they were written."""
+    address, _, query = url.partition("?")
+    pairs = query.split("&")
+    kept = [pair for pair in pairs if not unwanted(pair)]
+    if len(kept) == len(pairs):
+        return url
+    return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def _is_noise(pair: str) -> object:
+    return _NOISE_PARAMETER.fullmatch(pair.partition("=")[0]) or _SESSION_PAIR.fullmatch(pair)
+
+
+def clean(url: str) -> str:
+    """The URL to crawl: no fragment, credentials, tracking parameters or session id."""
+    address, mark, query = without_credentials(without_fragment(url)).partition("?")
+    if ";" in address or "(" in address:
+        address = _SESSION_IN_PATH.sub("", address)
+    return without_parameters(f"{address}?{query}", _is_noise) if query else address + mark
