@@ -1,0 +1,54 @@
+"""A hash of what a page says, whichever address it was fetched from and whenever."""
+
+import hashlib
+import re
+
+from hivecrawl.core.urls import clean, without_parameters
+
+# Code is matched only to be passed over: a URL in it is text.
+_CODE_OR_TARGET = re.compile(
+    r"`(?:(?<!\\`)(?:(?P<fence>``++)(?s:.*?)(?:(?P=fence)|\Z)|[^`\n]++`))"
+    r"|(?:\]\(<?|\]: |<)(?P<url>(?:https?|file)://(?:[^\s<>()]++|\(S\(\w+\)\)|\([^\s<>()]*+\))++)"
+)
+_INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)$", re.IGNORECASE)
+_ASSET = re.compile(r"\.(png|jpe?g|gif|webp|avif|svg|ico|css|js)$", re.IGNORECASE)
+_ROTATING = re.compile(
+    r"(amp;)?(_?(access|auth|authenticity|csrf|xsrf)?[_-]?token|_?csrf|_?(wp)?nonce"
+    r"|sig|signature|hmac|expires?|policy|key-pair-id|awsaccesskeyid|x-(amz|goog)-[\w-]+|itok"
+    r"|_|cb|cache[_-]?bust(er)?|bust|nocache|rand|rnd)=.*"
+    r"|((v|t|ts|time|timestamp)=)?1\d{9}(\d{3})?",  # the clock, in seconds or milliseconds
+    re.IGNORECASE,
+)
+# Elsewhere these names say which video, topic or release is meant.
+_ASSET_VERSION = re.compile(r"(v|ver|version|rev|hash|t|ts|timestamp|exp)=.*|[\da-f]+", re.I)
+
+
+def content_hash(url: str, title: str, markdown: str) -> str:
+    """SHA-256 of the title and Markdown, with link targets reduced to what identifies them."""
+    own = _stable(url)
+    own_addresses = {_without_index(own), _without_index(own.partition("?")[0])}
+
+    def reduce(found: re.Match[str]) -> str:
+        if not found["url"]:
+            return found[0]
+        address, mark, fragment = found["url"].partition("#")
+        address = _stable(address)
+        if (folder := _without_index(address)) in own_addresses:
+            address = "" if mark else folder
+        return f"]({address}{mark}{fragment}"
+
+    content = f"{title}\0{_CODE_OR_TARGET.sub(reduce, markdown)}"
+    return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()
+
+
+def _stable(url: str) -> str:
+    if "?" not in url and ";" not in url and "(" not in url:
+        return url
+    url = without_parameters(clean(url.replace("\\&", "&")), _ROTATING.fullmatch)
+    if _ASSET.search(url.partition("?")[0]):
+        return without_parameters(url, _ASSET_VERSION.fullmatch)
+    return url
+
+
+def _without_index(url: str) -> str:
+    return _INDEX_FILE.sub("/", url)
