@@ -6,7 +6,8 @@ _TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?
 _LINE_END = re.compile(r"\r\n?|[\x0b\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _INLINE_MARK = re.compile(
-    r"[`\[]|\\(?=[!-/:-@\[-`{-~]|\s*$)|<(?=\S)|&(?=#?\w{1,32};)|~(?:(?=~)|(?<=~~))"
+    r"`|\\(?=[!-/:-@\[-`{-~]|$)|<(?=\S)|&(?=#?\w{1,32};)|~(?:(?=~)|(?<=\S~)(?!\w)|(?<=~~))"
+    r"|[(:](?<=\].)"  # brackets alone make no link, so citations such as [1] stay bare
     r"|\*(?:(?<! \*)|(?! ))|_(?:(?<![^\W_]_)|(?![^\W_]))"
 )
 # A paragraph's line that would start a block, or turn the line above into a heading or a table.

@@ -49,7 +49,7 @@ def _blocks(text: str) -> Iterator[str]:
 
 def _first_line(text: str) -> str:
     found = _WORDED_LINE.search(text)
-    line = one_line(found[0]).strip("#=*- ") if found else ""
+    line = one_line(found[0]).removeprefix("# ") if found else ""
     if len(line) <= _LONGEST_TITLE:
         return line
     return line[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"

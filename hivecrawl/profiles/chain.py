@@ -5,9 +5,11 @@ from hivecrawl.core.plaintext import one_line
 from hivecrawl.core.records import Document, Hop, Page
 from hivecrawl.core.urls import WEB_SCHEMES, clean
 from hivecrawl.profiles.provided import provided_rules
+from hivecrawl.profiles.rfc.parser import is_rfc, parse_rfc
 from hivecrawl.profiles.rules import Profile, Rule
 
 BUILT_IN_RULES = (
+    Rule(Profile("rfc", None, "specification", parse_rfc), is_rfc),
     Rule(Profile("text"), lambda page: page.format != "html"),
     Rule(Profile("article", "html", "article"), lambda page: page.is_article),
     Rule(Profile("html", "html"), lambda page: True),

@@ -1,0 +1,1 @@
+"""The `rfc` profile: Requests for Comments, from their fixed-width text."""
