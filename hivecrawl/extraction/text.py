@@ -32,8 +32,13 @@ def read_text(text: str, url: str, content_type: str | None) -> Page:
 
 
 def read_markdown(text: str, url: str, content_type: str | None) -> Page:
-    page = read_text(text, url, content_type)
-    page.format = "markdown"
+    """The Markdown as it was written, less active HTML and with absolute links."""
+    # Most crawls meet no Markdown, and its parsers are slow to import.
+    from hivecrawl.extraction.markdown_source.reader import read_source
+
+    page = read_source(text, url, content_type)
+    page.title = page.title or _first_line(page.markdown)
+    page.reason = "" if page.markdown else _NO_TEXT
     return page
 
 

@@ -43,6 +43,8 @@ def read_layout(block: Block, margin: int, unwrapper: Unwrapper) -> Iterator[Par
         indent = indent_of(run[0])
         following = runs[at + 1] if at + 1 < len(runs) else []
         may_be_prose = not in_code or (indent <= prose_indent and _SMALL_WORD.search(run[0]))
+        if may_be_prose and _opens_listing(run, following):
+            may_be_prose = False
         if may_be_prose and _is_term(run, following):
             yield Part("term", unwrapper.join(run), indent)
         elif may_be_prose and (
@@ -70,11 +72,24 @@ def continues_over_page(above: list[str], below: list[str]) -> bool:
     starts_small = first.lstrip()[0].islower()
     if _SENTENCE_END.search(last[-8:]) and not (starts_small and last.endswith(("e.g.", "i.e."))):
         return _CITATION.match(above[0]) is not None and _hangs(above, first)
+    if last.endswith(";") and not starts_small:
+        return False
     if len(above) == 1 and _CITATION.fullmatch(last):
         return indent_of(first) > indent_of(last)
     is_aligned = indent_of(first) == indent_of(last) or _hangs(above, first)
     is_cut = wraps(last, first) or (starts_small and len(above) > 1 and wraps(above[-2], last))
     return is_aligned and is_cut and indent_of(last) + len(above) > 1
+
+
+def continues_over_blank(above: list[str], below: list[str]) -> bool:
+    """Whether a stray blank line, left by an earlier pagination, lies inside a sentence."""
+    last, first = above[-1], below[0]
+    if not (last[-1].islower() and indent_of(last) == indent_of(first) and wraps(last, first)):
+        return False
+    word = first.split()[0]
+    goes_on = word.islower() or word in ("MUST", "SHOULD", "MAY")
+    is_sentence = goes_on and not _MARKER.match(first) and below[-1].endswith(".")
+    return is_sentence and len(above) > 1 and _is_prose(above[-2:]) and _is_prose(below[:2])
 
 
 def _hangs(above: list[str], first: str) -> bool:
@@ -143,6 +158,17 @@ def _is_prose(run: list[str]) -> bool:
     if ends_sentence:
         return wordiness >= 0.5 and (small_words > 0 or text[0].isupper())
     return is_fluent and text[0].isupper() and not _MESSAGE_LINE.match(text)
+
+
+def _opens_listing(run: list[str], following: list[str]) -> bool:
+    """A lone line with code straight below it is part of that code, unless it introduces it."""
+    if len(run) > 1 or not following or _MARKER.match(run[0]) or run[0].endswith(":"):
+        return False
+    return indent_of(following[0]) <= indent_of(run[0]) and _is_listing(following)
+
+
+def _is_listing(run: list[str]) -> bool:
+    return not (_is_prose(run) or _is_plain_line(run, []))
 
 
 def _is_term(run: list[str], following: list[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hivecrawl.profiles.rfc.contents import is_contents, read_contents
 from hivecrawl.profiles.rfc.headings import Outline
-from hivecrawl.profiles.rfc.layout import continues_over_page, read_layout
+from hivecrawl.profiles.rfc.layout import continues_over_blank, continues_over_page, read_layout
 from hivecrawl.profiles.rfc.parts import Block, Part, indent_of
 from hivecrawl.profiles.rfc.wrapping import Unwrapper, wraps
 
@@ -68,7 +68,8 @@ def _margin(blocks: list[Block]) -> int:
 def _rejoined(blocks: list[Block]) -> list[Block]:
     joined: list[Block] = []
     for block in blocks:
-        if block.starts_page and joined and continues_over_page(joined[-1].lines, block.lines):
+        continues = continues_over_page if block.starts_page else continues_over_blank
+        if joined and continues(joined[-1].lines, block.lines):
             joined[-1].lines += block.lines
         else:
             joined.append(block)
