@@ -27,7 +27,9 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
         return {}, text
     try:
         # BaseLoader builds only strings, lists and dicts.
-        data = yaml.load(found[2], yaml.BaseLoader) if found[1] == "---" else tomllib.loads(found[2])
+        data = (
+            yaml.load(found[2], yaml.BaseLoader) if found[1] == "---" else tomllib.loads(found[2])
+        )
     except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return {}, text
     if not isinstance(data, dict):

@@ -20,7 +20,9 @@ _LONGEST_LABEL = 999
 _MARK = re.compile(r"\\[!-/:-@\[-`{-~]|`+|!?\[|\]|<")
 _MARK_IN_HTML = re.compile(r"!?\[|\]|<")  # no escapes and no code spans there
 _BACKTICKS = re.compile(r"`+")
-_AUTOLINK = re.compile(r"<(?:([A-Za-z][\w+.-]{1,31}:[^\s<>]*+)|[\w.+-]++@[A-Za-z\d.-]++)>", re.ASCII)
+_AUTOLINK = re.compile(
+    r"<(?:([A-Za-z][\w+.-]{1,31}:[^\s<>]*+)|[\w.+-]++@[A-Za-z\d.-]++)>", re.ASCII
+)
 _IN_URL = r"[^\s()\\]++|\\\S"
 _DESTINATION = re.compile(
     rf"\(\s*+(?:<(?P<pointed>(?:[^<>\n\\]|\\.)*+)>"
@@ -84,17 +86,18 @@ class InlineRewriter:
             return "]", end
         found = _DESTINATION.match(self._text, end)
         if not (found and opener):
-            return "]\\(", end + 1
+            return "]&#40;" if self._is_html else "]\\(", end + 1
         url = target(self._base, unescapeAll(found["pointed"] or found["bare"] or ""))
         if url is None:
             self._out[opener[0]] = ""
             self.is_reshaped = True
             return "", found.end()
+        if self._is_html:  # where it is only text
+            return "]", end
         self.links.append(Link(url, opener[2], True))
         title = f" {quoted_title(unescapeAll(found['title'][1:-1]))}" if found["title"] else ""
-        written = f"({as_destination(url)}{title})"
-        self.is_reshaped |= "\n" in found[0] or (self._is_html and "<" in title)
-        return f"]{written}", found.end()
+        self.is_reshaped |= "\n" in found[0]
+        return f"]({as_destination(url)}{title})", found.end()
 
     def _note_reference(self, start: int, end: int, hop: Hop) -> None:
         if hop is Hop.EMBED:

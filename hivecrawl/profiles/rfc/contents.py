@@ -6,6 +6,7 @@ from hivecrawl.profiles.rfc.headings import is_usual_heading, section_number
 from hivecrawl.profiles.rfc.parts import Part, indent_of
 from hivecrawl.profiles.rfc.wrapping import Unwrapper, wraps
 
+_DEEPEST_ENTRY = 18  # further right, a line is a centred heading
 # Matched against the reversed line, where it is anchored and so takes linear time.
 _PAGE_REVERSED = re.compile(r"(?:\d{1,4}|[ivx]{1,5})(?: *\.[ .]*\.| +\.(?= )| *\.(?= )|  ) *")
 
@@ -15,7 +16,7 @@ def is_contents(lines: list[str]) -> bool:
     if any(_without_page(line) != line for line in lines):
         return True
     is_listed = section_number(lines[0].strip()) or is_usual_heading(lines[0].strip())
-    return bool(is_listed) and indent_of(lines[0]) > 0
+    return bool(is_listed) and 0 < indent_of(lines[0]) <= _DEEPEST_ENTRY
 
 
 def read_contents(lines: list[str], unwrapper: Unwrapper) -> list[Part]:

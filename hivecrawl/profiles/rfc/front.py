@@ -21,7 +21,7 @@ _NUMBER = re.compile(
 _DATE = re.compile(
     rf"(?:^|  )(?:(?P<day>\d\d?) )?(?P<month>{'|'.join(_MONTHS)})[a-z]*+\.?"
     r"(?: (?P<late_day>\d\d?))?,? {1,2}(?P<year>(?:19|20)\d\d) *$",
-    re.IGNORECASE | re.MULTILINE,
+    re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
 _FIELD = re.compile(r"(Category|Obsoletes|Updates|STD|BCP|FYI|ISSN): *(.+)", re.IGNORECASE)
 _AUTHOR = re.compile(r"(?:[A-Z][a-z]?[.-]{1,2} ?){1,4}[^\W\d_]{2}")
@@ -50,11 +50,11 @@ def is_rfc_text(text: str) -> bool:
 
 def read_front(blocks: list[Block], unwrapper: Unwrapper) -> tuple[Front, list[Block]]:
     """The front matter, and the blocks that remain."""
-    for at, block in enumerate(blocks[:_OPENING_BLOCKS]):  # noqa: B007
-        if number := _NUMBER.search("\n".join(block.lines)):
-            break
-    else:
+    numbers = [_NUMBER.search("\n".join(block.lines)) for block in blocks[:_OPENING_BLOCKS]]
+    number = next(filter(None, numbers), None)
+    if number is None:
         return Front(), blocks
+    at = numbers.index(number)
     end = at + 1
     while end < len(blocks) and _continues_header(blocks[end].lines[0]):
         end += 1

@@ -43,13 +43,11 @@ def read_layout(block: Block, margin: int, unwrapper: Unwrapper) -> Iterator[Par
         indent = indent_of(run[0])
         following = runs[at + 1] if at + 1 < len(runs) else []
         may_be_prose = not in_code or (indent <= prose_indent and _SMALL_WORD.search(run[0]))
-        if may_be_prose and _opens_listing(run, following):
-            may_be_prose = False
+        may_be_prose = may_be_prose and not _opens_listing(run, following)
+        at_margin = indent <= max(margin, prose_indent)
         if may_be_prose and _is_term(run, following):
             yield Part("term", unwrapper.join(run), indent)
-        elif may_be_prose and (
-            _is_prose(run) or (_is_plain_line(run, following) and indent <= max(margin, prose_indent))
-        ):
+        elif may_be_prose and (_is_prose(run) or (at_margin and _is_plain_line(run, following))):
             yield _prose(run, unwrapper)
         else:
             in_code = True
@@ -149,8 +147,7 @@ def _is_prose(run: list[str]) -> bool:
         is_slip = sum(bool(_GAP.search(line)) for line in lines) * 3 <= len(run)
         return is_fluent and (is_justified or is_slip) and "      " not in text
     if opening:
-        is_citation = opening.re is _CITATION
-        return wordiness >= 0.3 or (is_citation and "," in text) or (not is_citation and len(words) < 4)
+        return wordiness >= 0.3 or ("," in text if opening.re is _CITATION else len(words) < 4)
     if len(run) > 1:
         if ends_sentence:
             return wordiness >= 0.5 or (wordiness >= 0.2 and small_words > 0)

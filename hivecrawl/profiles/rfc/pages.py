@@ -7,7 +7,7 @@ from itertools import pairwise
 from hivecrawl.profiles.rfc.parts import Block
 
 _PAGE_NUMBER = re.compile(r"\[ ?page +[\divxlc]{1,6} ?\]", re.IGNORECASE)
-_RUNNING_HEADER = re.compile(r" *RFC[ :#-]{0,3}\d+(?:  |$| .* (?:19|20)\d\d$)")
+_RUNNING_HEADER = re.compile(r" *RFC[ :#-]{0,3}\d+(?:  | .* (?:19|20)\d\d$)")
 _WORD = re.compile(r"[A-Za-z]{3}")
 _TALLEST_HEADER = 3
 _LEAST_REPEATS = 3

@@ -56,18 +56,15 @@ def _markdown(part: Part) -> str:
         case "code":
             return fenced(part.text)
         case "term":
-            return f"**{_escaped(part.text)}**" if _can_be_bold(part.text) else _escaped(part.text)
+            return _escaped(part.text) if "*" in part.text else f"**{_escaped(part.text)}**"
         case "item":
             return f"{part.marker} {_escaped(part.text)}"
         case "paragraph":
             return "  \n".join(map(_escaped, part.text.split("\n")))
 
 
-def _can_be_bold(text: str) -> bool:
-    return "*" not in text
-
-
 def _escaped(line: str) -> str:
+    """Cited URLs stay as they are: their angle brackets make them links."""
     first, *rest = _CITED_URL.split(line)
     pairs = zip(rest[::2], rest[1::2], strict=True)
     return escape_line(first) + "".join(f"<{url}>{escape_inline(text)}" for url, text in pairs)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hivecrawl.profiles.rfc.contents import is_contents, read_contents
 from hivecrawl.profiles.rfc.headings import Outline
 from hivecrawl.profiles.rfc.layout import continues_over_blank, continues_over_page, read_layout
+from hivecrawl.profiles.rfc.listings import Listings
 from hivecrawl.profiles.rfc.parts import Block, Part, indent_of
 from hivecrawl.profiles.rfc.wrapping import Unwrapper, wraps
 
@@ -18,13 +19,12 @@ _ADDRESSES = re.compile(r"\b(author|editor|contributor|chair)\S* (address|contac
 def read_sections(blocks: list[Block], unwrapper: Unwrapper) -> Iterator[Part]:
     margin = _margin(blocks)
     outline = Outline(margin)
-    section, in_marked_code = "", False
     blocks = _rejoined(blocks)
-    last_code_end = max((at for at, block in enumerate(blocks) if _ends_code(block)), default=-1)
-    for at, block in enumerate(blocks):
+    listings = Listings(blocks)
+    section = ""
+    for block in blocks:
         lines = block.lines
-        if in_marked_code or (at <= last_code_end and "<CODE BEGINS>" in lines[0].lstrip()[:13]):
-            in_marked_code = not _ends_code(block)
+        if listings.holds(block):
             yield Part("code", "\n".join(lines), margin, blanks_before=block.blanks_before)
             continue
         if _CONTENTS.match(section) and is_contents(lines):
@@ -41,11 +41,10 @@ def read_sections(blocks: list[Block], unwrapper: Unwrapper) -> Iterator[Part]:
         elif _ADDRESSES.search(section[:80]) and _is_address(lines):
             yield Part("paragraph", "\n".join(" ".join(line.split()) for line in lines))
         else:
-            yield from read_layout(Block(lines, block.blanks_before), margin, unwrapper)
-
-
-def _ends_code(block: Block) -> bool:
-    return any(line.endswith("<CODE ENDS>") for line in block.lines)
+            parts = list(read_layout(Block(lines, block.blanks_before), margin, unwrapper))
+            if parts[-1].kind == "code":
+                listings.note_code(block)
+            yield from parts
 
 
 def _is_address(lines: list[str]) -> bool:

@@ -21,22 +21,17 @@ class Unwrapper:
         self._words = set(_COMPOUND.findall(text.lower()))
 
     def join(self, lines: list[str]) -> str:
-        words: list[str] = []
-        in_url = False
-        for line in lines:
-            first, *rest = line.split() or [""]
-            if words and first:
-                last = words[-1]
-                if self._is_split_word(last, first):
-                    words[-1] = last[:-1]
-                elif not (in_url or _runs_on(last, first)):
-                    words.append(" ")
-            if first:
-                words.append(" ".join([first, *rest[:-1], ""]) if rest else "")
-                words.append(rest[-1] if rest else first)
-                opens_url = "<http" in words[-1] or (in_url and not rest)
-                in_url = opens_url and ">" not in words[-1]
-        return "".join(words)
+        pieces: list[str] = []
+        last, in_url = "", False
+        for words in filter(None, map(str.split, lines)):
+            if last and self._is_split_word(last, words[0]):
+                pieces[-1] = pieces[-1][:-1]
+            elif last and not (in_url or _runs_on(last, words[0])):
+                pieces.append(" ")
+            pieces.append(" ".join(words))
+            last = words[-1]
+            in_url = ("<http" in last or (in_url and len(words) == 1)) and ">" not in last
+        return "".join(pieces)
 
     def _is_split_word(self, last: str, first: str) -> bool:
         if not last.endswith("-") or "/" in last:
