@@ -106,6 +106,10 @@ def test_running_headers_of_any_form_go():
     assert body(turn.join([PROSE] * 4)) == "\n\n".join([JOINED] * 4)
 
 
+def test_text_straight_under_a_running_header_stays():
+    assert body("\fKettles\n\fKettles\n\fKettles\n   The lid is open.") == "The lid is open."
+
+
 CASES = {
     "paragraphs that a page break parts": (PROSE + PAGE_BREAK + PROSE, f"{JOINED}\n\n{JOINED}"),
     "a stray blank line": (
@@ -183,6 +187,11 @@ CASES = {
         f'      status = "cold"{PAGE_BREAK}             / "warm"\n\n      reply  = status\n',
         '```\nstatus = "cold"\n       / "warm"\n\nreply  = status\n```',
     ),
+    "an aside": (
+        f"   |{FULL[1:]}\n   |  single line.\n   |\n   |  That is all.\n",
+        f"> {JOINED}\n>\n> That is all.",
+    ),
+    "syntax in a heading": ("1.1.  Expansion: {;var}\n", "### 1.1. Expansion: {;var}"),
     "a caption": (
         "   +---+\n   | a |\n   +---+\n\n              Figure 1: A Box\n",
         "```\n+---+\n| a |\n+---+\n```\n\nFigure 1: A Box",

@@ -21,7 +21,7 @@ _OUR_NAMES = {
 
 
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Its plain fields, and the text after it. A block that is not a mapping is left in the text."""
+    """Its plain fields, and the text after it. A block that is not a mapping stays as text."""
     found = _BLOCK.match(text, 0, _LONGEST)
     if not found:
         return {}, text

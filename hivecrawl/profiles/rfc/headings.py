@@ -15,7 +15,8 @@ _USUAL = re.compile(
     r"|(security|iana) considerations|(author|editor)('s|s')? address(es)?|iesg note",
     re.IGNORECASE,
 )
-_NOT_IN_A_HEADING = re.compile(r"::=|[{}|;]| = |\S {4,}\S|---|\. ?\. ?\. ?\.")
+_CODE = re.compile(r"::=|[{}|;]| = |\S {4,}\S|---")
+_LEADER = re.compile(r"\. ?\. ?\. ?\.")
 _NAME = re.compile(r"[A-Z][^=<>]*[^.,=<>]")
 _LETTER = re.compile(r"[^\W\d_]")
 _TALLEST = 3
@@ -46,12 +47,15 @@ class Outline:
         if not found:
             return (2, 1) if self._is_named_heading(lines) else (0, 0)
         name, number = text[found.end() :], section_number(text)
-        if _NOT_IN_A_HEADING.search(name) or not (found["appendix"] or _LETTER.search(text)):
+        is_outdented = indent_of(lines[0]) == 0 < self._margin
+        if not _LETTER.search(text) or _LEADER.search(name):
+            return 0, 0
+        if _CODE.search(name) and not (is_outdented and self._follows(number)):
             return 0, 0
         height = _height(lines, indent_of(lines[0]) + found.end())
         stands_alone = height == len(lines) and not lines[-1].endswith((".", ",", ";", ":"))
-        if indent_of(lines[0]) == 0 < self._margin:
-            is_heading = stands_alone or height == 1 or self._follows(number)
+        if is_outdented:
+            is_heading = all(map(indent_of, lines[1:])) or self._follows(number)
         elif indent_of(lines[0]) == 0:
             is_heading = stands_alone and (len(number) > 1 or self._is_next(found, number))
         else:
@@ -82,7 +86,7 @@ class Outline:
             return False
         if is_usual_heading(text):
             return indent == 0 or (len(lines) == 1 and (text.isupper() or "Contents" in text))
-        if indent or _NOT_IN_A_HEADING.search(text) or not _NAME.fullmatch(text):
+        if indent or _CODE.search(text) or _LEADER.search(text) or not _NAME.fullmatch(text):
             return False
         if len(lines) > 1 or text in ("BEGIN", "END"):  # of a module set flush left
             return False

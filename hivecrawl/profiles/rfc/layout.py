@@ -6,6 +6,7 @@ since a fence loses nothing.
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from hivecrawl.profiles.rfc.parts import Block, Part, indent_of
 from hivecrawl.profiles.rfc.wrapping import Unwrapper, wraps
@@ -18,6 +19,7 @@ _MARKER = re.compile(
 _CITATION = re.compile(r" *+\[[\w.&+/:-][\w .&+/:,-]{0,40}\](?: +(?=[\w\"])|$)")
 _LABEL = re.compile(r" *+\S+(?: \S+){0,5}?  +(?=\S)")
 _CAPTION = re.compile(r" *+(?:Figure|Table|Fig\.) [A-Z]?[\d.-]+(?:[:.]|$| +-)")
+_ASIDE = re.compile(r" *+\|(?:  .*[^|])?")
 _RULE = re.compile(r" *+[\w<\"][\w<>\".-]*+ *+(?:=/?|::?=)(?: |$)")
 _CODE_START = re.compile(r" *+(?:/\*|//|#\w+ [<\"A-Z_]|# |; |-- |[{}]|<[?!/]|[CS]: )")
 _DRAWING = re.compile(r"[-=_~*]{4}|\+[-=]{2}|-\+-|[-=]{2}\+|^ *\| | \|$|\.{5}|(?:\. ){4}|[─│]")
@@ -35,6 +37,9 @@ def read_layout(block: Block, margin: int, unwrapper: Unwrapper) -> Iterator[Par
     lines = block.lines
     if _CAPTION.match(lines[0]) and len(lines) <= 3 and not any(map(_DRAWING.search, lines)):
         yield Part("paragraph", unwrapper.join(lines), margin)
+        return
+    if quoted := _quoted(lines, unwrapper):
+        yield Part("quote", quoted, indent_of(lines[0]))
         return
     runs = _runs(lines)
     prose_indent = -1  # where the block's prose starts, once it has some
@@ -97,6 +102,15 @@ def _hangs(above: list[str], first: str) -> bool:
     return indent_of(first) > indent_of(above[0]) and wraps(above[0], first)
 
 
+def _quoted(lines: list[str], unwrapper: Unwrapper) -> str:
+    """The paragraphs of an aside, which has a bar down its left side, one a line."""
+    if not all(map(_ASIDE.fullmatch, lines)):
+        return ""
+    unbarred = (line.replace("|", " ", 1).rstrip() for line in lines)
+    runs = [run for worded, block in groupby(unbarred, bool) if worded for run in _runs([*block])]
+    return "\n".join(map(unwrapper.join, runs)) if all(map(_is_prose, runs)) else ""
+
+
 def _runs(lines: list[str]) -> list[list[str]]:
     runs = [[lines[0]]]
     for line in lines[1:]:
@@ -118,7 +132,7 @@ def _extends(run: list[str], line: str) -> bool:
         is_under_text = indent <= opening.end() or opening.end() == len(run[0])
         if is_under_text and not _MARKER.match(line):
             return True
-    if opening and indent == start and _CITATION.match(line) and _CITATION.match(run[0]):
+    if _CITATION.match(run[0]) and _CITATION.match(line) and last.endswith("."):
         return False
     if len(run) == 1 and indent > start and last.endswith(":"):
         return False

@@ -15,11 +15,13 @@ _LEAST_REPEATS = 3
 
 def read_blocks(text: str) -> list[Block]:
     pages = [blocks for lines in _pages(text) if (blocks := _blocks(lines))]
-    repeated = _repeated_tops(pages[1:])
+    repeats = _repeats_at_top(pages[1:])
+    least = max(_LEAST_REPEATS, len(pages) / 3)
     for page in pages[1:]:
         top = page[0].lines
-        if len(top) <= _TALLEST_HEADER and any(_squeezed(line) in repeated for line in top):
-            top.clear()
+        if len(top) <= _TALLEST_HEADER and any(repeats[_squeezed(line)] >= least for line in top):
+            # A chapter's name recurs less often than the document's, but it does recur.
+            top[:] = [line for line in top if repeats[_squeezed(line)] < 2]
         elif _RUNNING_HEADER.match(top[0]):
             del top[0]
         if not top:
@@ -64,14 +66,12 @@ def _blocks(lines: list[str]) -> list[Block]:
     return blocks
 
 
-def _repeated_tops(pages: list[list[Block]]) -> set[str]:
+def _repeats_at_top(pages: list[list[Block]]) -> Counter[str]:
     """Early RFCs have headers of any form, known only by their return on page after page."""
     tops = [page[0].lines for page in pages if len(page[0].lines) <= _TALLEST_HEADER]
     if sum(bool(_RUNNING_HEADER.match(top[0])) for top in tops if len(top) == 1) * 2 > len(pages):
-        return set()
-    counts = Counter(line for top in tops for line in set(map(_squeezed, top)))
-    least = max(_LEAST_REPEATS, len(pages) / 3)
-    return {line for line, count in counts.items() if count >= least and _WORD.search(line)}
+        return Counter()
+    return Counter(line for top in tops for line in set(map(_squeezed, top)) if _WORD.search(line))
 
 
 def _squeezed(line: str) -> str:

@@ -14,7 +14,7 @@ class Block:
 
 
 class Part(NamedTuple):
-    kind: Literal["heading", "paragraph", "term", "item", "code"]
+    kind: Literal["heading", "paragraph", "term", "item", "quote", "code"]
     text: str  # code keeps its indentation; in a paragraph, a line feed is a line break
     indent: int = 0  # the column it starts in, or the level of a heading
     marker: str = "-"  # of an item

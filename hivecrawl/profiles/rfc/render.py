@@ -59,6 +59,8 @@ def _markdown(part: Part) -> str:
             return _escaped(part.text) if "*" in part.text else f"**{_escaped(part.text)}**"
         case "item":
             return f"{part.marker} {_escaped(part.text)}"
+        case "quote":
+            return "\n>\n".join(f"> {_escaped(line)}" for line in part.text.split("\n"))
         case "paragraph":
             return "  \n".join(map(_escaped, part.text.split("\n")))
 
