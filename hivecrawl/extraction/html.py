@@ -1,49 +1,59 @@
 """Read an HTML page into a Page."""
 
-import re
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-import html_to_markdown
-from selectolax.lexbor import LexborHTMLParser
+from hivecrawl.core.records import Choice, Page
+from hivecrawl.extraction import shells
+from hivecrawl.extraction.content.selection import select
+from hivecrawl.extraction.declared import Declared, read_declared
+from hivecrawl.extraction.links import find_links, resolver
+from hivecrawl.extraction.metadata import METADATA_KEYS, page_metadata, site_name
+from hivecrawl.extraction.parsing import TooComplexError, parse
+from hivecrawl.extraction.render.escaping import one_line
+from hivecrawl.extraction.render.writer import render
+from hivecrawl.extraction.titles import has_parts, page_title
 
-from hivecrawl.core.pagination import is_next_page
-from hivecrawl.core.records import Choice, Hop, Link, Page
-from hivecrawl.core.urls import resolve
-
-_CHROME = "script,style,nav,body>header,footer,aside,#header,#footer,.navheader,.navfooter"
+_SITE_LINKS = "header a, #header a, a.brand, a.logo, a.navbar-brand, .site-title, a[rel=home]"
 
 
 def read_html(text: str, url: str, content_type: str | None, choice: Choice) -> Page:
-    tree = LexborHTMLParser(re.sub(r"<(script|a|title)\b([^<>]*)/>", r"<\1\2></\1>", text))
+    """Raises ValueError if a selector of `choice` is not valid CSS."""
     page = Page(url, "html", content_type)
-    page.metadata = dict.fromkeys(
-        ("author", "published", "language", "description", "site", "canonical")
-    )
-    base_tag, title = tree.css_first("base[href]"), tree.css_first("head title")
-    base = (base_tag and resolve(url, base_tag.attributes["href"] or "")) or url
-    page.title = title.text().strip() if title else ""
-    page.is_article = bool(tree.css_first("article, meta[property='og:type'][content=article]"))
-    for meta in tree.css("meta[content]"):
-        content = meta.attributes["content"] or ""
-        if re.search("noindex|nofollow|none", content, re.I):
-            page.robots_tags.append(((meta.attributes.get("name") or "").lower(), content))
-        found = re.match(r"\s*0\s*;\s*url\s*=\s*['\"]?([^'\"]+)", content, re.I)
-        if found and meta.parent and meta.parent.tag != "noscript":
-            page.links.append(Link(resolve(base, found[1]) or url, Hop.REDIRECT, True))
-    anchors = tree.css("a[href], frame[src]")
-    for node in tree.css(_CHROME):
-        node.decompose(recursive=False)
-    main = tree.css_first(choice.content_selector or "main, [role=main]") or tree.body
-    inside = {node.mem_id for node in main.css("a")} if main else set()
-    for node in anchors:
-        attributes = node.attributes
-        if target := resolve(base, attributes.get("href") or attributes.get("src") or ""):
-            node.attrs["href"] = target
-            if node.tag == "frame":
-                page.links.append(Link(target, Hop.FRAME, True))
-            elif attributes.get("rel") == "next" and is_next_page(url, target):
-                page.links.append(Link(target, Hop.NEXT_PAGE, True))
-            else:
-                page.links.append(Link(target, Hop.LINK, node.mem_id in inside))
-    page.markdown = (html_to_markdown.convert(main.html or "").content or "") if main else ""
-    page.reason = "" if page.markdown.strip() else "the page has no text"
+    try:
+        tree = parse(text, content_type)
+    except TooComplexError as error:
+        page.metadata = dict.fromkeys(METADATA_KEYS)
+        page.reason = str(error)
+        return page
+    declared = read_declared(tree)
+    absolute = resolver(url, declared.base)
+    content = render(*select(tree, text, declared, choice), absolute)
+    page.title = _title(tree, url, declared)
+    page.links = find_links(tree, url, declared, absolute, content.link_ids)
+    page.metadata = page_metadata(tree, url, declared, absolute) | {"anchors": content.anchors}
+    page.robots_tags = declared.robots_tags
+    page.is_article = declared.is_article
+    page.needs_scripts = shells.needs_scripts(tree, content.markdown)
+    if page.needs_scripts:
+        page.reason = "the page is empty until its scripts run"
+    elif not content.markdown:
+        page.reason = "the page has no content" if tree.body else "the page holds only frames"
+    else:
+        page.markdown = content.markdown
+        page.plain_text = shells.wrapped_text(tree, content.markdown)
     return page
+
+
+def _title(tree: LexborHTMLParser, url: str, declared: Declared) -> str:
+    title = declared.title or declared.first("og:title") or ""
+    if title and not has_parts(title):
+        return title
+    headlines = [_label(node) for node in tree.css("h1")[:3]]
+    site_link = tree.css_first(_SITE_LINKS)
+    brand = _label(site_link) if site_link else ""
+    sites = [site_name(declared) or "", brand if brand not in headlines[-1:] else ""]
+    return page_title(title, headlines, sites, url)
+
+
+def _label(node: LexborNode) -> str:
+    return one_line(node.text()[:1000]).rstrip("¶ ")

@@ -1,0 +1,84 @@
+"""Documentation generators put a page's content in a known container. It is taken whole."""
+
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+
+class Generator(NamedTuple):
+    content: str
+    chrome: str = ""  # within the content
+
+
+_DOCBOOK_CHROME = "div.navheader, div.navfooter, table.navigation, body > div.footer"
+
+# Known by a word in <meta name="generator">.
+_BY_NAME = {
+    "docbook": Generator("body", _DOCBOOK_CHROME),
+    "asciidoc": Generator("body > #header, body > #content, body > #footnotes", "#toc.toc2"),
+    "doxygen": Generator("div.headertitle, div.contents", ".ingroups, .permalink, .ttc, .mlabels-right"),
+    "javadoc": Generator("main"),
+    "latex2html": Generator("body", "div.navigation"),
+    "makeinfo": Generator("body", "div.header, div.nav-panel, table.header, table.nav-panel"),
+    "rustdoc": Generator(
+        "#main-content",
+        ".out-of-band, .sub-heading, .srclink, a.src, summary.hideme, .notable-traits, .tooltip,"
+        " .rustdoc-breadcrumbs, .src-line-numbers, .test-arrow, [data-nosnippet]",
+    ),
+}
+_NAME = re.compile("|".join(_BY_NAME))
+
+# Known by the container itself.
+_BY_CONTAINER = [
+    # Sphinx: the classic, Read the Docs, PyData and Furo themes
+    Generator("div.body[role=main]"),
+    Generator("div.document[role=main]"),
+    Generator("article.bd-article"),
+    Generator("article#furo-main-content"),
+    # MkDocs: the default and Material themes
+    Generator("div.col-md-9[role=main]"),
+    Generator("article.md-content__inner", ".md-content__button, .md-source-file, .md-feedback"),
+    Generator("div.theme-doc-markdown"),  # Docusaurus
+    Generator("div.vp-doc", "span.lang, .line-numbers-wrapper"),  # VitePress
+    Generator("div.theme-default-content"),  # VuePress
+    Generator("div.page > div.content > main", ".boring"),  # mdBook
+    Generator("article.doc", "nav.pagination, aside.toc"),  # Antora
+    Generator("div.td-content", ".td-page-meta__lastmod, .feedback--title, .d-print-none"),  # Docsy
+    Generator("div#docContent", _DOCBOOK_CHROME),  # DocBook within a site's own frame
+]
+_CONTAINERS = ", ".join(generator.content for generator in _BY_CONTAINER)
+_WIKI = Generator(
+    "#firstHeading, #mw-content-text",
+    ".navbox, .vertical-navbox, .sidebar, .noprint, .printfooter, .mw-cite-backlink, #toc",
+)
+
+
+def manual_content(
+    tree: LexborHTMLParser, generator_name: str
+) -> tuple[list[LexborNode], set[int]] | None:
+    """The containers, and the ids of the nodes within them to leave out."""
+    generator = _generator_of(tree, generator_name.lower())
+    if generator is None or not (roots := tree.css(generator.content)):
+        return None
+    chrome = tree.css(generator.chrome) if generator.chrome else []
+    return roots, {node.mem_id for node in chrome}
+
+
+def _generator_of(tree: LexborHTMLParser, name: str) -> Generator | None:
+    if name.startswith("mediawiki"):
+        return _WIKI
+    if found := _NAME.search(name.replace("texi2any", "makeinfo")):
+        generator = _BY_NAME[found[0]]
+        # A site may wrap the generator's output in its own frame.
+        if generator.content != "body" or not tree.css_first("body > header, nav, main"):
+            return generator
+    containers = tree.css(_CONTAINERS)
+    if len(containers) != 1:
+        return None
+    return next((g for g in _BY_CONTAINER if _is(containers[0], g.content)), None)
+
+
+def _is(node: LexborNode, selector: str) -> bool:
+    found = node.css_first(selector)
+    return found is not None and found.mem_id == node.mem_id

@@ -1,0 +1,106 @@
+"""The one decision on what a page's content is."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from hivecrawl.core.records import Choice
+from hivecrawl.extraction.content import decision
+from hivecrawl.extraction.content.by_trafilatura import kept_by_trafilatura
+from hivecrawl.extraction.content.manuals import manual_content
+from hivecrawl.extraction.content.noise import find_noise
+from hivecrawl.extraction.content.outline import Outline, outline_of
+from hivecrawl.extraction.content.regions import Regions
+from hivecrawl.extraction.content.structure import keep_structure
+from hivecrawl.extraction.declared import Declared
+
+GIANT_PAGE = 10_000  # blocks: a single-page book or a complete index, unlike any page trained on
+
+
+class Selection(NamedTuple):
+    roots: list[LexborNode]
+    skipped: set[int]  # ids of the nodes within them that are left out
+
+
+def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice) -> Selection:
+    dropped = _matches(tree, "drop_selector", choice.drop_selector)
+    chosen = _matches(tree, "content_selector", choice.content_selector)
+    skipped = find_noise(tree) | {node.mem_id for node in dropped}
+    if chosen:
+        skipped -= {node.mem_id for node in chosen} - {node.mem_id for node in dropped}
+        return Selection(_outermost(chosen, dropped), skipped)
+    if choice.extractor == "hivecrawl" and (
+        manual := manual_content(tree, declared.meta.get("generator", ""))
+    ):
+        return Selection(_outermost(manual[0], dropped), skipped | manual[1])
+    if tree.body is None:
+        return Selection([], skipped)
+    outline = outline_of(tree.body, skipped)
+    regions = Regions(outline)
+    if not outline.blocks:
+        kept = []
+    elif choice.extractor == "trafilatura":
+        kept = keep_structure(regions, kept_by_trafilatura(html, outline))
+    else:
+        kept = _kept_blocks(regions, declared)
+        if not any(kept) and len(outline.blocks) < GIANT_PAGE:
+            kept = kept_by_trafilatura(html, outline)
+    return Selection([tree.body], skipped | _left_out(regions, kept))
+
+
+def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
+    count = len(regions.outline.blocks)
+    if count >= GIANT_PAGE or (count <= decision.SMALL_PAGE and regions.main):
+        return decision.by_landmarks(regions)
+    return decision.by_scores(regions, block_scores(regions.outline, declared), declared)
+
+
+def block_scores(outline: Outline, declared: Declared) -> list[float]:
+    from hivecrawl.extraction.content.model import shipped_model  # NumPy is slow to import
+
+    return shipped_model().scores(outline, declared)
+
+
+def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
+    outline = regions.outline
+    boxes, blocks = outline.boxes, outline.blocks
+    count = list(accumulate(kept, initial=0))
+    ids = {box.node_id for box in boxes if box.start < box.end and count[box.start] == count[box.end]}
+    for block, keep in zip(blocks, kept, strict=True):
+        if not keep:
+            ids.update(block.node_ids)
+    holder = [0]  # for each box, the nearest one that has text
+    for place, box in enumerate(boxes[1:], 1):
+        holder.append(place if box.start < box.end else holder[box.parent])
+    for picture in outline.pictures:
+        box, at = boxes[holder[picture.box]], picture.position
+        beside = kept[max(at - 1, box.start) : min(at + 1, box.end)]
+        mostly_kept = 2 * (count[box.end] - count[box.start]) >= box.end - box.start
+        if regions.box_is_chrome[picture.box] or not (all(beside) or (mostly_kept and any(beside))):
+            ids.update(picture.node_ids)
+    return ids
+
+
+def _matches(tree: LexborHTMLParser, option: str, selector: str | None) -> list[LexborNode]:
+    try:
+        return tree.css(selector) if selector else []
+    except SelectolaxError:
+        raise ValueError(f"{option} is not a valid CSS selector: {selector!r}") from None
+
+
+def _outermost(nodes: list[LexborNode], dropped: list[LexborNode]) -> list[LexborNode]:
+    """Those of `nodes`, in document order, that are neither within another nor dropped."""
+    covered = dict.fromkeys((node.mem_id for node in dropped), True)
+    roots = []
+    for node in nodes:
+        path, above = [], node
+        while above.mem_id not in covered and (parent := above.parent) is not None:
+            path.append(above.mem_id)
+            above = parent
+        is_covered = covered.get(above.mem_id, False)
+        covered |= dict.fromkeys(path, is_covered)
+        covered[node.mem_id] = True
+        if not is_covered:
+            roots.append(node)
+    return roots

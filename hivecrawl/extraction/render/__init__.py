@@ -1,0 +1,1 @@
+"""Write nodes of a page as Markdown."""

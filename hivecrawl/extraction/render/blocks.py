@@ -1,0 +1,48 @@
+"""Blocks of Markdown, and how they are joined and nested."""
+
+import re
+
+_LINE_START = re.compile(r"\n(?!\n)")
+
+
+class Item(str):
+    """A list item, with its marker."""
+
+    __slots__ = ()
+
+
+def joined(blocks: list[str], in_item: bool = False) -> str:
+    """Short items stand on consecutive lines, and so does a list under an item's first line."""
+    if len(blocks) == 1:
+        return str(blocks[0])
+    pieces = []
+    previous = None
+    for block in blocks:
+        if previous is not None:
+            follows_item = type(previous) is Item and "\n\n" not in previous
+            under_item = in_item and "\n" not in previous and block.startswith(("- ", "1. "))
+            pieces.append("\n" if type(block) is Item and (follows_item or under_item) else "\n\n")
+        pieces.append(block)
+        previous = block
+    return "".join(pieces)
+
+
+def item(marker: str, blocks: list[str]) -> Item:
+    return Item(marker + _indented(joined(blocks, in_item=True), len(marker)))
+
+
+def continued(above: Item, blocks: list[str]) -> list[str]:
+    """An item with more blocks under it, such as a term with its definition."""
+    width = above.index(" ") + 1
+    more = " " * width + _indented(joined(blocks), width)
+    if type(blocks[0]) is Item and blocks[0].startswith("- ") and "\n" not in above:
+        return [Item(f"{above}\n{more}")]
+    return [above, more]
+
+
+def quoted(blocks: list[str]) -> str:
+    return "\n".join(f"> {line}" if line else ">" for line in joined(blocks).split("\n"))
+
+
+def _indented(text: str, width: int) -> str:
+    return _LINE_START.sub("\n" + " " * width, text) if "\n" in text else text

@@ -1,0 +1,99 @@
+"""Tables of data as pipe tables; rows that only lay a page out are left as blocks."""
+
+from selectolax.lexbor import LexborNode
+
+MAX_COLUMNS = 200  # that spans can add; real cells are never dropped
+_BLOCKS_IN_CELLS = "pre, table, h1, h2, h3, h4, div.fragment"
+_LONG_CELL = 600
+_LONGEST_REPEAT = 100  # a longer cell stands only in the first row that it spans
+_SPARE_CELLS = 10_000
+
+
+def rows_of(table: LexborNode) -> list[LexborNode]:
+    parts: dict[str | None, list[LexborNode]] = {"thead": [], "tbody": [], "tfoot": []}
+    for part in table.iter():
+        if part.tag in parts:
+            parts[part.tag] += (row for row in part.iter() if row.tag == "tr")
+    return [row for rows in parts.values() for row in rows]
+
+
+def cells_of(row: LexborNode) -> list[LexborNode]:
+    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
+
+
+def layout_rows(table: LexborNode, rows: list[list[LexborNode]]) -> list[bool]:
+    """For each row, whether it holds what a pipe table cannot."""
+    if table.attributes.get("role") in ("presentation", "none") or all(len(r) < 2 for r in rows):
+        return [True] * len(rows)
+    has_header = any(cell.tag == "th" for row in rows[:2] for cell in row)
+    if not has_header and len(rows) <= 4 and any(_is_story(cell) for row in rows for cell in row):
+        return [True] * len(rows)
+    if all(node.mem_id == table.mem_id for node in table.css(_BLOCKS_IN_CELLS)):
+        return [False] * len(rows)
+    return [any(cell.css_first(_BLOCKS_IN_CELLS) for cell in row) for row in rows]
+
+
+def _is_story(cell: LexborNode) -> bool:
+    return len(cell.text()) > _LONG_CELL and len(cell.css("p, br, li, div")) > 2
+
+
+def is_gutter(cell: LexborNode) -> bool:
+    numbers = cell.text(separator=" ").split()
+    return bool(numbers) and all(number.isdecimal() for number in numbers)
+
+
+class Grid:
+    """Rows of cells, with each spanning cell given its place."""
+
+    def __init__(self) -> None:
+        self.rows: list[list[str]] = []
+        self._has_header = False
+        self._from_above: dict[int, tuple[int, str]] = {}  # by column: last row, and text
+        self._spare = _SPARE_CELLS
+
+    def add_row(self, cells: list[LexborNode], texts: list[str]) -> None:
+        row: list[str] = []
+        self._spare += 4 * len(cells)
+        for cell, text in zip(cells, texts, strict=True):
+            self._fill_from_above(row)
+            attributes = cell.attributes
+            across = min(_span(attributes.get("colspan")), MAX_COLUMNS - len(row), self._spare)
+            last_row = len(self.rows) + _span(attributes.get("rowspan")) - 1
+            for part in [text.replace("|", "\\|"), *[""] * (across - 1)]:
+                if last_row > len(self.rows) and len(row) < MAX_COLUMNS:
+                    repeated = part if len(part) <= _LONGEST_REPEAT else ""
+                    self._from_above[len(row)] = (last_row, repeated)
+                row.append(part)
+            self._spare -= max(across - 1, 0)
+        self._fill_from_above(row)
+        if not self.rows and cells:
+            part = cells[0].parent.parent if cells[0].parent else None
+            self._has_header = cells[-1].tag == "th" or bool(part and part.tag == "thead")
+        self.rows.append(row)
+
+    def _fill_from_above(self, row: list[str]) -> None:
+        while self._spare > 0 and (above := self._from_above.get(len(row))):
+            if above[0] < len(self.rows):
+                return
+            row.append(above[1])
+            self._spare -= 1
+
+    def markdown(self) -> str:
+        for row in self.rows:
+            while row and not row[-1]:
+                row.pop()
+        rows = [row for row in self.rows if row]
+        if not rows:
+            return ""
+        width = max(map(len, rows))
+        header = rows.pop(0) if self._has_header and self.rows[0] else []
+        # A reader pads short rows itself, so a ragged giant need not grow to its full area.
+        if width * len(rows) < _SPARE_CELLS + 4 * sum(map(len, rows)):
+            rows = [row + [""] * (width - len(row)) for row in rows]
+        lines = [header + [""] * (width - len(header)), ["---"] * width, *rows]
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _span(value: str | None) -> int:
+    digits = (value or "").strip()[:9]
+    return max(int(digits), 1) if digits.isdecimal() else 1
