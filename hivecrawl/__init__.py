@@ -1,7 +1,32 @@
 """Turn a URL into that page and what it cites, as clean Markdown."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hivecrawl.core.errors import CrawlError, HivecrawlError, OptionError, StoreError
 from hivecrawl.core.records import Document
 from hivecrawl.core.version import VERSION as __version__
-from hivecrawl.single import extract
 
-__all__ = ["Document", "__version__", "extract"]
+if TYPE_CHECKING:
+    from hivecrawl.api.builder import Crawler
+    from hivecrawl.single import extract
+
+__all__ = [
+    "CrawlError",
+    "Crawler",
+    "Document",
+    "HivecrawlError",
+    "OptionError",
+    "StoreError",
+    "__version__",
+    "extract",
+]
+
+# Imported on first use: a crawl's own process parses no HTML, and a worker needs no Scrapy.
+_LAZY = {"Crawler": "hivecrawl.api.builder", "extract": "hivecrawl.single"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -5,6 +5,8 @@ import re
 from hivecrawl.core.records import Format
 from hivecrawl.core.urls import split
 
+FOLDER_LISTING = "text/uri-list"
+
 _FORMATS: dict[str, Format] = {
     "text/html": "html",
     "application/xhtml+xml": "html",
@@ -48,3 +50,12 @@ def format_of(url: str, content_type: str | None, body: bytes) -> Format | None:
     if declared or path.endswith(_TEXT_SUFFIXES):
         return "text"
     return "html" if _TAG.search(body[:_SNIFFED_BYTES].replace(b"\0", b"")) else "text"
+
+
+def may_be_list(url: str, content_type: str | None) -> bool:
+    """Whether the headers allow for a sitemap or feed, which is often served as a mere file."""
+    media = media_type(content_type)
+    if media.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml", "gzip")):
+        return True
+    path = split(url).path.lower()
+    return media.endswith("/octet-stream") and path.endswith((".xml", ".gz", ".rss", ".atom"))

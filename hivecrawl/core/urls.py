@@ -19,7 +19,9 @@ _NOISE_PARAMETER = re.compile(
 # These names also identify real things, such as a conference's sessions, so the value decides.
 _SESSION_PAIR = re.compile(r"(sid|sessid|session_?id)=[0-9a-z]{24,}", re.IGNORECASE)
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE)
-_PARTS = re.compile(r"([^:]*):(?://(?:[^/?#]*@)?(\[[^\]]*\]|[^:/?#]*)(?::(\d+))?)?([^?#]*)\??([^#]*)")
+_PARTS = re.compile(
+    r"([^:]*):(?://(?:[^/?#]*@)?(\[[^\]]*\]|[^:/?#]*)(?::(\d+))?)?([^?#]*)\??([^#]*)"
+)
 
 
 class Parts(NamedTuple):

@@ -1,0 +1,95 @@
+"""The process in which a library crawl runs."""
+
+import asyncio
+import os
+import pickle
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import IO, Any, cast
+
+from scrapy import Spider, signals
+
+from hivecrawl.api.link import NEXT
+from hivecrawl.core.errors import HivecrawlError
+from hivecrawl.profiles.provided import register
+from hivecrawl.scrapy_parts.running import own_process, run
+from hivecrawl.signals import seed_added
+from hivecrawl.spiders.web import WebSpider
+
+_DOCUMENTS_AHEAD = 8
+_NAP_SECONDS = 0.01
+
+
+class _Channel:
+    """Threads do the reading and writing, so a slow caller never blocks the event loop."""
+
+    def __init__(self, inward: IO[bytes], outward: IO[bytes]) -> None:
+        self._inward, self._outward = inward, outward
+        self._writer = ThreadPoolExecutor(1)
+        self._consumed = 0
+        self._has_hung_up = False
+
+    def attach(self, spider: Spider) -> None:
+        self._spider = cast(WebSpider, spider)
+        self._spider.session.hold = self._hold
+        loop = asyncio.get_running_loop()
+        threading.Thread(target=self._listen, args=(loop,), daemon=True).start()
+
+    def send_item(self, item: dict[str, Any]) -> None:
+        self._writer.submit(self._write, item)
+
+    def send_seed(self, url: str) -> None:
+        self._writer.submit(self._write, url)
+
+    def send_last(self, message: object) -> None:
+        last = self._writer.submit(self._write, message)
+        while not (last.done() or self._has_hung_up):  # a caller that has left reads no more
+            wait([last], _NAP_SECONDS)
+
+    def _write(self, message: object) -> None:
+        with suppress(BrokenPipeError):
+            self._outward.write(pickle.dumps(message))
+            self._outward.flush()
+
+    def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(RuntimeError):  # the loop has ended
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    loop.call_soon_threadsafe(self._receive, pickle.load(self._inward))
+            self._has_hung_up = True
+            loop.call_soon_threadsafe(self._spider.session.stop)
+
+    def _receive(self, message: str | None) -> None:
+        if message is NEXT:
+            self._consumed += 1
+        else:
+            self._spider.add_seed(message)
+
+    async def _hold(self, is_complete: bool) -> None:
+        """The last document may yet lead its reader to add a seed, so the end waits for it."""
+        session, ahead = self._spider.session, 0 if is_complete else _DOCUMENTS_AHEAD
+        while session.summary.written - self._consumed > ahead and not session.is_stopping:
+            await asyncio.sleep(_NAP_SECONDS)
+
+
+def main() -> None:
+    inward, outward = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    channel = _Channel(inward, outward)
+    given, settings, rules = pickle.load(inward)
+    for _, rule, owner in rules:
+        register(rule, owner=owner)
+    process = own_process({"HIVECRAWL_DEFAULT_FEED": False, "HIVECRAWL_SUMMARY": False, **settings})
+    crawler = process.create_crawler(WebSpider)
+    crawler.signals.connect(channel.attach, signals.spider_opened)
+    crawler.signals.connect(channel.send_item, signals.item_scraped)
+    crawler.signals.connect(channel.send_seed, seed_added)
+    try:
+        channel.send_last(run(process, crawler, given))
+    except HivecrawlError as error:
+        channel.send_last(error)
+    sys.stderr.flush()
+    os._exit(0)  # a thread may still be blocked on the caller's pipes

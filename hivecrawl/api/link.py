@@ -1,0 +1,117 @@
+"""The caller's end of a crawl that runs in a child process."""
+
+import pickle
+import subprocess
+import threading
+import weakref
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import cloudpickle
+
+from hivecrawl.core.errors import CrawlError, HivecrawlError
+from hivecrawl.core.records import Document
+from hivecrawl.core.summary import Summary
+from hivecrawl.extraction.pipes import child_command, child_environment
+from hivecrawl.profiles.provided import providers
+
+NEXT = None  # the message that asks for another document; any other is a seed to add
+
+_SECONDS_TO_STOP = 10
+
+
+class ChildLink:
+    def __init__(self, given: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
+        # cloudpickle can send rules that a script or notebook defined.
+        self._unsent = [cloudpickle.dumps((given, settings, providers.entries()))]
+        self._child: subprocess.Popen[bytes] | None = None
+        self._sending = threading.RLock()
+        self._has_document_out = False
+        self.is_closed = False
+        self.summary: Summary | None = None
+        self.added_seeds: list[str] = []
+
+    def add_seed(self, url: str) -> None:
+        if self.is_closed:
+            raise CrawlError("the crawl has ended, so it takes no more seeds")
+        self._send(url)
+
+    def next_document(self) -> Document | None:
+        """Blocks. None means that the crawl has ended well."""
+        child = self._started()
+        if child is None or child.stdout is None:
+            return None
+        if self._has_document_out:
+            self._send(NEXT)
+        try:
+            while isinstance(message := pickle.load(child.stdout), str):
+                self.added_seeds.append(message)
+        except (EOFError, ValueError, pickle.UnpicklingError):
+            message = None if self.is_closed else CrawlError("the crawl's process died")
+        if isinstance(message, dict):
+            self._has_document_out = True
+            return Document(**message)
+        self.close()
+        if isinstance(message, Summary):
+            self.summary = message
+            if not message.succeeded:
+                raise CrawlError(message.failure or "the crawl was interrupted")
+        if isinstance(message, HivecrawlError):
+            raise message
+        return None
+
+    def ask_to_stop(self) -> None:
+        with self._sending:
+            self.is_closed = True
+            if self._child:
+                _hang_up(self._child)
+
+    def close(self) -> None:
+        self.ask_to_stop()
+        if self._child:
+            _end(self._child)
+
+    def _started(self) -> subprocess.Popen[bytes] | None:
+        with self._sending:
+            if self._child is None and not self.is_closed:
+                self._child = subprocess.Popen(
+                    child_command("hivecrawl.api.child"),
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=child_environment(),
+                    start_new_session=True,  # Ctrl-C is for the caller, who then ends the crawl
+                )
+                weakref.finalize(self, _end, self._child)
+                self._flush()
+            return None if self.is_closed else self._child
+
+    def _send(self, message: str | None) -> None:
+        with self._sending:
+            self._unsent.append(pickle.dumps(message))
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._child and self._child.stdin and not self.is_closed:
+            with suppress(BrokenPipeError):  # reading will tell why
+                self._child.stdin.write(b"".join(self._unsent))
+                self._child.stdin.flush()
+            self._unsent.clear()
+
+
+def _hang_up(child: subprocess.Popen[bytes]) -> None:
+    """The child stops when its input ends, which also covers the death of this process."""
+    if child.stdin:
+        with suppress(BrokenPipeError):
+            child.stdin.close()
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    _hang_up(child)
+    try:
+        child.wait(_SECONDS_TO_STOP)
+    except subprocess.TimeoutExpired:
+        child.kill()
+        child.wait()
+    if child.stdout:
+        child.stdout.close()

@@ -1,0 +1,74 @@
+"""`hivecrawl extract`."""
+
+import json
+import mimetypes
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import hivecrawl
+from hivecrawl.cli.flags import takes_options
+from hivecrawl.cli.running import Verbosity, run_crawl
+from hivecrawl.core.errors import CrawlError
+from hivecrawl.core.options import ABOUT, make_options
+from hivecrawl.core.seeds import locate
+
+EXAMPLES = """\
+Examples:
+
+hivecrawl extract https://example.org/article
+
+hivecrawl extract saved.html --url https://example.org/article --json
+"""
+
+_GROUPS = ("Requests", "Content")
+
+
+@takes_options([n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")])
+def extract(
+    given: dict[str, Any],
+    source: Annotated[str, typer.Argument(metavar="FILE|URL", help="- is standard input.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole record.")] = False,
+    base: Annotated[
+        str | None, typer.Option("--url", help="Where a file came from, for its links.")
+    ] = None,
+) -> None:
+    """Print one page's Markdown."""
+    if source == "-":
+        record = _from_bytes(given, sys.stdin.buffer.read(), base or "about:blank", None)
+    elif base:
+        path = Path(source).expanduser()
+        record = _from_bytes(given, path.read_bytes(), base, mimetypes.guess_type(path)[0])
+    else:
+        record = _from_crawl(given, locate(source, Path.cwd()))
+    text = json.dumps(record, ensure_ascii=False) if as_json else record["markdown"].rstrip("\n")
+    sys.stdout.buffer.write(f"{text}\n".encode())
+    sys.stdout.flush()
+
+
+def _from_bytes(
+    given: dict[str, Any], body: bytes, url: str, content_type: str | None
+) -> dict[str, Any]:
+    choice = make_options(given).choice
+    try:
+        document = hivecrawl.extract(body, url, content_type, **choice._asdict())
+    except ValueError as error:
+        raise hivecrawl.OptionError(str(error)) from None
+    if not document.markdown:
+        raise CrawlError(f"no content: {document.reason}")
+    return document.record()
+
+
+def _from_crawl(given: dict[str, Any], url: str) -> dict[str, Any]:
+    records: list[dict[str, Any]] = []
+
+    def keep(item: dict[str, Any]) -> None:
+        records.append(item)
+
+    one_page = {"url": [url], "max_depth": 0, "max_pages": 1, "max_pagination": 0}
+    summary = run_crawl(given | one_page, {"HIVECRAWL_DEFAULT_FEED": False}, Verbosity.ERROR, keep)
+    if not records:
+        raise CrawlError(summary.failure or "interrupted")
+    return records[0]

@@ -1,0 +1,99 @@
+"""Command-line flags, made from the options model."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from functools import wraps
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import typer
+
+from hivecrawl.core.options import ABOUT, Options
+
+Command = Callable[..., None]
+
+Project = Annotated[
+    str, typer.Option("--project", "-p", metavar="DIR", help="The project's folder or name.")
+]
+DatabaseUrl = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="The PostgreSQL that holds it, or set HIVECRAWL_DATABASE."),
+]
+
+_YES, _NO = ("true", "yes", "1", "on"), ("false", "no", "0", "off")
+_SWITCHES = {n for n, field in Options.model_fields.items() if field.annotation is bool}
+
+# Long spellings from jcrawler are respelt rather than declared, which keeps the help narrow.
+_ALIASES = {flag: n for n, about in ABOUT.items() for flag in about.flags if flag.startswith("--")}
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def respell(words: list[str]) -> list[str]:
+    """`--max_depth` is `--max-depth`, and `--robots false` is `--no-robots`."""
+    if "-V" in words:
+        return ["-V"]
+    switches, spelt = set(map(_flag, _SWITCHES)), list[str]()
+    for word in words:
+        name, equals, value = word.partition("=")
+        if word.startswith("--") and name.replace("_", "-") in switches and equals:
+            spelt.append(name.replace("_", "-"))
+            word = value
+        elif word.startswith("--"):
+            word = _flag(_ALIASES.get(name, name[2:])) + equals + value
+        if spelt and spelt[-1] in switches and word.lower() in _YES + _NO:
+            spelt[-1] = spelt[-1] if word.lower() in _YES else f"--no-{spelt[-1][2:]}"
+        else:
+            spelt.append(word)
+    return spelt
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, tuple | list):
+        return ",".join(value)
+    return str(value).lower() if isinstance(value, bool) or value is None else str(value)
+
+
+def _parameter(name: str, defaults: Mapping[str, Any]) -> inspect.Parameter:
+    field, about = Options.model_fields[name], ABOUT[name]
+    default = defaults.get(name, field.default)
+    origin, spelling = get_origin(field.annotation), _flag(name)
+    choices = get_args(field.annotation) if origin is Literal else ()
+    kind: Any = list[str] | None if origin is tuple else str | None
+    if name in _SWITCHES:
+        kind, spelling = bool | None, f"{spelling}/--no-{spelling[2:]}"
+    notes = [f"One of {', '.join(choices)}."] if choices else []
+    notes += [f"Also {flag}." for flag in about.flags if flag in _ALIASES]
+    notes += [f"Default: {shown(default)}."] if field.default not in (None, ()) or default else []
+    option = typer.Option(
+        spelling,
+        *(flag for flag in about.flags if flag not in _ALIASES),
+        help=" ".join([about.help, *notes]),
+        metavar="" if name in _SWITCHES else "VALUE",
+        rich_help_panel=about.group,
+        autocompletion=(lambda: list(choices)) if choices else None,
+    )
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, keyword, default=None, annotation=Annotated[kind, option])
+
+
+def takes_options(
+    names: Collection[str] = ABOUT, defaults: Mapping[str, Any] = {}
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each option. Its first argument gets those that were used."""
+
+    def decorate(command: Command) -> Command:
+        flags = [_parameter(name, defaults) for name in names if name != "url"]
+        _, *own = inspect.signature(command).parameters.values()
+
+        @wraps(command)
+        def with_flags(**values: Any) -> None:
+            used = {flag.name: values.pop(flag.name) for flag in flags}
+            command({n: v for n, v in used.items() if v is not None and v != []}, **values)
+
+        with_flags.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {p.name: p.annotation for p in (*own, *flags)}
+        return with_flags
+
+    return decorate

@@ -1,0 +1,58 @@
+"""The commands, and how their errors reach the user."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from hivecrawl.cli import crawl, explain, extract
+from hivecrawl.cli.flags import respell
+from hivecrawl.core.errors import HivecrawlError, OptionError
+from hivecrawl.core.reasons import printable
+from hivecrawl.core.version import VERSION
+
+app = typer.Typer(
+    name="hivecrawl",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(rich_help_panel="Crawl", epilog=crawl.EXAMPLES)(crawl.crawl)
+app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
+app.command(rich_help_panel="Explain a project")(explain.status)
+app.command(rich_help_panel="Explain a project")(explain.why)
+app.command(rich_help_panel="Explain a project")(explain.changes)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"hivecrawl {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", "-V", callback=_show_version, help="Show the version and exit."),
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks (any position).")] = False,
+) -> None:
+    """Turn a URL into that page and what it cites, as clean Markdown, one JSON line a page."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    try:
+        app(respell([word for word in arguments if word != "--debug"]), prog_name="hivecrawl")
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except Exception as error:
+        if "--debug" in arguments:
+            raise
+        is_expected = isinstance(error, HivecrawlError | OSError)
+        message = str(error) if is_expected else f"{error!r} (--debug shows the traceback)"
+        print(f"error: {printable(message)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, OptionError) else 1)

@@ -1,0 +1,1 @@
+"""Scrapy commands, for COMMANDS_MODULE."""

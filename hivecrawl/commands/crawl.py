@@ -1,0 +1,24 @@
+"""`scrapy crawl`, with an exit status that tells how the crawl went."""
+
+import argparse
+import sys
+
+from scrapy.commands import crawl
+
+from hivecrawl.core.errors import HivecrawlError, OptionError
+from hivecrawl.scrapy_parts.running import run
+
+
+class Command(crawl.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args != ["web"]:
+            super().run(args, opts)
+            return
+        assert self.crawler_process
+        try:
+            summary = run(self.crawler_process, self._create_crawler("web"), opts.spargs)
+            failure, self.exitcode = summary.failure, summary.exit_status
+        except HivecrawlError as error:
+            failure, self.exitcode = str(error), 2 if isinstance(error, OptionError) else 1
+        if failure:
+            print(f"error: {failure}", file=sys.stderr)

@@ -1,0 +1,94 @@
+"""What an HTTP answer means for a crawl."""
+
+from http.client import responses
+from string import punctuation
+from urllib.parse import quote
+
+from hivecrawl.core import limits
+from hivecrawl.core.media import may_be_list, may_be_textual
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.records import Hop
+from hivecrawl.core.urls import resolve
+from hivecrawl.core.visits import Answer, Stored, Ticket, Visit
+
+_REDIRECTS = (300, 301, 302, 303, 307, 308)
+_GONE = (404, 410)
+
+
+def is_success(status: int) -> bool:
+    return 200 <= status < 300 and status != 206  # a part of a page is not the page
+
+
+def is_redirect(answer: Answer) -> bool:
+    return answer.status in _REDIRECTS and answer.header("location") is not None
+
+
+def is_failure(answer: Answer) -> bool:
+    """The answer tells nothing of what is at the URL."""
+    return not (is_success(answer.status) or is_redirect(answer) or answer.status in _GONE)
+
+
+def status_reason(status: int) -> Reason:
+    detail = f"HTTP {status} {responses.get(status, '')}".strip()
+    return Reason(Rule.GONE if status in _GONE else Rule.STATUS, detail)
+
+
+def redirect_target(url: str, answer: Answer) -> str | Reason:
+    location = (answer.header("location") or "").encode("latin-1")
+    target = resolve(url, quote(location, safe=punctuation + " "))
+    return target or Reason(Rule.REDIRECTS, "its Location is not a URL")
+
+
+def chain_refusal(hops: str) -> Reason | None:
+    """Whether a URL reached by these hops may redirect once more."""
+    if hops.endswith(Hop.REDIRECT * limits.REDIRECTS):
+        return Reason(Rule.REDIRECTS, f"more than the limit of {limits.REDIRECTS} in a row")
+    return None
+
+
+def expects_list(hops: str) -> bool:
+    """A seed may turn out to be a sitemap or feed."""
+    return hops.rstrip(Hop.REDIRECT)[-1:] in ("", Hop.LIST)
+
+
+def wants_body(ticket: Ticket, content_type: str | None, assets: bool) -> bool:
+    if assets or may_be_textual(content_type):
+        return True
+    return expects_list(ticket.hops) and may_be_list(ticket.url, content_type)
+
+
+def is_enough(ticket: Ticket, stored: Answer, assets: bool) -> bool:
+    """A body that an earlier crawl refused at its headers may be wanted now."""
+    if stored.whole or not is_success(stored.status):
+        return True
+    return not wants_body(ticket, stored.header("content-type"), assets)
+
+
+def visit_from(ticket: Ticket, outcome: Answer | Reason) -> Visit:
+    """A stored answer stands in when the server confirms it, or fails."""
+    stored = ticket.stored
+    if isinstance(outcome, Reason):
+        answer, reason = None, outcome
+    elif stored and outcome.status == 304:
+        return Visit(ticket, stored.answer, "revalidated", stored.reading)
+    elif is_failure(outcome):
+        answer, reason = outcome, status_reason(outcome.status)
+    else:
+        return Visit(ticket, outcome)
+    if reason.is_failure and stored and stored.answer.status not in _GONE:
+        return Visit(
+            ticket, stored.answer, "stale", stored.reading, failure=reason, failed_answer=answer
+        )
+    return Visit(ticket, reason=reason, failed_answer=answer)
+
+
+def is_fresh(stored: Stored, expire_seconds: float, now: float) -> bool:
+    return 0 <= now - stored.checked_at < expire_seconds
+
+
+def validators(answer: Answer) -> dict[str, bytes]:
+    """The headers that ask a server whether a stored answer still holds."""
+    names = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}
+    found = {asked: answer.header(given) for asked, given in names.items()}
+    usable = is_success(answer.status)
+    return {name: value.encode("latin-1") for name, value in found.items() if value and usable}

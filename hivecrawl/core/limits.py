@@ -1,0 +1,24 @@
+"""Fixed limits. docs/limits.md lists them with those that options set."""
+
+MIB = 2**20
+
+URL_LENGTH = 2500  # PostgreSQL cannot index much more
+REDIRECTS = 20
+LINKS_ON_A_PAGE = 100_000
+SITEMAP_BYTES = 50 * MIB  # the most that the sitemaps protocol allows
+SEED_FILE_BYTES = 256 * MIB
+
+ROBOTS_BYTES = 1 * MIB  # RFC 9309 asks for at least 500 KiB
+ROBOTS_REDIRECTS = 5
+LONGEST_WAIT_SECONDS = 120  # of a Crawl-delay or Retry-After
+FAILURES_IN_A_ROW = 40
+
+PATH_REPEATS = 3
+CALENDAR_STEPS = 24
+NESTING = 8  # of frames, embeds and sitemaps, which cost no depth
+PROMPT_FURTHER_PAGES = 10  # later ones wait until the rest of their host is done
+
+
+def reading_seconds(body_bytes: int) -> float:
+    """How long a worker may take over one body."""
+    return 20 + 5 * body_bytes / MIB

@@ -1,0 +1,70 @@
+"""Which links to follow. The scope has a module of its own."""
+
+import re
+from collections.abc import Iterable
+
+from hivecrawl.core import limits, traps
+from hivecrawl.core.options import Options
+from hivecrawl.core.reasons import Reason, Rule, printable
+from hivecrawl.core.records import Hop
+from hivecrawl.core.urls import clean, is_web, without_parameters
+from hivecrawl.core.visits import Lead, Ticket
+
+_LONGEST_OTHER_URL = 200  # a data: URL is recorded, but not whole
+
+
+def next_hops(source: Ticket, url: str, hop: Hop) -> str:
+    if hop != Hop.LINK:
+        return source.hops + hop
+    if traps.is_calendar_step(source.url, url):
+        return Hop.CALENDAR * (source.hops.count(Hop.CALENDAR) + 1)
+    return Hop.LINK
+
+
+def costs_depth(hops: str) -> bool:
+    return hops.endswith((Hop.LINK, Hop.CALENDAR))
+
+
+def _address(lead: Lead, drop_query: tuple[str, ...]) -> str:
+    url = clean(lead.url)
+    if drop_query and "?" in url and lead.hop not in (Hop.LIST, Hop.REDIRECT):
+        everything = drop_query == ("all",)
+        url = without_parameters(url, lambda p: everything or p.partition("=")[0] in drop_query)
+    return url
+
+
+def crawlable(leads: Iterable[Lead], source: Ticket, drop_query: tuple[str, ...]) -> list[Lead]:
+    """The leads with the URLs to request, each kind of link to a URL once."""
+    from_file = source.url.startswith("file:")
+    unique: dict[tuple[str, Hop, bool | None], Lead] = {}
+    for lead in leads:
+        lead.url = _address(lead, drop_query)
+        key = (lead.url, lead.hop, lead.in_content)
+        if key in unique or (lead.url == source.url and lead.hop != Hop.REDIRECT):
+            continue
+        unique[key] = lead
+        lead.hops = next_hops(source, lead.url, lead.hop)
+        if is_web(lead.url) or (from_file and lead.url.startswith("file:///")):
+            lead.refusal = traps.trap_refusal(lead.url, lead.hops)
+            lead.url = lead.url[: limits.URL_LENGTH + 1]
+        else:
+            lead.url, lead.refusal = printable(lead.url[:_LONGEST_OTHER_URL]), Reason(Rule.SCHEME)
+    return list(unique.values())
+
+
+def link_refusal(lead: Lead, options: Options) -> Reason | None:
+    if lead.hop in (Hop.REDIRECT, Hop.EMBED):
+        return None
+    if lead.hop == Hop.LIST:
+        asked_for = options.sitemaps or lead.in_content
+        return None if asked_for else Reason(Rule.FEED)
+    if lead.in_content is False and options.links == "content":
+        return Reason(Rule.NOT_IN_CONTENT)
+    if lead.hop == Hop.FRAME:
+        return None
+    if options.link_pattern and not re.search(options.link_pattern, lead.url):
+        return Reason(Rule.LINK_PATTERN, f"it does not match {options.link_pattern}")
+    most = options.max_pagination
+    if most is not None and lead.hops.count(Hop.NEXT_PAGE) > most:
+        return Reason(Rule.MAX_PAGINATION, f"more than {most} further pages")
+    return None

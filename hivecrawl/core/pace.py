@@ -1,0 +1,66 @@
+"""When a host may be asked next. The caller brings the time."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from hivecrawl.core import limits
+from hivecrawl.core.reasons import Reason, Rule
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_UNAVAILABLE = (None, 429, 502, 503, 504)  # None: no answer
+
+
+def retry_after_seconds(value: str | None, epoch_now: float) -> float:
+    text = (value or "").strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
+        return float(text)
+    try:
+        date = parsedate_to_datetime(text)
+        return max(0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - epoch_now)
+    except (ValueError, OverflowError):
+        return 0
+
+
+@dataclass
+class Pace:
+    floor: float  # the user's delay, in seconds
+    crawl_delay: float = 0
+    last_sent: float = float("-inf")
+    paused_until: float = float("-inf")
+    failures: int = 0  # in a row
+    given_up: Reason | None = None
+
+    @property
+    def delay(self) -> float:
+        return max(self.floor, self.crawl_delay)
+
+    def wait(self, now: float) -> float:
+        return max(0, self.last_sent + self.delay - now, self.paused_until - now)
+
+    def pause(self, seconds: float, now: float) -> None:
+        self.paused_until = max(self.paused_until, now + seconds)
+
+    def obey_crawl_delay(self, seconds: float) -> None:
+        if self._bearable(seconds, "Crawl-delay"):
+            self.crawl_delay = max(self.crawl_delay, seconds)
+
+    def answered(self, status: int | None, retry_after: float, now: float) -> None:
+        if status is not None and status != 429 and status < 500:
+            self.failures = 0
+            return
+        self.failures += 1
+        self.pause(min(_FIRST_PAUSE * 2 ** min(self.failures - 1, 9), _LONGEST_PAUSE), now)
+        if self._bearable(retry_after, "Retry-After"):
+            self.pause(retry_after, now)
+        # A 500 is the page's fault; the host's other pages may be fine.
+        if self.failures >= limits.FAILURES_IN_A_ROW and status in _UNAVAILABLE:
+            self.given_up = Reason(Rule.GIVEN_UP, f"{self.failures} requests in a row failed")
+
+    def _bearable(self, seconds: float, source: str) -> bool:
+        longest = max(limits.LONGEST_WAIT_SECONDS, self.floor)
+        if seconds > longest:
+            detail = f"its {source} of {seconds:.0f} s is over the limit of {longest:.0f} s"
+            self.given_up = Reason(Rule.GIVEN_UP, f"{detail}, which a higher delay_ms raises")
+        return seconds <= longest

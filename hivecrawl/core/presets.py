@@ -1,0 +1,20 @@
+"""Named sets of options."""
+
+from typing import Any
+
+PRESETS: dict[str, dict[str, Any]] = {
+    # Many manuals link their pages only from a sidebar.
+    "docs": {"scope": "manual", "links": "all", "max_depth": None, "max_pages": None},
+}
+
+MIRROR_DEFAULTS: dict[str, Any] = {
+    "links": "all",
+    "assets": "site",
+    "max_depth": 100,
+    "max_pages": 10_000,
+    "max_pagination": None,
+    "max_mb": 256,
+    "timeout": 300,
+    "expire": "PT2400H",
+    "project": ".hivecrawl",
+}

@@ -1,0 +1,102 @@
+"""Why a URL gave no document, and what would change that."""
+
+import re
+from enum import StrEnum
+from typing import NamedTuple
+
+_LONGEST_DETAIL = 3000
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Rule(StrEnum):
+    """The values are stored in projects, so they never change."""
+
+    # A link that is not followed
+    SCHEME = "not http(s)"
+    NOT_IN_CONTENT = "not in content"
+    LINK_PATTERN = "link_pattern"
+    SCOPE = "out of scope"
+    EXCLUDE = "excluded"
+    NOFOLLOW = "nofollow"
+    FEED = "feed"
+    MAX_DEPTH = "max_depth"
+    MAX_PAGINATION = "max_pagination"
+    TRAP = "trap"
+    # A request that is not made, or an answer that is not a document
+    ROBOTS = "robots.txt"
+    PRIVATE = "private address"
+    NOT_STORED = "not stored"
+    TYPE = "not text"
+    NOINDEX = "noindex"
+    EMPTY = "no content"
+    NEEDS_SCRIPTS = "needs JavaScript"
+    DUPLICATE = "duplicate"
+    # Failures
+    GONE = "not found"
+    STATUS = "HTTP error"
+    NETWORK = "network error"
+    TIMEOUT = "timeout"
+    TOO_LARGE = "too large"
+    REDIRECTS = "redirect error"
+    NO_ROBOTS = "robots.txt unreachable"
+    GIVEN_UP = "host given up"
+    UNREADABLE = "unreadable"
+    INTERNAL = "internal error"
+
+
+FAILURES = frozenset(
+    {
+        Rule.GONE,
+        Rule.STATUS,
+        Rule.NETWORK,
+        Rule.TIMEOUT,
+        Rule.TOO_LARGE,
+        Rule.REDIRECTS,
+        Rule.NO_ROBOTS,
+        Rule.GIVEN_UP,
+        Rule.UNREADABLE,
+        Rule.INTERNAL,
+    }
+)
+
+ADVICE: dict[str, str] = {
+    Rule.NOT_IN_CONTENT: "links=all follows menus too",
+    Rule.LINK_PATTERN: "change or drop link_pattern",
+    Rule.SCOPE: "widen scope, or add the URL to accept",
+    Rule.EXCLUDE: "change or drop exclude",
+    Rule.NOFOLLOW: "robots=false ignores it, on a site that you may crawl",
+    Rule.FEED: "sitemaps=true reads feeds",
+    Rule.MAX_DEPTH: "raise max_depth",
+    Rule.MAX_PAGINATION: "raise max_pagination",
+    Rule.TRAP: "give the URL as a seed",
+    Rule.ROBOTS: "robots=false ignores it, on a site that you may crawl",
+    Rule.PRIVATE: "name the host as a seed or in accept",
+    Rule.NOT_STORED: "run again without offline",
+    Rule.TYPE: "hivecrawl mirror saves files of any type",
+    Rule.NOINDEX: "robots=false ignores it, on a site that you may crawl",
+    Rule.EMPTY: "content_selector names the content",
+    Rule.NEEDS_SCRIPTS: "render=auto runs the page in a browser (needs the extra `browser`)",
+    Rule.TIMEOUT: "raise timeout",
+    Rule.TOO_LARGE: "raise max_mb",
+}
+
+
+class Reason(NamedTuple):
+    rule: Rule
+    detail: str = ""
+
+    @property
+    def is_failure(self) -> bool:
+        return self.rule in FAILURES
+
+    def __str__(self) -> str:
+        return describe(self.rule, self.detail)
+
+
+def describe(rule: str, detail: str | None) -> str:
+    return printable(f"{rule}: {detail}" if detail else str(rule))
+
+
+def printable(text: str) -> str:
+    """One bounded line that is safe on a terminal and in a database, whatever a server sent."""
+    return _UNPRINTABLE.sub(" ", text[:_LONGEST_DETAIL])

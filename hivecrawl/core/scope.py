@@ -1,0 +1,166 @@
+"""Which URLs belong to a crawl: (seed or accept or focus or transitive) and not excluded."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hivecrawl.core import templates
+from hivecrawl.core.options import Options
+from hivecrawl.core.prefixes import (
+    Prefix,
+    Prefixes,
+    accepted_urls,
+    folder_of,
+    seed_surt,
+    surt_prefix,
+    url_prefix,
+)
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.records import Hop
+from hivecrawl.core.seeds import Seed
+from hivecrawl.core.urls import Parts, split, without_www
+
+_TRANSITIVE = Hop.REDIRECT + Hop.EMBED + Hop.FRAME
+
+
+class Verdict(NamedTuple):
+    inside: bool
+    rule: str  # the option that decided
+    detail: str = ""
+
+    @property
+    def refusal(self) -> Reason | None:
+        if self.inside:
+            return None
+        return Reason(Rule.EXCLUDE if self.rule == "exclude" else Rule.SCOPE, self.detail)
+
+
+def is_seed(hops: str) -> bool:
+    """A seed has no hops, and what it redirects to becomes a seed."""
+    return not hops.strip(Hop.REDIRECT)
+
+
+def _site(parts: Parts) -> str:
+    return without_www(parts.host) + (f":{parts.port}" if parts.port else "")
+
+
+def _hostname_pattern(expansion: str) -> re.Pattern[str]:
+    before, _, after = expansion.rstrip("/").partition("%s")
+    scheme = "" if "://" in before else "https?://"
+    return re.compile(f"{scheme}{re.escape(before)}([^/]+){re.escape(after)}([/?]|$)")
+
+
+class Scope:
+    """Its only state is the seeds, so a verdict never depends on what was crawled."""
+
+    def __init__(self, options: Options, surts: Iterable[str] = ()) -> None:
+        self._options = options
+        self._sites: set[str] = set()
+        self._from_seeds = Prefixes()
+        self._surts = Prefixes()
+        self._accepted = Prefixes()
+        self._hostnames = list(map(_hostname_pattern, templates.expand(options.accept_hostname)))
+        self._focus = list(map(re.compile, options.focus))
+        self._exclude = list(map(re.compile, options.exclude))
+        for text in surts:
+            self._surts.add(surt_prefix(text))
+        for entry in options.accept:
+            for url in accepted_urls(entry):
+                self._accepted.add(url_prefix(url))
+
+    def add_seed(self, seed: Seed, moved_from: str | None = None) -> None:
+        parts, mode = split(seed.url), self._options.scope
+        self._sites.add(_site(parts))
+        if parts.scheme == "file":
+            folder = parts.path.rpartition("/")[0]
+            self._accepted.add(Prefix(parts.origin, folder))
+        elif mode == "domain":
+            self._from_seeds.add(Prefix(re.sub(r"^www\d*\.(?=.*\.)", "", parts.host), None))
+        elif mode == "surt":
+            self._from_seeds.add(seed_surt(seed))
+        elif mode in ("path", "manual"):
+            self._from_seeds.add(Prefix(_site(parts), folder_of(parts.path)))
+            # /docs/ may lead to its first page, /docs/intro, which is no better a folder.
+            if moved_from and folder_of(parts.path) != parts.path:
+                old = split(moved_from)
+                self._from_seeds.retract(Prefix(_site(old), folder_of(old.path)))
+
+    def decide(self, url: str, hops: str) -> Verdict:
+        for pattern in self._exclude:
+            if pattern.search(url):
+                return Verdict(False, "exclude", f"it matches {pattern.pattern}")
+        if is_seed(hops):
+            return Verdict(True, "seed")
+        parts, mode = split(url), self._options.scope
+        if parts.scheme == "file":
+            inside = self._accepted.find(parts.origin, parts) is not None
+            return Verdict(inside, "seed", "" if inside else "it is outside the seed's folder")
+        if self._near_a_seed(url, parts):
+            return Verdict(True, "scope", f"scope={mode}")
+        if prefix := self._accepted.find(parts.origin, parts):
+            return Verdict(True, "accept", f"accept has {_shown(prefix)}")
+        if prefix := self._surts.find(parts.authority, parts):
+            return Verdict(True, "seeds", f"the seed file has +{_shown(prefix)}")
+        for pattern in self._focus:
+            if pattern.search(url):
+                return Verdict(True, "focus", f"focus has {pattern.pattern}")
+        return self._past_the_edge(parts, hops)
+
+    def describe(self) -> list[str]:
+        """The scope in words, a rule a line."""
+        options = self._options
+        if options.scope == "host":
+            seeded = [options.accept_hostname.replace("%s", s) for s in sorted(self._sites) if s]
+        else:
+            seeded = ["any URL"] if options.scope == "broad" else [*map(_shown, self._from_seeds)]
+        hops = options.transitive_hops
+        return [
+            *(f"{options.scope}: {text}" for text in seeded),
+            *(f"accept: {_shown(prefix)}" for prefix in (*self._accepted, *self._surts)),
+            *(f"focus: {pattern}" for pattern in options.focus),
+            *([f"transitive_hops: {hops}"] if hops else []),
+            *(f"exclude: {pattern}" for pattern in options.exclude),
+        ]
+
+    def _near_a_seed(self, url: str, parts: Parts) -> bool:
+        match self._options.scope:
+            case "broad":
+                return True
+            case "host":
+                found = (pattern.match(url) for pattern in self._hostnames)
+                return any(site and site[1] in self._sites for site in found)
+            case "surt":
+                return self._from_seeds.find(parts.authority, parts) is not None
+        return self._from_seeds.find(_site(parts), parts) is not None
+
+    def _past_the_edge(self, parts: Parts, hops: str) -> Verdict:
+        options, last = self._options, hops.rstrip(Hop.REDIRECT)[-1]
+        on_site = _site(parts) in self._sites
+        if last == Hop.EMBED and (on_site or options.assets == "all"):
+            return Verdict(True, "assets", "a page embeds it")
+        if last == Hop.LIST and on_site:
+            return Verdict(True, "sitemaps", "it lists a seed's site")
+        if 0 < len(hops) - len(hops.rstrip(_TRANSITIVE)) <= options.transitive_hops:
+            return Verdict(True, "transitive_hops", f"transitive_hops={options.transitive_hops}")
+        return Verdict(False, "scope", f"scope={options.scope}")
+
+
+def _shown(prefix: Prefix) -> str:
+    return prefix.site + (" and its subdomains" if prefix.path is None else prefix.path or "/")
+
+
+def parent_folder(url: str) -> str:
+    parts = split(url)
+    return f"{parts.origin}{folder_of(parts.path).rpartition('/')[0]}/"
+
+
+def manual_folder(seed_url: str, linked_urls: Iterable[str]) -> str | None:
+    """The parent folder, if a seed such as /docs/intro turns out to have nothing beneath it."""
+    parts = split(seed_url)
+    folder = folder_of(parts.path)
+    if not folder or folder != parts.path.rstrip("/"):
+        return None
+    beneath = f"{parts.origin}{folder}/"
+    if any(url.startswith(beneath) and url.partition("?")[0] != beneath for url in linked_urls):
+        return None
+    return parent_folder(seed_url)

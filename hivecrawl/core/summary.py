@@ -1,0 +1,122 @@
+"""How a crawl went, as data and in words."""
+
+from dataclasses import dataclass, field
+
+from hivecrawl.core.options import Options
+from hivecrawl.core.reasons import ADVICE, Rule, printable
+from hivecrawl.core.scope import parent_folder
+
+_HOSTS_NAMED = 20
+
+
+@dataclass
+class Tally:
+    documents: int = 0
+    taken: int = 0  # what max_pages counts: documents or, with assets, files
+    waiting: int = 0
+    too_deep: int = 0
+    seeds_unread: bool = False
+    failures: dict[str, int] = field(default_factory=dict)  # by rule
+    skips: dict[str, int] = field(default_factory=dict)
+    sources: dict[str, int] = field(default_factory=dict)  # of the answers that were used
+    failure_examples: list[str] = field(default_factory=list)
+    stale_examples: list[str] = field(default_factory=list)
+    first_setback: str | None = None
+    asset_hosts: list[str] = field(default_factory=list)  # out of scope, though pages embed them
+
+
+@dataclass
+class Summary:
+    options: Options = field(repr=False)
+    tally: Tally | None = None  # None if the crawl never began
+    start: str = "new"
+    taken: int = 0  # so far, while it runs
+    is_complete: bool = False
+    stopped_by: str | None = None  # Scrapy's reason, when the crawl did not run to its end
+    error: str | None = None
+    outputs: list[str] = field(default_factory=list)
+    written: int = 0  # records passed on to the outputs
+    last_page: str = ""
+
+    @property
+    def is_interrupted(self) -> bool:
+        return self.stopped_by == "shutdown"
+
+    @property
+    def succeeded(self) -> bool:
+        return not self.failure and not self.is_interrupted
+
+    @property
+    def failure(self) -> str | None:
+        tally = self.tally
+        if self.error or self.is_interrupted or (tally and tally.taken):
+            return self.error
+        setback = tally.first_setback if tally else None
+        return f"no documents: {setback}" if setback else "no documents"
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.failure else 130 if self.is_interrupted else 0
+
+    def progress(self, in_flight: int) -> str:
+        most = f" of at most {self.options.max_pages:,}" if self.options.max_pages else ""
+        return printable(f"{self.taken:,}{most} pages, {in_flight} on their way  {self.last_page}")
+
+    def lines(self) -> list[str]:
+        if self.tally is None:
+            return []
+        lines = [*figures(self.tally), *self._ending(self.tally), *self.outputs]
+        return [printable(line) for line in lines]
+
+    def _ending(self, tally: Tally) -> list[str]:
+        options, lines = self.options, []
+        if self.start in ("resumed", "extended") and self.is_complete:
+            lines.append("Carried on from an earlier run, whose pages were not fetched again.")
+        waiting = _counted(tally.waiting, "URL") + (" and more seeds" if tally.seeds_unread else "")
+        if self.stopped_by and not self.error:
+            cause = "Interrupted" if self.is_interrupted else f"Stopped by {self.stopped_by}"
+            again = " The same command carries on." if options.project else ""
+            lines.append(f"{cause} with {waiting} waiting.{again}")
+        elif self.is_complete and (tally.waiting or tally.seeds_unread):
+            lines.append(f"Ended by max_pages={options.max_pages} with {waiting} waiting.")
+        if tally.too_deep:
+            deeper = _counted(tally.too_deep, "URL")
+            lines.append(f"Limited by max_depth={options.max_depth} with {deeper} waiting deeper.")
+        is_alone = tally.documents == 1 and Rule.SCOPE in tally.skips
+        if options.scope == "path" and is_alone and self.last_page:
+            parent = parent_folder(self.last_page)
+            lines.append(f"scope=path left one page; to take its neighbours, start from {parent}")
+        return lines
+
+
+def figures(tally: Tally) -> list[str]:
+    failed, skipped = sum(tally.failures.values()), sum(tally.skips.values())
+    lines = [f"{_counted(tally.documents, 'document')}, {failed:,} failed, {skipped:,} skipped."]
+    if tally.failures:
+        lines.append(f"Failed: {_by_rule(tally.failures)}.")
+        lines += [f"  {example}" for example in tally.failure_examples]
+    if tally.skips:
+        lines.append(f"Skipped: {_by_rule(tally.skips)}.")
+    if shells := tally.skips.get(Rule.NEEDS_SCRIPTS):
+        advice = ADVICE[Rule.NEEDS_SCRIPTS]
+        lines.append(f"{_counted(shells, 'page')} empty until JavaScript runs; {advice}.")
+    sources = {"cache": "from the cache", "revalidated": "unchanged", "network": "downloaded"}
+    if set(tally.sources) - {"network"}:
+        parts = (f"{tally.sources.get(name, 0):,} {words}" for name, words in sources.items())
+        lines.append(f"Responses: {', '.join(parts)}.")
+    if stale := tally.sources.get("stale"):
+        lines.append(f"Stale: {stale:,} kept from an earlier run, because the server failed.")
+        lines += [f"  {example}" for example in tally.stale_examples]
+    if hosts := tally.asset_hosts:
+        more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
+        named = ", ".join(hosts[:_HOSTS_NAMED]) + more
+        lines.append(f"Pages embed files from {named}; accept or assets=all fetches them.")
+    return lines
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _by_rule(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {rule}" for rule, number in counts.items())

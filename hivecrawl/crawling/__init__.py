@@ -1,0 +1,1 @@
+"""A running crawl, apart from Scrapy: its plan, window, gates and summary."""

@@ -1,0 +1,124 @@
+"""Every request to a host passes its gate, which keeps the delay and counts the connections."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from math import ceil
+
+from hivecrawl.core.pace import Pace
+from hivecrawl.core.reasons import Reason
+
+_LONGEST_NAP = 0.25  # so that a crawl that is stopping is noticed
+_SHORT_NAP = 0.02
+_GATES_KEPT = 4096
+# A server may see a request late. Until it answers, this share of the delay is added.
+_MARGIN = 0.03
+
+
+class RefusedError(Exception):
+    """A request is not made, or not finished, for a reason of ours."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(str(reason))
+        self.reason = reason
+
+
+class Gate:
+    def __init__(self, pace: Pace, connections: int) -> None:
+        self.pace = pace
+        self.connections = asyncio.Semaphore(connections)
+        self.turn = asyncio.Lock()
+        self.users = 0
+
+
+class Passage:
+    """One request's way through a gate."""
+
+    def __init__(self, gate: Gate, clock: Callable[[], float]) -> None:
+        self._gate, self._clock = gate, clock
+        self._has_turn = True
+        self._stamp: float | None = None
+
+    def sent(self) -> None:
+        """The delay counts from here, however long it took to connect."""
+        pace = self._gate.pace
+        self._stamp = pace.last_sent = self._clock() + pace.delay * _MARGIN
+        self.yield_turn()
+
+    def yield_turn(self) -> None:
+        if self._has_turn:
+            self._has_turn = False
+            self._gate.turn.release()
+
+    def answered(self, status: int | None, retry_after: float = 0) -> None:
+        self._gate.pace.answered(status, retry_after, self._clock())
+
+    def leave(self) -> None:
+        pace, now = self._gate.pace, self._clock()
+        if self._stamp is None:  # it failed to connect, or its handler does not tell
+            pace.last_sent = max(pace.last_sent, now)
+        elif pace.last_sent == self._stamp:
+            pace.last_sent = min(self._stamp, now)
+        self.yield_turn()
+        self._gate.connections.release()
+        self._gate.users -= 1
+
+
+class Gates:
+    def __init__(
+        self,
+        delay: float,
+        connections: int,
+        clock: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+    ) -> None:
+        self._delay, self._connections, self._clock, self._sleep = delay, connections, clock, sleep
+        self._gates: dict[str, Gate] = {}
+
+    def pace(self, host: str) -> Pace:
+        return self._gate(host).pace
+
+    def rest(self, host: str, seconds: float) -> None:
+        self.pace(host).pause(seconds, self._clock())
+
+    def rests(self, hosts: Iterable[str]) -> dict[str, float]:
+        """How long another node would have to leave each host alone."""
+        paces = {host: self.pace(host) for host in hosts}
+        now = self._clock()
+        return {h: max(p.delay, ceil(max(0, p.paused_until - now))) for h, p in paces.items()}
+
+    async def enter(self, host: str, may_send: Callable[[], bool]) -> Passage:
+        """Wait until a request may go. `may_send` can hold it back, or raise to give it up."""
+        gate = self._gate(host)
+        gate.users += 1
+        await gate.connections.acquire()
+        await gate.turn.acquire()
+        passage = Passage(gate, self._clock)
+        try:
+            await self._wait(gate.pace, may_send)
+        except BaseException:
+            passage.leave()
+            raise
+        if not gate.pace.delay:
+            passage.yield_turn()
+        return passage
+
+    async def _wait(self, pace: Pace, may_send: Callable[[], bool]) -> None:
+        while not pace.given_up:
+            wait, margin = pace.wait(self._clock()), pace.delay * _MARGIN
+            if not may_send():
+                await self._sleep(_SHORT_NAP)
+            elif wait > 0:  # waking early lets an answer take the margin back
+                await self._sleep(min(wait - margin if wait > 2 * margin else wait, _LONGEST_NAP))
+            else:
+                return
+        raise RefusedError(pace.given_up)
+
+    def _gate(self, host: str) -> Gate:
+        gate = self._gates.pop(host, None) or Gate(Pace(self._delay), self._connections)
+        self._gates[host] = gate
+        if len(self._gates) > _GATES_KEPT:
+            name, oldest = next(iter(self._gates.items()))
+            if not oldest.users and not oldest.pace.wait(self._clock()):
+                del self._gates[name]
+        return gate

@@ -1,0 +1,80 @@
+"""What the parts of one running crawl share."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from hivecrawl.core.reasons import Reason, Rule, printable
+from hivecrawl.core.seeds import Seed
+from hivecrawl.core.summary import Summary
+from hivecrawl.core.visits import AddedSeed, Answer, Ticket, Visit
+from hivecrawl.crawling.gates import Gates, RefusedError
+from hivecrawl.crawling.plan import Plan
+from hivecrawl.crawling.seeding import Seeding
+from hivecrawl.crawling.window import Window
+from hivecrawl.extraction.pool import Pool
+from hivecrawl.store.frontier import Delivery
+
+logger = logging.getLogger("hivecrawl")
+
+ABANDONED = Reason(Rule.GIVEN_UP, "this process no longer crawls it")
+
+
+async def _never_hold(is_complete: bool) -> None:
+    pass
+
+
+class Session:
+    def __init__(self, plan: Plan, workers: int, announce: Callable[[AddedSeed], object]) -> None:
+        self.plan, self.options = plan, plan.options
+        self.seeding = Seeding(plan, announce)
+        self.gates = Gates(self.options.delay_ms / 1000, self.options.connections)
+        self.pool = Pool(workers)
+        self.window = Window()
+        self.summary = Summary(self.options)
+        self.delivery = Delivery()  # gathers what the frontier gets next, besides visits
+        self.wake = asyncio.Event()
+        self.leased_until = float("inf")
+        self.is_stopping = False
+        self.downloads: set[asyncio.Timeout] = set()
+        # Lets a consumer of the records slow the crawl, and add seeds before it ends.
+        self.hold: Callable[[bool], Awaitable[None]] = _never_hold
+
+    def report(self, visit: Visit) -> None:
+        if self.is_stopping:
+            return  # it may have been cut short, so it stays waiting for the next run
+        if visit.reading:
+            visit.reading.page.body = b""
+        if visit.answer and not self.options.project:
+            visit.answer = visit.answer._replace(body=b"")
+        if self.window.report(visit):
+            self.wake.set()
+
+    def keep_robots_answer(self, url: str, answer: Answer) -> None:
+        if self.options.project:
+            self.delivery.robots_answers.append((url, answer))
+
+    def add_seed(self, seed: Seed) -> None:
+        added = AddedSeed(seed.url, typed=True)
+        self.seeding.add(added, seed)
+        self.delivery.added_seeds.append(added)
+        self.delivery.added_leads += self.seeding.leads([seed.url])
+        self.wake.set()
+
+    def may_send(self, ticket: Ticket) -> bool:
+        if self.is_stopping or ticket not in self.window:
+            raise RefusedError(ABANDONED)
+        return time.monotonic() < self.leased_until and not self.pool.is_behind
+
+    def fail(self, message: str) -> None:
+        """The crawl will not count as a success, and the first cause is the one to tell."""
+        self.summary.error = self.summary.error or printable(message)
+
+    def stop(self) -> None:
+        if not self.is_stopping:
+            self.is_stopping = True
+            self.wake.set()
+            for download in self.downloads:
+                if not download.expired():
+                    download.reschedule(0)

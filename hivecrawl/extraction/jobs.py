@@ -1,0 +1,53 @@
+"""What a worker does with one body."""
+
+from hivecrawl.core import limits
+from hivecrawl.core.answers import expects_list
+from hivecrawl.core.gunzip import MAGIC, TooLargeError, gunzip
+from hivecrawl.core.media import format_of
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.records import Choice, Hop, Link, Page
+from hivecrawl.core.urls import without_fragment
+from hivecrawl.core.visits import Job, Reading
+from hivecrawl.extraction.lists import is_llms_txt, read_list
+from hivecrawl.extraction.read import read_page
+
+
+def run(job: Job) -> Reading | Reason:
+    try:
+        reading = _as_list(job) or _as_page(job)
+    except TooLargeError:
+        limit = limits.SITEMAP_BYTES // limits.MIB
+        return Reason(Rule.TOO_LARGE, f"unpacked, it is over the limit of {limit} MiB")
+    except Exception as error:  # whatever one page does, it costs only that page
+        return Reason(Rule.UNREADABLE, str(error) or type(error).__name__)
+    page = reading.page
+    whole_pages = (Link(without_fragment(url), hop, flag) for url, hop, flag in page.links)
+    page.links = list(dict.fromkeys(whole_pages))
+    if len({link.url for link in page.links}) > limits.LINKS_ON_A_PAGE:
+        return Reason(Rule.UNREADABLE, f"it has more than {limits.LINKS_ON_A_PAGE:,} links")
+    return reading
+
+
+def _as_list(job: Job) -> Reading | None:
+    body, url, content_type = job.body, job.url, job.content_type
+    links = None
+    if is_llms_txt(url, content_type, body):
+        # Reached by an ordinary link, it must not bring in a whole site at no depth.
+        hop = Hop.LISTED if expects_list(job.hops) else Hop.LINK
+        links = [Link(link.url, hop, True) for link in read_page(*job[:3], Choice()).links]
+    elif expects_list(job.hops):
+        if body.startswith(MAGIC) and not (job.assets and Hop.LIST not in job.hops):
+            body, content_type = gunzip(body, limits.SITEMAP_BYTES), None
+        links = read_list(body, url, content_type)
+        if links is None and Hop.LIST in job.hops:
+            raise ValueError("it is neither a sitemap nor a feed")
+    return None if links is None else Reading("list", Page(url, "text", links=links))
+
+
+def _as_page(job: Job) -> Reading:
+    is_embedded = job.hops.rstrip(Hop.REDIRECT).endswith(Hop.EMBED)
+    if format_of(job.url, job.content_type, job.body) and not is_embedded:
+        reading = Reading("page", read_page(job.body, job.url, job.content_type, job.choice))
+    else:
+        reading = Reading("asset", Page(job.url, "text", job.content_type))
+    return reading

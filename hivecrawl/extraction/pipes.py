@@ -1,0 +1,25 @@
+"""Child processes of this package, and the messages that they send back."""
+
+import os
+import pickle
+import struct
+import sys
+from typing import Any
+
+LENGTH = struct.Struct("!Q")
+
+
+def frame(message: Any) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+def child_command(module: str) -> list[str]:
+    """Runs `main` of a module. Unlike multiprocessing, it never imports the caller's script."""
+    return [sys.executable, "-P", "-c", f"from {module} import main; main()"]
+
+
+def child_environment() -> dict[str, str]:
+    # The child must find what we found, which on Scrapyd is inside an egg.
+    path = os.pathsep.join(entry or "." for entry in sys.path)
+    return {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}

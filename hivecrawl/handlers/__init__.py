@@ -1,0 +1,1 @@
+"""Download handlers: Scrapy's, with a check on each address that they connect to."""

@@ -1,0 +1,67 @@
+"""Local files, inside the folders that the user gave as seeds."""
+
+import asyncio
+import mimetypes
+import os
+from pathlib import Path
+from urllib.parse import unquote
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.exceptions import DownloadCancelledError
+from scrapy.http import Response
+
+from hivecrawl.core.answers import wants_body
+from hivecrawl.core.media import FOLDER_LISTING
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.scope import is_seed
+from hivecrawl.core.urls import split
+from hivecrawl.crawling.gates import RefusedError
+from hivecrawl.scrapy_parts.messages import session_of
+
+_TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
+_TYPES.add_type("application/xhtml+xml", ".xhtml")
+
+
+class FileHandler(BaseDownloadHandler):
+    async def download_request(self, request: Request) -> Response:
+        folders = list(session_of(self.crawler).seeding.trust.folders)
+        try:
+            return await asyncio.to_thread(self._read, request, folders)
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return Response(request.url, status=404)
+        except OSError as error:
+            raise RefusedError(Reason(Rule.UNREADABLE, error.strerror or "")) from None
+
+    def _read(self, request: Request, folders: list[str]) -> Response:
+        url, ticket = request.url, request.meta["ticket"]
+        named = Path(unquote(split(url).path, errors="surrogateescape"))
+        path = named.resolve()
+        if not any(path.is_relative_to(Path(folder).resolve()) for folder in folders):
+            raise RefusedError(Reason(Rule.SCOPE, "it lies outside the seed's folder"))
+        if path.is_dir() and is_seed(ticket.hops):
+            return Response(url, headers={"Content-Type": FOLDER_LISTING}, body=_listing(named))
+        if path.is_dir():
+            return Response(url, status=302, headers={"Location": (named / "index.html").as_uri()})
+        if not path.is_file():  # a pipe or a device might never end
+            raise FileNotFoundError
+        media, packing = _TYPES.guess_type(named.name)
+        content_type = f"application/{packing}" if packing else media
+        headers = {"Content-Type": content_type} if content_type else {}
+        if not wants_body(ticket, content_type, session_of(self.crawler).options.assets != "none"):
+            return Response(url, headers=headers, flags=["download_stopped"])
+        limit = request.meta.get(
+            "download_maxsize", self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        )
+        if 0 < limit < path.stat().st_size:
+            raise DownloadCancelledError
+        return Response(url, headers=headers, body=path.read_bytes())
+
+
+def _listing(folder: Path) -> bytes:
+    """Every file under a folder, but for hidden ones."""
+    urls = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        urls += [Path(parent, name).as_uri() for name in sorted(names) if not name.startswith(".")]
+    return "\n".join(urls).encode()

@@ -1,0 +1,112 @@
+"""What the HTTP/1.1 and HTTP/2 handlers add to Scrapy's."""
+
+import asyncio
+import resource
+import socket
+import ssl
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy import Request
+from scrapy.exceptions import DownloadTimeoutError
+from scrapy.http import Response
+
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.urls import split
+from hivecrawl.crawling.gates import RefusedError
+from hivecrawl.crawling.session import ABANDONED, Session
+
+_OPEN_FILES = 8192
+
+
+@dataclass
+class Download:
+    """The request at hand, for hooks deep in an HTTP client that are not told of it."""
+
+    request: Request
+    session: Session
+    refusal: Reason | None = None
+
+    def check_address(self, address: str) -> None:
+        """Called before each connection. An OSError lets the client try the host's next address."""
+        if not self.request.meta.get("proxy"):
+            self._check(address)
+
+    async def check_behind_proxy(self) -> None:
+        """The proxy makes the connection, so all we can do is look the name up ourselves."""
+        host = split(self.request.url).host.strip("[]")
+        with suppress(socket.gaierror):
+            for *_, address in await asyncio.get_running_loop().getaddrinfo(host, None):
+                self._check(str(address[0]))
+
+    def connected(self, address: str) -> None:
+        self.refusal = None
+        if not self.request.meta.get("proxy"):
+            self.session.seeding.trust.connected(split(self.request.url).host, address)
+
+    def sent(self) -> None:
+        if passage := self.request.meta.get("passage"):
+            passage.sent()
+
+    def _check(self, address: str) -> None:
+        trust = self.session.seeding.trust
+        if refusal := trust.address_refusal(split(self.request.url).host, address):
+            self.refusal = refusal
+            raise PermissionError(str(refusal))
+
+
+current: ContextVar[Download] = ContextVar("download")
+
+
+async def guarded(
+    request: Request, session: Session, fetch: Callable[[Request], Awaitable[Response]]
+) -> Response:
+    download = Download(request, session)
+    current.set(download)
+    request.meta.pop("download_latency", None)
+    deadline = asyncio.timeout(request.meta.get("download_timeout", session.options.timeout))
+    try:
+        async with deadline:
+            session.downloads.add(deadline)
+            if session.is_stopping:
+                raise TimeoutError
+            if request.meta.get("proxy"):
+                await download.check_behind_proxy()
+            return await fetch(request)
+    except TimeoutError:
+        raise (RefusedError(ABANDONED) if session.is_stopping else DownloadTimeoutError()) from None
+    except Exception as error:
+        if reason := download.refusal or _bad_certificate(error):
+            raise RefusedError(reason) from None
+        raise
+    finally:
+        session.downloads.discard(deadline)
+
+
+def _bad_certificate(error: BaseException | None) -> Reason | None:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    if error is None:
+        return None
+    found = getattr(error, "certificate_error", error)
+    return Reason(Rule.NETWORK, f"bad certificate ({getattr(found, 'verify_message', found)})")
+
+
+async def first_bytes(chunks: AsyncIterable[Any]) -> AsyncIterator[Any]:
+    """Ends a body just past `first_bytes`, where a request asks for no more."""
+    left = current.get().request.meta.get("first_bytes", float("inf"))
+    async for chunk in chunks:
+        yield chunk
+        left -= len(chunk)
+        if left < 0:
+            return
+
+
+def allow_many_sockets() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

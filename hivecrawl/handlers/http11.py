@@ -1,0 +1,71 @@
+"""HTTP/1.1, on Scrapy's aiohttp handler."""
+
+import socket
+from collections.abc import AsyncIterator
+from typing import Any
+
+import aiohttp
+from scrapy import Request
+from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+
+from hivecrawl.handlers.guard import allow_many_sockets, current, first_bytes, guarded
+from hivecrawl.handlers.sizes import CheckTypeBeforeSize
+from hivecrawl.scrapy_parts.messages import session_of
+
+_LONGEST_HEADER = 65536  # aiohttp's own 8 KiB is less than some Content-Security-Policy headers
+
+
+def _checked_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
+    family, kind, protocol, _, address = address_info
+    current.get().check_address(str(address[0]))
+    return socket.socket(family, kind, protocol)
+
+
+class _Response(_ClientResponse):
+    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
+        peer = connection.transport and connection.transport.get_extra_info("peername")
+        if not peer:
+            raise aiohttp.ServerDisconnectedError
+        download = current.get()
+        download.connected(peer[0])
+        download.sent()
+        return await super().start(connection)
+
+
+class Http11Handler(CheckTypeBeforeSize, AiohttpDownloadHandler):
+    experimental = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        allow_many_sockets()
+        self._crawl = session_of(crawler)
+        self._stock_session = self._session
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                local_addr=self._bind_address, limit=0, socket_factory=_checked_socket
+            ),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            response_class=_Response,
+            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            max_line_size=_LONGEST_HEADER,
+            max_field_size=_LONGEST_HEADER,
+        )
+        self._session._retry_connection = False  # its instant second try would undercut the delay
+
+    async def download_request(self, request: Request) -> Response:
+        return await guarded(request, self._crawl, super().download_request)
+
+    @staticmethod
+    def _extract_headers(response: Any) -> Headers:
+        return Headers(response.raw_headers)  # as bytes, since not every server sends UTF-8
+
+    @staticmethod
+    def _iter_body_chunks(response: Any) -> AsyncIterator[bytes]:
+        return first_bytes(response.content.iter_any())
+
+    async def close(self) -> None:
+        await self._stock_session.close()
+        await super().close()

@@ -1,0 +1,46 @@
+"""A cookie jar for each host.
+
+Scrapy's own middleware downloads the public suffix list, and drops a Cookie header that the user
+gave. With a jar for each host, no list is needed.
+"""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from hivecrawl.core.urls import host_key
+from hivecrawl.middlewares.base import Middleware
+
+_JARS_KEPT = 1024
+
+
+class CookiesMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        self._jars: dict[str, CookieJar] = {}
+
+    def process_request(self, request: Request) -> None:
+        jar = self._jars.get(host_key(request.url))
+        if jar is None:
+            return
+        given = request.meta.setdefault("given_cookies", request.headers.get("Cookie") or b"")
+        request.headers.pop("Cookie", None)
+        jar.add_cookie_header(request)
+        pairs = (given + b";" + (request.headers.get("Cookie") or b"")).split(b";")
+        by_name = {pair.partition(b"=")[0].strip(): pair.strip() for pair in pairs if pair.strip()}
+        if by_name:
+            request.headers["Cookie"] = b"; ".join(by_name.values())
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if b"Set-Cookie" in response.headers:
+            host = host_key(request.url)
+            jar = self._jars.pop(host, None)
+            self._jars[host] = CookieJar() if jar is None else jar
+            self._jars[host].extract_cookies(response, request)
+            if len(self._jars) > _JARS_KEPT:
+                del self._jars[next(iter(self._jars))]
+        return response

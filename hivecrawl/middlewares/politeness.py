@@ -1,0 +1,39 @@
+"""Lead every request through its host's gate, and tell the gate how the host answered."""
+
+import time
+from functools import partial
+
+from scrapy import Request
+from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError
+from scrapy.http import Response
+
+from hivecrawl.core.pace import retry_after_seconds
+from hivecrawl.core.urls import host_key, is_web
+from hivecrawl.crawling.gates import RefusedError
+from hivecrawl.middlewares.base import Middleware
+from hivecrawl.scrapy_parts.messages import header_text
+
+
+class PolitenessMiddleware(Middleware):
+    async def process_request(self, request: Request) -> None:
+        if is_web(request.url):
+            may_send = partial(self.session.may_send, request.meta["ticket"])
+            request.meta["passage"] = await self.session.gates.enter(
+                host_key(request.url), may_send
+            )
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if passage := request.meta.pop("passage", None):
+            wait = header_text(response.headers, "Retry-After")
+            passage.answered(response.status, retry_after_seconds(wait, time.time()) if wait else 0)
+            passage.leave()
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if passage := request.meta.pop("passage", None):
+            if not isinstance(exception, RefusedError | DownloadCancelledError):
+                passage.answered(None)
+            passage.leave()
+        if isinstance(exception, DownloadTimeoutError):
+            # Waiting is dear: silence gets one more try, and a body that drips gets none.
+            request.meta["max_retry_times"] = 0 if "download_latency" in request.meta else 1

@@ -1,0 +1,1 @@
+"""What the spider, middlewares and add-on share in their dealings with Scrapy."""

@@ -1,0 +1,84 @@
+"""Between Scrapy's requests and responses and our tickets and visits."""
+
+import time
+from collections.abc import Collection
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Headers, Response
+
+from hivecrawl.core import answers, limits
+from hivecrawl.core.reasons import Reason
+from hivecrawl.core.urls import host_key
+from hivecrawl.core.visits import Answer, HeaderPairs, Ticket, Visit
+from hivecrawl.crawling.session import Session
+
+_NO_ANSWER = 599
+_SECRET_HEADERS = {"cookie", "set-cookie", "set-cookie2", "authorization", "proxy-authorization"}
+
+
+def session_of(crawler: Crawler) -> Session:
+    session = getattr(crawler.spider, "session", None)
+    if not isinstance(session, Session):
+        raise NotConfigured
+    return session
+
+
+def plain_request(url: str, ticket: Ticket, session: Session, **meta: Any) -> Request:
+    """A request made for a ticket, of its own URL or another."""
+    meta |= {"ticket": ticket, "verbatim_url": True, "download_slot": host_key(url)}
+    headers = session.seeding.trust.headers_for(url)
+    return Request(url, headers=headers, meta=meta, dont_filter=True)
+
+
+def request_for(ticket: Ticket, session: Session) -> Request:
+    request = plain_request(ticket.url, ticket, session, depth=ticket.depth)
+    if answers.expects_list(ticket.hops) and ticket.url.endswith((".xml", ".xml.gz")):
+        largest = session.options.max_mb * limits.MIB
+        request.meta["download_maxsize"] = max(largest, limits.SITEMAP_BYTES)
+    return request
+
+
+def refusal(request: Request, reason: Reason) -> Response:
+    """Stands for no answer. Unlike an exception, it reaches the spider middlewares."""
+    request.meta["reason"] = reason
+    return Response(request.url, status=_NO_ANSWER, request=request)
+
+
+def outcome_of(response: Response, session: Session) -> Answer | Reason:
+    assert response.request
+    if isinstance(reason := response.meta.get("reason"), Reason):
+        return reason
+    own = {name.lower() for name in session.seeding.trust.headers_for(response.url)}
+    return Answer(
+        status=response.status,
+        headers=_pairs(response.headers, _SECRET_HEADERS),
+        body=response.body,
+        fetched_at=time.time(),
+        request_headers=_pairs(response.request.headers, _SECRET_HEADERS | own),
+        whole="download_stopped" not in response.flags,
+    )
+
+
+def visit_of(response: Response, session: Session) -> Visit:
+    ticket: Ticket = response.meta["ticket"]
+    if "stored" in response.flags and ticket.stored:
+        return Visit(ticket, ticket.stored.answer, "cache", ticket.stored.reading)
+    return answers.visit_from(ticket, outcome_of(response, session))
+
+
+def header_text(headers: Headers, name: str) -> str | None:
+    value = headers.get(name)
+    return None if value is None else value.decode("latin-1")
+
+
+def _pairs(headers: Headers, leave_out: Collection[str]) -> HeaderPairs:
+    named = ((name.decode("latin-1"), values) for name, values in dict.items(headers))
+    return [
+        (name, value.decode("latin-1"))
+        for name, values in named
+        if name.lower() not in leave_out
+        for value in values
+    ]

@@ -1,0 +1,45 @@
+"""The closing summary, and a log that is quiet about what the summary tells."""
+
+import logging
+import sys
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from hivecrawl.scrapy_parts.messages import session_of
+
+logger = logging.getLogger("hivecrawl")
+
+# These warn of single bad responses, each of which gets its reason in the frontier.
+_NOISY_LOGGERS = (
+    "scrapy.core.downloader.handlers._base_streaming",
+    "scrapy.downloadermiddlewares.httpcompression",
+)
+
+
+class Reporter:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._summary = crawler, session_of(crawler).summary
+        crawler.signals.connect(self.check_feeds, signals.feed_exporter_closed)
+        crawler.signals.connect(self.report, signals.engine_stopped)
+        if logger.level == logging.NOTSET:  # so that lines nobody reads are not even made
+            logger.setLevel(crawler.settings["LOG_LEVEL"])
+        for name in _NOISY_LOGGERS:
+            logging.getLogger(name).setLevel(logging.ERROR)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def check_feeds(self) -> None:
+        if any(name.startswith("feedexport/failed") for name in self._crawler.stats.get_stats()):
+            session_of(self._crawler).fail("an output could not be stored")
+
+    def report(self) -> None:
+        settings, summary = self._crawler.settings, self._summary
+        text = "\n".join(summary.lines())
+        if settings["LOG_FILE"]:  # on Scrapyd, the job's log is all that its user sees
+            logger.warning("%s", f"{text}\nerror: {summary.failure}" if summary.failure else text)
+        if text and settings.getbool("HIVECRAWL_SUMMARY"):
+            print(text, file=sys.stderr)

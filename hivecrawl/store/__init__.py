@@ -1,0 +1,1 @@
+"""The frontier, responses and documents, in SQLite or PostgreSQL: one code path."""

@@ -1,0 +1,36 @@
+"""The options that a project remembers, in a file that its user may edit."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from w3lib.encoding import html_to_unicode
+
+from hivecrawl.core.errors import OptionError, StoreError
+from hivecrawl.core.options import canonical
+
+CONFIG_FILE = ".crawl-config.yml"
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    path = folder / CONFIG_FILE
+    try:
+        saved = yaml.safe_load(html_to_unicode("text/plain", path.read_bytes())[1]) or {}
+        if not isinstance(saved, dict):
+            raise OptionError("it must hold lines of `name: value`")
+        return canonical(saved)
+    except FileNotFoundError:
+        return {}
+    except (OSError, yaml.YAMLError, OptionError) as error:
+        raise OptionError(f"cannot read {path}: {' '.join(str(error).split())}") from None
+
+
+def write_config(folder: Path, given: dict[str, Any]) -> None:
+    if read_config(folder) == given:  # the user's comments stay
+        return
+    draft = folder / f"{CONFIG_FILE}.partial"
+    try:
+        draft.write_text(yaml.safe_dump(given, sort_keys=False, allow_unicode=True), "utf-8")
+        draft.replace(folder / CONFIG_FILE)
+    except OSError as error:
+        raise StoreError(f"cannot write {folder / CONFIG_FILE}: {error.strerror}") from None

@@ -1,0 +1,162 @@
+"""A store's connection and transactions."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, Self, TypeVar
+
+from sqlalchemy import (
+    Connection,
+    Engine,
+    Row,
+    StaticPool,
+    create_engine,
+    event,
+    insert,
+    inspect,
+    select,
+    text,
+)
+from sqlalchemy.exc import DBAPIError
+
+from hivecrawl.core.errors import NoCrawlError, StoreError
+from hivecrawl.store import schema
+
+T = TypeVar("T")
+
+STORE_FILE = "crawl.sqlite"
+DATABASE_VARIABLE = "HIVECRAWL_DATABASE"
+_CLOCKS = {
+    "sqlite": text("SELECT (julianday('now') - 2440587.5) * 86400"),
+    "postgresql": text("SELECT extract(epoch FROM clock_timestamp())"),
+}
+_CRAWL = select(schema.crawl)
+_LOCKED_CRAWL = _CRAWL.with_for_update()
+_LOCK_FILE = ".lock"
+_PARAMETERS_A_STATEMENT = 900
+
+
+def batches(items: Iterable[T], size: int = _PARAMETERS_A_STATEMENT) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+class Database:
+    """SQLite as it stands; PostgreSQL overrides what differs."""
+
+    is_shared = False  # other nodes may write at the same time
+
+    def __init__(self, engine: Engine, name: str, *, durable: bool = True) -> None:
+        self.engine, self.name, self.is_durable = engine, name, durable
+        self.lock: IO[bytes] | None = None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        try:
+            with self.engine.begin() as connection:
+                yield connection
+        except DBAPIError as error:
+            raise self.explain(error) from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """For reading: one consistent view, even while a crawl writes."""
+        with self.transaction() as connection:
+            yield connection
+
+    def explain(self, error: DBAPIError) -> StoreError:
+        return StoreError(f"cannot use {self.name}: {error.orig}")
+
+    def prepare(self, connection: Connection, create: bool) -> None:
+        """Make the tables, or check that this version can read them."""
+        if not inspect(connection).has_table(schema.crawl.name):
+            if not create:
+                raise NoCrawlError(f"{self.name} does not exist")
+            schema.tables.create_all(connection, checkfirst=False)
+            connection.execute(insert(schema.crawl).values(format=schema.FORMAT))
+        found = connection.execute(select(schema.crawl.c.format)).scalar_one()
+        if found > schema.FORMAT:
+            raise StoreError(
+                f"{self.name} has format {found}, and this version reads up to {schema.FORMAT};"
+                " upgrade hivecrawl"
+            )
+
+    def close(self) -> None:
+        self.engine.dispose()
+        if self.lock:
+            self.lock.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def crawl_row(connection: Connection, *, lock: bool = False) -> Row[Any]:
+    return connection.execute(_LOCKED_CRAWL if lock else _CRAWL).one()
+
+
+def now_in(connection: Connection) -> float:
+    """Leases go by the database's clock, on which all nodes agree."""
+    return float(connection.execute(_CLOCKS[connection.dialect.name]).scalar_one())
+
+
+def database_for(project: str | None, database: str | None) -> str | None:
+    return database or (os.environ.get(DATABASE_VARIABLE) if project else None) or None
+
+
+def open_store(project: str | None, database: str | None = None, *, write: bool) -> Database:
+    """A crawl in PostgreSQL, a project's folder or, with neither, a temporary store."""
+    if database:
+        from hivecrawl.store.postgres import Postgres
+
+        store: Database = Postgres(database, project)
+    elif project:
+        store = _open_folder(Path(project).expanduser(), write)
+    else:
+        # SQLite keeps a nameless database on disk, and it is gone however the process ends.
+        store = Database(_sqlite("", "journal_mode=MEMORY"), "the temporary store", durable=False)
+    try:
+        with store.transaction() as connection:
+            store.prepare(connection, create=write)
+    except StoreError:
+        store.close()
+        raise
+    return store
+
+
+def _open_folder(folder: Path, write: bool) -> Database:
+    name, path = f"the project {folder}", folder / STORE_FILE
+    if not write and not path.is_file():
+        raise NoCrawlError(f"{folder} is not a project: it has no {STORE_FILE}")
+    store = Database(_sqlite(str(path), "journal_mode=WAL"), name)
+    if write:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            store.lock = (folder / _LOCK_FILE).open("ab")
+            fcntl.flock(store.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            store.close()
+            in_use = isinstance(error, BlockingIOError)
+            cause = "it is in use by another crawl" if in_use else error.strerror
+            raise StoreError(f"cannot use {name}: {cause}") from None
+    return store
+
+
+def _sqlite(path: str, journal: str) -> Engine:
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
+        for pragma in (journal, "synchronous=NORMAL", "cache_size=-8192"):
+            connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    engine = create_engine("sqlite://", creator=connect, poolclass=StaticPool)
+    # Left to itself, sqlite3 would run reads and CREATE TABLE outside the transaction.
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+    return engine

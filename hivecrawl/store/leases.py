@@ -1,0 +1,100 @@
+"""A node leases whole queues, so that one node at a time talks to a host."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, select, update
+
+from hivecrawl.store.schema import State, nodes, queues, urls
+
+_HEAD = (
+    select(urls.c.level, urls.c.rank)
+    .where(urls.c.state == State.WAITING, urls.c.queue == bindparam("queue"))
+    .order_by(urls.c.level, urls.c.rank)
+    .limit(1)
+)
+_BY_NAME = update(queues).where(queues.c.name == bindparam("key"))
+_HELD = select(queues.c.name).where(queues.c.node == bindparam("node")).with_for_update()
+_ANY_PENDING = select(queues.c.name).where(queues.c.pending == True).limit(1)  # noqa: E712
+_BEAT = update(nodes).where(nodes.c.name == bindparam("key"))
+
+
+class Census(NamedTuple):
+    nodes: int
+    pending_queues: int  # counted only as far as it matters
+    others_in_flight: int
+
+
+class Lease(NamedTuple):
+    level: int
+    rest: float  # seconds to leave the host alone, because another node had it
+
+
+def held(connection: Connection, node: str) -> set[str]:
+    """The node's queues. None can be taken from it until this transaction ends."""
+    return set(connection.execute(_HELD, {"node": node}).scalars())
+
+
+def any_pending(connection: Connection) -> bool:
+    return connection.execute(_ANY_PENDING).first() is not None
+
+
+def renew(connection: Connection, node: str, until: float) -> set[str]:
+    mine = update(queues).where(queues.c.node == node).values(lease_until=until)
+    return set(connection.execute(mine.returning(queues.c.name)).scalars())
+
+
+def report(connection: Connection, node: str, **values: float) -> None:
+    connection.execute(_BEAT, {"key": node, **values})
+
+
+def census(connection: Connection, node: str, now: float, most_each: int) -> Census:
+    others = select(nodes.c.in_flight).where(nodes.c.name != node, nodes.c.alive_until > now)
+    in_flight = connection.execute(others).scalars().all()
+    pending = _ANY_PENDING.limit(most_each * (len(in_flight) + 1) + 1).subquery()
+    count = connection.execute(select(func.count()).select_from(pending)).scalar_one()
+    return Census(len(in_flight) + 1, count, sum(in_flight))
+
+
+def take(
+    connection: Connection, node: str, count: int, now: float, until: float
+) -> dict[str, Lease]:
+    free = (
+        select(queues)
+        .where(queues.c.pending == True, queues.c.lease_until < now)  # noqa: E712
+        .order_by(queues.c.level, queues.c.rank)
+        .limit(count)
+        .with_for_update(skip_locked=True)
+    )
+    rows = connection.execute(free).all()
+    if rows:
+        values = {"node": node, "last_node": node, "lease_until": until}
+        connection.execute(_BY_NAME, [{"key": row.name, **values} for row in rows])
+    return {r.name: Lease(r.level, 0 if r.last_node in (None, node) else r.rest) for r in rows}
+
+
+def note_rests(connection: Connection, rests: Mapping[str, float]) -> None:
+    if rests:
+        connection.execute(_BY_NAME, [{"key": name, "rest": rest} for name, rest in rests.items()])
+
+
+def release(
+    connection: Connection, idle: Iterable[str], surplus: Collection[str], up_to: Mapping[str, int]
+) -> set[str]:
+    """Give up the idle queues that are empty, in `surplus`, or past their level in `up_to`."""
+    rows = []
+    for name in idle:
+        head = connection.execute(_HEAD, {"queue": name}).first()
+        if head is None or name in surplus or head.level > up_to.get(name, head.level):
+            level, rank = head or (0, 0)
+            free = {"node": None, "lease_until": 0, "pending": head is not None}
+            rows.append({"key": name, "level": level, "rank": rank, **free})
+    if rows:
+        connection.execute(_BY_NAME, rows)
+    return {str(row["key"]) for row in rows}
+
+
+def leave(connection: Connection, node: str) -> None:
+    mine = update(queues).where(queues.c.node == node)
+    connection.execute(mine.values(node=None, lease_until=0))
+    report(connection, node, alive_until=0, in_flight=0, left=True)

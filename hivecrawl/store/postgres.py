@@ -1,0 +1,91 @@
+"""What differs when the store is a PostgreSQL database that nodes share."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from sqlalchemy import Connection, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+
+from hivecrawl.core.errors import OptionError, StoreError, StoreUnavailableError
+from hivecrawl.store.database import Database
+
+_STALL_SECONDS = 5
+_LOCK_NOT_AVAILABLE = "55P03"
+_DISK_FULL = "53100"
+_CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+
+# A node that is paused in mid-transaction would keep its locks, and all others waiting.
+_END_STALLED = text(f"""
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name = :name AND usename = current_user
+      AND backend_xid IS NOT NULL AND wait_event_type = 'Client'
+      AND state_change < clock_timestamp() - interval '{_STALL_SECONDS} seconds'
+""")
+
+
+def schema_name(project: str) -> str:
+    if re.fullmatch(r"[a-z0-9_]{1,40}", project):
+        return f"hivecrawl_{project}"
+    slug = re.sub(r"[^a-z0-9]+", "_", project.lower())[:40]
+    return f"hivecrawl_{slug}_{hashlib.sha256(project.encode()).hexdigest()[:10]}"
+
+
+class Postgres(Database):
+    """Each crawl has a schema of its own."""
+
+    is_shared = True
+
+    def __init__(self, address: str, project: str | None) -> None:
+        if not project:
+            raise OptionError("database needs project, which names the crawl in it")
+        try:
+            url = make_url(address)
+            if url.get_backend_name() not in ("postgresql", "postgres") or "@" in (url.host or ""):
+                raise ValueError
+            url = url.set(drivername="postgresql+psycopg")
+            settings = {name: value for name, value in _CONNECTION.items() if name not in url.query}
+            engine = create_engine(url, connect_args=settings, pool_size=1)
+        except (ArgumentError, ValueError):
+            raise OptionError(
+                "database must be a URL such as postgresql://user:password@host/name,"
+                " with any @ or / in the password percent-encoded"
+            ) from None
+        except ImportError:
+            raise OptionError("database needs the extra `postgres`") from None
+        super().__init__(engine, f"the crawl {project!r} in PostgreSQL")
+        self._schema = schema_name(project)
+        event.listen(engine, "connect", self._configure)
+
+    def _configure(self, connection: Any, _: object) -> None:
+        connection.execute(
+            f"SET search_path = {self._schema}; SET application_name = {self._schema};"
+            f" SET lock_timeout = '{_STALL_SECONDS}s'; SET jit = off"
+        )
+        connection.commit()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        with self.transaction() as connection:
+            connection.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
+            yield connection
+
+    def explain(self, error: DBAPIError) -> StoreError:
+        code = getattr(error.orig, "sqlstate", None)
+        if code == _LOCK_NOT_AVAILABLE:
+            with suppress(DBAPIError), self.engine.begin() as connection:
+                connection.execute(_END_STALLED, {"name": self._schema})
+        message = f"cannot use {self.name}: {str(error.orig).strip().splitlines()[0]}"
+        may_pass = isinstance(error, OperationalError) or error.connection_invalidated
+        return (StoreUnavailableError if may_pass and code != _DISK_FULL else StoreError)(message)
+
+    def prepare(self, connection: Connection, create: bool) -> None:
+        if create:  # nodes that start together must not both make the tables
+            named = {"name": self._schema}
+            connection.execute(text("SET LOCAL lock_timeout = 0"))
+            connection.execute(text("SELECT pg_advisory_xact_lock(hashtext(:name))"), named)
+            if not connection.execute(text("SELECT to_regnamespace(:name)"), named).scalar():
+                connection.execute(text(f"CREATE SCHEMA {self._schema}"))
+        super().prepare(connection, create)

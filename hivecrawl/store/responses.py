@@ -1,0 +1,125 @@
+"""Stored responses, and what was read from them."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from typing import Any
+
+from sqlalchemy import Connection, Row, case, delete, insert, null, select
+
+from hivecrawl.core.answers import is_failure, is_success
+from hivecrawl.core.reasons import Rule
+from hivecrawl.core.records import Hop, Link, Page
+from hivecrawl.core.visits import Answer, HeaderPairs, Reading, Stored, Visit
+from hivecrawl.store.database import batches
+from hivecrawl.store.schema import pack, readings, responses, unpack
+
+_PAGE_FIELDS = [field.name for field in fields(Page) if field.name != "body"]
+_HEAD = [column for column in responses.c if column.name != "body"]
+
+
+def kind_of(answer: Answer) -> str:
+    if is_failure(answer):
+        return "failure"
+    return "good" if is_success(answer.status) and answer.whole else "other"
+
+
+def _pairs(stored: list[list[str]]) -> HeaderPairs:
+    return [(name, value) for name, value in stored]
+
+
+def _answer(row: Row[*tuple[Any, ...]]) -> Answer:
+    body = zlib.decompress(row.body) if row.body else b""
+    headers, sent = _pairs(row.headers), _pairs(row.request_headers)
+    return Answer(row.status, headers, body, row.fetched_at, sent, row.whole)
+
+
+def _pack_reading(reading: Reading) -> bytes:
+    return pack([reading.kind, {name: getattr(reading.page, name) for name in _PAGE_FIELDS}])
+
+
+def _unpack_reading(blob: bytes) -> Reading:
+    kind, values = unpack(blob)
+    page = Page(**values)
+    page.links = [Link(url, Hop(hop), in_content) for url, hop, in_content in values["links"]]
+    return Reading(kind, page)
+
+
+def load(connection: Connection, wanted: Iterable[str], reader: str | None) -> dict[str, Stored]:
+    """What is known of each URL. A reading is reused only if the same `reader` made it."""
+    reusable = (readings.c.reader == reader) & readings.c.reading.is_not(None)
+    query = select(
+        *_HEAD,
+        readings.c.checked_at,
+        case((reusable, readings.c.reading)).label("reading"),
+        case((reusable, None), else_=responses.c.body).label("body"),
+    ).join(readings, (readings.c.url == responses.c.url) & (readings.c.kind == responses.c.kind))
+    return {
+        row.url: Stored(
+            _answer(row), _unpack_reading(row.reading) if row.reading else None, row.checked_at
+        )
+        for batch in batches(wanted)
+        for row in connection.execute(query.where(readings.c.url.in_(batch)))
+    }
+
+
+def save_answers(connection: Connection, answers: Iterable[tuple[str, Answer]]) -> None:
+    by_kind: dict[str, dict[str, Answer]] = {}
+    for url, answer in answers:
+        by_kind.setdefault(kind_of(answer), {})[url] = answer
+    for kind, by_url in by_kind.items():
+        for batch in batches(by_url):
+            replaced = (responses.c.kind == kind) & responses.c.url.in_(batch)
+            connection.execute(delete(responses).where(replaced))
+            rows = [
+                by_url[url]._asdict()
+                | {"url": url, "kind": kind, "body": zlib.compress(by_url[url].body, 1)}
+                for url in batch
+            ]
+            connection.execute(insert(responses), rows)
+
+
+def save_visits(connection: Connection, visits: list[Visit], reader: str, now: float) -> None:
+    answers, known = [], {}
+    for visit in visits:
+        url, answer, stored = visit.ticket.url, visit.answer, visit.ticket.stored
+        if visit.failed_answer:
+            answers.append((url, visit.failed_answer))
+        if answer is None:
+            continue
+        if visit.source == "network":
+            answers.append((url, answer))
+        if not (visit.reason and visit.reason.is_failure and visit.reason.rule != Rule.GONE):
+            unasked = visit.source in ("cache", "stale")
+            known[url] = {
+                "url": url,
+                "kind": kind_of(answer),
+                "checked_at": stored.checked_at if stored and unasked else now,
+                "root": visit.ticket.referrer is None,
+                "reader": reader,
+                "links": pack(list(dict.fromkeys(lead.url for lead in visit.leads))),
+                "reading": _pack_reading(visit.reading) if visit.reading else None,
+            }
+    save_answers(connection, answers)
+    for batch in batches(known):
+        connection.execute(delete(readings).where(readings.c.url.in_(batch)))
+        connection.execute(insert(readings), [known[url] for url in batch])
+
+
+def heads(connection: Connection) -> Iterator[tuple[str, str, Answer]]:
+    """Every stored answer as (URL, kind, answer), without its body, in order of URL."""
+    query = select(*_HEAD, null().label("body"))
+    for row in connection.execute(query.order_by(responses.c.url, responses.c.kind)).all():
+        yield row.url, row.kind, _answer(row)
+
+
+def every_answer(connection: Connection) -> Iterator[tuple[str, str, Answer]]:
+    """The same with bodies, one at a time."""
+    query = select(responses).order_by(responses.c.url, responses.c.kind)
+    for row in connection.execute(query, execution_options={"yield_per": 1}):
+        yield row.url, row.kind, _answer(row)
+
+
+def links_of(connection: Connection, url: str) -> list[str]:
+    blob = connection.execute(select(readings.c.links).where(readings.c.url == url)).scalar()
+    return list(unpack(blob)) if blob else []

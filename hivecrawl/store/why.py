@@ -1,0 +1,68 @@
+"""What became of one URL, and why."""
+
+from sqlalchemy import Connection, select
+
+from hivecrawl.core.reasons import ADVICE, describe
+from hivecrawl.core.records import Hop
+from hivecrawl.store.database import crawl_row
+from hivecrawl.store.entries import Entry
+from hivecrawl.store.ledger import ENTRIES
+from hivecrawl.store.schema import State, documents, urls
+
+_HOPS: dict[str, str] = {
+    Hop.LINK: "link",
+    Hop.CALENDAR: "calendar link",
+    Hop.REDIRECT: "redirect",
+    Hop.FRAME: "frame",
+    Hop.NEXT_PAGE: "further page",
+    Hop.EMBED: "embed",
+    Hop.LIST: "sitemap or feed",
+    Hop.LISTED: "listed",
+}
+
+
+def find_entry(connection: Connection, url: str) -> Entry | None:
+    row = connection.execute(ENTRIES.where(urls.c.url == url)).first()
+    return Entry(*row) if row else None
+
+
+def outcome(entry: Entry) -> str:
+    match entry.state:
+        case State.WRITTEN if entry.source == "stale":
+            return f"written from an earlier run, marked stale ({entry.detail})"
+        case State.WRITTEN:
+            return "written as a document"
+        case State.REDIRECTED:
+            return f"redirects to {entry.detail}"
+        case State.LISTED:
+            return "read as a list of URLs"
+        case State.SAVED:
+            return "saved as a file"
+        case State.WAITING:
+            return "waiting"
+    verb = "failed" if entry.state == State.FAILED else "skipped"
+    return f"{verb}, {describe(entry.rule or '', entry.detail)}"
+
+
+def explain(connection: Connection, entry: Entry) -> list[str]:
+    path = {entry.url: entry}
+    step: Entry | None = entry
+    while step and step.via and step.via not in path:
+        if step := find_entry(connection, step.via):
+            path[step.url] = step
+    lines = [f"{entry.url}: {outcome(entry)}", f"Way from a seed, to depth {entry.depth}:"]
+    lines += [f"  {s.url} ({_HOPS.get(s.hops[-1:], 'seed')})" for s in reversed(path.values())]
+    if entry.taken_by and entry.state != State.PASSED:
+        lines.append(f"In scope by: {entry.taken_by}")
+    advice = ADVICE.get(entry.rule or "")
+    if entry.state == State.WAITING:
+        advice = "raise max_pages" if crawl_row(connection).finished_at else "let the crawl finish"
+    return [*lines, f"To change that: {advice}"] if advice else lines
+
+
+def explain_unseen(connection: Connection, url: str) -> list[str]:
+    lines = [f"{url}: not seen; no page that run {crawl_row(connection).run} read links to it"]
+    if earlier := connection.execute(select(documents).where(documents.c.url == url)).first():
+        fate = "it now counts as removed" if earlier.removed else "the project still holds it"
+        lines.append(f"Run {earlier.run} wrote it; {fate}.")
+    return [*lines, "To change that: give it as a seed, raise a limit, or use sitemaps=true"]

@@ -1,0 +1,1 @@
+"""Scrapy settings for operators. The package works without them."""

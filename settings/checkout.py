@@ -1,0 +1,5 @@
+"""For `scrapy crawl web` in a checkout. Any setting added here wins over the add-on's."""
+
+BOT_NAME = "hivecrawl"
+ADDONS = {"hivecrawl.addon.Addon": 0}
+COMMANDS_MODULE = "hivecrawl.commands"

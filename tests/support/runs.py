@@ -1,0 +1,69 @@
+"""Run the product as its users do, in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+COMMAND = [sys.executable, "-m", "hivecrawl"]
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    records: list
+
+    @property
+    def paths(self):
+        parts = (urlsplit(record["url"]) for record in self.records)
+        return [f"{part.path}?{part.query}" if part.query else part.path for part in parts]
+
+    def __getitem__(self, path):
+        return self.records[self.paths.index(path)]
+
+
+def read_records(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()] if path.is_file() else []
+
+
+def finish(command, output=None, env=None, **options):
+    done = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        timeout=180,
+        env=os.environ | (env or {}),
+        **options,
+    )
+    return Run(done.returncode, done.stdout, done.stderr, read_records(output) if output else [])
+
+
+def scrapy_command(output, settings=None, **arguments):
+    words = [sys.executable, "-m", "scrapy", "crawl", "web", *(["-O", output] if output else [])]
+    for flag, pairs in (("-a", {"delay_ms": 0} | arguments), ("-s", settings or {})):
+        words += [word for name, value in pairs.items() for word in (flag, f"{name}={value}")]
+    return [str(word) for word in words]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def need(found, what):
+    """Skip a test whose program is missing, except where every test must run."""
+    if not found:
+        (pytest.fail if os.environ.get("HIVECRAWL_NO_SKIPS") else pytest.skip)(f"needs {what}")
+    return found
