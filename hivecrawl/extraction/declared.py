@@ -51,7 +51,9 @@ class Declared:
     def is_story(self) -> bool:
         """A news story or a blog post, and no thread of a forum."""
         types = self.types
-        return bool(re.search("article|blogposting", types) and not re.search("forum|qapage", types))
+        return bool(
+            re.search("article|blogposting", types) and not re.search("forum|qapage", types)
+        )
 
     def first(self, *names: str) -> str | None:
         return next((self.meta[name] for name in names if name in self.meta), None)

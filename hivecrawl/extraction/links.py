@@ -17,6 +17,7 @@ LONGEST_INSTANT_REFRESH = 5  # seconds: "this page has moved" gives a reader abo
 _REFRESH = re.compile(r"(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(['\"]?)(.+)", re.IGNORECASE)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
+_SHORT_NUMBER = re.compile(r"\d(?<!\d{7})(?:[/&]|$|\.[a-z]+$)")
 _NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
 _LONGEST_PAGER_TEXT = 30
 
@@ -77,7 +78,7 @@ def _leads_to_next_page(
     node: LexborNode, attributes: dict[str, str | None], href: str, url: str, target: str
 ) -> bool:
     address = href.partition("#")[0]
-    if not re.search(r"\d[/.]?[a-z]{0,5}$|=\d|\d/", address):
+    if not _SHORT_NUMBER.search(address):
         return False
     text = node.text().strip()
     if text.isdecimal():

@@ -40,7 +40,9 @@ def page_metadata(
         found_author, found_date = _read_bylines(tree, url, not author, not published)
         author, published = author or found_author, published or found_date
     root = tree.root.attributes if tree.root else {}
-    language = root.get("lang") or root.get("xml:lang") or declared.first("content-language", "og:locale")
+    language = (
+        root.get("lang") or root.get("xml:lang") or declared.first("content-language", "og:locale")
+    )
     return {
         "author": author,
         "published": published,
@@ -58,7 +60,9 @@ def site_name(declared: Declared) -> str | None:
 
 def _canonical(declared: Declared, absolute: Resolver) -> str | None:
     for attributes in declared.links:
-        if (attributes.get("rel") or "").lower() == "canonical" and (href := attributes.get("href")):
+        if (attributes.get("rel") or "").lower() == "canonical" and (
+            href := attributes.get("href")
+        ):
             url = absolute(href)
             return url if url and is_web(url) else None
     return None
@@ -67,10 +71,15 @@ def _canonical(declared: Declared, absolute: Resolver) -> str | None:
 def _declared_author(declared: Declared) -> str | None:
     for thing in declared.things:
         authors = thing.get("author") if thing.get("@type") != "Review" else None
-        found = [_name(one, declared) for one in (authors if isinstance(authors, list) else [authors])[:20]]
+        found = [
+            _name(one, declared)
+            for one in (authors if isinstance(authors, list) else [authors])[:20]
+        ]
         if any(found):
             return "; ".join(dict.fromkeys(filter(None, found)))
-    return next(filter(None, (_name(declared.meta.get(tag), declared) for tag in _AUTHOR_TAGS)), None)
+    return next(
+        filter(None, (_name(declared.meta.get(tag), declared) for tag in _AUTHOR_TAGS)), None
+    )
 
 
 def _name(value: object, declared: Declared) -> str | None:
@@ -112,5 +121,7 @@ def _read_bylines(
     if page is None:
         return None, None
     author = extract_author(page) if wants_author else None
-    published = find_date(page, extensive_search=False, original_date=True, url=url) if wants_date else None
+    published = (
+        find_date(page, extensive_search=False, original_date=True, url=url) if wants_date else None
+    )
     return one_line(author or "") or None, published

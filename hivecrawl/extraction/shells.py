@@ -40,7 +40,9 @@ def needs_scripts(tree: LexborHTMLParser, markdown: str) -> bool:
 def _is_notice(line: str, has_mount: bool) -> bool:
     if not _WAITING.search(line) or len(line) > _LONGEST_NOTICE:
         return False
-    asks = re.search(r"enabl|disabl|activ|aktiv|requir|turn on|有効|启用|включ", line, re.IGNORECASE)
+    asks = re.search(
+        r"enabl|disabl|activ|aktiv|requir|turn on|有効|启用|включ", line, re.IGNORECASE
+    )
     if asks and "javascript" in line.lower():
         return True
     words = len(line.split())

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from hivecrawl.core.urls import split
 
-_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«/~]|::|--|>)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])[_–-](?=[^\x00-\x7f])|: ")
+_SEPARATOR = re.compile(
+    r"\s+(?:[-–—·•»«/~]|::|--|>)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])[_–-](?=[^\x00-\x7f])|: "
+)
 _SURE_SEPARATORS = ("|", "｜", "·", "•", "::")
 _MANUAL_NAME = re.compile(r"\b(?:documentation|docs|manual|dokumentation)$", re.IGNORECASE)
 

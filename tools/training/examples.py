@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from hivecrawl.extraction.content.features import block_features
+from hivecrawl.extraction.content.frame import site_frame
 from hivecrawl.extraction.content.layout import Layout
 from hivecrawl.extraction.content.noise import find_noise
 from hivecrawl.extraction.content.outline import Outline, outline_of
@@ -40,7 +41,7 @@ def read_folds(folder):
 
 def example_of(page):
     tree = parse(page["html"])
-    outline = outline_of(tree.body or tree.root, find_noise(tree))
+    outline = outline_of(tree.body or tree.root, find_noise(tree) | site_frame(tree))
     texts = [block.text for block in outline.blocks]
     labels = label_blocks(texts, page["text"])
     if not labels.any():

@@ -9,6 +9,7 @@ from hivecrawl.extraction.content.features import (
     block_features,
     word_features,
 )
+from hivecrawl.extraction.content.frame import site_frame
 from hivecrawl.extraction.content.layout import Layout
 from hivecrawl.extraction.content.noise import find_noise
 from hivecrawl.extraction.content.outline import outline_of
@@ -24,7 +25,7 @@ VOCABULARY = Vocabulary(
 def fingerprint():
     """One number for each feature."""
     tree = parse(Path(__file__).with_name("probe.html").read_text(encoding="utf-8"))
-    outline = outline_of(tree.body, find_noise(tree))
+    outline = outline_of(tree.body, find_noise(tree) | site_frame(tree))
     layout = Layout(outline)
     rows = np.vstack(
         [

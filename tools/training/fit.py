@@ -11,7 +11,7 @@ from training.fingerprint import fingerprint
 from training.vocabulary import learn_vocabulary
 
 PARTS = 6
-TREES = 400
+TREES = 320
 WORDLESS = 5  # one page in so many is shown as if its language were unknown
 
 

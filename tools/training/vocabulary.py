@@ -46,7 +46,9 @@ def _weights(examples, observations):
             votes[word] += kept[host][word] / count
     usual = votes.total() / hosts.total()
     return {
-        word: round(_log_odds((votes[word] + DOUBT * usual) / (count + DOUBT)) - _log_odds(usual), 2)
+        word: round(
+            _log_odds((votes[word] + DOUBT * usual) / (count + DOUBT)) - _log_odds(usual), 2
+        )
         for word, count in sorted(hosts.items())
         if count >= LEAST_HOSTS
     }

@@ -1,21 +1,26 @@
 """From a score for each block to the blocks that are kept."""
 
-from collections import Counter
 from itertools import accumulate
 
+from hivecrawl.extraction.content.outline import Box
 from hivecrawl.extraction.content.regions import Regions
 from hivecrawl.extraction.content.structure import LAYOUT, keep_structure, kept_sizes
 from hivecrawl.extraction.declared import Declared
 from hivecrawl.extraction.tags import names
 
-O = dict(flow=.1, h1=1, com=1, art=0)
-
-SMALL_PAGE = 40  # blocks
-
+_SIMPLE_BLOCKS, _SIMPLE_DIVS = 100, 25
+_SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
+_LEAST_STORY = 500  # characters
 _ENTRIES = names("li dt dd td th pre")
 _INDEX_SHARE = 0.6  # of the text outside the chrome is linked entries
 _CLEAN_SHARE = 0.7  # of a manual's container is surely content
 _HEADLINE_REACH = 15  # blocks between a headline and its text
+
+
+def is_simple(regions: Regions) -> bool:
+    """A short page in plain markup, whose own structure says more than the model can."""
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    return len(blocks) <= _SIMPLE_BLOCKS and sum(box.tag == "div" for box in boxes) <= _SIMPLE_DIVS
 
 
 def by_landmarks(regions: Regions) -> list[bool]:
@@ -26,33 +31,44 @@ def by_landmarks(regions: Regions) -> list[bool]:
 
 def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list[bool]:
     sizes = [block.size for block in regions.outline.blocks]
-    is_small = len(scores) <= SMALL_PAGE
-    if is_small:
+    simple = is_simple(regions)
+    if simple:
         scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
-    elif O['com'] and declared.is_story:
-        scores = _without_comments(regions, scores)
-    least = max(_best_threshold(scores, sizes), 1e-9)
-    if declared.is_story: least = min(max(least, O['art']), max(scores))
-    kept = [score >= least for score in scores]
-    _fill_flow(regions, kept, [is_small or score >= O['flow'] for score in scores])
-    is_manual = _fill_manual(regions, kept)
+    elif declared.is_story:
+        scores = _doubting_teasers(regions, _without_comments(regions, scores))
+    least = _best_threshold(scores, sizes)
+    kept = [score >= least and score > 0 for score in scores]
+    _fill_flow(regions, kept, [simple or score >= _POSSIBLE for score in scores])
+    _fill_manual(regions, kept)
     _keep_index(regions, kept)
     keep_structure(regions, kept)
     if (headline := regions.headline) is not None:
-        if O['h1']==1 or is_small or is_manual or not declared.is_story:
-            kept[headline] |= any(kept[headline : headline + _HEADLINE_REACH])
-        elif O['h1']==2: kept[headline]=False
+        kept[headline] = any(kept[headline : headline + _HEADLINE_REACH])
     return kept
 
 
 def _without_comments(regions: Regions, scores: list[float]) -> list[float]:
     """Under a story, readers' comments are not content, however much they look like a forum."""
-    is_comment = regions.comments()
+    rest = [0 if comment else s for s, comment in zip(scores, regions.comments(), strict=True)]
+    story = kept_sizes(regions.outline, [score > _LIKELY for score in rest])[-1]
+    return rest if story >= _LEAST_STORY else scores
+
+
+def _doubting_teasers(regions: Regions, scores: list[float]) -> list[float]:
+    """Outside the box that holds a story's sure prose, text tends to be about other stories."""
     blocks = regions.outline.blocks
-    story = sum(b.size for b, s, c in zip(blocks, scores, is_comment, strict=True) if s > 0.5 and not c)
-    if story < 500:
+    sure = [s > _SURE and 2 * b.linked <= b.size for b, s in zip(blocks, scores, strict=True)]
+    running = kept_sizes(regions.outline, sure)
+    if running[-1] < _LEAST_STORY:
         return scores
-    return [0 if comment else score for score, comment in zip(scores, is_comment, strict=True)]
+    story = _smallest_box(regions, running, 1)
+    return [s if story.start <= place < story.end else s / 2 for place, s in enumerate(scores)]
+
+
+def _smallest_box(regions: Regions, running: list[int], share: float) -> Box:
+    """The innermost box that holds this share of the text whose running sizes are given."""
+    boxes, enough = regions.outline.boxes, share * running[-1]
+    return next(box for box in reversed(boxes) if running[box.end] - running[box.start] >= enough)
 
 
 def _best_threshold(scores: list[float], sizes: list[int]) -> float:
@@ -73,31 +89,28 @@ def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None
         is_column = box.tag == "td" and box.end - box.start > 2
         is_own = is_column or (box.tag in LAYOUT and not is_wrapper)
         flows.append(place if is_own else flows[box.parent])
-    total: Counter[int] = Counter()
-    held: Counter[int] = Counter()
+    total, held = [0] * len(flows), [0] * len(flows)
     for block, keep in zip(outline.blocks, kept, strict=True):
         total[flows[block.box]] += block.size
         held[flows[block.box]] += block.size * keep
-    everything = held.total()
-    main_flows = {flow for flow, size in held.items() if size > max(total[flow] / 2, everything / 3)}
+    third = sum(held) / 3
+    main_flows = {flow for flow, size in enumerate(held) if size > third and 2 * size > total[flow]}
     for place in range(regions.headline or 0, len(kept)):
         if possible[place] and flows[outline.blocks[place].box] in main_flows:
             kept[place] |= not regions.is_chrome[place]
 
 
-def _fill_manual(regions: Regions, kept: list[bool]) -> bool:
+def _fill_manual(regions: Regions, kept: list[bool]) -> None:
     """Text with code or definitions in it is not pruned between its first and last line."""
     boxes = regions.outline.boxes
-    if not any(box.tag in ("pre", "dt") and box.start < box.end and kept[box.start] for box in boxes):
-        return False
+    if not any(box.tag in ("pre", "dt") and any(kept[box.start : box.end]) for box in boxes):
+        return
     running = kept_sizes(regions.outline, kept)
-    core = next(b for b in reversed(boxes) if running[b.end] - running[b.start] >= 0.95 * running[-1])
-    if running[-1] < _CLEAN_SHARE * regions.size(core):
-        return False
-    places = [place for place in range(core.start, core.end) if kept[place]]
-    for place in range(places[0], places[-1]):
-        kept[place] |= not regions.is_chrome[place]
-    return True
+    core = _smallest_box(regions, running, 0.95)
+    if running[-1] >= _CLEAN_SHARE * regions.size(core):
+        places = [place for place in range(core.start, core.end) if kept[place]]
+        for place in range(places[0], places[-1]):
+            kept[place] |= not regions.is_chrome[place]
 
 
 def _keep_index(regions: Regions, kept: list[bool]) -> None:

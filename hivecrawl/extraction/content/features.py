@@ -11,7 +11,14 @@ import numpy as np
 
 from hivecrawl.extraction.content.layout import Floats, Layout
 from hivecrawl.extraction.content.outline import Block, Outline
-from hivecrawl.extraction.content.words import KIND_BIT, KINDS, leaning, name_words, text_words, topic_words
+from hivecrawl.extraction.content.words import (
+    KIND_BIT,
+    KINDS,
+    leaning,
+    name_words,
+    text_words,
+    topic_words,
+)
 from hivecrawl.extraction.declared import Declared
 
 _TAG_NUMBER = {
@@ -148,7 +155,9 @@ def _position_rows(layout: Layout, prose: Floats, headline: int) -> list[Floats]
     rows = [here / len(here), here - headline, apart, shared_prose]
     rows += [prose_before / (prose.sum() + 1), prose_before - prose_before[headline]]
     rows.append(here - np.maximum.accumulate(np.where(prose > 0, here, -1000)))
-    rows.append(np.minimum.accumulate(np.where(prose > 0, here, len(here) + 1000)[::-1])[::-1] - here)
+    rows.append(
+        np.minimum.accumulate(np.where(prose > 0, here, len(here) + 1000)[::-1])[::-1] - here
+    )
     rows.append(here - np.maximum.accumulate(np.where(layout.is_heading, here, 0)))
     for kind in ("comments", "related", "footer", "promotion"):  # signs that the story is over
         signs = (kinds & KIND_BIT[kind] > 0) & (prose_before > prose_before[headline] + 500)
@@ -157,13 +166,15 @@ def _position_rows(layout: Layout, prose: Floats, headline: int) -> list[Floats]
     return rows
 
 
-def _topic_rows(outline: Outline, layout: Layout, declared: Declared, headline: int) -> list[Floats]:
+def _topic_rows(
+    outline: Outline, layout: Layout, declared: Declared, headline: int
+) -> list[Floats]:
     """Whether a block and its surroundings speak of what the page says it is about."""
     about = f"{declared.title} {declared.description or ''} {outline.blocks[headline].text}"
-    topic, summary = topic_words(about), topic_words(declared.summary[:40_000])
+    topic, summary = topic_words(about), topic_words(declared.summary[:10_000])
     columns = []
     for block in outline.blocks:
-        words = topic_words(block.text[:300])
+        words = topic_words(block.text[:200])
         shared, count = len(words & topic), len(words) + 1
         columns.append((shared / count, len(words & summary) / count, shared / (len(topic) + 1)))
     own = np.array(columns).T
@@ -206,7 +217,9 @@ def word_features(outline: Outline, layout: Layout, vocabulary: Vocabulary) -> F
         inherited = (mean + 0.7 * above[3], min(least, above[4]), min(mean, above[5]))
         groups.append((mean, least, most, *inherited, max(mean, above[6])))
     names = np.array(groups).T
-    inline = np.array([leaning(name_words(b.label), vocabulary.names) for b in outline.blocks]).T
+    labels = {block.label for block in outline.blocks}
+    by_label = {label: leaning(name_words(label), vocabulary.names) for label in labels}
+    inline = np.array([by_label[block.label] for block in outline.blocks]).T
     text = np.array([leaning(text_words(b.text), vocabulary.text) for b in outline.blocks]).T
     text_sum, size = layout.group_sums(np.array([text[0] * layout.size, layout.size]))
     by_group = np.array([names[0], names[1], text_sum / size, text[0][layout.start]])

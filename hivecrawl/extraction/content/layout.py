@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hivecrawl.extraction.content.outline import Outline
-from hivecrawl.extraction.content.words import kinds_of, name_words
+from hivecrawl.extraction.content.words import box_words, kinds_of
 from hivecrawl.extraction.tags import HEADINGS
 
 Floats = NDArray[np.floating]
@@ -33,10 +33,10 @@ class Layout:
                 spans.append((box.start, box.end))
                 kinds.append(kinds[group])
                 self.parents.append(group)
-                self.words.append(name_words(f"{box.tag} {box.label}"))
+                self.words.append(box_words(box.tag, box.label))
                 group = len(spans) - 1
             elif group:
-                self.words[group] |= name_words(f"{box.tag} {box.label}")
+                self.words[group] |= box_words(box.tag, box.label)
             # A wrapper of nearly everything names the page's layout: "has-sidebar".
             if box.end - box.start < 0.85 * len(blocks) or not box.label:
                 kinds[group] |= kinds_of(box.tag, box.label)

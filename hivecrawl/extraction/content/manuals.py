@@ -17,7 +17,9 @@ _DOCBOOK_CHROME = "div.navheader, div.navfooter, table.navigation, body > div.fo
 _BY_NAME = {
     "docbook": Generator("body", _DOCBOOK_CHROME),
     "asciidoc": Generator("body > #header, body > #content, body > #footnotes", "#toc.toc2"),
-    "doxygen": Generator("div.headertitle, div.contents", ".ingroups, .permalink, .ttc, .mlabels-right"),
+    "doxygen": Generator(
+        "div.headertitle, div.contents", ".ingroups, .permalink, .ttc, .mlabels-right"
+    ),
     "javadoc": Generator("main"),
     "latex2html": Generator("body", "div.navigation"),
     "makeinfo": Generator("body", "div.header, div.nav-panel, table.header, table.nav-panel"),

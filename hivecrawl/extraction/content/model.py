@@ -54,4 +54,6 @@ class Model(NamedTuple):
 
 @cache
 def shipped_model() -> Model:
-    return Model.from_bytes(files("hivecrawl.extraction.content").joinpath("model.npz").read_bytes())
+    return Model.from_bytes(
+        files("hivecrawl.extraction.content").joinpath("model.npz").read_bytes()
+    )

@@ -1,8 +1,6 @@
 """Nodes that are never content, wherever they stand: controls, gutters and hidden text."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -16,10 +14,17 @@ _CLASSES = names(
     # A second rendering of a formula
     " katex-html MathJax_Preview"
 )
-_GUTTER = re.compile(r"line-?n(?:o|um)|gutter|(?<!\S)lnt?(?!\S)|ln-numbers|blob-num|-nums")
+_GUTTER_CLASSES = names(
+    "linenos lineno linenodiv linenumber linenumbers line-number line-numbers line-num line-no ln"
+    " lnt gutter rouge-gutter hljs-ln-numbers blob-num crayon-nums cm-gutters"
+)
+_SUSPECT_CLASSES = _CLASSES | _GUTTER_CLASSES
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+")
-_HOVER_TEXT = re.compile(r"(?:tooltip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)")
-_CANDIDATES = "[class], [hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
+_HOVER_TEXT = re.compile(
+    r"(?:tooltip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
+)
+_SUSPECTS = "button, noscript, span[class*=tooltip], span[class*=over]"
+_MAYBE_HIDDEN = "[hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _PANEL = re.compile(
     r"(?<![a-z])tab(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
@@ -34,33 +39,22 @@ _LONGEST_CONTROL = 30  # characters in a label such as "Copy to clipboard"
 def find_noise(tree: LexborHTMLParser) -> set[int]:
     """The ids of the nodes to leave out."""
     noise = set()
-    hidden = []
-    for node in tree.css(_CANDIDATES):
-        attributes = node.attributes
-        classes = attributes.get("class")
-        test = _test_for(classes) if classes else None
-        if test and test(node):
-            noise.add(node.mem_id)
-        elif (not classes or len(attributes) > 1) and _is_hidden(node, attributes):
-            hidden.append(node)
-    for node in tree.css("button, noscript"):
-        if _is_control(node) if node.tag == "button" else _asks_for_scripts(node):
-            noise.add(node.mem_id)
-    if hidden:
+    for node in tree.css("[class]"):
+        classes = (node.attributes["class"] or "").split()
+        if not _SUSPECT_CLASSES.isdisjoint(classes):
+            is_gutter = _CLASSES.isdisjoint(classes)
+            if _holds_only_numbers(node) if is_gutter else node.tag != "h1":
+                noise.add(node.mem_id)
+    noise.update(node.mem_id for node in tree.css(_SUSPECTS) if _is_furniture(node))
+    if hidden := [node for node in tree.css(_MAYBE_HIDDEN) if _is_hidden(node)]:
         noise.update(_never_shown(tree, hidden))
     return noise
 
 
-@lru_cache(maxsize=8192)
-def _test_for(classes: str) -> Callable[[LexborNode], bool] | None:
-    """What else must hold for an element of these classes to be noise."""
-    if not _CLASSES.isdisjoint(classes.split()):
-        return lambda node: node.tag != "h1"
-    if _GUTTER.search(classes):
-        return _holds_only_numbers
-    if _HOVER_TEXT.search(classes):
-        return lambda node: node.tag == "span"
-    return None
+def _is_furniture(node: LexborNode) -> bool:
+    if node.tag == "span":
+        return bool(_HOVER_TEXT.search(node.attributes["class"] or ""))
+    return _is_control(node) if node.tag == "button" else _asks_for_scripts(node)
 
 
 def _holds_only_numbers(node: LexborNode) -> bool:
@@ -87,7 +81,8 @@ def _is_control(button: LexborNode) -> bool:
     return not is_title and len(label) <= _LONGEST_CONTROL
 
 
-def _is_hidden(node: LexborNode, attributes: dict[str, str | None]) -> bool:
+def _is_hidden(node: LexborNode) -> bool:
+    attributes = node.attributes
     if "hidden" in attributes:
         return attributes["hidden"] != "until-found"
     if attributes.get("aria-hidden") == "true" and node.tag in BLOCKS:
@@ -99,7 +94,7 @@ def _is_hidden(node: LexborNode, attributes: dict[str, str | None]) -> bool:
 def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
     """Leave aside panels that a click opens, and a whole page that a script unveils."""
     controlled = {node.attributes["aria-controls"] for node in tree.css("[aria-controls]")}
-    around_content = _ancestors(tree.css("pre, math, main, h1"))
+    around_content = ancestors_of(tree.css("pre, math, main, h1"))
     found = []
     for node in hidden:
         attributes = node.attributes
@@ -115,7 +110,8 @@ def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
     return found
 
 
-def _ancestors(nodes: list[LexborNode]) -> set[int]:
+def ancestors_of(nodes: list[LexborNode]) -> set[int]:
+    """The ids of the nodes and of all that is around them."""
     found: set[int] = set()
     for start in nodes:
         node: LexborNode | None = start

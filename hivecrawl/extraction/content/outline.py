@@ -24,6 +24,7 @@ class Box:
     parent: int
     start: int
     end: int = 0
+    is_main: bool = False
 
 
 @dataclass(slots=True)
@@ -108,6 +109,8 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                 block.label = ""
                 boxes.append(Box(node.mem_id, tag, _label(attributes), box, len(blocks)))
                 box = len(boxes) - 1
+                if tag == "main" or ("role" in attributes and attributes["role"] == "main"):
+                    boxes[box].is_main = True
             else:
                 if tag == "a":
                     href = attributes.get("href")
@@ -158,7 +161,7 @@ def _label(attributes: dict[str, str | None]) -> str:
     get = attributes.get
     label = get("class") or ""
     if len(attributes) > 1 or not label:
-        for name in ("id", "role", "itemprop", "data-testid"):
+        for name in ("id", "itemprop", "data-testid", "role"):
             if value := get(name):
                 label += f" {value}"
-    return label[:300]
+    return label[-300:]

@@ -8,6 +8,8 @@ _CHROME_KINDS = names("navigation footer aside related comments promotion overla
 _CHROME = sum(KIND_BIT[kind] for kind in _CHROME_KINDS)
 _NOTE_WORDS = names("note admonition callout warning tip caution footnote footnotes endnotes")
 _CONTENTS_WORDS = names("toc contents index")
+_TRAIL_WORDS = names("breadcrumb breadcrumbs pagination pager sidebar")
+_LEAST_ENTRIES = 3
 _PROSE_TAGS = HEADINGS | names("pre dt dd")
 
 
@@ -18,7 +20,7 @@ class Regions:
         self._sizes = [0]
         for block in blocks:
             self._sizes.append(self._sizes[-1] + block.size)
-        mains = [box for box in boxes if box.start < box.end and _is_main(box)]
+        mains = [box for box in boxes if box.is_main and box.start < box.end]
         is_single = bool(mains) and mains[-1].end <= mains[0].end
         self.main = mains[-1] if is_single else None
         self.headline = self._headline()
@@ -43,7 +45,11 @@ class Regions:
         """The block of the page's h1, rather than of a site's name in another h1."""
         boxes, blocks = self.outline.boxes, self.outline.blocks
         within = self.main or boxes[0]
-        found = [b.start for b in boxes if b.tag == "h1" and within.start <= b.start < b.end <= within.end]
+        found = [
+            b.start
+            for b in boxes
+            if b.tag == "h1" and within.start <= b.start < b.end <= within.end
+        ]
         unlinked = [place for place in found if not blocks[place].linked]
         return (unlinked or found)[0] if found else None
 
@@ -66,7 +72,9 @@ class Regions:
             return False
         if box.tag == "section" and self._is_named_after_heading(box):
             return False
-        return not (in_main and box.tag == "nav" and self._is_contents(box, words))
+        under_headline = headline is not None and box.start > headline
+        may_be_contents = box.tag == "nav" and (in_main or (under_headline and not main))
+        return not (may_be_contents and self._is_contents(box, words))
 
     def _is_named_after_heading(self, box: Box) -> bool:
         """A manual's <section id="cookie-objects"> is about cookies; it is no notice."""
@@ -75,10 +83,10 @@ class Regions:
         return words <= name_words(self.outline.blocks[box.start].text[:200])
 
     def _is_contents(self, box: Box, words: frozenset[str]) -> bool:
+        """A <nav> that lists other pages, and says so or is most of what this page holds."""
         blocks = self.outline.blocks[box.start : min(box.end, box.start + 50)]
-        leads_elsewhere = any(block.links > block.local_links for block in blocks)
-        return leads_elsewhere and not words.isdisjoint(_CONTENTS_WORDS)
-
-
-def _is_main(box: Box) -> bool:
-    return box.tag == "main" or box.label == "main" or box.label.endswith(" main")
+        entries = sum(max(block.links - block.local_links, 0) for block in blocks)
+        if entries < _LEAST_ENTRIES or not words.isdisjoint(_TRAIL_WORDS):
+            return False
+        region = self.main or self.outline.boxes[0]
+        return 2 * self.size(box) > self.size(region) or not words.isdisjoint(_CONTENTS_WORDS)

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from hivecrawl.core.records import Choice
 from hivecrawl.extraction.content import decision
 from hivecrawl.extraction.content.by_trafilatura import kept_by_trafilatura
+from hivecrawl.extraction.content.frame import lone_menus, site_frame
 from hivecrawl.extraction.content.manuals import manual_content
 from hivecrawl.extraction.content.noise import find_noise
 from hivecrawl.extraction.content.outline import Outline, outline_of
@@ -36,7 +37,10 @@ def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice
         return Selection(_outermost(manual[0], dropped), skipped | manual[1])
     if tree.body is None:
         return Selection([], skipped)
-    outline = outline_of(tree.body, skipped)
+    frame = site_frame(tree)
+    outline = outline_of(tree.body, skipped | frame)
+    if not outline.blocks and (menus := lone_menus(tree)):
+        return Selection(_outermost(menus, dropped), skipped)
     regions = Regions(outline)
     if not outline.blocks:
         kept = []
@@ -45,13 +49,14 @@ def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice
     else:
         kept = _kept_blocks(regions, declared)
         if not any(kept) and len(outline.blocks) < GIANT_PAGE:
-            kept = kept_by_trafilatura(html, outline)
-    return Selection([tree.body], skipped | _left_out(regions, kept))
+            rescued = zip(kept_by_trafilatura(html, outline), regions.is_chrome, strict=True)
+            kept = [keep and not is_chrome for keep, is_chrome in rescued]
+    return Selection([tree.body], skipped | frame | _left_out(regions, kept))
 
 
 def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
     count = len(regions.outline.blocks)
-    if count >= GIANT_PAGE or (count <= decision.SMALL_PAGE and regions.main):
+    if count >= GIANT_PAGE or (decision.is_simple(regions) and regions.main):
         return decision.by_landmarks(regions)
     return decision.by_scores(regions, block_scores(regions.outline, declared), declared)
 
@@ -66,7 +71,9 @@ def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
     outline = regions.outline
     boxes, blocks = outline.boxes, outline.blocks
     count = list(accumulate(kept, initial=0))
-    ids = {box.node_id for box in boxes if box.start < box.end and count[box.start] == count[box.end]}
+    ids = {
+        box.node_id for box in boxes if box.start < box.end and count[box.start] == count[box.end]
+    }
     for block, keep in zip(blocks, kept, strict=True):
         if not keep:
             ids.update(block.node_ids)

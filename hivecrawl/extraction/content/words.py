@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from math import fsum
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _TEXT_WORD = re.compile(r"[^\W\d]+|[©$€£?|]")
@@ -44,6 +45,11 @@ def name_words(label: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=8192)
+def box_words(tag: str, label: str) -> frozenset[str]:
+    return name_words(label) | {tag}
+
+
+@lru_cache(maxsize=8192)
 def kinds_of(tag: str, label: str) -> int:
     bits = _BIT_OF_WORD.get(tag, 0)
     for word in name_words(label):
@@ -63,4 +69,4 @@ def topic_words(text: str) -> set[str]:
 def leaning(words: frozenset[str] | list[str], weights: dict[str, float]) -> tuple[float, ...]:
     """The mean, least and greatest weight of the known words; above zero speaks for content."""
     known = [weights[word] for word in words if word in weights]
-    return (sum(known) / len(known), min(known), max(known)) if known else (0.0, 0.0, 0.0)
+    return (fsum(known) / len(known), min(known), max(known)) if known else (0.0, 0.0, 0.0)

@@ -10,7 +10,9 @@ from hivecrawl.extraction.render.inline import longest_backticks
 from hivecrawl.extraction.tags import BLOCKS, NEVER_TEXT, TEXT, names
 
 # Highlighters that lay code out without <pre>.
-OTHER_CODE_BLOCKS = "div.fragment, div.cm-content, table.js-file-line-container, td.code > .container"
+OTHER_CODE_BLOCKS = (
+    "div.fragment, div.cm-content, table.js-file-line-container, td.code > .container"
+)
 
 _LANGUAGE_CLASS = re.compile(
     r"(?:(?<!\S)(?:language|lang|highlight-source|highlight|src)-|brush:\s*|sourceCode\s+)"

@@ -21,7 +21,11 @@ _TEMPLATES = {
     "munderover": "{}_{{{}}}^{{{}}}",
 }
 _SEPARATORS = {"mtable": r" \\ ", "mtr": " & ", "mfenced": ", "}
-_WRAPPERS = {"msqrt": r"\sqrt{{{}}}", "mfenced": "({})", "mtable": r"\begin{{matrix}}{}\end{{matrix}}"}
+_WRAPPERS = {
+    "msqrt": r"\sqrt{{{}}}",
+    "mfenced": "({})",
+    "mtable": r"\begin{{matrix}}{}\end{{matrix}}",
+}
 _DEEPEST = 50
 
 

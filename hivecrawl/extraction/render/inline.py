@@ -170,7 +170,9 @@ def _drop_unreadable_emphasis(out: list[str], pairs: list[tuple[int, int]]) -> N
     for start, end in sorted(pairs):
         before, first = _beside(out, start, -1), _beside(out, start, 1, out[start][0])
         last, after = _beside(out, end, -1, out[end][0]), _beside(out, end, 1)
-        may_close_outer = start < outer_end and before != " " and (_is_word(before) or not _is_word(first))
+        may_close_outer = (
+            start < outer_end and before != " " and (_is_word(before) or not _is_word(first))
+        )
         opens = (_is_word(first) or not _is_word(before)) and not may_close_outer
         closes = _is_word(last) or not _is_word(after)
         if opens and not (start - 1 in ends and out[start - 1]):
@@ -198,7 +200,9 @@ def _beside(out: list[str], place: int, step: int, run_of: str = "*~") -> str:
 
 def _is_word(character: str) -> bool:
     """Neither space nor punctuation, as CommonMark counts them."""
-    return character.isalnum() or (character > " " and unicodedata.category(character)[0] not in "PS")
+    return character.isalnum() or (
+        character > " " and unicodedata.category(character)[0] not in "PS"
+    )
 
 
 def _escape_false_images(out: list[str]) -> str:

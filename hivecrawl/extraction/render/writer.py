@@ -204,7 +204,9 @@ class _Writer:
             if is_layout:
                 self._add_grid(grid)
                 grid = tables.Grid()
-                numbered = len(cells) == 2 and cells[1].css_first("pre") and tables.is_gutter(cells[0])
+                numbered = (
+                    len(cells) == 2 and cells[1].css_first("pre") and tables.is_gutter(cells[0])
+                )
                 self._walk(iter(cells[1:] if numbered else cells))
             else:
                 grid.add_row(cells, [self._cell(cell) for cell in cells])
@@ -225,7 +227,11 @@ class _Writer:
 
     def _styled(self, node: LexborNode, tag: str) -> bool:
         style = _STYLES[tag]
-        if self._in_code or style in self._paragraph.styles or (self._in_heading and style is STRONG):
+        if (
+            self._in_code
+            or style in self._paragraph.styles
+            or (self._in_heading and style is STRONG)
+        ):
             return False
         self._within(style, node)
         return True
