@@ -1,0 +1,48 @@
+"""Markdown as a row of blocks, each with its source text."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+
+# Link definitions stay paragraphs, so that every line belongs to a block.
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
+_INLINE = MarkdownIt("commonmark").enable("strikethrough")
+
+
+@dataclass(slots=True)
+class Block:
+    kind: str  # markdown-it's name, such as heading, fence, table or list_item
+    text: str = ""
+    gap: str = "\n\n"  # between the block before and this one
+    markup: str = ""  # a fence's backticks, or an item's bullet
+    code: str = ""
+    level: int = 0  # of a heading
+    headings: list[str] = field(default_factory=list)  # its own text, or those nested in it
+
+
+def blocks_of(markdown: str) -> list[Block]:
+    """The outermost blocks. A list counts as its items."""
+    blocks: list[Block] = []
+    starts: list[int] = []
+    tokens = _BLOCKS.parse(markdown)
+    for index, token in enumerate(tokens):
+        kind = token.type.removesuffix("_open")
+        is_outermost = token.level == (1 if kind == "list_item" else 0)
+        if token.map and is_outermost and not kind.endswith("_list"):
+            level = int(token.tag[1]) if kind == "heading" else 0
+            blocks.append(Block(kind, markup=token.markup, code=token.content, level=level))
+            starts.append(token.map[0])
+        if kind == "heading":
+            blocks[-1].headings.append(_plain(tokens[index + 1].content))
+    lines, gap = markdown.split("\n"), "\n\n"
+    for block, (start, end) in zip(blocks, pairwise([*starts, len(lines)]), strict=True):
+        block.text, block.gap = "\n".join(lines[start:end]).rstrip(), gap
+        gap = "\n" if lines[end - 1].strip() else "\n\n"
+    return [block for block in blocks if block.text]
+
+
+def _plain(inline: str) -> str:
+    parts = _INLINE.parseInline(inline)[0].children or []
+    words = (part.content or " " * part.type.endswith("break") for part in parts)
+    return " ".join("".join(words).split())
