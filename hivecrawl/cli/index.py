@@ -1,0 +1,135 @@
+"""`hivecrawl export chunks`, `export llms` and `search`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hivecrawl.cli import export
+from hivecrawl.cli.flags import DatabaseUrl, Project
+from hivecrawl.cli.reading import stored_crawl
+from hivecrawl.core.errors import HivecrawlError, OptionError
+from hivecrawl.core.reasons import printable
+
+Source = Annotated[
+    str | None,
+    typer.Argument(metavar="[FILE]", help="A JSONL file of records, or - for standard input."),
+]
+SourceProject = Annotated[
+    str | None,
+    typer.Option("--project", "-p", metavar="DIR", help="A project, in place of a file."),
+]
+
+
+@export.app.command()
+def chunks(
+    file: Source = None,
+    project: SourceProject = None,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")
+    ] = "-",
+    size: Annotated[
+        int, typer.Option(min=100, max=10**9, metavar="N", help="The most characters in a chunk.")
+    ] = 2000,
+    database: DatabaseUrl = None,
+) -> None:
+    """Split the documents along their headings, one JSON line a chunk."""
+    from hivecrawl.exports.atomic import whole_file
+    from hivecrawl.exports.chunks import chunks_of
+
+    target = Path(output).expanduser()
+    with _records(file, project, database) as records:
+        if file and file != "-" and target.exists() and target.samefile(Path(file).expanduser()):
+            raise OptionError(f"{output} is also the input; name another output")
+        with whole_file(output) as out:
+            for chunk in chunks_of(records, size):
+                out.write(_json_line(chunk._asdict()).encode())
+
+
+@export.app.command()
+def llms(
+    file: Source = None,
+    project: SourceProject = None,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="DIR", help="The folder for the two files.")
+    ] = ".",
+    title: Annotated[
+        str | None, typer.Option(help="The site's name.", show_default="from the first page")
+    ] = None,
+    summary: Annotated[
+        str | None, typer.Option(help="A sentence about it.", show_default="from the first page")
+    ] = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Write llms.txt, a list of the pages, and llms-full.txt, their text."""
+    from hivecrawl.exports.llms import write_llms
+
+    if output == "-":
+        raise OptionError("this export is two files, so it cannot go to standard output")
+    folder = Path(output)
+    with _records(file, project, database) as records:
+        count = write_llms(records, folder, title, summary)
+    names = f"{folder / 'llms.txt'} and {folder / 'llms-full.txt'}"
+    print(f"Wrote {names}: {count:,} {'page' if count == 1 else 'pages'}.", file=sys.stderr)
+
+
+def search(
+    words: Annotated[
+        list[str], typer.Argument(metavar="WORDS", help="'\"Double quotes\"' mark a phrase.")
+    ],
+    project: Project,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most sections shown.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line a hit.")] = False,
+    database: DatabaseUrl = None,
+) -> None:
+    """Find the sections of a project's pages that best match some words."""
+    from hivecrawl.exports.search_project import search_crawl
+    from hivecrawl.store.database import database_for
+
+    folder = None if database_for(project, database) else Path(project).expanduser()
+    with stored_crawl(project, database) as connection:
+        hits = search_crawl(connection, folder, " ".join(words), limit)
+    if not hits:
+        print("No page has any of these words.", file=sys.stderr)
+        raise typer.Exit(1)
+    for hit in hits:
+        lines = (hit.url, f"  {' > '.join(hit.headings) or hit.title}", f"  {hit.snippet}")
+        text = "\n".join(map(printable, lines)) + "\n\n"
+        sys.stdout.buffer.write((_json_line(hit._asdict()) if as_json else text).encode())
+    sys.stdout.flush()
+
+
+@contextmanager
+def _records(
+    file: str | None, project: str | None, database: str | None
+) -> Iterator[Iterator[dict[str, Any]]]:
+    from hivecrawl.exports.records import read_records
+
+    if file and (project or database):
+        raise OptionError("give a JSONL file or a project, not both")
+    if project:
+        from hivecrawl.store.documents import current
+
+        with stored_crawl(project, database) as connection:
+            yield current(connection)
+    elif file == "-":
+        with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
+            yield read_records(stream, "standard input")
+    elif file:
+        try:
+            stream = Path(file).expanduser().open("rb")
+        except OSError as error:
+            hint = "; a project needs -p" if isinstance(error, IsADirectoryError) else ""
+            raise HivecrawlError(f"cannot read {file}: {error.strerror}{hint}") from None
+        with stream:
+            yield read_records(stream, file)
+    else:
+        raise OptionError("give a JSONL file, - for standard input, or a project with -p")
+
+
+def _json_line(data: dict[str, Any]) -> str:
+    return json.dumps(data, ensure_ascii=False) + "\n"

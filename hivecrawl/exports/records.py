@@ -1,0 +1,60 @@
+"""Records from a JSONL file, however an editor or shell saved it."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from hivecrawl.core.errors import HivecrawlError
+
+Record = dict[str, Any]
+
+
+def read_records(file: io.BufferedReader, name: str) -> Iterator[Record]:
+    """A line at a time. Only `url` and `markdown` are required."""
+    # Bad bytes are kept for the moment, so that the error can name their line.
+    lines = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), "surrogateescape")
+    number = 0
+    try:
+        for number, line in enumerate(lines, 1):
+            if line := line.lstrip("\ufeff").strip():  # joined files each bring their own BOM
+                try:
+                    record = _parsed(line)
+                except (ValueError, RecursionError) as error:
+                    raise HivecrawlError(f"{name}, line {number}: {error}") from None
+                if record:
+                    yield record
+    except UnicodeError:
+        raise HivecrawlError(f"{name} is cut short or damaged after line {number}") from None
+
+
+def _parsed(line: str) -> Record | None:
+    try:
+        record = json.loads(line.encode().decode())
+    except UnicodeError:
+        raise ValueError("not UTF-8; save the file as UTF-8") from None
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise ValueError(f"not one whole JSON record ({cause})") from None
+    if not isinstance(record, dict):
+        raise ValueError("not a JSON object; the file needs one record a line")
+    if record.get("change") == "removed":  # from `hivecrawl changes`: it has no text
+        return None
+    for key in ("url", "markdown"):
+        if not isinstance(record.get(key), str):
+            raise ValueError(f"the record needs `{key}`, as text")
+    if not record["url"].isprintable():
+        raise ValueError("`url` holds a character that no URL has")
+    if not isinstance(record.get("title") or "", str):
+        raise ValueError("`title` is not text")
+    metadata = record.get("metadata") or {}
+    if not isinstance(metadata, dict):
+        raise ValueError("`metadata` is not an object")
+    anchors = metadata.get("anchors") or []
+    if not isinstance(anchors, list) or not all(map(_is_anchor, anchors)):
+        raise ValueError("`metadata.anchors` is not a list of [heading, id]")
+    return record
+
+
+def _is_anchor(pair: object) -> bool:
+    return isinstance(pair, list) and [type(part) for part in pair] == [str, str]
