@@ -8,6 +8,7 @@ from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.records import Choice, Hop, Link, Page
 from hivecrawl.core.urls import without_fragment
 from hivecrawl.core.visits import Job, Reading
+from hivecrawl.extraction.embeds import find_embeds
 from hivecrawl.extraction.lists import is_llms_txt, read_list
 from hivecrawl.extraction.read import read_page
 
@@ -50,4 +51,6 @@ def _as_page(job: Job) -> Reading:
         reading = Reading("page", read_page(job.body, job.url, job.content_type, job.choice))
     else:
         reading = Reading("asset", Page(job.url, "text", job.content_type))
+    if job.assets:
+        reading.page.links += find_embeds(*job[:3], with_links=reading.kind == "asset")
     return reading

@@ -1,0 +1,1 @@
+"""Where HTML, SVG and CSS name URLs, so that they can be fetched and replaced in place."""
