@@ -1,0 +1,17 @@
+"""A project's documents, one JSON line each."""
+
+import json
+from typing import BinaryIO
+
+from sqlalchemy import Connection
+
+from hivecrawl.store import documents
+
+
+def write_jsonl(connection: Connection, file: BinaryIO) -> int:
+    written = 0
+    for record in documents.current(connection):
+        line = json.dumps(record, ensure_ascii=False)
+        file.write(f"{line}\n".encode(errors="backslashreplace"))  # which is JSON's own escape
+        written += 1
+    return written
