@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, delete, insert, null, select
+from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
 
 from hivecrawl.core.answers import is_failure, is_success
 from hivecrawl.core.reasons import Rule
 from hivecrawl.core.records import Hop, Link, Page
 from hivecrawl.core.visits import Answer, HeaderPairs, Reading, Stored, Visit
 from hivecrawl.store.database import batches
-from hivecrawl.store.schema import pack, readings, responses, unpack
+from hivecrawl.store.schema import State, pack, readings, responses, unpack, urls
 
 _PAGE_FIELDS = [field.name for field in fields(Page) if field.name != "body"]
 _HEAD = [column for column in responses.c if column.name != "body"]
@@ -118,6 +118,23 @@ def every_answer(connection: Connection) -> Iterator[tuple[str, str, Answer]]:
     query = select(responses).order_by(responses.c.url, responses.c.kind)
     for row in connection.execute(query, execution_options={"yield_per": 1}):
         yield row.url, row.kind, _answer(row)
+
+
+def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Answer]]:
+    """(URL, whether this run visited it, kind, answer without body), less robots.txt files."""
+    visited = exists().where(
+        urls.c.url == responses.c.url, urls.c.state.not_in([State.WAITING, State.PASSED])
+    )
+    was_read = exists().where(readings.c.url == responses.c.url)
+    query = select(*_HEAD, null().label("body"), visited.label("visited")).where(visited | was_read)
+    in_order = query.order_by(responses.c.url)
+    for row in connection.execute(in_order, execution_options={"yield_per": 200}):
+        yield row.url, row.visited, row.kind, _answer(row)
+
+
+def find(connection: Connection, url: str, kind: str) -> Answer:
+    query = select(responses).where(responses.c.url == url, responses.c.kind == kind)
+    return _answer(connection.execute(query).one())
 
 
 def links_of(connection: Connection, url: str) -> list[str]:

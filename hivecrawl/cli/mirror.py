@@ -1,0 +1,73 @@
+"""`hivecrawl mirror`."""
+
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from hivecrawl.cli.crawl import DryRun, show_plan
+from hivecrawl.cli.flags import takes_options
+from hivecrawl.cli.reading import stored_crawl
+from hivecrawl.cli.running import UrlArguments, Verbosity, VerbosityFlag, conclude, run_crawl
+from hivecrawl.core.errors import OptionError
+from hivecrawl.core.options import make_options
+from hivecrawl.core.presets import MIRROR_DEFAULTS
+from hivecrawl.core.reasons import printable
+from hivecrawl.core.summary import Summary
+
+EXAMPLES = """\
+Examples:
+
+hivecrawl mirror https://example.org/
+
+hivecrawl mirror https://example.org/docs/ --scope path --assets all -p docs
+
+hivecrawl mirror -p docs --expire 0
+"""
+
+_SETTINGS = {"HIVECRAWL_DEFAULTS": MIRROR_DEFAULTS, "HIVECRAWL_DEFAULT_FEED": False}
+
+
+@takes_options(defaults=MIRROR_DEFAULTS)
+def mirror(
+    given: dict[str, Any],
+    urls: UrlArguments = None,
+    dry_run: DryRun = False,
+    verbosity: VerbosityFlag = Verbosity.WARN,
+) -> None:
+    """Save a site's pages and files as a copy that browses offline."""
+    given |= {"url": urls} if urls else {}
+    project = make_options(given, MIRROR_DEFAULTS).project
+    if project is None:
+        raise OptionError("a mirror needs a project, the folder for its files")
+    if dry_run:
+        show_plan(given, MIRROR_DEFAULTS)
+        return
+    started_at = time.time()
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    summary = run_crawl(given, _SETTINGS, verbosity)
+    for number, handler in handlers.items():  # Scrapy's would make the writing unstoppable
+        signal.signal(number, handler)
+    if summary.tally or summary.is_interrupted:
+        _save_files(project, summary, started_at)
+    conclude(summary, verbosity)
+
+
+def _save_files(project: str, summary: Summary, started_at: float) -> None:
+    from hivecrawl.exports.mirror.layout import STATUS_FOLDER
+    from hivecrawl.exports.mirror.writing import write_mirror
+
+    folder = Path(project).expanduser()
+    with stored_crawl(project, summary.options.database) as connection:
+        saved = write_mirror(connection, folder, summary.options.drop_query)
+    # Only now, so that a reader who leaves early, such as head, does not cut the mirror short.
+    for file in saved:
+        sys.stdout.buffer.write(f"{printable(file.url)}\t{printable(str(file.path))}\n".encode())
+    sys.stdout.flush()
+    copies = [file for file in saved if file.is_copy]
+    cached = sum(file.fetched_at < started_at for file in copies)
+    files = "1 file" if len(copies) == 1 else f"{len(copies):,} files"
+    summary.outputs.append(f"{files} in {folder}, {cached:,} from the cache.")
+    if others := len(saved) - len(copies):
+        summary.outputs.append(f"Answers other than 200: {others:,} in {folder / STATUS_FOLDER}.")

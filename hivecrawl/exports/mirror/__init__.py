@@ -1,0 +1,1 @@
+"""Stored responses as files that browse offline."""

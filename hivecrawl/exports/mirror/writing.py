@@ -1,0 +1,77 @@
+"""Write a mirror's files from the store, one body in memory at a time."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from hivecrawl.exports.atomic import explained, replacing
+from hivecrawl.exports.mirror.addresses import Addresses
+from hivecrawl.exports.mirror.layout import Planned, plan_files
+from hivecrawl.exports.mirror.meta import meta_file
+from hivecrawl.exports.mirror.register import META, open_register
+from hivecrawl.exports.mirror.rewriting import rewritten
+from hivecrawl.exports.names import precedence
+from hivecrawl.store import responses
+
+
+class Saved(NamedTuple):
+    url: str
+    path: Path
+    is_copy: bool
+    fetched_at: float
+
+
+def write_mirror(connection: Connection, folder: Path, drop_query: tuple[str, ...]) -> list[Saved]:
+    """The files of the last run's URLs, and those of earlier runs that are missing."""
+    with explained(folder), open_register(folder) as register:
+        plan = sorted(_plan(connection), key=lambda file: precedence(file.url, file.wanted))
+        paths = {file: register.path_for(file.url, file.wanted) for file in plan}
+        addresses = Addresses(
+            drop_query,
+            files={file.url: path for file, path in paths.items() if file.is_copy},
+            redirects={file.url: file.redirect for file in plan if file.redirect},
+        )
+        return [
+            _write(connection, file, folder, paths[file], addresses)
+            for file in sorted(plan, key=lambda file: (file.url, not file.is_copy))
+            if file.is_due
+            or not (folder / (paths[file] + META)).exists()
+            or not (folder / paths[file]).exists()
+        ]
+
+
+def _plan(connection: Connection) -> Iterator[Planned]:
+    heads = responses.crawled_heads(connection)
+    for (url, was_visited), group in groupby(heads, lambda head: head[:2]):
+        answers = {
+            # With no Content-Type, only the body tells what it is.
+            kind: head if head.header("content-type") else responses.find(connection, url, kind)
+            for _, _, kind, head in group
+        }
+        yield from plan_files(url, answers, was_visited)
+
+
+def _write(
+    connection: Connection, file: Planned, folder: Path, path: str, addresses: Addresses
+) -> Saved:
+    answer = responses.find(connection, file.url, file.kind)
+    body = answer.body
+    if file.is_copy:
+        body = rewritten(file.url, answer, lambda url: addresses.local(url, path))
+    links = [] if file.kind == "failure" else responses.links_of(connection, file.url)
+    _put(folder / path, body)
+    _put(folder / (path + META), meta_file(file.url, answer, body, links))
+    return Saved(file.url, folder / path, file.is_copy, answer.fetched_at)
+
+
+def _put(path: Path, content: bytes) -> None:
+    """A file that has not changed keeps its date, for the sake of backups and rsync."""
+    with explained(path):
+        if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(content)
