@@ -108,7 +108,7 @@ def _things(source: str) -> list[dict[str, Any]]:
         data = json.loads(source, strict=False)
     except (ValueError, RecursionError):
         return []
-    found = []
+    found: list[object] = []
     for item in data if isinstance(data, list) else [data]:
         if isinstance(item, dict):
             graph = item.get("@graph")

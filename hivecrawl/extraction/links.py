@@ -45,7 +45,7 @@ def find_links(
             source = attributes.get("src") or attributes.get("data-src")
             if source and (target := absolute(source)):
                 links.append(Link(target, Hop.FRAME, tag == "frame" or node.mem_id in in_content))
-        elif target := absolute(href := attributes["href"] or ""):
+        elif target := absolute(href := attributes.get("href") or ""):
             if _leads_to_next_page(node, attributes, href, url, target):
                 links.append(Link(target, Hop.NEXT_PAGE, True))
             else:

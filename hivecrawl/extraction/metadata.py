@@ -108,9 +108,9 @@ def _read_bylines(
     """Ask trafilatura, about the likely nodes alone: the whole page would cost ten times more."""
     excerpts: list[str] = []
     for node in tree.css(_BYLINES)[: 4 * _MOST_BYLINES]:
-        if node.tag not in ("html", "body") and len(html := node.html or "") <= _LONGEST_BYLINE:
-            if not excerpts or html not in excerpts[-1]:
-                excerpts.append(html)
+        html = "" if node.tag in ("html", "body") else node.html or ""
+        if 0 < len(html) <= _LONGEST_BYLINE and not (excerpts and html in excerpts[-1]):
+            excerpts.append(html)
     if not excerpts and not re.search(r"/(?:19|20)\d\d[/-]\d", url):
         return None, None
     from htmldate import find_date

@@ -11,8 +11,13 @@ _MOUNT_POINTS = (
     " app-root, [ng-app], [ng-view], [data-reactroot], #swagger-ui, redoc"
 )
 _WAITING = re.compile(
-    r"javascript|\bjs\b|loading|please wait|wird geladen|chargement|cargando|carregando|caricamento"
+    r"loading|please wait|wird geladen|chargement|cargando|carregando|caricamento"
     r"|загрузка|加载|読み込み|로딩",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(
+    r"(?:please|need to|must|bitte|veuillez).*(?:enabl|activ|aktiv|turn on)|^\W*enable javascript"
+    r"|(?:requires?|without) javascript|javascript is (?:required|disabled)|有効に|启用|включите",
     re.IGNORECASE,
 )
 _SCRIPTS = "script:not([type]), script[type*=javascript], script[type=module]"
@@ -34,19 +39,18 @@ def needs_scripts(tree: LexborHTMLParser, markdown: str) -> bool:
     prose = [line for line in lines if not line.startswith("#")]
     if mount and not mount.text().strip() and not prose:
         return True
-    return bool(prose) and all(_is_notice(line, bool(mount)) for line in prose)
+    said = prose or lines
+    return all(_is_notice(line, bool(mount)) for line in said)
 
 
 def _is_notice(line: str, has_mount: bool) -> bool:
-    if not _WAITING.search(line) or len(line) > _LONGEST_NOTICE:
+    if "javascript" in line.lower():
+        return len(line) <= _LONGEST_NOTICE and bool(_ASKS.search(line))
+    if not _WAITING.search(line):
         return False
-    asks = re.search(
-        r"enabl|disabl|activ|aktiv|requir|turn on|有効|启用|включ", line, re.IGNORECASE
-    )
-    if asks and "javascript" in line.lower():
-        return True
-    words = len(line.split())
-    return words <= 2 or (words <= 6 and (has_mount or line.rstrip("* ").endswith(("...", "…"))))
+    other_words = re.findall(r"\w+", _WAITING.sub("", line))
+    trails_off = line.rstrip("* ").endswith(("...", "…"))
+    return not other_words or (len(other_words) <= 5 and (has_mount or trails_off))
 
 
 def wrapped_text(tree: LexborHTMLParser, markdown: str) -> str:

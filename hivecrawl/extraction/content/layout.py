@@ -1,5 +1,7 @@
 """The outline as arrays, so that sums over boxes and neighbours take no loops."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ from hivecrawl.extraction.content.outline import Outline
 from hivecrawl.extraction.content.words import box_words, kinds_of
 from hivecrawl.extraction.tags import HEADINGS
 
-Floats = NDArray[np.floating]
+Floats = NDArray[Any]  # counts and flags mix freely with real numbers
 Integers = NDArray[np.integer]
 
 LEVELS = 5  # groups around a block that the model looks at

@@ -40,7 +40,7 @@ def find_noise(tree: LexborHTMLParser) -> set[int]:
     """The ids of the nodes to leave out."""
     noise = set()
     for node in tree.css("[class]"):
-        classes = (node.attributes["class"] or "").split()
+        classes = (node.attributes.get("class") or "").split()
         if not _SUSPECT_CLASSES.isdisjoint(classes):
             is_gutter = _CLASSES.isdisjoint(classes)
             if _holds_only_numbers(node) if is_gutter else node.tag != "h1":
@@ -53,7 +53,7 @@ def find_noise(tree: LexborHTMLParser) -> set[int]:
 
 def _is_furniture(node: LexborNode) -> bool:
     if node.tag == "span":
-        return bool(_HOVER_TEXT.search(node.attributes["class"] or ""))
+        return bool(_HOVER_TEXT.search(node.attributes.get("class") or ""))
     return _is_control(node) if node.tag == "button" else _asks_for_scripts(node)
 
 
@@ -93,7 +93,7 @@ def _is_hidden(node: LexborNode) -> bool:
 
 def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
     """Leave aside panels that a click opens, and a whole page that a script unveils."""
-    controlled = {node.attributes["aria-controls"] for node in tree.css("[aria-controls]")}
+    controlled = {node.attributes.get("aria-controls") for node in tree.css("[aria-controls]")}
     around_content = ancestors_of(tree.css("pre, math, main, h1"))
     found = []
     for node in hidden:

@@ -111,6 +111,8 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                 box = len(boxes) - 1
                 if tag == "main" or ("role" in attributes and attributes["role"] == "main"):
                     boxes[box].is_main = True
+                elif tag == "nav":
+                    boxes[box].label += f" {(attributes.get('aria-label') or '')[:50]}"
             else:
                 if tag == "a":
                     href = attributes.get("href")

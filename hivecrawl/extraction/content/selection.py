@@ -41,7 +41,7 @@ def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice
     outline = outline_of(tree.body, skipped | frame)
     if not outline.blocks and (menus := lone_menus(tree)):
         return Selection(_outermost(menus, dropped), skipped)
-    regions = Regions(outline)
+    regions = Regions(outline, declared.title)
     if not outline.blocks:
         kept = []
     elif choice.extractor == "trafilatura":
@@ -71,20 +71,20 @@ def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
     outline = regions.outline
     boxes, blocks = outline.boxes, outline.blocks
     count = list(accumulate(kept, initial=0))
-    ids = {
-        box.node_id for box in boxes if box.start < box.end and count[box.start] == count[box.end]
-    }
+    ids = {b.node_id for b in boxes[1:] if b.start < b.end and count[b.start] == count[b.end]}
     for block, keep in zip(blocks, kept, strict=True):
         if not keep:
             ids.update(block.node_ids)
     holder = [0]  # for each box, the nearest one that has text
     for place, box in enumerate(boxes[1:], 1):
-        holder.append(place if box.start < box.end else holder[box.parent])
+        holder.append(place if box.start < box.end or box.is_main else holder[box.parent])
+    is_bare = not count[-1] and not any(box.is_main for box in boxes)
     for picture in outline.pictures:
         box, at = boxes[holder[picture.box]], picture.position
         beside = kept[max(at - 1, box.start) : min(at + 1, box.end)]
         mostly_kept = 2 * (count[box.end] - count[box.start]) >= box.end - box.start
-        if regions.box_is_chrome[picture.box] or not (all(beside) or (mostly_kept and any(beside))):
+        belongs = is_bare or all(beside) or (mostly_kept and any(beside))
+        if regions.box_is_chrome[picture.box] or not belongs:
             ids.update(picture.node_ids)
     return ids
 

@@ -11,7 +11,7 @@ LAYOUT = names("div section article main body header footer nav aside form cente
 _WHOLES = CODE_BLOCKS | names("table ul ol dl blockquote details")
 _ENOUGH_OF_A_WHOLE = 0.4
 _LONGEST_LOOK = 50  # blocks after a heading, or wrappers around it
-_LONGEST_CELL = 1000  # more text than this, and the table lays out the page
+_LONG_CELL, _LONGEST_CELL = 200, 1000  # characters
 
 
 def kept_sizes(outline: Outline, kept: list[bool]) -> list[int]:
@@ -43,9 +43,17 @@ def _keep_wholes(regions: Regions, kept: list[bool]) -> None:
             done = box.end
 
 
+def is_column(regions: Regions, box: Box) -> bool:
+    """A cell with so much of the page in it that its table must be the page's layout."""
+    if box.tag != "td" or (size := regions.size(box)) < _LONG_CELL:
+        return False
+    is_most = 2 * size > regions.size(regions.outline.boxes[0])
+    return is_most or (box.end - box.start > 2 and size > _LONGEST_CELL)
+
+
 def _is_layout(regions: Regions, box: Box) -> bool:
     if box.tag == "td":
-        return box.end - box.start > 2 and regions.size(box) > _LONGEST_CELL
+        return is_column(regions, box)
     return box.end - box.start > (box.tag in LAYOUT) and (box.tag in LAYOUT or box.tag in HEADINGS)
 
 

@@ -20,6 +20,7 @@ def joined(blocks: list[str], in_item: bool = False) -> str:
     for block in blocks:
         if previous is not None:
             follows_item = type(previous) is Item and "\n\n" not in previous
+            follows_item = follows_item and (previous[0] == "-") == (block[0] == "-")
             under_item = in_item and "\n" not in previous and block.startswith(("- ", "1. "))
             pieces.append("\n" if type(block) is Item and (follows_item or under_item) else "\n\n")
         pieces.append(block)

@@ -28,6 +28,7 @@ EMPHASIS, STRONG, STRUCK = Style("*", "*"), Style("**", "**"), Style("~~", "~~")
 _MARK = "\0"  # stands for a mark in the text; the parser never yields it
 _CODE_START, _CODE_END = "\1", "\2"  # `squeeze` has removed any that the page held
 _CODE_SPAN = re.compile("\1([^\2]*)\2")
+_DEFINITION = re.compile(r"\[(?:[^\[\]\\]|\\.)*+\]:")
 _HARD_BREAK = "  \n"
 _DELIMITERS = ("*", "**", "~~")
 _MOVABLE_PUNCTUATION = ":.,;?：。，、；！？"
@@ -77,6 +78,8 @@ class Paragraph:
 
 def as_block(markdown: str) -> str:
     """Keep each line of a paragraph from being read as a heading, list or quote."""
+    if "]:" in markdown and _DEFINITION.match(markdown):
+        markdown = f"&#32;{markdown}"  # code in a link cannot be escaped
     if "\n" not in markdown:
         return escape_line_start(markdown)
     return _HARD_BREAK.join(map(escape_line_start, markdown.split(_HARD_BREAK)))
@@ -175,7 +178,7 @@ def _drop_unreadable_emphasis(out: list[str], pairs: list[tuple[int, int]]) -> N
         )
         opens = (_is_word(first) or not _is_word(before)) and not may_close_outer
         closes = _is_word(last) or not _is_word(after)
-        if opens and not (start - 1 in ends and out[start - 1]):
+        if opens and not _follows_a_closing(out, start, ends):
             outer_end = max(outer_end, end)
             if closes:
                 continue
@@ -184,6 +187,11 @@ def _drop_unreadable_emphasis(out: list[str], pairs: list[tuple[int, int]]) -> N
                 out[end - 1], out[end] = words, out[end] + out[end - 1][len(words) :]
                 continue
         out[start] = out[end] = ""
+
+
+def _follows_a_closing(out: list[str], place: int, ends: set[int]) -> bool:
+    before = next((at for at in range(place - 1, -1, -1) if out[at]), -1)
+    return before in ends and out[before] in _DELIMITERS
 
 
 def _beside(out: list[str], place: int, step: int, run_of: str = "*~") -> str:

@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborNode
 
 MAX_COLUMNS = 200  # that spans can add; real cells are never dropped
 _BLOCKS_IN_CELLS = "pre, table, h1, h2, h3, h4, div.fragment"
-_LONG_CELL = 600
+_LONG_CELL = 250
 _LONGEST_REPEAT = 100  # a longer cell stands only in the first row that it spans
 _SPARE_CELLS = 10_000
 
@@ -67,8 +67,8 @@ class Grid:
             self._spare -= max(across - 1, 0)
         self._fill_from_above(row)
         if not self.rows and cells:
-            part = cells[0].parent.parent if cells[0].parent else None
-            self._has_header = cells[-1].tag == "th" or bool(part and part.tag == "thead")
+            group = cells[0].parent.parent if cells[0].parent else None
+            self._has_header = cells[-1].tag == "th" or bool(group and group.tag == "thead")
         self.rows.append(row)
 
     def _fill_from_above(self, row: list[str]) -> None:
