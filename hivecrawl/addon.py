@@ -100,7 +100,6 @@ class Addon:
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         settings.set("LOG_LEVEL", "WARNING", "addon")
-        settings.add_to_list("SPIDER_MODULES", "hivecrawl.spiders")
 
     def update_settings(self, settings: BaseSettings) -> None:
         options = self._session.options

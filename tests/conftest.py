@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.programs import Postgres
 from tests.support.runs import COMMAND, ROOT, finish, scrapy_command
 from tests.support.sites import Site
 
@@ -48,3 +49,9 @@ def cli(tmp_path):
         return finish([*COMMAND, *words], tmp_path / "out.jsonl", cwd=tmp_path, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server

@@ -1,6 +1,7 @@
 """`scrapy crawl`, with an exit status that tells how the crawl went."""
 
 import argparse
+import logging
 import sys
 
 from scrapy.commands import crawl
@@ -22,3 +23,5 @@ class Command(crawl.Command):
             failure, self.exitcode = str(error), 2 if isinstance(error, OptionError) else 1
         if failure:
             print(f"error: {failure}", file=sys.stderr)
+            if self.crawler_process.settings["LOG_FILE"]:  # all that a user of Scrapyd sees
+                logging.getLogger("hivecrawl").error("%s", failure)

@@ -4,7 +4,10 @@ MIB = 2**20
 
 URL_LENGTH = 2500  # PostgreSQL cannot index much more
 REDIRECTS = 20
-LINKS_ON_A_PAGE = 100_000
+LINKS_ON_A_PAGE = 100_000  # to different URLs
+ANCHORS_ON_A_PAGE = 500_000  # counted in the bytes, before the page is parsed
+TAGS_ON_A_PAGE = 4_000_000
+WORKER_BYTES = 2048 * MIB
 SITEMAP_BYTES = 50 * MIB  # the most that the sitemaps protocol allows
 SEED_FILE_BYTES = 256 * MIB
 

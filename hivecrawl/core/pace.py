@@ -9,6 +9,7 @@ from hivecrawl.core import limits
 from hivecrawl.core.reasons import Reason, Rule
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_SMALL_MARGIN = 0.03  # of the delay
 _UNAVAILABLE = (None, 429, 502, 503, 504)  # None: no answer
 
 
@@ -28,6 +29,8 @@ class Pace:
     floor: float  # the user's delay, in seconds
     crawl_delay: float = 0
     last_sent: float = float("-inf")
+    margin: float = 0  # added to the delay until the last request is answered
+    latency: float = 0  # of the last answer
     paused_until: float = float("-inf")
     failures: int = 0  # in a row
     given_up: Reason | None = None
@@ -37,7 +40,20 @@ class Pace:
         return max(self.floor, self.crawl_delay)
 
     def wait(self, now: float) -> float:
-        return max(0, self.last_sent + self.delay - now, self.paused_until - now)
+        return max(0, self.last_sent + self.margin + self.delay - now, self.paused_until - now)
+
+    def sent(self, now: float) -> None:
+        """A server may see a request late, and then the next would seem to come too soon.
+
+        A host that answers at once is given time to; one that never does gets a small margin.
+        """
+        small = self.delay * _SMALL_MARGIN
+        self.last_sent, self.margin = now, self.delay if self.latency < small else small
+
+    def ended(self, sent_at: float, now: float) -> None:
+        self.latency = now - sent_at
+        if sent_at == self.last_sent:
+            self.last_sent, self.margin = min(sent_at + self.margin, now), 0
 
     def pause(self, seconds: float, now: float) -> None:
         self.paused_until = max(self.paused_until, now + seconds)

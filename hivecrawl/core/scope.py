@@ -18,7 +18,7 @@ from hivecrawl.core.prefixes import (
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.records import Hop
 from hivecrawl.core.seeds import Seed
-from hivecrawl.core.urls import Parts, split, without_www
+from hivecrawl.core.urls import Parts, is_web, split, without_www
 
 _TRANSITIVE = Hop.REDIRECT + Hop.EMBED + Hop.FRAME
 
@@ -95,6 +95,8 @@ class Scope:
         if parts.scheme == "file":
             inside = self._accepted.find(parts.origin, parts) is not None
             return Verdict(inside, "seed", "" if inside else "it is outside the seed's folder")
+        if not is_web(url):
+            return Verdict(False, "scope", "it is not http(s)")
         if self._near_a_seed(url, parts):
             return Verdict(True, "scope", f"scope={mode}")
         if prefix := self._accepted.find(parts.origin, parts):

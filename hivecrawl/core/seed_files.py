@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.prefixes import surt_prefix
-from hivecrawl.core.seeds import first_seed, locate, looks_like_url, without_secret
+from hivecrawl.core.seeds import first_seed, locate, looks_like_url
 
 _DELIMITERS = ",;\t"
 _ROWS_ABOVE_HEADER = 30
@@ -19,6 +20,12 @@ _FAULTS_NAMED = 10
 _URL_HEADING = re.compile(r"\b(ur[li]s?|links?|address|web ?sites?|seeds?|href|loc|domains?)\b")
 _WITH_SCHEME = re.compile(r"https?://\S+", re.IGNORECASE)
 _WRAPPERS = "\"'<>“”‘’`\u200b\ufeff"
+
+
+class _Header(NamedTuple):
+    line: int
+    column: int  # of the URLs
+    width: int
 
 
 def read_seed_file(data: bytes, name: str, folder: Path) -> list[str]:
@@ -77,24 +84,27 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def _table_cells(text: str, name: str) -> list[tuple[int, str]] | None:
     """The URL column of a table, with line numbers; None for a plain list."""
-    # A quoted first cell may span lines and hide a delimiter, so each is tried on real rows.
     heads = {mark: list(islice(_rows(text, mark), _ROWS_ABOVE_HEADER)) for mark in _DELIMITERS}
     delimiter = max(heads, key=lambda mark: _fit(heads[mark]))
-    head = heads[delimiter]
-    header_line, column = _header(head)
-    if column is None:
-        if not name.lower().endswith((".csv", ".tsv")):
-            return None
-        column = _fullest_column(head)
-    cells = []
-    for number, row in _rows(text, delimiter):
-        cell = row[column] if column < len(row) else ""
-        if len(row) > 1 and _WITH_SCHEME.match(cell):
-            cell = cell.replace(" ", "%20") if not re.search(r"\s(#|https?://)", cell) else cell
-        if number > header_line and not (row[0].startswith("#") and not cell):
-            is_remark = row[0].startswith("#") and not row[0][1:2].isdigit()
-            cells.append((number, "" if is_remark else cell or without_secret(" ".join(row))))
+    header = _header(heads[delimiter])
+    if header is None and not name.lower().endswith((".csv", ".tsv")):
+        return None
+    header = header or _Header(0, _fullest_column(heads[delimiter]), 0)
+    # Under a single heading, a comma belongs to the URL.
+    rows = _rows(text, "\t" if header.width == 1 else delimiter)
+    cells = [
+        (number, _url_cell(row, header.column)) for number, row in rows if number > header.line
+    ]
     return cells or [(0, "")]
+
+
+def _url_cell(row: list[str], column: int) -> str:
+    if row[0].startswith("#") and not row[0][1:2].isdigit():
+        return ""
+    cell = row[column] if column < len(row) else ""
+    if len(row) > 1 and _WITH_SCHEME.match(cell) and not re.search(r"\s(#|https?://)", cell):
+        return cell.replace(" ", "%20")  # remarks have columns of their own
+    return cell or " ".join(row)
 
 
 def _fit(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:
@@ -103,9 +113,9 @@ def _fit(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:
     return sum(any(map(looks_like_url, cells)) for cells in split), len(split)
 
 
-def _header(rows: list[tuple[int, list[str]]]) -> tuple[int, int | None]:
-    """The line of the last row above the data, and the URL column, if that row names one."""
-    found: tuple[int, int | None] = (0, None)
+def _header(rows: list[tuple[int, list[str]]]) -> _Header | None:
+    """The last row above the data that reads as headings."""
+    found = None
     for at, (number, cells) in enumerate(rows):
         if cells[0].startswith("#") and cells[0] != "#":
             continue
@@ -114,10 +124,14 @@ def _header(rows: list[tuple[int, list[str]]]) -> tuple[int, int | None]:
         names = [re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", cell).lower() for cell in cells]
         named = [i for i, name in enumerate(names) if _URL_HEADING.search(name)]
         below = rows[at + 1 :]
-        if named:
-            found = number, max(named, key=lambda i: (_urls_in(below, i), names[i] == "url"))
-        elif len(cells) > 1 and below and len(below[0][1]) == len(cells):
-            found = number, _fullest_column(below)  # headings in another language
+        if len(cells) == 1:
+            is_heading = _URL_HEADING.fullmatch(names[0]) or names[0].endswith((" url", " urls"))
+            found = _Header(number, 0, 1) if is_heading else found
+        elif named:
+            column = max(named, key=lambda i: (_urls_in(below, i), names[i] == "url"))
+            found = _Header(number, column, len(cells))
+        elif below and len(below[0][1]) == len(cells):  # headings in another language
+            found = _Header(number, _fullest_column(below), len(cells))
     return found
 
 

@@ -31,6 +31,7 @@ class Trust:
         self._headers = {name.strip(): value.strip() for name, _, value in pairs}
         self._credentials: dict[str, str] = {}  # has every typed origin
         self._hosts = {split(url).host for entry in options.accept for url in accepted_urls(entry)}
+        self._proved_public: set[str] = set()
         self.folders: set[str] = set()
 
     def add_typed(self, seed: Seed) -> None:
@@ -53,11 +54,11 @@ class Trust:
     def address_refusal(self, host: str, address: str) -> Reason | None:
         if self._private == "any" or is_public(address):
             return None
-        if self._private == "typed" and host in self._hosts:
+        if self._private == "typed" and host in self._hosts and host not in self._proved_public:
             return None
         return Reason(Rule.PRIVATE, host if address in host else f"{host} is at {address}")
 
     def connected(self, host: str, address: str) -> None:
         """A typed name that proved public cannot be pointed at a private address later."""
         if host in self._hosts and is_public(address):
-            self._hosts.discard(host)
+            self._proved_public.add(host)

@@ -11,8 +11,6 @@ from hivecrawl.core.reasons import Reason
 _LONGEST_NAP = 0.25  # so that a crawl that is stopping is noticed
 _SHORT_NAP = 0.02
 _GATES_KEPT = 4096
-# A server may see a request late. Until it answers, this share of the delay is added.
-_MARGIN = 0.03
 
 
 class RefusedError(Exception):
@@ -37,12 +35,12 @@ class Passage:
     def __init__(self, gate: Gate, clock: Callable[[], float]) -> None:
         self._gate, self._clock = gate, clock
         self._has_turn = True
-        self._stamp: float | None = None
+        self._sent_at: float | None = None
 
     def sent(self) -> None:
         """The delay counts from here, however long it took to connect."""
-        pace = self._gate.pace
-        self._stamp = pace.last_sent = self._clock() + pace.delay * _MARGIN
+        self._sent_at = self._clock()
+        self._gate.pace.sent(self._sent_at)
         self.yield_turn()
 
     def yield_turn(self) -> None:
@@ -55,10 +53,10 @@ class Passage:
 
     def leave(self) -> None:
         pace, now = self._gate.pace, self._clock()
-        if self._stamp is None:  # it failed to connect, or its handler does not tell
-            pace.last_sent = max(pace.last_sent, now)
-        elif pace.last_sent == self._stamp:
-            pace.last_sent = min(self._stamp, now)
+        if self._sent_at is None:  # it failed to connect, or its handler does not tell
+            pace.last_sent, pace.margin = now, 0
+        else:
+            pace.ended(self._sent_at, now)
         self.yield_turn()
         self._gate.connections.release()
         self._gate.users -= 1
@@ -105,11 +103,11 @@ class Gates:
 
     async def _wait(self, pace: Pace, may_send: Callable[[], bool]) -> None:
         while not pace.given_up:
-            wait, margin = pace.wait(self._clock()), pace.delay * _MARGIN
+            wait = pace.wait(self._clock())
             if not may_send():
                 await self._sleep(_SHORT_NAP)
             elif wait > 0:  # waking early lets an answer take the margin back
-                await self._sleep(min(wait - margin if wait > 2 * margin else wait, _LONGEST_NAP))
+                await self._sleep(min(max(wait - pace.margin, _SHORT_NAP), wait, _LONGEST_NAP))
             else:
                 return
         raise RefusedError(pace.given_up)

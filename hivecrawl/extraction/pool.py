@@ -15,6 +15,7 @@ from hivecrawl.extraction.pipes import LENGTH, child_command, child_environment
 _MOST_WORKERS = 8  # one event loop cannot feed more
 _BACKLOG_FOR_ANOTHER_WORKER = 8
 _PATIENCE_SECONDS = 1
+_BLOATING_BYTES = 4 * limits.MIB  # a worker would keep the memory that such a body took
 _MOST_BACKLOG_BYTES = 16 * limits.MIB
 
 
@@ -56,7 +57,10 @@ class Pool:
             except (EOFError, OSError):
                 await self._discard(worker)
             else:
-                self._idle.put_nowait(worker)
+                if len(job.body) > _BLOATING_BYTES:
+                    await self._discard(worker)
+                else:
+                    self._idle.put_nowait(worker)
                 return result
         return Reason(Rule.UNREADABLE, "it ended the process that was reading it")
 

@@ -3,11 +3,13 @@
 import gc
 import os
 import pickle
+import resource
 import signal
 import sys
+from contextlib import suppress
 from math import ceil
 
-from hivecrawl.core.limits import reading_seconds
+from hivecrawl.core.limits import WORKER_BYTES, reading_seconds
 from hivecrawl.extraction.jobs import run
 from hivecrawl.extraction.pipes import frame
 
@@ -15,6 +17,8 @@ from hivecrawl.extraction.pipes import frame
 def main() -> None:
     results = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not corrupt a result
+    with suppress(ValueError):  # a lower limit is already in force
+        resource.setrlimit(resource.RLIMIT_DATA, (WORKER_BYTES, WORKER_BYTES))
     gc.freeze()
     gc.set_threshold(50_000)
     while True:

@@ -1,10 +1,13 @@
 """HTTP/1.1, on Scrapy's aiohttp handler."""
 
+import asyncio
 import socket
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any
 
 import aiohttp
+from aiohttp.client_proto import ResponseHandler
 from scrapy import Request
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
 from scrapy.crawler import Crawler
@@ -21,6 +24,14 @@ def _checked_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
     family, kind, protocol, _, address = address_info
     current.get().check_address(str(address[0]))
     return socket.socket(family, kind, protocol)
+
+
+class _Protocol(ResponseHandler):
+    def connection_lost(self, exc: BaseException | None) -> None:
+        # For a body with no stated length, aiohttp would take a reset for the end.
+        if exc and self._payload and not self._payload.is_eof():
+            self._payload.set_exception(aiohttp.ClientPayloadError(str(exc)))
+        super().connection_lost(exc)
 
 
 class _Response(_ClientResponse):
@@ -42,10 +53,12 @@ class Http11Handler(CheckTypeBeforeSize, AiohttpDownloadHandler):
         allow_many_sockets()
         self._crawl = session_of(crawler)
         self._stock_session = self._session
+        connector = aiohttp.TCPConnector(
+            local_addr=self._bind_address, limit=0, socket_factory=_checked_socket
+        )
+        connector._factory = partial(_Protocol, loop=asyncio.get_event_loop())  # type: ignore[assignment]
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                local_addr=self._bind_address, limit=0, socket_factory=_checked_socket
-            ),
+            connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             response_class=_Response,

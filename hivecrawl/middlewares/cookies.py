@@ -10,7 +10,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from hivecrawl.core.urls import host_key
+from hivecrawl.core.urls import host_key, split
 from hivecrawl.middlewares.base import Middleware
 
 _JARS_KEPT = 1024
@@ -24,7 +24,7 @@ class CookiesMiddleware(Middleware):
         self._jars: dict[str, CookieJar] = {}
 
     def process_request(self, request: Request) -> None:
-        jar = self._jars.get(host_key(request.url))
+        jar = self._jars.get(self._owner(request.url))
         if jar is None:
             return
         given = request.meta.setdefault("given_cookies", request.headers.get("Cookie") or b"")
@@ -37,10 +37,14 @@ class CookiesMiddleware(Middleware):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if b"Set-Cookie" in response.headers:
-            host = host_key(request.url)
+            host = self._owner(request.url)
             jar = self._jars.pop(host, None)
             self._jars[host] = CookieJar() if jar is None else jar
             self._jars[host].extract_cookies(response, request)
             if len(self._jars) > _JARS_KEPT:
                 del self._jars[next(iter(self._jars))]
         return response
+
+    def _owner(self, url: str) -> str:
+        """A cookie that was set in answer to the user's secrets is as secret as they are."""
+        return split(url).origin if self.session.seeding.trust.headers_for(url) else host_key(url)

@@ -37,9 +37,8 @@ class Reporter:
             session_of(self._crawler).fail("an output could not be stored")
 
     def report(self) -> None:
-        settings, summary = self._crawler.settings, self._summary
-        text = "\n".join(summary.lines())
-        if settings["LOG_FILE"]:  # on Scrapyd, the job's log is all that its user sees
-            logger.warning("%s", f"{text}\nerror: {summary.failure}" if summary.failure else text)
+        settings, text = self._crawler.settings, "\n".join(self._summary.lines())
+        if text and settings["LOG_FILE"]:  # on Scrapyd, the job's log is all that its user sees
+            logger.warning("%s", text)
         if text and settings.getbool("HIVECRAWL_SUMMARY"):
             print(text, file=sys.stderr)

@@ -15,7 +15,8 @@ from hivecrawl.scrapy_parts.messages import session_of
 
 def own_process(settings: Mapping[str, Any]) -> CrawlerProcessBase:
     """A Scrapy process that no project folder or environment has a say in."""
-    return AsyncCrawlerProcess(Settings({"ADDONS": {"hivecrawl.addon.Addon": 0}, **settings}))
+    ours = {"SPIDER_MODULES": ["hivecrawl.spiders"], "ADDONS": {"hivecrawl.addon.Addon": 0}}
+    return AsyncCrawlerProcess(Settings({**ours, **settings}))
 
 
 def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]) -> Summary:

@@ -22,6 +22,7 @@ from hivecrawl.crawling.visiting import read_answer
 from hivecrawl.extraction.pool import usable_cores
 from hivecrawl.scrapy_parts.feeds import has_feeds, open_feeds
 from hivecrawl.scrapy_parts.messages import request_for, visit_of
+from hivecrawl.scrapy_parts.scrapyd import split_arguments
 from hivecrawl.scrapy_parts.tuning import bounds_from, option_defaults
 from hivecrawl.signals import seed_added
 
@@ -40,8 +41,8 @@ class WebSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
-        scrapyd = {name: arguments.pop(name) for name in ("_job", "_version") if name in arguments}
-        plan = make_plan(arguments, option_defaults(crawler.settings))
+        ours, scrapyd = split_arguments(arguments, crawler.settings)
+        plan = make_plan(ours, option_defaults(crawler.settings))
         spider = super().from_crawler(crawler, *args, **scrapyd)
         workers = crawler.settings.getint("HIVECRAWL_WORKERS") or usable_cores()
         spider.session = Session(plan, workers, spider._announce)

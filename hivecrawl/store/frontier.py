@@ -4,12 +4,9 @@ A claim is not written down. The node's lease on a queue keeps others out, so af
 unsettled URL is simply still waiting.
 """
 
-import os
-import socket
 import time
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from uuid import uuid4
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
@@ -22,6 +19,7 @@ from hivecrawl.store.database import Database, crawl_row, now_in
 from hivecrawl.store.documents import Record
 from hivecrawl.store.entries import Entry
 from hivecrawl.store.ledger import Ledger
+from hivecrawl.store.node_names import new_node_name
 from hivecrawl.store.settling import Admitted, Settlement, settle
 
 SEEDS_AT_A_TIME = 10_000
@@ -80,7 +78,7 @@ class Frontier:
 
     def __init__(self, store: Database, options: Options, bounds: Bounds, reader: str) -> None:
         self.store, self._options, self._reader = store, options, reader
-        self.node = f"{socket.gethostname()}-{os.getpid()}-{uuid4().hex[:4]}"
+        self.node = new_node_name()
         self._claims = Claims(self.node, bounds, options.max_pages)
         self._lease_seconds = bounds.lease_seconds
         self._known: Admitted = {}

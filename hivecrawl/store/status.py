@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, func, select
 from hivecrawl.core.summary import figures
 from hivecrawl.store import tally
 from hivecrawl.store.database import crawl_row, now_in
+from hivecrawl.store.node_names import has_died_here
 from hivecrawl.store.schema import nodes, queues
 
 
@@ -17,7 +18,7 @@ def status_lines(connection: Connection) -> list[str]:
     members = connection.execute(select(nodes, held.label("hosts")).order_by(nodes.c.name)).all()
     if crawl.finished_at:
         state = f"finished {_moment(crawl.finished_at)}"
-    elif any(node.alive_until > now for node in members):
+    elif any(_is_working(node, now) for node in members):
         state = "running"
     else:
         state = "interrupted; the same command carries on"
@@ -31,8 +32,12 @@ def status_lines(connection: Connection) -> list[str]:
     ]
 
 
+def _is_working(node: Row[*tuple[Any, ...]], now: float) -> bool:
+    return bool(node.alive_until > now) and not has_died_here(node.name)
+
+
 def _node_line(node: Row[*tuple[Any, ...]], now: float) -> str:
-    state = "left" if node.left else "working" if node.alive_until > now else "lost"
+    state = "left" if node.left else "working" if _is_working(node, now) else "lost"
     work = f", {node.hosts} hosts, {node.in_flight} in flight" if state == "working" else ""
     return f"Node {node.name}: {state}, {node.settled:,} URLs settled{work}."
 

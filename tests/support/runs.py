@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -67,3 +69,21 @@ def need(found, what):
     if not found:
         (pytest.fail if os.environ.get("HIVECRAWL_NO_SKIPS") else pytest.skip)(f"needs {what}")
     return found
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def peak_memory(process):
+    """Wait for a psutil.Popen, and give the most bytes that it and its children held together."""
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = (process, *process.children(recursive=True))
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.02)
+    return peak

@@ -1,0 +1,3 @@
+from hivecrawl.cli.main import main
+
+main()

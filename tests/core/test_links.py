@@ -1,0 +1,80 @@
+import pytest
+
+from hivecrawl.core.links import crawlable, link_refusal
+from hivecrawl.core.media import format_of
+from hivecrawl.core.options import make_options
+from hivecrawl.core.records import Hop
+from hivecrawl.core.traps import is_calendar_step, trap_refusal
+from hivecrawl.core.visits import Lead, Ticket
+
+PAGE = Ticket("http://a.org/page", hops="L")
+
+
+def rule_for(lead, **options):
+    (lead,) = crawlable([lead], PAGE, ())
+    reason = lead.refusal or link_refusal(lead, make_options(options))
+    return reason and reason.rule
+
+
+def test_verdicts():
+    url = "http://a.org/x"
+    assert rule_for(Lead(url, Hop.LINK, False)) == "not in content"
+    assert rule_for(Lead(url, Hop.LINK, False), links="all") is None
+    assert rule_for(Lead(url, Hop.LINK, None)) is None
+    assert rule_for(Lead(url, Hop.LINK, True), link_pattern="/guide") == "link_pattern"
+    assert rule_for(Lead(url, Hop.REDIRECT), link_pattern="/guide") is None
+    assert rule_for(Lead(url, Hop.NEXT_PAGE, True), max_pagination=0) == "max_pagination"
+    assert rule_for(Lead("file:///etc/hostname", Hop.REDIRECT)) == "not http(s)"
+
+
+@pytest.mark.parametrize(("names", "query"), [(("all",), ""), (("sort", "x"), "?id=1")])
+def test_drop_query(names, query):
+    leads = crawlable([Lead("http://a.org/x?sort=a&id=1", Hop.LINK)], PAGE, names)
+    assert [lead.url for lead in leads] == [f"http://a.org/x{query}"]
+
+
+@pytest.mark.parametrize(
+    ("path", "is_trap"),
+    [
+        ("/a/b/a/b/a/b/a/b/x", True),
+        ("/x/x/x/x", True),
+        ("/a/b/a/c/a/d/a/e/a/f/a/g/a", True),
+        ("/" + "x" * 3000, True),
+        ("/docs/api/api/api/index.html", False),
+        ("/tiles/1/1/1/1/1", False),
+    ],
+)
+def test_repeating_paths(path, is_trap):
+    assert bool(trap_refusal(f"http://a.org{path}", "L")) == is_trap
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "is_step"),
+    [
+        ("/events/2026/12", "/events/2027/01", True),
+        ("/events/2026/12/", "/events/2026/12/03", True),
+        ("/c?year=2026&month=1", "/c?year=2026&month=1&day=2", True),
+        ("/calendar/7", "/calendar/8", True),
+        ("/2026/12/first-post", "/2026/12/second-post", False),
+        ("/notes/2026", "/notes/2027", False),
+    ],
+)
+def test_calendars(source, target, is_step):
+    assert is_calendar_step(f"http://a.org{source}", f"http://a.org{target}") == is_step
+
+
+@pytest.mark.parametrize(
+    ("path", "content_type", "body", "expected"),
+    [
+        ("/x", "TEXT/HTML;Charset=x", b"", "html"),
+        ("/x", None, b"<!DOCTYPE html><p>", "html"),
+        ("/x.txt", None, b"<p> is a tag", "text"),
+        ("/x.md", "text/plain", b"# A", "markdown"),
+        ("/x", None, b"\x89PNG\r\n\x1a\n\0", None),
+        ("/x", "text/plain", b"%PDF-1.7", None),
+        ("/x", "text/plain", "text".encode("utf-16"), "text"),
+        ("/x.html", "application/json", b"{}", None),
+    ],
+)
+def test_formats(path, content_type, body, expected):
+    assert format_of(f"http://a.org{path}", content_type, body) == expected

@@ -1,0 +1,87 @@
+"""Politeness on a clock that the test winds, so nothing waits."""
+
+import asyncio
+from itertools import pairwise
+
+import pytest
+
+from hivecrawl.core.pace import Pace, retry_after_seconds
+from hivecrawl.crawling.gates import Gates, RefusedError
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now
+
+    async def sleep(self, seconds):
+        self.now += max(seconds, 1e-6)
+        await asyncio.sleep(0)
+
+
+def send_times(answers, delay=0.3, connect_seconds=0, crawl_delay=0.01):
+    """When each request is sent, given each one's status and Retry-After."""
+    clock, times = Clock(), []
+    gates = Gates(delay, 3, clock, clock.sleep)
+    gates.pace("a.org").obey_crawl_delay(crawl_delay)
+
+    async def fetch(status, retry_after):
+        passage = await gates.enter("a.org", lambda: True)
+        if not times:
+            await clock.sleep(connect_seconds)
+        times.append(clock())
+        passage.sent()
+        passage.answered(status, retry_after)
+        passage.leave()
+
+    async def fetch_all():
+        await asyncio.gather(*(fetch(*answer) for answer in answers))
+
+    asyncio.run(fetch_all())
+    return [round(after - before, 3) for before, after in pairwise(times)]
+
+
+def test_the_delay_counts_from_sending_however_slow_the_connection():
+    assert send_times([(200, 0)] * 3, connect_seconds=5) == [0.3, 0.3]
+
+
+@pytest.mark.parametrize(("crawl_delay", "gap"), [(0.1, 0.3), (10, 10)])
+def test_a_crawl_delay_only_raises_the_delay(crawl_delay, gap):
+    assert send_times([(200, 0)] * 2, crawl_delay=crawl_delay) == [gap]
+
+
+def test_retry_after_holds_the_whole_host():
+    assert send_times([(429, 60), (200, 0), (200, 0)]) == [60, 0.3]
+
+
+def test_a_failing_host_is_backed_off_until_it_answers():
+    gaps = send_times([(503, 0)] * 7 + [(200, 0)] * 2, delay=0.01)
+    assert gaps == [0.1, 0.2, 0.4, 0.8, 1.6, 2, 2, 0.01]
+
+
+@pytest.mark.parametrize(
+    ("answers", "crawl_delay", "words"),
+    [
+        ([(200, 0)], 86400, "Crawl-delay of 86400 s"),
+        ([(503, 3600), (200, 0)], 0, "Retry-After of 3600 s"),
+        ([(None, 0)] * 41, 0, "40 requests in a row"),
+    ],
+)
+def test_a_host_is_given_up(answers, crawl_delay, words):
+    with pytest.raises(RefusedError, match=words):
+        send_times(answers, crawl_delay=crawl_delay)
+
+
+def test_broken_pages_do_not_cost_their_host():
+    pace = Pace(0)
+    for _ in range(500):
+        pace.answered(500, 0, 0)
+    assert pace.given_up is None
+
+
+@pytest.mark.parametrize(
+    ("value", "seconds"), [("5", 5), ("Thu, 01 Jan 1970 00:01:40 GMT", 90), ("soon", 0), ("-1", 0)]
+)
+def test_retry_after_values(value, seconds):
+    assert retry_after_seconds(value, 10) == seconds

@@ -1,0 +1,40 @@
+"""Workers that hang or die."""
+
+import asyncio
+
+import psutil
+
+from hivecrawl.core.records import Choice
+from hivecrawl.core.visits import Job
+from hivecrawl.extraction.pool import Pool
+from tests.support.runs import is_alive
+
+JOB = Job(b"Some words.", "http://127.0.0.1/a.txt", "text/plain", Choice(), "L", False)
+
+
+def after(mishap, seconds):
+    """Two results from a pool whose worker has had a mishap."""
+
+    async def run():
+        limits = iter([seconds, 60])
+        pool, before = Pool(1, lambda _: next(limits)), psutil.Process().children()
+        await pool.warm_up()
+        (worker,) = set(psutil.Process().children()) - set(before)
+        mishap(worker)
+        results = [await pool.read(JOB), await pool.read(JOB)]
+        await pool.close()
+        assert not any(map(is_alive, set(psutil.Process().children()) - set(before)))
+        return results
+
+    return asyncio.run(run())
+
+
+def test_a_worker_that_hangs_costs_one_page():
+    first, second = after(psutil.Process.suspend, 1)
+    assert str(first) == "unreadable: reading took over the limit of 1 s"
+    assert second.page.markdown.strip() == "Some words."
+
+
+def test_a_worker_that_is_killed_costs_nothing():
+    results = after(psutil.Process.kill, 60)
+    assert [result.page.markdown.strip() for result in results] == ["Some words."] * 2
