@@ -41,13 +41,17 @@ def chunks(
     from hivecrawl.exports.atomic import whole_file
     from hivecrawl.exports.chunks import chunks_of
 
-    target = Path(output).expanduser()
+    target, count = Path(output).expanduser(), 0
     with _records(file, project, database) as records:
         if file and file != "-" and target.exists() and target.samefile(Path(file).expanduser()):
             raise OptionError(f"{output} is also the input; name another output")
         with whole_file(output) as out:
             for chunk in chunks_of(records, size):
                 out.write(_json_line(chunk._asdict()).encode())
+                count += 1
+    if output != "-" or not count:
+        name = "standard output" if output == "-" else output
+        print(f"Wrote {name}: {count:,} {'chunk' if count == 1 else 'chunks'}.", file=sys.stderr)
 
 
 @export.app.command()

@@ -35,7 +35,7 @@ def _parsed(line: str) -> Record | None:
         raise ValueError("not UTF-8; save the file as UTF-8") from None
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-        raise ValueError(f"not one whole JSON record ({cause})") from None
+        raise ValueError(f"not one whole JSON record ({cause}); JSONL has one a line") from None
     if not isinstance(record, dict):
         raise ValueError("not a JSON object; the file needs one record a line")
     if record.get("change") == "removed":  # from `hivecrawl changes`: it has no text
