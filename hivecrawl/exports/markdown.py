@@ -10,6 +10,7 @@ from hivecrawl.exports.names import Names, precedence, wanted_path
 from hivecrawl.store import documents
 
 _REPLACED = (".html", ".htm", ".xhtml", ".txt", ".markdown")
+_LONG_FIELDS = ("markdown", "links", "anchors")
 
 
 class _OneLineDumper(yaml.SafeDumper):
@@ -35,9 +36,15 @@ def write_markdown(connection: Connection, folder: Path) -> int:
 
 
 def markdown_file(record: documents.Record) -> str:
-    fields = {name: value for name, value in record.items() if name not in ("markdown", "links")}
+    fields = _short_fields(record)
+    if "metadata" in fields:
+        fields["metadata"] = _short_fields(fields["metadata"])
     front_matter = yaml.dump(
         fields, Dumper=_OneLineDumper, sort_keys=False, allow_unicode=True, width=sys.maxsize
     )
     text = record["markdown"].rstrip("\n")
     return f"---\n{front_matter}---\n\n{text}\n"
+
+
+def _short_fields(fields: documents.Record) -> documents.Record:
+    return {name: value for name, value in fields.items() if name not in _LONG_FIELDS}

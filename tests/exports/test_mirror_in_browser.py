@@ -38,7 +38,7 @@ def test_the_python_manual_browses_offline(serve, cli, tmp_path):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
         failed = []
-        page.on("requestfailed", lambda request: failed.append(request.url))
+        page.on("requestfailed", lambda request: failed.append(request))
         page.goto((tmp_path / files[f"{site.url}/howto/index.html"]).as_uri())
         for title in ("Sorting HOW TO", "Python HOWTOs", "Logging HOWTO"):
             page.get_by_role("link", name=title, exact=True).first.click()
@@ -49,4 +49,5 @@ def test_the_python_manual_browses_offline(serve, cli, tmp_path):
             # This rule is in classic.css, two @imports away from the page.
             assert page.evaluate("getComputedStyle(document.body).marginTop") == "0px"
         assert page.locator("img[src$='logging_flow.png']").count() == 1
-        assert failed == []
+        # Leaving a page aborts its icon's request.
+        assert [r.url for r in failed if r.failure != "net::ERR_ABORTED"] == []

@@ -116,6 +116,8 @@ def test_stylesheets_and_svg_declare_their_encoding():
     [
         (b"<meta charset=utf-8>\xc3\xa9 \xff", "text/html"),
         (b"<a href=/a>", "text/plain"),
+        (b"<a href=/a>", "text/html; charset=iso-2022-kr"),
+        pytest.param(b"a{b:url(#c);d:" + b"9" * 5000, "text/css", id="a giant number"),
         (b'<?xml version="1.0" standalone="no"?><svg>\xc3\xa9</svg>', "image/svg+xml"),
     ],
 )

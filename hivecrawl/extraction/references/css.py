@@ -35,7 +35,10 @@ def visit_css(css: str, visit: Visitor) -> str:
 
 
 def _url_tokens(css: str) -> Iterator[Any]:
-    blocks = [(tinycss2.parse_component_value_list(css, skip_comments=True), False)]
+    try:
+        blocks = [(tinycss2.parse_component_value_list(css, skip_comments=True), False)]
+    except ValueError:  # a number with more digits than Python will convert
+        return
     while blocks:
         tokens, takes_strings = blocks.pop()
         rule, follows_import = "", False

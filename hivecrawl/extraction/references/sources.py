@@ -44,4 +44,6 @@ def read_source(url: str, content_type: str | None, body: bytes) -> Source | Non
     rule = CHARSET_RULE.match(body[:64].decode("latin-1")) if syntax == "css" else None
     if rule and not http_content_type_encoding(content_type) and "utf-16" not in rule[1].lower():
         content_type = f"text/css; charset={rule[1]}"
-    return Source(syntax, *html_to_unicode(content_type, body, url=url))
+    encoding, text = html_to_unicode(content_type, body, url=url)
+    # Browsers refuse a few encodings, whose whole text they replace with one character.
+    return None if encoding == "replacement" else Source(syntax, encoding, text)
