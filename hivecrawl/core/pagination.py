@@ -53,7 +53,8 @@ def _next_in_query(name: str, before: str | None, after: str, in_pager: bool) ->
     if not _is_number(after) or not _is_number(before or "0"):
         return False
     if _OFFSET_PARAMETER.fullmatch(name):
-        return 0 < int(after) - int(before or 0) <= _LARGEST_STEP
+        # A step of one is a year or an id, and six digits are a date.
+        return 1 < int(after) - int(before or 0) <= _LARGEST_STEP and len(after) < 6
     if not _PAGE_PARAMETER.fullmatch(name) and name.lower() != "p":
         return False
     if before is None:

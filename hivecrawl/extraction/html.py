@@ -48,10 +48,10 @@ def _title(tree: LexborHTMLParser, url: str, declared: Declared) -> str:
     title = declared.title or declared.first("og:title") or ""
     if title and not has_parts(title):
         return title
-    headlines = [_label(node) for node in tree.css("h1")[:3]]
+    headlines = [_label(node) for node in [*tree.css("h1")[:3], *tree.css("h2")[:3]]]
     site_link = tree.css_first(_SITE_LINKS)
     brand = _label(site_link) if site_link else ""
-    sites = [site_name(declared) or "", brand if brand not in headlines[-1:] else ""]
+    sites = [site_name(declared) or "", "" if brand in headlines else brand]
     return page_title(title, headlines, sites, url)
 
 

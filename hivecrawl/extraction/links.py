@@ -45,7 +45,7 @@ def find_links(
             source = attributes.get("src") or attributes.get("data-src")
             if source and (target := absolute(source)):
                 links.append(Link(target, Hop.FRAME, tag == "frame" or node.mem_id in in_content))
-        elif target := absolute(href := attributes.get("href") or ""):
+        elif "href" in attributes and (target := absolute(href := attributes["href"] or "")):
             if _leads_to_next_page(node, attributes, href, url, target):
                 links.append(Link(target, Hop.NEXT_PAGE, True))
             else:
@@ -82,7 +82,7 @@ def _leads_to_next_page(
         return False
     text = node.text().strip()
     if text.isdecimal():
-        return is_next_page(url, target, in_pager=_names_the_page(text, address))
+        return text != "1" and is_next_page(url, target, _names_the_page(text, address))
     says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
     # In any language, a short label on a link that names a page is a pager's.
     is_pager = len(text) <= _LONGEST_PAGER_TEXT and (_PAGED_HREF.search(href) or _NEXT.search(text))

@@ -36,7 +36,7 @@ def page_metadata(
     tree: LexborHTMLParser, url: str, declared: Declared, absolute: Resolver
 ) -> dict[str, Any]:
     author, published = _declared_author(declared), _declared_date(declared)
-    if declared.is_article and not (author and published):
+    if (declared.is_article or declared.is_story) and not (author and published):
         found_author, found_date = _read_bylines(tree, url, not author, not published)
         author, published = author or found_author, published or found_date
     root = tree.root.attributes if tree.root else {}
@@ -111,13 +111,14 @@ def _read_bylines(
         html = "" if node.tag in ("html", "body") else node.html or ""
         if 0 < len(html) <= _LONGEST_BYLINE and not (excerpts and html in excerpts[-1]):
             excerpts.append(html)
+    del excerpts[_MOST_BYLINES:]
     if not excerpts and not re.search(r"/(?:19|20)\d\d[/-]\d", url):
         return None, None
     from htmldate import find_date
     from trafilatura.metadata import extract_author
     from trafilatura.utils import load_html
 
-    page = load_html(f"<html><body><div>{' '.join(excerpts[:_MOST_BYLINES])}</div></body></html>")
+    page = load_html(f"<html><body><div>{' '.join(excerpts)}</div></body></html>")
     if page is None:
         return None, None
     author = extract_author(page) if wants_author else None

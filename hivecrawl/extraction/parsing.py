@@ -7,10 +7,10 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from hivecrawl.extraction.tags import BLOCKS, VOID
 
-# The parser's time grows with the square of each of these.
-MAX_DEPTH = 10_000
-MAX_OPEN_STYLES = 1_000
+MAX_DEPTH = 10_000  # the parser's time grows with its square
+MAX_REOPENED = 1_000_000  # elements that the parser makes for text styles left open
 
+_FEW_TAGS = 1000
 _HARMLESS_TAGS = 3 * MAX_DEPTH
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 _RAW_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
@@ -34,9 +34,7 @@ def parse(text: str, content_type: str | None = None) -> LexborHTMLParser:
     elif "/1999/xhtml" in text[:1000]:
         text = _SELF_CLOSED_RAW.sub(_expanded, text)  # left open, these would swallow the page
     tags = text.count("<")
-    if tags > MAX_OPEN_STYLES and (
-        tags > _HARMLESS_TAGS or tags - 2 * text.count("</") > MAX_OPEN_STYLES
-    ):
+    if tags > _HARMLESS_TAGS or (tags > _FEW_TAGS and tags - 2 * text.count("</") > _FEW_TAGS):
         _check_nesting(text)
     return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
 
@@ -51,6 +49,7 @@ def _check_nesting(text: str) -> None:
     stack: list[str] = []
     open_count: Counter[str] = Counter()
     styles: list[str] = []  # the parser opens these again in every block until they are closed
+    reopened = 0
     for tag in _TAG.finditer(_RAW_TEXT.sub("", text)):
         closing, name = tag[1], tag[2].lower()
         if closing:
@@ -65,12 +64,15 @@ def _check_nesting(text: str) -> None:
                 open_count[stack.pop()] -= 1
             stack.append(name)
             open_count[name] += 1
-            if name in _STYLES and tag[3] and tag[0] not in styles:
+            if name in _STYLES and tag[3] and tag[0] not in styles[-20:]:
                 styles.append(tag[0])
             if len(stack) > MAX_DEPTH:
                 raise TooComplexError(f"elements nest more than {MAX_DEPTH:,} deep")
-            if len(styles) > MAX_OPEN_STYLES:
-                raise TooComplexError(f"more than {MAX_OPEN_STYLES:,} text styles are left open")
+            if name in ("td", "th"):
+                styles.clear()
+            reopened += len(styles) if name in BLOCKS else 0
+            if reopened > MAX_REOPENED:
+                raise TooComplexError(f"unclosed text styles make over {MAX_REOPENED:,} elements")
 
 
 def _closes_itself(name: str) -> bool:

@@ -21,10 +21,11 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _SCRIPTS = "script:not([type]), script[type*=javascript], script[type=module]"
-_LINK_TARGET = re.compile(r"!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)")
+_LINK_TARGET = re.compile(r"(?:!\[[^\[\]]*+)?\]\([^()\s]*+\)")
 _LONGEST_SHELL = 1500  # characters of Markdown
 _LONGEST_NOTICE = 250
-_LEAST_WRAPPED = 0.8  # of the page's content
+_LISTINGS = "pre pre, pre > code, .highlight > pre, pre.programlisting, pre.synopsis"
+_MOST_AROUND = 0.25  # other content, as a share of the wrapped text
 _LEAST_DOCUMENT = 300
 
 
@@ -55,13 +56,11 @@ def _is_notice(line: str, has_mount: bool) -> bool:
 
 def wrapped_text(tree: LexborHTMLParser, markdown: str) -> str:
     """The text document that the page shows in <pre> elements, if it shows little else."""
-    if "```" not in markdown:
+    pieces = markdown.split("```")
+    fenced, around = sum(map(len, pieces[1::2])), "".join(pieces[::2])
+    if fenced < _LEAST_DOCUMENT or fenced < len(around):
         return ""
-    listings = tree.css("pre")
-    if tree.css_first("pre pre, pre > code"):
+    if len(_LINK_TARGET.sub("", around)) > _MOST_AROUND * fenced or tree.css_first(_LISTINGS):
         return ""
-    texts = [listing.text() for listing in listings]
-    size = sum(map(len, texts))
-    if size < _LEAST_DOCUMENT or size < _LEAST_WRAPPED * len(_LINK_TARGET.sub("", markdown)):
-        return ""
+    texts = [listing.text() for listing in tree.css("pre")]
     return "\f".join(map(without_controls, "\n".join(texts).split("\f")))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hivecrawl.core.urls import split
 
 _SEPARATOR = re.compile(
-    r"\s+(?:[-–—·•»«/~]|::|--|>)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])[_–-](?=[^\x00-\x7f])|: "
+    r"\s+(?:[-–—·•»«/~:]|::|--|>)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])[_–-](?=[^\x00-\x7f])|: "
 )
 _SURE_SEPARATORS = ("|", "｜", "·", "•", "::")
 _MANUAL_NAME = re.compile(r"\b(?:documentation|docs|manual|dokumentation)$", re.IGNORECASE)
@@ -40,7 +40,8 @@ def page_title(title: str, headlines: Iterable[str], site_names: Iterable[str], 
         return title[: last.start()]
     if _letters(title[first.end() :]) in headings:
         return title[first.end() :]
-    if last[0].strip() in _SURE_SEPARATORS or _MANUAL_NAME.search(title):
+    names_site = any(len(site) > 3 and site in _letters(title[last.end() :]) for site in sites)
+    if names_site or last[0].strip() in _SURE_SEPARATORS or _MANUAL_NAME.search(title):
         return title[: last.start()]
     return title
 

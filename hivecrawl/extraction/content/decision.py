@@ -9,7 +9,7 @@ from hivecrawl.extraction.content.words import name_words
 from hivecrawl.extraction.declared import Declared
 from hivecrawl.extraction.tags import names
 
-_SIMPLE_BLOCKS, _SIMPLE_DIVS = 100, 25
+_SIMPLE_DIVS = 25
 _SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
 _LEAST_STORY = 500  # characters
 _ENTRIES = names("li dt dd td th pre")
@@ -22,9 +22,8 @@ _HEADLINE_REACH = 15  # blocks between a headline and its text
 
 
 def is_simple(regions: Regions) -> bool:
-    """A short page in plain markup, whose own structure says more than the model can."""
-    boxes, blocks = regions.outline.boxes, regions.outline.blocks
-    return len(blocks) <= _SIMPLE_BLOCKS and sum(box.tag == "div" for box in boxes) <= _SIMPLE_DIVS
+    """A page in plain markup, whose own structure says more than the model can."""
+    return sum(box.tag == "div" for box in regions.outline.boxes) <= _SIMPLE_DIVS
 
 
 def by_landmarks(regions: Regions) -> list[bool]:

@@ -16,7 +16,11 @@ from hivecrawl.extraction.content.regions import Regions
 from hivecrawl.extraction.content.structure import keep_structure
 from hivecrawl.extraction.declared import Declared
 
-GIANT_PAGE = 10_000  # blocks: a single-page book or a complete index, unlike any page trained on
+# Past any of these, a page is unlike all that the model has seen: a single-page book, a complete
+# index, or markup that never closes its boxes.
+GIANT_PAGE = 5_000  # blocks
+_GIANT_TEXT = 500_000  # characters
+_GIANT_DEPTH = 100  # boxes
 
 
 class Selection(NamedTuple):
@@ -48,17 +52,25 @@ def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice
         kept = keep_structure(regions, kept_by_trafilatura(html, outline))
     else:
         kept = _kept_blocks(regions, declared)
-        if not any(kept) and len(outline.blocks) < GIANT_PAGE:
+        if not any(kept) and not _is_giant(regions):
             rescued = zip(kept_by_trafilatura(html, outline), regions.is_chrome, strict=True)
             kept = [keep and not is_chrome for keep, is_chrome in rescued]
     return Selection([tree.body], skipped | frame | _left_out(regions, kept))
 
 
 def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
-    count = len(regions.outline.blocks)
-    if count >= GIANT_PAGE or (decision.is_simple(regions) and regions.main):
+    if _is_giant(regions) or (regions.main and decision.is_simple(regions)):
         return decision.by_landmarks(regions)
     return decision.by_scores(regions, block_scores(regions.outline, declared), declared)
+
+
+def _is_giant(regions: Regions) -> bool:
+    outline = regions.outline
+    depths = [0]
+    for box in outline.boxes[1:]:
+        depths.append(depths[box.parent] + 1)
+    is_long = len(outline.blocks) >= GIANT_PAGE or regions.size(outline.boxes[0]) >= _GIANT_TEXT
+    return is_long or max(depths) >= _GIANT_DEPTH
 
 
 def block_scores(outline: Outline, declared: Declared) -> list[float]:

@@ -42,7 +42,11 @@ def one_line(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _MARKUP.sub(_escaped, text)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return "\\" + found[0]
 
 
 def escape_line_start(line: str) -> str:

@@ -2,18 +2,12 @@
 
 import re
 import unicodedata
-from enum import Enum, auto
 from typing import NamedTuple
 
 from hivecrawl.extraction.render.escaping import escape, escape_line_start, squeeze
 
-
-class Kind(Enum):
-    OPEN = auto()
-    CLOSE = auto()
-    CODE = auto()
-    ATOM = auto()  # finished Markdown, such as an image or a formula
-    BREAK = auto()
+# Kinds of mark. An atom is finished Markdown, such as an image or a formula.
+OPEN, CLOSE, CODE, ATOM, BREAK = range(5)
 
 
 class Style(NamedTuple):
@@ -21,7 +15,7 @@ class Style(NamedTuple):
     closing: str
 
 
-Mark = tuple[Kind, str, str]  # a style's opening and closing, or the text of code or an atom
+Mark = tuple[int, str, str]  # a style's opening and closing, or the text of code or an atom
 
 EMPHASIS, STRONG, STRUCK = Style("*", "*"), Style("**", "**"), Style("~~", "~~")
 
@@ -43,23 +37,23 @@ class Paragraph:
         self._marks: list[Mark] = []
         self._inherited: list[Style] = []
 
-    def add(self, kind: Kind, text: str = "", closing: str = "") -> None:
+    def add(self, kind: int, text: str = "", closing: str = "") -> None:
         self.parts.append(_MARK)
         self._marks.append((kind, text, closing))
 
     def open(self, style: Style) -> None:
         self.styles.append(style)
-        self.add(Kind.OPEN, *style)
+        self.add(OPEN, *style)
 
     def close(self) -> None:
-        self.add(Kind.CLOSE, *self.styles.pop())
+        self.add(CLOSE, *self.styles.pop())
 
     def ends_with_break(self) -> bool:
         last = next((part for part in reversed(self.parts) if not part.isspace()), "")
-        return last == _MARK and self._marks[-1][0] is Kind.BREAK
+        return last == _MARK and self._marks[-1][0] == BREAK
 
     def plain_text(self) -> str:
-        codes = iter([text if kind is Kind.CODE else "" for kind, text, _ in self._marks])
+        codes = iter([text if kind == CODE else "" for kind, text, _ in self._marks])
         return squeeze("".join(next(codes) if part == _MARK else part for part in self.parts))
 
     def take(self) -> str:
@@ -100,13 +94,13 @@ class _Line:
         for text, (kind, value, closing) in zip(texts, marks, strict=False):
             if text:
                 self._text(text)
-            if kind is Kind.OPEN:
+            if kind == OPEN:
                 self.waiting.append((value, closing))
-            elif kind is Kind.CLOSE:
+            elif kind == CLOSE:
                 self._close()
-            elif kind is Kind.CODE:
+            elif kind == CODE:
                 self._code(value)
-            elif kind is Kind.ATOM:
+            elif kind == ATOM:
                 self._put(value)
             else:
                 self.gap, self.gap_is_code = _HARD_BREAK, False
@@ -120,7 +114,10 @@ class _Line:
         if "![" in line:
             line = _escape_false_images(self.out)
         if _CODE_START in line:
-            line = _CODE_SPAN.sub(_code_span, line.replace(_CODE_END + _CODE_START, ""))
+            line = line.replace(_CODE_END + _CODE_START, "")
+            if "`" in line:
+                return _CODE_SPAN.sub(_code_span, line)
+            return line.replace(_CODE_START, "`").replace(_CODE_END, "`")
         return line
 
     def _text(self, text: str) -> None:

@@ -11,10 +11,12 @@ from hivecrawl.extraction.render.anchors import anchor_of
 from hivecrawl.extraction.render.escaping import destination, escape, one_line, squeeze
 from hivecrawl.extraction.render.formulas import FORMULAS, formula_of
 from hivecrawl.extraction.render.inline import (
+    ATOM,
+    BREAK,
+    CODE,
     EMPHASIS,
     STRONG,
     STRUCK,
-    Kind,
     Paragraph,
     Style,
     as_block,
@@ -83,7 +85,7 @@ class _Writer:
                 if tag == TEXT:
                     text = node.text_content or " "
                     if self._in_code:
-                        self._paragraph.add(Kind.CODE, text)
+                        self._paragraph.add(CODE, text)
                     elif parts or not text.isspace():
                         parts.append(text)
                     self._words += 1
@@ -244,6 +246,11 @@ class _Writer:
     def _code(self, node: LexborNode, tag: str) -> bool:
         if self._in_code:
             return False
+        text = node.first_child
+        if text and text.is_text_node and not text.next and text.mem_id not in self._skipped:
+            self._paragraph.add(CODE, text.text_content or "")  # by far the commonest case
+            self._words += 1
+            return True
         self._in_code = True
         self._walk(node.iter(include_text=True))
         self._in_code = False
@@ -279,7 +286,7 @@ class _Writer:
         elif (source := images.source_of(attributes)) and (url := self._absolute(source)):
             is_fallback = url == self._last_image and node.parent and node.parent.tag == "noscript"
             if (target := destination(url)) and not is_fallback:
-                self._paragraph.add(Kind.ATOM, f"![{escape(alt)}]({target})")
+                self._paragraph.add(ATOM, f"![{escape(alt)}]({target})")
                 self._words += 1
             self._last_image = url
         return True
@@ -288,7 +295,7 @@ class _Writer:
         if self._in_one_line or self._paragraph.ends_with_break():
             self._end_block()
         else:
-            self._paragraph.add(Kind.BREAK)
+            self._paragraph.add(BREAK)
         return True
 
     def _raised(self, node: LexborNode, tag: str) -> bool:
@@ -315,7 +322,7 @@ class _Writer:
             if formula := formula_of(node):
                 if tag in BLOCKS:
                     self._end_block()
-                self._paragraph.add(Kind.ATOM, formula)
+                self._paragraph.add(ATOM, formula)
                 if tag in BLOCKS:
                     self._end_block()
             return bool(formula)
