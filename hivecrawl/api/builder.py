@@ -71,6 +71,7 @@ class Crawler:
     headers = _Option[Mapping[str, str] | Texts]()
     protocol = _Option[options.Protocol | Sequence[options.Protocol]]()
     extractor = _Option[options.Extractor]()
+    render = _Option[options.Render]()
     content_selector = _Option[str | None]()
     drop_selector = _Option[str | None]()
     project = _Option[PathText]()

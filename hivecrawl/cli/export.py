@@ -1,14 +1,12 @@
 """`hivecrawl export`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import stored_crawl
-from hivecrawl.core.errors import OptionError
 from hivecrawl.core.reasons import printable
 from hivecrawl.exports.atomic import STANDARD_OUTPUT, whole_file, whole_folder
 
@@ -28,7 +26,6 @@ def jsonl(project: Project, output: OutputFile, database: DatabaseUrl = None) ->
     """The documents, one JSON line each."""
     from hivecrawl.exports.jsonl import write_jsonl
 
-    check_output(output, project)
     with stored_crawl(project, database) as connection, whole_file(output) as file:
         written = write_jsonl(connection, file)
     _tell(written, "document", output)
@@ -49,19 +46,9 @@ def warc(project: Project, output: OutputFile, database: DatabaseUrl = None) -> 
     """Every stored response, as WARC; compressed if the name ends in .gz."""
     from hivecrawl.exports.warc import write_warc
 
-    check_output(output, project)
     with stored_crawl(project, database) as connection, whole_file(output) as file:
         written = write_warc(connection, file, gzip=output.endswith(".gz"))
     _tell(written, "response", output)
-
-
-def check_output(output: str, project: str) -> None:
-    from hivecrawl.store.database import STORE_FILE
-
-    path = Path(output).expanduser().resolve()
-    in_project = path.parent == Path(project).expanduser().resolve()
-    if in_project and path.name.startswith((STORE_FILE, ".")):
-        raise OptionError(f"cannot write {output}: that name belongs to the project itself")
 
 
 def _tell(number: int, noun: str, output: str) -> None:

@@ -32,6 +32,9 @@ def _flag(name: str) -> str:
 
 def respell(words: list[str]) -> list[str]:
     """`--max_depth` is `--max-depth`, and `--robots false` is `--no-robots`."""
+    if "--" in words:
+        end = words.index("--")
+        return respell(words[:end]) + words[end:]
     if "-V" in words:
         return ["-V"]
     switches, spelt = set(map(_flag, _SWITCHES)), list[str]()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli import crawl, explain, export, extract, index, mirror, report
+from hivecrawl.cli import crawl, explain, export, extract, index, mirror, report, serve
 from hivecrawl.cli.flags import respell
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.reasons import printable
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command(rich_help_panel="Crawl", epilog=crawl.EXAMPLES)(crawl.crawl)
 app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
 app.command(rich_help_panel="Crawl", epilog=mirror.EXAMPLES)(mirror.mirror)
+app.command(rich_help_panel="Crawl")(serve.mcp)
 app.add_typer(export.app, name="export", rich_help_panel="Use a project")
 app.command(rich_help_panel="Use a project")(index.search)
 app.command(rich_help_panel="Explain a project")(explain.status)

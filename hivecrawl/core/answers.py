@@ -75,11 +75,35 @@ def visit_from(ticket: Ticket, outcome: Answer | Reason) -> Visit:
         answer, reason = outcome, status_reason(outcome.status)
     else:
         return Visit(ticket, outcome)
-    if reason.is_failure and stored and stored.answer.status not in _GONE:
-        return Visit(
-            ticket, stored.answer, "stale", stored.reading, failure=reason, failed_answer=answer
-        )
-    return Visit(ticket, reason=reason, failed_answer=answer)
+    return stand_in(ticket, reason, answer) or Visit(ticket, reason=reason, other_answer=answer)
+
+
+def stand_in(ticket: Ticket, reason: Reason, failed: Answer | None) -> Visit | None:
+    stored = ticket.stored
+    if not (reason.is_failure and stored) or stored.answer.status in _GONE:
+        return None
+    return Visit(
+        ticket, stored.answer, "stale", stored.reading, failure=reason, other_answer=failed
+    )
+
+
+def rendered(served: Answer, html: bytes) -> Answer:
+    """It has no validators: what scripts fetch can change while their page does not."""
+    headers = [("Content-Type", "text/html; charset=utf-8")]
+    headers += [("X-Robots-Tag", value) for value in served.values("x-robots-tag")]
+    return served._replace(headers=headers, body=html, kept_as="made")
+
+
+def scripted_redirect(served: Answer, url: str) -> Answer:
+    return served._replace(status=302, headers=[("Location", url)], body=b"", kept_as="made")
+
+
+def awaits_rendering(stored: Stored, render: str) -> bool:
+    """Whether a page was stored without the browser, which it may now need."""
+    answer, reading = stored.answer, stored.reading
+    if render == "never" or answer.kept_as == "made" or not is_success(answer.status):
+        return False
+    return reading is None or reading.page.needs_scripts
 
 
 def is_fresh(stored: Stored, expire_seconds: float, now: float) -> bool:

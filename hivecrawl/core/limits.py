@@ -16,6 +16,8 @@ ROBOTS_REDIRECTS = 5
 LONGEST_WAIT_SECONDS = 120  # of a Crawl-delay or Retry-After
 FAILURES_IN_A_ROW = 40
 
+BROWSER_REQUESTS = 200  # that one page may make
+
 PATH_REPEATS = 3
 CALENDAR_STEPS = 24
 NESTING = 8  # of frames, embeds and sitemaps, which cost no depth

@@ -25,12 +25,9 @@ def costs_depth(hops: str) -> bool:
     return hops.endswith((Hop.LINK, Hop.CALENDAR))
 
 
-def _address(lead: Lead, drop_query: tuple[str, ...]) -> str:
-    url = clean(lead.url)
-    if drop_query and "?" in url and lead.hop not in (Hop.LIST, Hop.REDIRECT):
-        everything = drop_query == ("all",)
-        url = without_parameters(url, lambda p: everything or p.partition("=")[0] in drop_query)
-    return url
+def without_query(url: str, drop_query: tuple[str, ...]) -> str:
+    everything = drop_query == ("all",)
+    return without_parameters(url, lambda pair: everything or pair.partition("=")[0] in drop_query)
 
 
 def crawlable(leads: Iterable[Lead], source: Ticket, drop_query: tuple[str, ...]) -> list[Lead]:
@@ -38,7 +35,9 @@ def crawlable(leads: Iterable[Lead], source: Ticket, drop_query: tuple[str, ...]
     from_file = source.url.startswith("file:")
     unique: dict[tuple[str, Hop, bool | None], Lead] = {}
     for lead in leads:
-        lead.url = _address(lead, drop_query)
+        lead.url = clean(lead.url)
+        if drop_query and lead.hop not in (Hop.LIST, Hop.REDIRECT):
+            lead.url = without_query(lead.url, drop_query)
         key = (lead.url, lead.hop, lead.in_content)
         if key in unique or (lead.url == source.url and lead.hop != Hop.REDIRECT):
             continue

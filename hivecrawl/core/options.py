@@ -26,6 +26,7 @@ Assets = Literal["none", "site", "all"]
 ScopeName = Literal["host", "path", "manual", "domain", "surt", "broad"]
 Private = Literal["typed", "never", "any"]
 Extractor = Literal["hivecrawl", "trafilatura"]
+Render = Literal["never", "auto", "always"]
 Protocol = Literal["HTTP11", "H2", "H2C"]
 
 # What a change of the option does to a project's crawl:
@@ -222,6 +223,9 @@ class Options(BaseModel):
     extractor: Annotated[Extractor, Lower, About("Content", "Who chooses the content.")] = (
         "hivecrawl"
     )
+    render: Annotated[
+        Render, Lower, About("Content", "Run pages in a browser; auto runs only empty shells.")
+    ] = "never"
     content_selector: Annotated[Selector, About("Content", "CSS for the content.")] = None
     drop_selector: Annotated[Selector, About("Content", "CSS for parts to leave out.")] = None
 

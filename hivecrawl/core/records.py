@@ -52,6 +52,7 @@ class Page:
     is_article: bool = False
     needs_scripts: bool = False  # an empty shell until JavaScript runs
     reason: str = ""  # why `markdown` is empty
+    is_past_limit: bool = False  # it was not read at all, and `reason` names the limit
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,7 @@ class Trust:
         self._credentials: dict[str, str] = {}  # has every typed origin
         self._hosts = {split(url).host for entry in options.accept for url in accepted_urls(entry)}
         self._proved_public: set[str] = set()
+        self._proved_private: set[str] = set()
         self.folders: set[str] = set()
 
     def add_typed(self, seed: Seed) -> None:
@@ -51,14 +52,21 @@ class Trust:
         pair = unquote_to_bytes(credentials if ":" in credentials else f"{credentials}:")
         return {"Authorization": f"Basic {b64encode(pair).decode()}", **self._headers}
 
-    def address_refusal(self, host: str, address: str) -> Reason | None:
+    def address_refusal(self, host: str, address: str, asker: str | None = None) -> Reason | None:
+        """`asker` is the host of a page whose script makes the request."""
         if self._private == "any" or is_public(address):
             return None
+        if asker and asker != host and not self.is_private(asker):
+            return Reason(Rule.PRIVATE, f"{host}, asked for by a public page")
         if self._private == "typed" and host in self._hosts and host not in self._proved_public:
             return None
         return Reason(Rule.PRIVATE, host if address in host else f"{host} is at {address}")
 
     def connected(self, host: str, address: str) -> None:
         """A typed name that proved public cannot be pointed at a private address later."""
-        if host in self._hosts and is_public(address):
-            self._proved_public.add(host)
+        if host in self._hosts:
+            (self._proved_public if is_public(address) else self._proved_private).add(host)
+
+    def is_private(self, host: str) -> bool:
+        """Whether a typed host has been reached at a private address."""
+        return host in self._proved_private

@@ -19,6 +19,8 @@ class Answer(NamedTuple):
     fetched_at: float
     request_headers: HeaderPairs  # without the user's own
     whole: bool = True  # False if the body was refused at its headers
+    # Where its status does not tell: it could not be read, or we made it, as by rendering.
+    kept_as: Literal["", "failure", "made"] = ""
 
     def values(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key.lower() == name]
@@ -98,7 +100,7 @@ class Visit:
     document: Document | None = None
     reason: Reason | None = None  # why there is no document
     failure: Reason | None = None  # why a stale answer stands in
-    failed_answer: Answer | None = None
+    other_answer: Answer | None = None  # to store: one that failed, or that was then rendered
 
     @property
     def redirect(self) -> Lead | None:

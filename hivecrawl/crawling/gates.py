@@ -4,9 +4,11 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from math import ceil
+from pathlib import Path
 
 from hivecrawl.core.pace import Pace
 from hivecrawl.core.reasons import Reason
+from hivecrawl.crawling.board import Notice
 
 _LONGEST_NAP = 0.25  # so that a crawl that is stopping is noticed
 _SHORT_NAP = 0.02
@@ -32,8 +34,8 @@ class Gate:
 class Passage:
     """One request's way through a gate."""
 
-    def __init__(self, gate: Gate, clock: Callable[[], float]) -> None:
-        self._gate, self._clock = gate, clock
+    def __init__(self, gate: Gate, clock: Callable[[], float], notice: Notice | None) -> None:
+        self._gate, self._clock, self._notice = gate, clock, notice
         self._has_turn = True
         self._sent_at: float | None = None
 
@@ -41,6 +43,7 @@ class Passage:
         """The delay counts from here, however long it took to connect."""
         self._sent_at = self._clock()
         self._gate.pace.sent(self._sent_at)
+        self._post()
         self.yield_turn()
 
     def yield_turn(self) -> None:
@@ -57,9 +60,15 @@ class Passage:
             pace.last_sent, pace.margin = now, 0
         else:
             pace.ended(self._sent_at, now)
+        self._post()
         self.yield_turn()
         self._gate.connections.release()
         self._gate.users -= 1
+
+    def _post(self) -> None:
+        if self._notice:
+            now = self._clock()
+            self._notice.post(now + self._gate.pace.wait(now))
 
 
 class Gates:
@@ -72,6 +81,7 @@ class Gates:
     ) -> None:
         self._delay, self._connections, self._clock, self._sleep = delay, connections, clock, sleep
         self._gates: dict[str, Gate] = {}
+        self.board: Path | None = None  # a folder through which processes share the delays
 
     def pace(self, host: str) -> Pace:
         return self._gate(host).pace
@@ -91,9 +101,13 @@ class Gates:
         gate.users += 1
         await gate.connections.acquire()
         await gate.turn.acquire()
-        passage = Passage(gate, self._clock)
+        notice = Notice(self.board, host) if self.board and gate.pace.delay else None
+        passage = Passage(gate, self._clock, notice)
         try:
             await self._wait(gate.pace, may_send)
+            while notice and not notice.take_turn(self._clock()):
+                await self._sleep(_SHORT_NAP)
+                await self._wait(gate.pace, may_send)
         except BaseException:
             passage.leave()
             raise

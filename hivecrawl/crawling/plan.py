@@ -49,7 +49,7 @@ class Plan:
     def reader(self) -> str:
         """Names all that a stored reading depends on."""
         options = self.options
-        return repr((VERSION, *options.choice, options.assets != "none"))
+        return repr((VERSION, *options.choice, options.assets != "none", options.render))
 
 
 def make_plan(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {}) -> Plan:

@@ -1,9 +1,9 @@
 """What the parts of one running crawl share."""
 
 import asyncio
-import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
 from hivecrawl.core.reasons import Reason, Rule, printable
 from hivecrawl.core.seeds import Seed
@@ -15,8 +15,6 @@ from hivecrawl.crawling.seeding import Seeding
 from hivecrawl.crawling.window import Window
 from hivecrawl.extraction.pool import Pool
 from hivecrawl.store.frontier import Delivery
-
-logger = logging.getLogger("hivecrawl")
 
 ABANDONED = Reason(Rule.GIVEN_UP, "this process no longer crawls it")
 
@@ -37,7 +35,7 @@ class Session:
         self.wake = asyncio.Event()
         self.leased_until = float("inf")
         self.is_stopping = False
-        self.downloads: set[asyncio.Timeout] = set()
+        self._deadlines: set[asyncio.Timeout] = set()
         # Lets a consumer of the records slow the crawl, and add seeds before it ends.
         self.hold: Callable[[bool], Awaitable[None]] = _never_hold
 
@@ -75,6 +73,18 @@ class Session:
         if not self.is_stopping:
             self.is_stopping = True
             self.wake.set()
-            for download in self.downloads:
-                if not download.expired():
-                    download.reschedule(0)
+            for deadline in self._deadlines:
+                if not deadline.expired():
+                    deadline.reschedule(0)
+
+    @asynccontextmanager
+    async def until_stopped(self, seconds: float | None = None) -> AsyncIterator[None]:
+        """Raises TimeoutError after so many seconds, or as soon as the crawl stops."""
+        if self.is_stopping:
+            raise TimeoutError
+        async with asyncio.timeout(seconds) as deadline:
+            self._deadlines.add(deadline)
+            try:
+                yield
+            finally:
+                self._deadlines.discard(deadline)

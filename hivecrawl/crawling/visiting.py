@@ -1,39 +1,86 @@
 """From an answer to its links or its reading."""
 
+from collections.abc import Awaitable, Callable
+
 from hivecrawl.core import answers
 from hivecrawl.core.media import media_type
 from hivecrawl.core.options import Options
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.records import Hop
-from hivecrawl.core.visits import Answer, Job, Lead, Reading, Visit
-from hivecrawl.extraction.pool import Pool
+from hivecrawl.core.urls import is_web
+from hivecrawl.core.visits import Answer, Job, Lead, Reading, Ticket, Visit
+
+Read = Callable[[Job], Awaitable[Reading | Reason]]
+# Gives the page once its scripts have run, the URL that they lead to, or why there is neither.
+Render = Callable[[Ticket, Answer], Awaitable[bytes | str | Reason]]
 
 
-async def read_answer(visit: Visit, pool: Pool, options: Options) -> None:
-    answer, ticket = visit.answer, visit.ticket
-    if answer is None:
-        return
-    if answers.is_redirect(answer):
-        _redirect(visit, answers.redirect_target(ticket.url, answer))
-    elif not answers.is_success(answer.status):
-        visit.reason = answers.status_reason(answer.status)
-    elif not answer.whole:
-        visit.reason = _not_text(answer)
-    else:
-        content_type, assets = answer.header("content-type"), options.assets != "none"
-        job = Job(answer.body, ticket.url, content_type, options.choice, ticket.hops, assets)
-        use_reading(visit, visit.reading or await pool.read(job), options)
+class Visitor:
+    def __init__(self, options: Options, read: Read, render: Render) -> None:
+        self._options, self._read, self._render = options, read, render
 
+    async def complete(self, visit: Visit) -> Visit:
+        """If a new answer cannot be read, a stored one stands in, as for a failed request."""
+        await self._interpret(visit)
+        reason, answer = visit.reason, visit.answer
+        if reason and reason.is_failure and reason.rule != Rule.GONE and answer:
+            stale = answers.stand_in(visit.ticket, reason, answer._replace(kept_as="failure"))
+            if stale and visit.source == "network":
+                await self._interpret(stale)
+                return stale
+        return visit
 
-def use_reading(visit: Visit, reading: Reading | Reason, options: Options) -> None:
-    if isinstance(reading, Reason):
-        visit.reason = reading
-        return
-    visit.reading, visit.leads = reading, [Lead(*link) for link in reading.page.links]
-    if refresh := next((lead for lead in visit.leads if lead.hop == Hop.REDIRECT), None):
-        _redirect(visit, refresh.url)
-    elif reading.kind == "asset" and options.assets == "none" and visit.answer:
-        visit.reason = _not_text(visit.answer)
+    async def _interpret(self, visit: Visit) -> None:
+        answer, ticket = visit.answer, visit.ticket
+        if answer is None:
+            return
+        if answers.is_redirect(answer):
+            _redirect(visit, answers.redirect_target(ticket.url, answer))
+        elif not answers.is_success(answer.status):
+            visit.reason = answers.status_reason(answer.status)
+        elif not answer.whole:
+            visit.reason = _not_text(answer)
+        else:
+            self._use(visit, visit.reading or await self._read(self._job(ticket, answer)))
+            if self._wants_rendering(visit):
+                await self._use_rendering(visit, answer)
+
+    def _job(self, ticket: Ticket, answer: Answer) -> Job:
+        content_type, options = answer.header("content-type"), self._options
+        assets = options.assets != "none"
+        return Job(answer.body, ticket.url, content_type, options.choice, ticket.hops, assets)
+
+    def _use(self, visit: Visit, reading: Reading | Reason) -> None:
+        if isinstance(reading, Reason):
+            visit.reason, visit.reading, visit.leads = reading, None, []
+            return
+        visit.reading, visit.leads = reading, [Lead(*link) for link in reading.page.links]
+        if refresh := next((lead for lead in visit.leads if lead.hop == Hop.REDIRECT), None):
+            _redirect(visit, refresh.url)
+        elif reading.kind == "asset" and self._options.assets == "none" and visit.answer:
+            visit.reason = _not_text(visit.answer)
+
+    def _wants_rendering(self, visit: Visit) -> bool:
+        reading, mode = visit.reading, self._options.render
+        if mode == "never" or visit.source != "network" or not is_web(visit.ticket.url):
+            return False
+        if not reading or reading.kind != "page" or visit.redirect:
+            return False
+        return reading.page.format == "html" and (mode == "always" or reading.page.needs_scripts)
+
+    async def _use_rendering(self, visit: Visit, served: Answer) -> None:
+        result = await self._render(visit.ticket, served)
+        if isinstance(result, str):
+            visit.answer, visit.other_answer = answers.scripted_redirect(served, result), served
+            visit.reading = None
+            _redirect(visit, result)
+        elif isinstance(result, Reason):
+            self._use(visit, result)
+        else:
+            visit.answer, visit.other_answer = answers.rendered(served, result), served
+            self._use(visit, await self._read(self._job(visit.ticket, visit.answer)))
+            if visit.reading:
+                visit.reading.page.needs_scripts = False  # they have had their turn
 
 
 def _redirect(visit: Visit, target: str | Reason) -> None:

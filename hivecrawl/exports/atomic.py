@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hivecrawl.core.errors import HivecrawlError
+from hivecrawl.store.folder import refuse_project_file
 
 STANDARD_OUTPUT = "-"
 MANIFEST = ".hivecrawl-export"  # names an export's files, which the next export may replace
@@ -28,6 +29,7 @@ def whole_file(output: str | Path) -> Iterator[BinaryIO]:
         sys.stdout.buffer.flush()
         return
     path = Path(output).expanduser()
+    refuse_project_file(path)
     with explained(output):
         if path.exists() and not path.is_file():  # a pipe or device must not be replaced
             with path.open("wb") as file:

@@ -22,6 +22,8 @@ def run(job: Job) -> Reading | Reason:
     except Exception as error:  # whatever one page does, it costs only that page
         return Reason(Rule.UNREADABLE, str(error) or type(error).__name__)
     page = reading.page
+    if page.is_past_limit:
+        return Reason(Rule.UNREADABLE, page.reason)
     whole_pages = (Link(without_fragment(url), hop, flag) for url, hop, flag in page.links)
     page.links = list(dict.fromkeys(whole_pages))
     if len({link.url for link in page.links}) > limits.LINKS_ON_A_PAGE:

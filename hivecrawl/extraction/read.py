@@ -17,7 +17,7 @@ def read_page(body: bytes, url: str, content_type: str | None, choice: Choice) -
     _, text = html_to_unicode(content_type, body, url=url)
     if source_format == "html":
         if reason := _too_much_markup(body):
-            return Page(url, "html", content_type, reason=reason)
+            return Page(url, "html", content_type, reason=reason, is_past_limit=True)
         return read_html(text, url, content_type, choice)
     reader = read_markdown if source_format == "markdown" else read_text
     return reader(text, url, content_type)

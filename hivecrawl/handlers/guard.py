@@ -53,7 +53,8 @@ class Download:
 
     def _check(self, address: str) -> None:
         trust = self.session.seeding.trust
-        if refusal := trust.address_refusal(split(self.request.url).host, address):
+        host, asker = split(self.request.url).host, self.request.meta.get("asker")
+        if refusal := trust.address_refusal(host, address, asker):
             self.refusal = refusal
             raise PermissionError(str(refusal))
 
@@ -67,12 +68,9 @@ async def guarded(
     download = Download(request, session)
     current.set(download)
     request.meta.pop("download_latency", None)
-    deadline = asyncio.timeout(request.meta.get("download_timeout", session.options.timeout))
+    seconds = request.meta.get("download_timeout", session.options.timeout)
     try:
-        async with deadline:
-            session.downloads.add(deadline)
-            if session.is_stopping:
-                raise TimeoutError
+        async with session.until_stopped(seconds):
             if request.meta.get("proxy"):
                 await download.check_behind_proxy()
             return await fetch(request)
@@ -82,8 +80,6 @@ async def guarded(
         if reason := download.refusal or _bad_certificate(error):
             raise RefusedError(reason) from None
         raise
-    finally:
-        session.downloads.discard(deadline)
 
 
 def _bad_certificate(error: BaseException | None) -> Reason | None:

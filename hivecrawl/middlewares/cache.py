@@ -21,6 +21,8 @@ class CacheMiddleware(Middleware):
             return None
         if stored is None or not answers.is_enough(ticket, stored.answer, options.assets != "none"):
             return refusal(request, Reason(Rule.NOT_STORED)) if options.offline else None
+        if not options.offline and answers.awaits_rendering(stored, options.render):
+            return None
         may_reuse = is_web(ticket.url) and not ticket.returned
         if options.offline or (
             may_reuse and answers.is_fresh(stored, options.expire_seconds, time.time())

@@ -25,7 +25,7 @@ class CookiesMiddleware(Middleware):
 
     def process_request(self, request: Request) -> None:
         jar = self._jars.get(self._owner(request.url))
-        if jar is None:
+        if jar is None or request.meta.get("dont_merge_cookies"):
             return
         given = request.meta.setdefault("given_cookies", request.headers.get("Cookie") or b"")
         request.headers.pop("Cookie", None)

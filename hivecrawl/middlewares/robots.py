@@ -43,9 +43,10 @@ class RobotsMiddleware(Middleware):
         robots = await self._robots_for(request)
         if reason := robots.refusal(request.url):
             return refusal(request, reason)
-        if split(request.url).path == "/robots.txt":  # wanted for its sitemaps, and already read
+        if request.url.endswith("/robots.txt") and request.meta["ticket"].hops.endswith(Hop.LIST):
+            # It is wanted for its sitemaps, and has just been read.
             lines = "".join(f"Sitemap: {url}\n" for url in robots.sitemaps)
-            return Response(request.url, body=lines.encode())
+            return Response(request.url, body=lines.encode(), flags=["made"])
         return None
 
     async def _robots_for(self, request: Request) -> Robots:

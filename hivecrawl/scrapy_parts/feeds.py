@@ -21,6 +21,7 @@ from hivecrawl.core.errors import CrawlError, OptionError
 from hivecrawl.core.urls import host_key
 from hivecrawl.crawling.session import Session
 from hivecrawl.scrapy_parts.messages import session_of
+from hivecrawl.store.folder import refuse_project_file
 
 
 def name_default_feed(settings: BaseSettings, session: Session) -> None:
@@ -90,6 +91,7 @@ class Storage:
         path, session = self._path, self._session
         if self._is_stdout:
             return _Lines(sys.stdout.fileno(), "wb", "standard output", session)
+        refuse_project_file(path)
         self._is_new = not path.exists()
         if self._is_new:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -59,6 +59,7 @@ def outcome_of(response: Response, session: Session) -> Answer | Reason:
         fetched_at=time.time(),
         request_headers=_pairs(response.request.headers, _SECRET_HEADERS | own),
         whole="download_stopped" not in response.flags,
+        kept_as="made" if "made" in response.flags else "",
     )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Request, Spider, signals
@@ -18,10 +19,11 @@ from hivecrawl.core.visits import AddedSeed, Ticket, Visit
 from hivecrawl.crawling.feeder import Feeder
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
-from hivecrawl.crawling.visiting import read_answer
+from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction.pool import usable_cores
 from hivecrawl.scrapy_parts.feeds import has_feeds, open_feeds
 from hivecrawl.scrapy_parts.messages import request_for, visit_of
+from hivecrawl.scrapy_parts.rendering import Rendering
 from hivecrawl.scrapy_parts.scrapyd import split_arguments
 from hivecrawl.scrapy_parts.tuning import bounds_from, option_defaults
 from hivecrawl.signals import seed_added
@@ -32,6 +34,8 @@ _WATCH_SECONDS = 0.05
 class WebSpider(Spider):
     name = "web"
     session: Session
+    _visitor: Visitor
+    _rendering: Rendering
     _feeder: Feeder | None = None
 
     @classmethod
@@ -46,6 +50,10 @@ class WebSpider(Spider):
         spider = super().from_crawler(crawler, *args, **scrapyd)
         workers = crawler.settings.getint("HIVECRAWL_WORKERS") or usable_cores()
         spider.session = Session(plan, workers, spider._announce)
+        if board := crawler.settings["HIVECRAWL_DELAY_FOLDER"]:
+            spider.session.gates.board = Path(board)
+        spider._rendering = Rendering(crawler, spider.session)
+        spider._visitor = Visitor(plan.options, spider.session.pool.read, spider._rendering.render)
         crawler.signals.connect(spider._note_ending, signals.spider_closed)
         crawler.signals.connect(spider._note_error, signals.spider_error)
         crawler.signals.connect(spider._note_error, signals.item_error)
@@ -77,14 +85,13 @@ class WebSpider(Spider):
             session.stop()
 
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Visit]:
-        visit = visit_of(response, self.session)
-        await read_answer(visit, self.session.pool, self.session.options)
-        yield visit
+        yield await self._visitor.complete(visit_of(response, self.session))
 
     async def finish(self) -> None:
         """The pipeline calls this as it closes, so that feeds close knowing how the crawl went."""
         self.session.stop()
         await self.session.pool.close()
+        await self._rendering.close()
         if self._feeder:
             await self._feeder.close()
 

@@ -8,8 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.core.options import canonical
-
-CONFIG_FILE = ".crawl-config.yml"
+from hivecrawl.store.folder import CONFIG_FILE
 
 
 def read_config(folder: Path) -> dict[str, Any]:

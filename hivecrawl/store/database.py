@@ -25,10 +25,10 @@ from sqlalchemy.exc import DBAPIError
 
 from hivecrawl.core.errors import NoCrawlError, StoreError
 from hivecrawl.store import schema
+from hivecrawl.store.folder import LOCK_FILE, STORE_FILE
 
 T = TypeVar("T")
 
-STORE_FILE = "crawl.sqlite"
 DATABASE_VARIABLE = "HIVECRAWL_DATABASE"
 _CLOCKS = {
     "sqlite": text("SELECT (julianday('now') - 2440587.5) * 86400"),
@@ -36,7 +36,6 @@ _CLOCKS = {
 }
 _CRAWL = select(schema.crawl)
 _LOCKED_CRAWL = _CRAWL.with_for_update()
-_LOCK_FILE = ".lock"
 _PARAMETERS_A_STATEMENT = 900
 
 
@@ -135,11 +134,14 @@ def _open_folder(folder: Path, write: bool) -> Database:
     name, path = f"the project {folder}", folder / STORE_FILE
     if not write and not path.is_file():
         raise NoCrawlError(f"{folder} is not a project: it has no {STORE_FILE}")
-    store = Database(_sqlite(str(path), "journal_mode=WAL"), name)
+    # Reading in WAL mode needs to make a file, unless SQLite is told that nobody writes.
+    is_frozen = not (write or os.access(folder, os.W_OK) or Path(f"{path}-wal").exists())
+    address = path.absolute().as_uri() + ("?immutable=1" if is_frozen else "")
+    store = Database(_sqlite(address, "journal_mode=WAL" if write else "query_only=1"), name)
     if write:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            store.lock = (folder / _LOCK_FILE).open("ab")
+            store.lock = (folder / LOCK_FILE).open("ab")
             fcntl.flock(store.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError as error:
             store.close()
@@ -149,10 +151,12 @@ def _open_folder(folder: Path, write: bool) -> Database:
     return store
 
 
-def _sqlite(path: str, journal: str) -> Engine:
+def _sqlite(address: str, mode: str) -> Engine:
     def connect() -> sqlite3.Connection:
-        connection = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
-        for pragma in (journal, "synchronous=NORMAL", "cache_size=-8192"):
+        connection = sqlite3.connect(
+            address, 30, isolation_level=None, check_same_thread=False, uri=True
+        )
+        for pragma in (mode, "synchronous=NORMAL", "cache_size=-8192"):
             connection.execute(f"PRAGMA {pragma}")
         return connection
 

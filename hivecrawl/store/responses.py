@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
 
-from hivecrawl.core.answers import is_failure, is_success
+from hivecrawl.core.answers import is_failure
 from hivecrawl.core.reasons import Rule
 from hivecrawl.core.records import Hop, Link, Page
 from hivecrawl.core.visits import Answer, HeaderPairs, Reading, Stored, Visit
@@ -15,13 +15,16 @@ from hivecrawl.store.database import batches
 from hivecrawl.store.schema import State, pack, readings, responses, unpack, urls
 
 _PAGE_FIELDS = [field.name for field in fields(Page) if field.name != "body"]
+_SERVED = responses.c.kind != "made"
 _HEAD = [column for column in responses.c if column.name != "body"]
 
 
 def kind_of(answer: Answer) -> str:
+    if answer.kept_as:
+        return answer.kept_as
     if is_failure(answer):
         return "failure"
-    return "good" if is_success(answer.status) and answer.whole else "other"
+    return "good" if answer.status in (200, 203) and answer.whole else "other"
 
 
 def _pairs(stored: list[list[str]]) -> HeaderPairs:
@@ -31,7 +34,8 @@ def _pairs(stored: list[list[str]]) -> HeaderPairs:
 def _answer(row: Row[*tuple[Any, ...]]) -> Answer:
     body = zlib.decompress(row.body) if row.body else b""
     headers, sent = _pairs(row.headers), _pairs(row.request_headers)
-    return Answer(row.status, headers, body, row.fetched_at, sent, row.whole)
+    answer = Answer(row.status, headers, body, row.fetched_at, sent, row.whole)
+    return answer._replace(kept_as="made") if row.kind == "made" else answer
 
 
 def _pack_reading(reading: Reading) -> bytes:
@@ -72,7 +76,11 @@ def save_answers(connection: Connection, answers: Iterable[tuple[str, Answer]]) 
             replaced = (responses.c.kind == kind) & responses.c.url.in_(batch)
             connection.execute(delete(responses).where(replaced))
             rows = [
-                by_url[url]._asdict()
+                {
+                    name: value
+                    for name, value in by_url[url]._asdict().items()
+                    if name in responses.c
+                }
                 | {"url": url, "kind": kind, "body": zlib.compress(by_url[url].body, 1)}
                 for url in batch
             ]
@@ -83,8 +91,8 @@ def save_visits(connection: Connection, visits: list[Visit], reader: str, now: f
     answers, known = [], {}
     for visit in visits:
         url, answer, stored = visit.ticket.url, visit.answer, visit.ticket.stored
-        if visit.failed_answer:
-            answers.append((url, visit.failed_answer))
+        if visit.other_answer:
+            answers.append((url, visit.other_answer))
         if answer is None:
             continue
         if visit.source == "network":
@@ -106,16 +114,9 @@ def save_visits(connection: Connection, visits: list[Visit], reader: str, now: f
         connection.execute(insert(readings), [known[url] for url in batch])
 
 
-def heads(connection: Connection) -> Iterator[tuple[str, str, Answer]]:
-    """Every stored answer as (URL, kind, answer), without its body, in order of URL."""
-    query = select(*_HEAD, null().label("body"))
-    for row in connection.execute(query.order_by(responses.c.url, responses.c.kind)).all():
-        yield row.url, row.kind, _answer(row)
-
-
 def every_answer(connection: Connection) -> Iterator[tuple[str, str, Answer]]:
-    """The same with bodies, one at a time."""
-    query = select(responses).order_by(responses.c.url, responses.c.kind)
+    """Every answer that a server gave, as (URL, kind, answer), one at a time."""
+    query = select(responses).where(_SERVED).order_by(responses.c.url, responses.c.kind)
     for row in connection.execute(query, execution_options={"yield_per": 1}):
         yield row.url, row.kind, _answer(row)
 
@@ -127,7 +128,7 @@ def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Answ
     )
     was_read = exists().where(readings.c.url == responses.c.url)
     query = select(*_HEAD, null().label("body"), visited.label("visited")).where(visited | was_read)
-    in_order = query.order_by(responses.c.url)
+    in_order = query.where(_SERVED).order_by(responses.c.url)
     for row in connection.execute(in_order, execution_options={"yield_per": 200}):
         yield row.url, row.visited, row.kind, _answer(row)
 

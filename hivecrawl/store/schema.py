@@ -135,7 +135,7 @@ responses = Table(
     "responses",
     tables,
     Column("url", Text, primary_key=True),
-    Column("kind", Text, primary_key=True),  # good, other or failure
+    Column("kind", Text, primary_key=True),  # good, other, failure, or made by us
     Column("status", Integer, nullable=False),
     Column("headers", JSON, nullable=False),
     Column("request_headers", JSON, nullable=False),

@@ -39,7 +39,7 @@ def count(connection: Connection) -> Tally:
     if Rule.SCOPE in tally.skips:
         embedded = (urls.c.rule == Rule.SCOPE) & urls.c.hops.endswith(Hop.EMBED)
         found = connection.execute(select(urls.c.url).where(embedded)).scalars()
-        tally.asset_hosts = sorted({split(url).authority for url in found})
+        tally.asset_hosts = sorted({split(url).authority for url in found} - {""})
     return tally
 
 

@@ -5,7 +5,8 @@ from posixpath import dirname, relpath
 from urllib.parse import quote
 
 from hivecrawl.core import limits
-from hivecrawl.core.urls import clean, without_parameters
+from hivecrawl.core.links import without_query
+from hivecrawl.core.urls import clean
 
 
 @dataclass
@@ -18,7 +19,7 @@ class Addresses:
         """A relative link from one saved file to the URL's, if it has one."""
         fragment, address, found = _fragment(url), clean(url), None
         if address not in self.files and address not in self.redirects:
-            address = without_parameters(address, self._is_dropped)
+            address = without_query(address, self.drop_query)
         for _ in range(limits.REDIRECTS + 1):
             # A copy from before the URL began to redirect serves if the target was not saved.
             found = (self.files[address], fragment) if address in self.files else found
@@ -29,9 +30,6 @@ class Addresses:
             return None
         path, fragment = found
         return fragment if fragment and path == from_path else _relative(path, from_path) + fragment
-
-    def _is_dropped(self, pair: str) -> bool:
-        return self.drop_query == ("all",) or pair.partition("=")[0] in self.drop_query
 
 
 def _fragment(url: str) -> str:

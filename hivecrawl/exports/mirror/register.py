@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hivecrawl.exports.names import Names
-from hivecrawl.store.database import STORE_FILE
+from hivecrawl.store.folder import STORE_FILE
 
 REGISTER_FILE = ".mirror-names.jsonl"
 META = ".meta"

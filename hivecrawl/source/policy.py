@@ -1,0 +1,40 @@
+"""What an operator lets callers ask for."""
+
+from dataclasses import dataclass
+
+from hivecrawl.core.errors import HivecrawlError
+from hivecrawl.core.options import Options
+
+_DEFAULT = Options()
+_LOCAL_STARTS = ("file:", "/", ".", "~")
+
+
+class RefusalError(HivecrawlError):
+    """The operator has not allowed this."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    allow_private: bool = False
+    allow_files: bool = False
+    allow_no_robots: bool = False
+    allow_short_delay: bool = False
+    page_ceiling: int = 200
+
+    def refusal(self, options: Options) -> str | None:
+        """Private addresses are not judged here: only connecting shows what a name stands for."""
+        if not self.allow_files and any(u.lower().startswith(_LOCAL_STARTS) for u in options.url):
+            return unless("local files are refused", "--allow-files")
+        if not self.allow_no_robots and not options.robots:
+            return unless("robots.txt must be obeyed", "--allow-no-robots")
+        if not self.allow_short_delay and options.delay_ms < _DEFAULT.delay_ms:
+            return unless(f"a delay under {_DEFAULT.delay_ms} ms is refused", "--allow-short-delay")
+        if options.max_pages is None or options.max_pages > self.page_ceiling:
+            return unless(
+                f"more than {self.page_ceiling} pages are refused", "a higher --page-ceiling"
+            )
+        return None
+
+
+def unless(rule: str, flag: str) -> str:
+    return f"{rule} unless the operator starts the server with {flag}"

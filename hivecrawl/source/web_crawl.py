@@ -1,0 +1,120 @@
+"""The `web-crawl` source, and the add-on that mounts it."""
+
+import os
+import re
+import sys
+from collections.abc import AsyncIterator, Mapping
+from functools import cached_property
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hivecrawl.api.builder import Crawler
+from hivecrawl.api.crawls import AsyncCrawl
+from hivecrawl.core.errors import CrawlError, OptionError
+from hivecrawl.core.reasons import Rule
+from hivecrawl.core.records import Document
+from hivecrawl.core.registry import Registry
+from hivecrawl.core.seeds import looks_like_url, split_urls
+from hivecrawl.core.version import VERSION
+from hivecrawl.source.hosting import Health, Schema, Source
+from hivecrawl.source.parameters import OPTION_NAMES, options_from, parameter_schemas
+from hivecrawl.source.policy import Policy, RefusalError, unless
+
+KEY, OWNER = "web-crawl", "hivecrawl"
+
+_DEFAULT_PAGES = 25
+
+
+class WebCrawlAddon:
+    """Making one does nothing. Mounting registers the source, and unmounting retracts it."""
+
+    def __init__(self, policy: Policy | None = None) -> None:
+        self._source = WebCrawlSource(policy or Policy())
+
+    def mount(self, sources: Registry[Source]) -> None:
+        sources.register(KEY, self._source, owner=OWNER)
+
+    def unmount(self, sources: Registry[Source]) -> None:
+        if sources.get(KEY) is self._source:
+            sources.retract(KEY, owner=OWNER)
+
+
+class WebCrawlSource:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._defaults = {"max_pages": min(_DEFAULT_PAGES, policy.page_ceiling)}
+
+    def health(self) -> Health:
+        """A crawl needs a Python to run in and a temporary folder to write to."""
+        if not os.access(sys.executable, os.X_OK):
+            return Health(False, "there is no Python to run crawls in")
+        try:
+            with TemporaryDirectory():
+                return Health(True, f"hivecrawl {VERSION}")
+        except OSError as error:
+            return Health(False, f"cannot write a temporary folder: {error}")
+
+    def parameters(self) -> dict[str, Schema]:
+        return parameter_schemas(self._defaults)
+
+    def ingest(self, url: str, parameters: Mapping[str, Any]) -> "_Ingestion":
+        policy = self._policy
+        urls = split_urls(url) if policy.allow_files else list(map(_as_web, split_urls(url)))
+        # The operator's HIVECRAWL_HEADERS are not for hosts that a caller names.
+        fixed = {
+            "url": urls,
+            "headers": (),
+            "private": "typed" if policy.allow_private else "never",
+        }
+        try:
+            crawler = Crawler(**self._defaults | options_from(parameters) | fixed)
+        except OptionError as error:
+            raise OptionError(_in_callers_words(str(error))) from None
+        if refusal := policy.refusal(crawler.options):
+            raise RefusalError(refusal)
+        handlers = {} if policy.allow_files else {"file": None}
+        shared = {"HIVECRAWL_DELAY_FOLDER": self._delays.name, "DOWNLOAD_HANDLERS": handlers}
+        crawl = crawler.with_settings(**shared).acrawl()
+        return _Ingestion(crawl, crawler.options.max_pages, policy)
+
+    @cached_property
+    def _delays(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory(prefix="hivecrawl-delays-")
+
+
+class _Ingestion:
+    def __init__(self, crawl: AsyncCrawl, expected: int | None, policy: Policy) -> None:
+        self._crawl, self.expected, self._policy = crawl, expected, policy
+
+    async def __aiter__(self) -> AsyncIterator[Document]:
+        try:
+            async for document in self._crawl:
+                yield document
+        except CrawlError as error:
+            tally = self._crawl.summary and self._crawl.summary.tally
+            if tally and Rule.PRIVATE in tally.skips and not self._policy.allow_private:
+                message = unless("private addresses are refused", "--allow-private")
+                raise RefusalError(f"{message} ({error})") from None
+            raise
+
+    def summary(self) -> str:
+        lines = self._crawl.summary.lines() if self._crawl.summary else []
+        return _in_callers_words("\n".join(lines))
+
+    async def aclose(self) -> None:
+        await self._crawl.aclose()
+
+
+def _as_web(typed: str) -> str:
+    """So that `notes.md` is never looked for on the operator's disk."""
+    if "://" in typed or typed.lower().startswith(("file:", "/", ".", "~")):
+        return typed
+    if not looks_like_url(typed):
+        raise OptionError(f"{typed!r} is not a URL")
+    return f"https://{typed}"
+
+
+def _in_callers_words(text: str) -> str:
+    for parameter, name in OPTION_NAMES.items():
+        text = re.sub(rf"(^|by ){name}=", rf"\1{parameter}=", text)
+    return text

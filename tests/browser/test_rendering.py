@@ -1,0 +1,125 @@
+"""Client-rendered sites, in Chromium."""
+
+import json
+import shutil
+import signal
+import socket
+import subprocess
+from importlib.util import find_spec
+
+import psutil
+import pytest
+
+from tests.support.runs import ROOT, is_alive, need, scrapy_command, wait_until
+from tests.support.sites import page, redirect, text
+
+APP = """fetch("/api" + location.pathname).then(r => r.json()).then(html => {
+    document.getElementById("root").innerHTML = html;
+});"""
+
+
+def shell(script=""):
+    scripts = f'<script>{script}</script><script src="/app.js"></script>'
+    return (
+        f'<html><head><title>App</title></head><body><div id="root"></div>{scripts}</body></html>'
+    )
+
+
+def content(name, *links, extra=""):
+    html = page(name, *links, extra=extra)
+    return text(json.dumps(html[html.index("<header>") :]), "application/json")
+
+
+@pytest.fixture
+def app(serve):
+    pictures = '<img src="/picture.png"><video src="/film.mp4" autoplay></video>'
+    site = serve({"/": shell(), "/a": shell(), "/static": page("Static")})
+    site.pages["/app.js"] = text(APP, "text/javascript")
+    site.pages["/api/"] = content("Start", "/a", "/static", extra=pictures)
+    site.pages["/api/a"] = redirect("/api/moved")
+    site.pages["/api/moved"] = content("A")
+    return site
+
+
+@pytest.fixture
+def browser():
+    need(find_spec("playwright"), "the extra `browser`")
+    need(shutil.which("chromium"), "Chromium")
+
+
+def test_a_shell_is_counted_with_the_way_to_get_it(app, crawl):
+    run = crawl(f"{app.url}/{{|static}}")
+    assert run.paths == ["/static"]
+    assert "1 page empty until JavaScript runs; render=auto" in run.stderr
+
+
+@pytest.mark.usefixtures("browser")
+def test_a_client_rendered_site_gives_its_text_and_links(app, crawl, tmp_path):
+    run = crawl(app.url, render="auto", delay_ms=200, project=tmp_path / "p")
+    assert run.paths == ["/", "/a", "/static"]
+    assert run["/a"]["markdown"].startswith("# A\n\nA is about")
+    assert "Menu" not in run["/"]["markdown"]
+    assert not {"/picture.png", "/film.mp4", "/menu-a"} & set(app.paths)
+    assert len(app.paths) == len(set(app.paths))
+    assert min(app.gaps) >= 0.2
+    assert crawl(project=tmp_path / "p", offline="yes").records == run.records
+    app.pages["/api/moved"] = content("Changed")
+    assert "# Changed" in crawl(project=tmp_path / "p")["/a"]["markdown"]
+
+
+@pytest.mark.usefixtures("browser")
+def test_static_pages_never_start_the_browser(app, crawl):
+    broken = {"HIVECRAWL_CHROMIUM": shutil.which("false")}
+    assert crawl(f"{app.url}/static", broken, render="auto").paths == ["/static"]
+    always = crawl(f"{app.url}/static", broken, render="always")
+    assert always.status == 1
+    assert "error: cannot start" in always.stderr
+
+
+@pytest.mark.usefixtures("browser")
+def test_scripts_reach_no_private_address_and_navigate_by_the_rules(app, serve, crawl):
+    inner, connections = serve(address="127.0.0.2"), []
+    inner.verify_request = lambda *_: connections.append(1)
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.2", 0))
+        udp.setblocking(False)
+        app.pages["/bounce"] = redirect(inner.url)
+        app.pages["/"] = shell(f"""
+            fetch("{inner.url}"); fetch("/bounce"); navigator.sendBeacon("{inner.url}");
+            new WebSocket("{inner.url.replace("http", "ws")}"); open("{inner.url}");
+            new Worker(URL.createObjectURL(new Blob(["fetch('{inner.url}')"])));
+            const peer = new RTCPeerConnection(
+                {{iceServers: [{{urls: "stun:127.0.0.2:{udp.getsockname()[1]}"}}]}});
+            peer.createDataChannel("x"); peer.setLocalDescription();""")
+        app.pages["/api/"] = content("Start", "/1", "/2", "/3", extra=f'<iframe src="{inner.url}">')
+        app.pages["/robots.txt"] = text("User-agent: *\nDisallow: /shut")
+        for path, target in (("/1", "/shut"), ("/2", inner.url), ("/3", "/static")):
+            app.pages[path] = shell(f"location.href = '{target}'")
+        assert crawl(app.url, render="auto").paths == ["/", "/static"]
+        with pytest.raises(BlockingIOError):
+            udp.recv(1)
+    assert connections == []
+    assert "/bounce" in app.paths
+    assert "/shut" not in app.paths
+
+
+@pytest.mark.usefixtures("browser")
+def test_a_hung_page_costs_only_that_page(app, crawl):
+    app.pages["/hung"] = shell("while (true) {}")
+    run = crawl(f"{app.url}/{{hung|a}}", render="auto", timeout=10)
+    assert run.paths == ["/a"]
+    assert "/hung: timeout: its scripts did not finish within 10 s" in run.stderr
+
+
+@pytest.mark.usefixtures("browser")
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_no_browser_outlives_the_crawl(app, tmp_path, how):
+    app.pages["/"] = shell("fetch('/begun').then(() => { while (true) {} })")
+    command = scrapy_command(tmp_path / "out.jsonl", url=app.url, render="auto", timeout=600)
+    process = psutil.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL)
+    wait_until(lambda: "/begun" in app.paths)
+    family = process.children(recursive=True)
+    assert any("chrom" in member.name() for member in family if is_alive(member))
+    process.send_signal(how)
+    process.wait(60)
+    wait_until(lambda: not any(map(is_alive, family)))

@@ -1,0 +1,139 @@
+"""The server, driven by the SDK's own client."""
+
+import asyncio
+import sys
+from importlib.util import find_spec
+
+import psutil
+import pytest
+
+from tests.support.runs import is_alive, need, wait_until
+from tests.support.sites import page
+
+OPEN = ("--allow-private", "--allow-short-delay")
+
+
+def with_server(flags, conversation, env=None):
+    need(find_spec("mcp"), "the extra `mcp`")
+    from mcp import Client, StdioServerParameters
+
+    async def run():
+        arguments = ["-m", "hivecrawl", "mcp", *flags]
+        server = StdioServerParameters(command=sys.executable, args=arguments, env=env)
+        async with Client(server) as client:
+            return await conversation(client)
+
+    return asyncio.run(run())
+
+
+@pytest.fixture
+def endless(serve):
+    site = serve()
+    site.fallback = lambda h: page(h.path, *(f"{h.path}{n}" for n in range(6)))
+    return site
+
+
+def test_list_ingest_read_and_search(serve):
+    long = "".join(f"<p>Paragraph {n} says a few more words.</p>" for n in range(500))
+    site = serve({"/": page("Start", "/long"), "/long": page("Long", extra=long)})
+    site.pages["/"] = page("Start", "/long", extra='<h2 id="owls">Owls</h2><p>Tawny owls call.</p>')
+    told = []
+
+    async def on_progress(done, total, message):
+        told.append((done, total, message))
+
+    async def conversation(client):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert set(tools) == {"ingest", "read", "search"}
+        assert {"source", "url", "crawl-depth"} <= set(tools["ingest"].input_schema["properties"])
+        arguments = {"url": site.url, "crawl-delay-ms": 0}
+        result = await client.call_tool("ingest", arguments, progress_callback=on_progress)
+        assert result.structured_content["pages"] == [
+            {"url": f"{site.url}/", "title": "Start", "parts": 1},
+            {"url": f"{site.url}/long", "title": "Long", "parts": 3},
+        ]
+        assert result.structured_content["summary"].startswith("2 documents")
+        parts = [
+            await client.call_tool("read", {"url": f"{site.url}/long", "part": n})
+            for n in (1, 2, 3, 4)
+        ]
+        assert parts.pop().is_error
+        whole = "".join(part.structured_content["markdown"] for part in parts)
+        assert whole.count("says a few more words.") == 500
+        (hit,) = (await client.call_tool("search", {"query": "tawny"})).structured_content["hits"]
+        assert hit["url"] == f"{site.url}/#owls"
+
+    with_server(OPEN, conversation, {"HIVECRAWL_HEADERS": "X-Key: the operator's"})
+    assert told == [(1, 25, f"{site.url}/"), (2, 25, f"{site.url}/long")]
+    assert not any("X-Key" in request.headers for request in site.requests)
+
+
+def test_each_refusal(serve, tmp_path):
+    site = serve({"/": page("Start")})
+    (tmp_path / "a.html").write_text(page("Local"))
+    refusals = [
+        ({"url": site.url}, "--allow-private"),
+        ({"url": f"http://localhost:{site.server_port}/"}, "--allow-private"),
+        ({"url": str(tmp_path / "a.html")}, "--allow-files"),
+        ({"url": f"{site.url}/x,{tmp_path.as_uri()}/a.html"}, "--allow-files"),
+        ({"url": f"{{file|file}}://{tmp_path}/a.html"}, "no documents"),
+        ({"url": site.url, "crawl-robots": False}, "--allow-no-robots"),
+        ({"url": site.url, "crawl-delay-ms": 299}, "--allow-short-delay"),
+        ({"url": site.url, "crawl-pages": 201}, "--page-ceiling"),
+        ({"url": site.url, "crawl-pages": None}, "--page-ceiling"),
+        ({"url": site.url, "crawl-depth": -1}, "crawl-depth=-1"),
+        ({"url": site.url, "private": "any"}, "unknown parameter"),
+        ({"url": site.url, "source": "other"}, "there is web-crawl"),
+        ({}, "url: Field required"),
+    ]
+
+    async def conversation(client):
+        for arguments, words in refusals:
+            result = await client.call_tool("ingest", arguments)
+            assert result.is_error
+            assert words in result.content[0].text
+
+    with_server([], conversation)
+    assert site.requests == []
+
+
+def test_the_operator_can_allow_each(endless, tmp_path):
+    (tmp_path / "a.html").write_text(page("Local"))
+
+    async def conversation(client):
+        bold = {"url": endless.url, "crawl-robots": False, "crawl-delay-ms": 0, "crawl-depth": 3}
+        calls = [{"url": str(tmp_path / "a.html")}, bold, bold | {"crawl-pages": 250}]
+        return [(await client.call_tool("ingest", call)).structured_content for call in calls]
+
+    flags = [*OPEN, "--allow-files", "--allow-no-robots", "--page-ceiling", "300"]
+    local, default, many = with_server(flags, conversation)
+    assert local["pages"][0]["title"] == "Local"
+    assert len(default["pages"]) == 25
+    assert "Ended by crawl-pages=25" in default["summary"]
+    assert (len(many["pages"]), many["pages_not_listed"]) == (100, 150)
+
+
+def test_cancelling_ends_the_crawl(endless):
+    async def conversation(client):
+        call = asyncio.create_task(
+            client.call_tool("ingest", {"url": endless.url, "crawl-pages": 200})
+        )
+        await asyncio.to_thread(wait_until, lambda: len(endless.requests) > 3)
+        family = psutil.Process().children(recursive=True)
+        (crawl,) = [p for p in family if is_alive(p) and "hivecrawl.api" in str(p.cmdline())]
+        call.cancel()
+        await asyncio.to_thread(wait_until, lambda: not is_alive(crawl))
+        return (await client.call_tool("search", {"query": "river"})).structured_content
+
+    assert with_server(OPEN, conversation)["hits"]
+    assert len(endless.requests) < 30
+
+
+def test_concurrent_calls_share_the_delay(endless):
+    async def conversation(client):
+        calls = [{"url": f"{endless.url}/{name}", "crawl-pages": 5} for name in "abc"]
+        return await asyncio.gather(*(client.call_tool("ingest", call) for call in calls))
+
+    results = with_server(["--allow-private"], conversation)
+    assert [len(result.structured_content["pages"]) for result in results] == [5, 5, 5]
+    assert min(endless.gaps) >= 0.3

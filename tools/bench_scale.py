@@ -1,0 +1,88 @@
+"""Time and memory of crawls of a generated site: as it grows, across hosts, and with the delay."""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+from generated_site import generated_site
+
+DELAY = 0.3
+
+
+class Figures(NamedTuple):
+    pages: int
+    seconds: float
+    peak_mib: float  # with workers
+
+
+def crawl(urls: list[str], *flags: str) -> Figures:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [
+            sys.executable,
+            "-m",
+            "hivecrawl",
+            "crawl",
+            *urls,
+            "-o",
+            "out.jsonl",
+            "-v",
+            "ERROR",
+        ]
+        unlimited = ["--max-depth", "none", "--max-pages", "none"]
+        began, peak = time.monotonic(), 0
+        process = psutil.Popen([*command, *unlimited, *flags], cwd=folder)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = (process, *process.children(recursive=True))
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.2)
+        seconds = time.monotonic() - began
+        with Path(folder, "out.jsonl").open("rb") as lines:
+            pages = len({json.loads(line)["url"] for line in lines})
+    return Figures(pages, seconds, peak / 2**20)
+
+
+def growth(sizes: list[int]) -> None:
+    for name, flags in (("no project", []), ("project", ["-p", "project"])):
+        first = None
+        for size in sizes:
+            with generated_site(size) as urls:
+                run = crawl(urls, "--delay-ms", "0", "--connections", "8", *flags)
+            first = first or run
+            each, first_each = run.seconds / run.pages, first.seconds / first.pages
+            print(
+                f"{name}: {run.pages:,} of {size:,} pages,",
+                f"{1000 * each:.2f} ms a page ({each / first_each:.2f}x),",
+                f"{run.peak_mib:.0f} MiB ({run.peak_mib / first.peak_mib:.2f}x)",
+                flush=True,
+            )
+
+
+def politeness(hosts: int, pages: int, latency: float = 0) -> None:
+    with generated_site(pages, hosts, latency) as urls:
+        run = crawl(urls)
+    print(
+        f"{hosts} x {pages} pages, answers in {latency} s: {run.pages:,} pages in"
+        f" {run.seconds / (pages * DELAY):.3f}x one host's pages x delay, {run.peak_mib:.0f} MiB",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["growth", "delay", "hosts"])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    arguments = parser.parse_args()
+    if arguments.part == "growth":
+        growth(arguments.sizes)
+    elif arguments.part == "delay":
+        politeness(1, 300)
+        politeness(1, 300, latency=0.1)
+    else:
+        politeness(200, 50)
