@@ -12,6 +12,7 @@ from hivecrawl.extraction.content.frame import lone_menus, site_frame
 from hivecrawl.extraction.content.manuals import manual_content
 from hivecrawl.extraction.content.noise import find_noise
 from hivecrawl.extraction.content.outline import Outline, outline_of
+from hivecrawl.extraction.content.pictures import stray_pictures
 from hivecrawl.extraction.content.regions import Regions
 from hivecrawl.extraction.content.structure import keep_structure
 from hivecrawl.extraction.declared import Declared
@@ -87,18 +88,7 @@ def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
     for block, keep in zip(blocks, kept, strict=True):
         if not keep:
             ids.update(block.node_ids)
-    holder = [0]  # for each box, the nearest one that has text
-    for place, box in enumerate(boxes[1:], 1):
-        holder.append(place if box.start < box.end or box.is_main else holder[box.parent])
-    is_bare = not count[-1] and not any(box.is_main for box in boxes)
-    for picture in outline.pictures:
-        box, at = boxes[holder[picture.box]], picture.position
-        beside = kept[max(at - 1, box.start) : min(at + 1, box.end)]
-        mostly_kept = 2 * (count[box.end] - count[box.start]) >= box.end - box.start
-        belongs = is_bare or all(beside) or (mostly_kept and any(beside))
-        if regions.box_is_chrome[picture.box] or not belongs:
-            ids.update(picture.node_ids)
-    return ids
+    return ids | stray_pictures(regions, kept)
 
 
 def _matches(tree: LexborHTMLParser, option: str, selector: str | None) -> list[LexborNode]:
