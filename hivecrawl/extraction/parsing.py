@@ -16,6 +16,8 @@ _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 _RAW_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)(\s[^<>]*+)(?<=/)>|<([a-zA-Z][\w:-]*+)/>")
 _SELF_CLOSED_RAW = re.compile(r"<(script|title|textarea|iframe|style)(\s[^<>]*+|/)(?<=/)>")
+# A browser that runs scripts never parses these, so sites leave them unclosed without harm.
+_FRAME_IN_NOSCRIPT = re.compile(r"(<iframe\b[^<>]*+>)(?=\s*+</noscript>)")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 _END_IS_OPTIONAL = frozenset(["p", "li", "dt", "dd", "td", "th", "tr", "option", "a"])
 _STYLES = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "strong", "tt", "u"])
@@ -33,6 +35,7 @@ def parse(text: str, content_type: str | None = None) -> LexborHTMLParser:
         text = _SELF_CLOSED.sub(_expanded, text)
     elif "/1999/xhtml" in text[:1000]:
         text = _SELF_CLOSED_RAW.sub(_expanded, text)  # left open, these would swallow the page
+    text = _FRAME_IN_NOSCRIPT.sub(r"\1</iframe>", text)
     tags = text.count("<")
     if tags > _HARMLESS_TAGS or (tags > _FEW_TAGS and tags - 2 * text.count("</") > _FEW_TAGS):
         _check_nesting(text)

@@ -144,3 +144,8 @@ def test_wrapped_text():
     wrapped = read(f'<pre>{FIRST}\n<a href="#s">1.</a> Scope</pre><hr><pre>{SECOND}</pre>')
     assert wrapped.plain_text == f"{FIRST}\n1. Scope\n{SECOND}"
     assert read(f"{STORY}<pre>{FIRST * 2}</pre>").plain_text == ""
+
+
+def test_an_unclosed_tracking_frame_does_not_swallow_the_page():
+    html = f'<body><noscript><iframe src="/t" hidden/></noscript><main>{STORY}</main>'
+    assert read(html).markdown == STORY_MARKDOWN

@@ -32,6 +32,7 @@ _PANEL = re.compile(
     re.I,
 )
 _OPENS_A_PANEL = ("aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle")
+_LONGEST_HIDDEN = 5000  # more is likely to be content that a script moves into place
 _LONGEST_NOTICE = 400
 _LONGEST_CONTROL = 30  # characters in a label such as "Copy to clipboard"
 
@@ -105,6 +106,7 @@ def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
             or attributes.get("id", "") in controlled
             or "aria-labelledby" in attributes
             or _PANEL.search(description)
+            or len(node.text()) > _LONGEST_HIDDEN
         ):
             found.append(node.mem_id)
     return found
