@@ -3,6 +3,13 @@
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import (
+    CannotResolveHostError,
+    DownloadConnectionRefusedError,
+    DownloadFailedError,
+    DownloadTimeoutError,
+    ResponseDataLossError,
+)
 from scrapy.settings import BaseSettings
 
 from hivecrawl.scrapy_parts.feeds import name_default_feed
@@ -22,6 +29,15 @@ DEFAULTS: dict[str, Any] = {
     "CONCURRENT_ITEMS": 1,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 2**40,  # the gates hold requests back for the workers
     "RETRY_PRIORITY_ADJUST": 0,
+    "RETRY_EXCEPTIONS": [
+        CannotResolveHostError,
+        DownloadConnectionRefusedError,
+        DownloadFailedError,
+        DownloadTimeoutError,
+        ResponseDataLossError,
+        OSError,
+    ],
+    "DOWNLOADER_STATS": False,
     "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",
     "DEFAULT_REQUEST_HEADERS": {
         "Accept": "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.5",
@@ -35,7 +51,18 @@ DEFAULTS: dict[str, Any] = {
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
 
-_DOWNLOADER, _SPIDER = "scrapy.downloadermiddlewares", "scrapy.spidermiddlewares"
+# Scrapy's own parts whose work the frontier or one of ours does. A user can name them again.
+REPLACED = {
+    "DOWNLOADER_MIDDLEWARES_BASE": (
+        "offsite",
+        "robotstxt",
+        "redirect",
+        "httpcompression",
+        "cookies",
+    ),
+    "SPIDER_MIDDLEWARES_BASE": ("start", "httperror", "referer", "urllength", "depth", "metacopy"),
+}
+
 _STORAGE = "hivecrawl.scrapy_parts.feeds.Storage"
 
 PARTS: dict[str, dict[str, Any]] = {
@@ -47,24 +74,12 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.compression.CompressionMiddleware": 590,
         "hivecrawl.middlewares.cookies.CookiesMiddleware": 700,
         "hivecrawl.middlewares.politeness.PolitenessMiddleware": 990,
-        f"{_DOWNLOADER}.offsite.OffsiteMiddleware": None,
-        f"{_DOWNLOADER}.robotstxt.RobotsTxtMiddleware": None,
-        f"{_DOWNLOADER}.redirect.MetaRefreshMiddleware": None,
-        f"{_DOWNLOADER}.redirect.RedirectMiddleware": None,
-        f"{_DOWNLOADER}.httpcompression.HttpCompressionMiddleware": None,
-        f"{_DOWNLOADER}.cookies.CookiesMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {  # a visit meets the highest number first
         "hivecrawl.middlewares.links.FragmentsMiddleware": 640,
         "hivecrawl.middlewares.robots.RobotsTagsMiddleware": 630,
         "hivecrawl.middlewares.links.ContentLinksMiddleware": 620,
         "hivecrawl.middlewares.links.ScopeMiddleware": 610,
-        f"{_SPIDER}.start.StartSpiderMiddleware": None,
-        f"{_SPIDER}.httperror.HttpErrorMiddleware": None,
-        f"{_SPIDER}.referer.RefererMiddleware": None,
-        f"{_SPIDER}.urllength.UrlLengthMiddleware": None,
-        f"{_SPIDER}.depth.DepthMiddleware": None,
-        f"{_SPIDER}.metacopy.MetaCopyDetectionMiddleware": None,
     },
     "ITEM_PIPELINES": {"hivecrawl.pipelines.ProfilePipeline": 0},
     "EXTENSIONS": {
@@ -105,6 +120,9 @@ class Addon:
         options = self._session.options
         settings.setdict(DEFAULTS, "addon")
         apply_options(settings, options)
+        for name, modules in REPLACED.items():
+            for path in [path for path in settings[name] if str(path).split(".")[-2] in modules]:
+                del settings[name][path]  # set to None, it would still be imported
         for name, parts in (PARTS | {"DOWNLOAD_HANDLERS": _handlers(options.protocol)}).items():
             priority = settings.getpriority(name) or 0
             settings.set(name, BaseSettings(parts | settings.getdict(name)), priority)

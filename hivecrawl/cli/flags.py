@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
-from hivecrawl.core.options import ABOUT, Options
+from hivecrawl.core.options import ABOUT, Options, is_list
 
 Command = Callable[..., None]
 
@@ -63,7 +63,7 @@ def _parameter(name: str, defaults: Mapping[str, Any]) -> inspect.Parameter:
     default = defaults.get(name, field.default)
     origin, spelling = get_origin(field.annotation), _flag(name)
     choices = get_args(field.annotation) if origin is Literal else ()
-    kind: Any = list[str] | None if origin is tuple else str | None
+    kind: Any = list[str] | None if is_list(name) else str | None
     if name in _SWITCHES:
         kind, spelling = bool | None, f"{spelling}/--no-{spelling[2:]}"
     notes = [f"One of {', '.join(choices)}."] if choices else []

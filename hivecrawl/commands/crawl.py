@@ -7,10 +7,20 @@ import sys
 from scrapy.commands import crawl
 
 from hivecrawl.core.errors import HivecrawlError, OptionError
+from hivecrawl.core.options import is_list
 from hivecrawl.scrapy_parts.running import run
 
 
 class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        pairs = [text.partition("=") for text in opts.spargs]
+        super().process_options(args, opts)
+        # Scrapy keeps only the last of a repeated argument, which would lose seeds.
+        for name in opts.spargs if args == ["web"] else ():
+            values = [value for key, _, value in pairs if key == name]
+            if len(values) > 1 and is_list(name.replace("-", "_")):
+                opts.spargs[name] = values
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args != ["web"]:
             super().run(args, opts)

@@ -7,6 +7,8 @@ from typing import Any
 
 from hivecrawl.core import templates
 from hivecrawl.core.durations import seconds_in
+from hivecrawl.core.prefixes import accepted_urls
+from hivecrawl.core.seeds import without_secret
 
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+ *:[^\x00-\x08\x0a-\x1f\x7f]*", re.ASCII)
 _MOST_HOSTNAMES = 1000
@@ -34,6 +36,14 @@ def selector(text: str | None) -> str | None:
 def duration(text: str) -> str:
     seconds_in(text)
     return text
+
+
+def prefixes(entries: tuple[str, ...]) -> tuple[str, ...]:
+    """Credentials mean nothing in a prefix, and must not be saved with it."""
+    entries = tuple(map(without_secret, entries))
+    for entry in entries:
+        accepted_urls(entry)
+    return entries
 
 
 def hostname_template(text: str) -> str:

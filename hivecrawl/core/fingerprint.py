@@ -10,6 +10,7 @@ _CODE_OR_TARGET = re.compile(
     r"`(?:(?<!\\`)(?:(?P<fence>``++)(?s:.*?)(?:(?P=fence)|\Z)|[^`\n]++`))"
     r"|(?:\]\(<?|\]: |<)(?P<url>(?:https?|file)://(?:[^\s<>()]++|\(S\(\w+\)\)|\([^\s<>()]*+\))++)"
 )
+_MAY_ROTATE = re.compile(r"://[^\s<>()?;]*+[?;(]")
 _INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)$", re.IGNORECASE)
 _ASSET = re.compile(r"\.(png|jpe?g|gif|webp|avif|svg|ico|css|js)$", re.IGNORECASE)
 _ROTATING = re.compile(
@@ -35,9 +36,11 @@ def content_hash(url: str, title: str, markdown: str) -> str:
         address = _stable(address)
         if (folder := _without_index(address)) in own_addresses:
             address = "" if mark else folder
-        return f"]({address}{mark}{fragment}"
+        return f"{found[0].removesuffix(found['url'])}{address}{mark}{fragment}"
 
-    content = f"{title}\0{_CODE_OR_TARGET.sub(reduce, markdown)}"
+    if _MAY_ROTATE.search(markdown) or any(address in markdown for address in own_addresses):
+        markdown = _CODE_OR_TARGET.sub(reduce, markdown)
+    content = f"{title}\0{markdown}"
     return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()
 
 

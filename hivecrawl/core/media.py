@@ -16,7 +16,7 @@ _FORMATS: dict[str, Format] = {
 }
 _MARKDOWN_SUFFIXES = (".md", ".markdown", "/llms.txt", "/llms-full.txt")
 _TEXT_SUFFIXES = (".txt", ".text", ".rst", ".log", ".asc")
-_SNIFFED_BYTES = 1445  # the resource header of the MIME Sniffing Standard
+SNIFFED_BYTES = 1445  # the resource header of the MIME Sniffing Standard
 _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79]a)")
 _TAG = re.compile(rb"<(!doctype html|html|head|body|title|meta|div|p|h1|a|table|main)[\s>]", re.I)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -34,7 +34,7 @@ def may_be_textual(content_type: str | None) -> bool:
 
 
 def is_binary(body: bytes) -> bool:
-    return not body.startswith(_UTF16_MARKS) and bool(_BINARY.search(body[:_SNIFFED_BYTES]))
+    return not body.startswith(_UTF16_MARKS) and bool(_BINARY.search(body[:SNIFFED_BYTES]))
 
 
 def format_of(url: str, content_type: str | None, body: bytes) -> Format | None:
@@ -49,7 +49,7 @@ def format_of(url: str, content_type: str | None, body: bytes) -> Format | None:
         return "markdown"
     if declared or path.endswith(_TEXT_SUFFIXES):
         return "text"
-    return "html" if _TAG.search(body[:_SNIFFED_BYTES].replace(b"\0", b"")) else "text"
+    return "html" if _TAG.search(body[:SNIFFED_BYTES].replace(b"\0", b"")) else "text"
 
 
 def may_be_list(url: str, content_type: str | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from os import PathLike, fspath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -158,7 +158,11 @@ class Options(BaseModel):
         Lower,
         About("Scope", "How far from the seeds the crawl may go.", source_name="crawl-scope"),
     ] = "host"
-    accept: Annotated[Urls, About("Scope", "Also take these hosts or URL prefixes.")] = ()
+    accept: Annotated[
+        Urls,
+        AfterValidator(checks.prefixes),
+        About("Scope", "Also take these hosts or URL prefixes."),
+    ] = ()
     accept_hostname: Annotated[
         str,
         AfterValidator(checks.hostname_template),
@@ -266,6 +270,13 @@ ABOUT: dict[str, About] = {
 }
 
 
+_MAY_HOLD_SECRETS = ("url", "accept", "headers", "database")
+
+
+def is_list(name: str) -> bool:
+    return name in ABOUT and get_origin(Options.model_fields[name].annotation) is tuple
+
+
 def canonical(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The same arguments under their declared names."""
     named = {}
@@ -285,8 +296,10 @@ def make_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {})
     preset = PRESETS.get(str(given.get("preset")), {})
     try:
         return Options.model_validate({**defaults, **preset, **given})
+    except UnicodeError:
+        raise OptionError("an option holds bytes that are not UTF-8") from None
     except ValidationError as error:
         fault = error.errors()[0]
         name, message = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
-        shown = "" if ABOUT[name].role == "local" else f"={given.get(name)!r}"
+        shown = "" if name in _MAY_HOLD_SECRETS else f"={given.get(name)!r}"
         raise OptionError(f"{name}{shown}: {message[0].lower()}{message[1:]}") from None

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from hivecrawl.core import templates
@@ -11,7 +10,7 @@ from hivecrawl.core.errors import OptionError
 from hivecrawl.core.seeds import Seed, make_seed
 from hivecrawl.core.urls import Parts, split
 
-_MOST_PREFIXES = 1_000_000
+_MOST_PREFIXES = 100_000
 _SURT = re.compile(r"(?:https?://)?\(([\w.,-]+)(?::(\d+))?(\)(/.*)?)?")
 
 
@@ -88,7 +87,7 @@ def accepted_urls(entry: str) -> list[str]:
     template = entry if "://" in entry else "{http|https}://" + entry
     if templates.count(template) > _MOST_PREFIXES:
         raise OptionError(f"a template in accept may give at most {_MOST_PREFIXES:,} prefixes")
-    return [make_seed(text).url for text in islice(templates.expand(template), _MOST_PREFIXES)]
+    return [make_seed(text).url for text in templates.expand(template)]
 
 
 def url_prefix(url: str) -> Prefix:

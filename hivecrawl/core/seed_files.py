@@ -50,7 +50,7 @@ def read_seed_file(data: bytes, name: str, folder: Path) -> list[str]:
 
 
 def _entries(line: str, folder: Path) -> list[str]:
-    if not line or line.startswith("#"):
+    if not line or line.startswith(("#", "```")):
         return []
     if line.startswith("+") and line[1:2].strip():
         surt_prefix(line.split()[0][1:])
@@ -63,7 +63,7 @@ def _entries(line: str, folder: Path) -> list[str]:
         entries = [locate(first, folder), *later]
     else:
         entries = [_unwrapped(found) for found in _WITH_SCHEME.findall(remarkless)]
-    entries = entries or [locate(remarkless.strip(_WRAPPERS), folder)]
+    entries = entries or [locate(remarkless.strip(_WRAPPERS) or remarkless, folder)]
     for entry in entries:
         first_seed(entry)
     return entries

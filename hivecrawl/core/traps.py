@@ -1,6 +1,7 @@
 """URLs that a site can make up without end."""
 
 import re
+from functools import lru_cache
 
 from hivecrawl.core import limits
 from hivecrawl.core.reasons import Reason, Rule
@@ -16,9 +17,14 @@ _DATE_PARTS = re.compile(r"[?&](year|month|week|day|date)=|[0-9/_.-]+", re.IGNOR
 _LONGEST_CYCLE = 5
 
 
+@lru_cache(maxsize=16)
+def _has_date(url: str) -> bool:
+    return bool(_DATE.search(url))
+
+
 def is_calendar_step(source: str, target: str) -> bool:
     """Both URLs hold a date, and they differ in nothing else."""
-    if not (_DATE.search(source) and _DATE.search(target)):
+    if not (_has_date(source) and _has_date(target)):
         return False
     return _DATE_PARTS.sub("", source) == _DATE_PARTS.sub("", target)
 
@@ -26,6 +32,8 @@ def is_calendar_step(source: str, target: str) -> bool:
 def _repeats(path: str) -> bool:
     # Numbers are left out: /1/1/1/1 is a fair name for a section or a map tile.
     segments = [segment for segment in path.split("/") if segment and not segment.isdigit()]
+    if len(segments) - len(set(segments)) < limits.PATH_REPEATS:
+        return False
     return any(
         segments[start : start + size] * (limits.PATH_REPEATS + 1)
         == segments[start : start + size * (limits.PATH_REPEATS + 1)]
@@ -37,15 +45,21 @@ def _repeats(path: str) -> bool:
 def trap_refusal(url: str, hops: str) -> Reason | None:
     if len(url) > limits.URL_LENGTH:
         return Reason(Rule.TRAP, f"the URL is over the limit of {limits.URL_LENGTH} characters")
+    if url.count("/") > limits.PATH_REPEATS + 2 and _repeats(split(url).path):
+        return Reason(Rule.TRAP, f"its path repeats itself more than {limits.PATH_REPEATS} times")
+    return _too_many(hops)
+
+
+@lru_cache(maxsize=256)
+def _too_many(hops: str) -> Reason | None:
     if hops.count(Hop.CALENDAR) > limits.CALENDAR_STEPS:
         return Reason(Rule.TRAP, f"more than {limits.CALENDAR_STEPS} steps through a calendar")
     if hops.count(Hop.FRAME) + hops.count(Hop.LIST) + hops.count(Hop.EMBED) > limits.NESTING:
         return Reason(Rule.TRAP, f"frames, embeds or sitemaps nest over {limits.NESTING} deep")
-    if url.count("/") > limits.PATH_REPEATS + 2 and _repeats(split(url).path):
-        return Reason(Rule.TRAP, f"its path repeats itself more than {limits.PATH_REPEATS} times")
     return None
 
 
+@lru_cache(maxsize=256)
 def waits_until_last(hops: str) -> bool:
     """Pages that may never end are taken after the rest of their host."""
     return Hop.CALENDAR in hops or hops.count(Hop.NEXT_PAGE) > limits.PROMPT_FURTHER_PAGES

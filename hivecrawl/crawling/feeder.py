@@ -67,7 +67,9 @@ class Feeder:
                 yield record
             if turn.wants_seeds:
                 session.delivery.seed_batch = session.seeding.next_batch()
-            elif not turn.has_more_records:
+            elif turn.has_more_records:
+                await session.hold(False)
+            else:
                 await session.hold(turn.is_complete)
                 has_new_seeds = bool(session.delivery.added_seeds)
                 if turn.is_complete and not has_new_seeds and not session.is_stopping:

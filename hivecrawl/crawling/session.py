@@ -35,6 +35,7 @@ class Session:
         self.wake = asyncio.Event()
         self.leased_until = float("inf")
         self.is_stopping = False
+        self.downloading: set[str] = set()
         self._deadlines: set[asyncio.Timeout] = set()
         # Lets a consumer of the records slow the crawl, and add seeds before it ends.
         self.hold: Callable[[bool], Awaitable[None]] = _never_hold
@@ -63,6 +64,9 @@ class Session:
     def may_send(self, ticket: Ticket) -> bool:
         if self.is_stopping or ticket not in self.window:
             raise RefusedError(ABANDONED)
+        blocker = self.window.blocker(ticket)
+        if blocker and blocker.url in self.downloading:  # if not, it may be waiting behind us
+            return False
         return time.monotonic() < self.leased_until and not self.pool.is_behind
 
     def fail(self, message: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from hivecrawl.core import answers
-from hivecrawl.core.media import media_type
+from hivecrawl.core.media import SNIFFED_BYTES, format_of, is_binary, media_type
 from hivecrawl.core.options import Options
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.records import Hop
@@ -47,8 +47,11 @@ class Visitor:
 
     def _job(self, ticket: Ticket, answer: Answer) -> Job:
         content_type, options = answer.header("content-type"), self._options
-        assets = options.assets != "none"
-        return Job(answer.body, ticket.url, content_type, options.choice, ticket.hops, assets)
+        assets, body = options.assets != "none", answer.body
+        is_opaque = is_binary(body) and not format_of(ticket.url, content_type, body)
+        if is_opaque and not answers.expects_list(ticket.hops):
+            body = body[:SNIFFED_BYTES]  # a film need not travel to a worker
+        return Job(body, ticket.url, content_type, options.choice, ticket.hops, assets)
 
     def _use(self, visit: Visit, reading: Reading | Reason) -> None:
         if isinstance(reading, Reason):

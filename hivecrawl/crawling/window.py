@@ -6,7 +6,10 @@ That makes ranks, the page cap and the choice among duplicates the same in every
 from bisect import insort
 from collections.abc import Iterable
 
+from hivecrawl.core import limits
 from hivecrawl.core.visits import Ticket, Visit
+
+_MOST_HELD_BYTES = 64 * limits.MIB
 
 
 class Window:
@@ -14,6 +17,7 @@ class Window:
         self._queues: dict[str, list[Ticket]] = {}
         self._tickets: dict[str, Ticket] = {}
         self._visits: dict[str, Visit] = {}
+        self._large: dict[str, int] = {}  # the sizes of the visits that have one worth counting
 
     def __contains__(self, ticket: Ticket) -> bool:
         return self._tickets.get(ticket.url) is ticket
@@ -36,11 +40,23 @@ class Window:
         if visit.ticket not in self or visit.ticket.url in self._visits:
             return False
         self._visits[visit.ticket.url] = visit
+        size = len(visit.answer.body) if visit.answer else 0
+        size += len(visit.document.markdown) if visit.document else 0
+        if size > limits.MIB:
+            self._large[visit.ticket.url] = size
         return self._is_pressing(self._queues[visit.ticket.queue])
 
     @property
     def is_pressing(self) -> bool:
         return any(map(self._is_pressing, self._queues.values()))
+
+    def blocker(self, ticket: Ticket) -> Ticket | None:
+        """The ticket at the head of this one's queue, if large bodies are piling up behind it."""
+        queue = self._queues[ticket.queue]
+        if queue[0] is ticket or not self._large:
+            return None
+        held = sum(self._large.get(other.url, 0) for other in queue)
+        return queue[0] if held > _MOST_HELD_BYTES else None
 
     def unreported(self) -> list[Ticket]:
         return [ticket for url, ticket in self._tickets.items() if url not in self._visits]
@@ -67,3 +83,4 @@ class Window:
     def _forget(self, ticket: Ticket) -> None:
         del self._tickets[ticket.url]
         self._visits.pop(ticket.url, None)
+        self._large.pop(ticket.url, None)

@@ -69,6 +69,7 @@ async def guarded(
     current.set(download)
     request.meta.pop("download_latency", None)
     seconds = request.meta.get("download_timeout", session.options.timeout)
+    session.downloading.add(request.url)
     try:
         async with session.until_stopped(seconds):
             if request.meta.get("proxy"):
@@ -80,6 +81,8 @@ async def guarded(
         if reason := download.refusal or _bad_certificate(error):
             raise RefusedError(reason) from None
         raise
+    finally:
+        session.downloading.discard(request.url)
 
 
 def _bad_certificate(error: BaseException | None) -> Reason | None:

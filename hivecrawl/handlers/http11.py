@@ -47,6 +47,7 @@ class _Response(_ClientResponse):
 
 class Http11Handler(CheckTypeBeforeSize, AiohttpDownloadHandler):
     experimental = False
+    lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)

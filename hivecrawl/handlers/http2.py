@@ -52,6 +52,7 @@ async def _follow(request: httpx2.Request) -> None:
 
 class Http2Handler(CheckTypeBeforeSize, HttpxDownloadHandler):
     experimental = False
+    lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawl = session_of(crawler)

@@ -25,9 +25,11 @@ from hivecrawl.store.folder import refuse_project_file
 
 
 def name_default_feed(settings: BaseSettings, session: Session) -> None:
-    if settings.getdict("FEEDS") or session.options.database:
+    if settings.getdict("FEEDS") or not settings.getbool("HIVECRAWL_DEFAULT_FEED"):
         return
-    if settings.getbool("HIVECRAWL_DEFAULT_FEED"):
+    if session.options.database:  # or every node would write the whole crawl
+        session.summary.outputs.append("The documents are in the database, for hivecrawl export.")
+    else:
         host = host_key(session.seeding.first_url).strip("[]").replace(":", "-") or "files"
         name = f"{host}-{datetime.now():%Y%m%d-%H%M%S}-{uuid4().hex[:4]}.jsonl"
         settings.set("FEEDS", {f"crawls/{name}": {"format": "jsonlines"}}, "cmdline")

@@ -2,7 +2,9 @@
 
 import asyncio
 import gc
+import logging
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler, CrawlerProcessBase
@@ -11,6 +13,8 @@ from twisted.internet.defer import Deferred
 
 from hivecrawl.core.summary import Summary
 from hivecrawl.scrapy_parts.messages import session_of
+
+_LOOKUP_THREADS = 64
 
 
 def own_process(settings: Mapping[str, Any]) -> CrawlerProcessBase:
@@ -23,6 +27,11 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, A
     """Raises what kept the crawl from starting, such as an OptionError."""
     gc.freeze()  # what was imported lives for ever, so the collector need not walk it
     gc.set_threshold(20_000)
+    # Lines that no handler will show need not be made.
+    logging.getLogger("scrapy").setLevel(process.settings["LOG_LEVEL"])
+    logging.getLogger().setLevel(process.settings["LOG_LEVEL"])
+    # Names are looked up on these threads, and a few slow ones must not hold up the rest.
+    asyncio.get_event_loop().set_default_executor(ThreadPoolExecutor(_LOOKUP_THREADS))
     errors: list[BaseException | None] = []
     crawl = process.crawl(crawler, **arguments)
     if isinstance(crawl, Deferred):

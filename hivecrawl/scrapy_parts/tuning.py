@@ -6,6 +6,7 @@ from typing import Any
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from hivecrawl.core import limits
+from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options import Options
 from hivecrawl.store.claims import Bounds
 
@@ -34,6 +35,8 @@ def option_defaults(settings: BaseSettings) -> dict[str, Any]:
 
 
 def apply_options(settings: BaseSettings, options: Options) -> None:
+    if settings["JOBDIR"]:
+        raise OptionError("JOBDIR cannot resume this spider; use project")
     in_force = {
         "USER_AGENT": options.user_agent,
         "DOWNLOAD_DELAY": 0,  # the gates keep the delay

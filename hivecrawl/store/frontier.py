@@ -96,11 +96,11 @@ class Frontier:
     def exchange(self, delivery: Delivery, turn: Turn) -> None:
         """Fills in `turn`. After a failure, call it again with the same two."""
         if not turn.has_handed_in:
-            self._hand_in(delivery, turn)
+            self.hand_in(delivery, turn)
             turn.has_handed_in = True
         self._take_next(delivery.rests, turn)
 
-    def _hand_in(self, delivery: Delivery, turn: Turn) -> None:
+    def hand_in(self, delivery: Delivery, turn: Turn) -> None:
         handed = [visit.ticket for visit in delivery.visits]
         idle = self._claims.idle_after(handed)
         if delivery.is_empty() and not idle:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from hivecrawl.core.reasons import Rule, describe
+from hivecrawl.core.reasons import ADVICE, Rule, describe
 from hivecrawl.core.records import Hop
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.urls import split
@@ -34,13 +34,21 @@ def count(connection: Connection) -> Tally:
     if "stale" in tally.sources:
         tally.stale_examples = _examples(connection, urls.c.source == "stale")
     if not tally.documents:
-        setbacks = _examples(connection, urls.c.rule.is_not(None))
-        tally.first_setback = next(iter(setbacks), None)
+        tally.first_setback = _first_setback(connection)
     if Rule.SCOPE in tally.skips:
         embedded = (urls.c.rule == Rule.SCOPE) & urls.c.hops.endswith(Hop.EMBED)
         found = connection.execute(select(urls.c.url).where(embedded)).scalars()
         tally.asset_hosts = sorted({split(url).authority for url in found} - {""})
     return tally
+
+
+def _first_setback(connection: Connection) -> str | None:
+    query = select(urls).where(urls.c.rule.is_not(None)).order_by(urls.c.depth, urls.c.rank)
+    row = connection.execute(query.limit(1)).first()
+    if row is None:
+        return None
+    advice = f"; {ADVICE[row.rule]}" if row.rule in ADVICE else ""
+    return f"{row.url}: {describe(row.rule, row.detail)}{advice}"
 
 
 def _examples(connection: Connection, which: ColumnElement[bool]) -> list[str]:

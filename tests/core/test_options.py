@@ -33,6 +33,7 @@ def test_headers(headers):
         ({"scope": "site"}, "'domain'"),
         ({"link_pattern": "("}, "not a regular expression"),
         ({"content_selector": "a["}, "not a CSS selector"),
+        ({"accept": "http://a{\udc80}"}, "not UTF-8"),
         ({"expire": "soon"}, "not a duration"),
         ({"accept_hostname": "a.org"}, "%s"),
         ({"protocol": "H2C,HTTP11"}, "cannot fall back"),

@@ -82,6 +82,7 @@ def test_a_site_is_not_mistaken_for_a_folder_of_its_name(tmp_path):
         "https://a.org/x,y\u00a0\nb.net\n".encode("utf-16"),
         "# café\nhttps://a.org/x,y\nb.net\n".encode("cp1252"),
         'url\n"https://a.org/x,y"\nb.net\n',
+        "```\nhttps://a.org/x,y\nb.net\n```\n",
         "URL\nhttps://a.org/x,y\nb.net\n",
         'Name,URL\nA,"https://a.org/x,y"\n"B, the\nsecond",b.net\n,\n',
         "sep=;\nName;Page URL\nA;https://a.org/x,y\nB;b.net\n",
@@ -101,6 +102,7 @@ def test_a_csv_file_needs_no_header():
     ("data", "named"),
     [
         ("a.org\nnonsense\nb.net\na.org/{3-1}\n", ["line 2", "line 4"]),
+        ('a.org\n""\n<>\n', ["line 2", "line 3"]),
         ("nonsense here\na.org\n", ["line 1"]),
         ("broken link\na.org\n", ["line 1"]),
         ("name,url\nA,a.org\nB,\n", ["line 3"]),

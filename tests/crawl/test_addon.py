@@ -23,6 +23,11 @@ class Broken:
         raise ZeroDivisionError("no good")
 
 
+class Unwritable:
+    def process_item(self, item):
+        return item | {"title": object()} if item["title"] == "A" else item
+
+
 class Swallow:
     async def process_spider_output(self, response, result):
         async for item in result:
@@ -61,6 +66,16 @@ def test_an_internal_error_fails_the_run(serve, crawl):
     run = crawl(serve({"/": page("Start")}).url, parts("ITEM_PIPELINES", "Broken"))
     assert run.status == 1
     assert run.stderr.endswith("error: internal error: ZeroDivisionError('no good')\n")
+
+
+def test_a_record_that_a_feed_cannot_write_fails_the_run(serve, crawl):
+    site = serve({"/": page("Start", "/a"), "/a": page("A")})
+    run = crawl(site.url, parts("ITEM_PIPELINES", "Unwritable"))
+    assert (run.status, run.paths) == (1, ["/"])
+
+
+def test_jobdir_is_refused_for_a_project(crawl, tmp_path):
+    assert "use project" in crawl("http://127.0.0.1:1/", {"JOBDIR": tmp_path}).stderr
 
 
 def test_a_component_that_swallows_a_page_does_not_hang_the_crawl(serve, crawl):

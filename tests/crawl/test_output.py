@@ -74,6 +74,12 @@ def test_a_full_disk_fails_the_run(serve):
     assert error_of(run) == "error: cannot write /dev/full: No space left on device"
 
 
+def test_a_repeated_url_argument_loses_no_seed(serve, tmp_path):
+    site, output = serve({"/a": page("A"), "/b": page("B")}), tmp_path / "out.jsonl"
+    command = [*scrapy_command(output, url=f"{site.url}/a"), "-a", f"url={site.url}/b"]
+    assert finish(command, output, cwd=ROOT).paths == ["/a", "/b"]
+
+
 def test_appending_and_other_feed_formats_work(serve, tmp_path):
     site = serve({"/": page("Start")})
     outputs = ["-o", tmp_path / "a.jsonl", "-o", tmp_path / "b.csv"]
