@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from hivecrawl.core import limits, traps
 from hivecrawl.core.options import Options
+from hivecrawl.core.pagination import is_next_page
 from hivecrawl.core.reasons import Reason, Rule, printable
 from hivecrawl.core.records import Hop
 from hivecrawl.core.urls import clean, is_web, without_parameters
@@ -33,11 +34,15 @@ def without_query(url: str, drop_query: tuple[str, ...]) -> str:
 def crawlable(leads: Iterable[Lead], source: Ticket, drop_query: tuple[str, ...]) -> list[Lead]:
     """The leads with the URLs to request, each kind of link to a URL once."""
     from_file = source.url.startswith("file:")
+    is_paging = source.hops.rstrip(Hop.REDIRECT).endswith(Hop.NEXT_PAGE)
     unique: dict[tuple[str, Hop, bool | None], Lead] = {}
     for lead in leads:
         lead.url = clean(lead.url)
         if drop_query and lead.hop not in (Hop.LIST, Hop.REDIRECT):
             lead.url = without_query(lead.url, drop_query)
+        # Alone, /story-3 may be another story. After /story and /story-2 it is their next page.
+        if is_paging and lead.hop == Hop.LINK and is_next_page(source.url, lead.url, in_pager=True):
+            lead.hop, lead.in_content = Hop.NEXT_PAGE, True
         key = (lead.url, lead.hop, lead.in_content)
         if key in unique or (lead.url == source.url and lead.hop != Hop.REDIRECT):
             continue

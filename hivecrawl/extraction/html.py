@@ -23,7 +23,7 @@ def read_html(text: str, url: str, content_type: str | None, choice: Choice) -> 
         tree = parse(text, content_type)
     except TooComplexError as error:
         page.metadata = dict.fromkeys(METADATA_KEYS)
-        page.reason = str(error)
+        page.reason, page.is_past_limit = str(error), True
         return page
     declared = read_declared(tree)
     absolute = resolver(url, declared.base)

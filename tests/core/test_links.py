@@ -27,6 +27,13 @@ def test_verdicts():
     assert rule_for(Lead("file:///etc/hostname", Hop.REDIRECT)) == "not http(s)"
 
 
+@pytest.mark.parametrize(("hops", "hop"), [("LN", Hop.NEXT_PAGE), ("L", Hop.LINK)])
+def test_a_bare_number_is_a_page_only_after_a_further_page(hops, hop):
+    source = Ticket("http://a.org/story-2.html", hops=hops)
+    (lead,) = crawlable([Lead("http://a.org/story-3.html", Hop.LINK, False)], source, ())
+    assert lead.hop == hop
+
+
 @pytest.mark.parametrize(("names", "query"), [(("all",), ""), (("sort", "x"), "?id=1")])
 def test_drop_query(names, query):
     leads = crawlable([Lead("http://a.org/x?sort=a&id=1", Hop.LINK)], PAGE, names)
