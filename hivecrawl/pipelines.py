@@ -36,7 +36,7 @@ def apply_profile(visit: Visit) -> None:
         document,
         status=answer.status,
         fetched_at=f"{datetime.fromtimestamp(answer.fetched_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
-        metadata=document.metadata | ({"stale": True} if visit.source == "stale" else {}),
+        metadata=document.metadata | ({"stale": True} if visit.is_stale else {}),
     )
 
 

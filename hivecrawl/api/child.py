@@ -64,8 +64,11 @@ class _Channel:
     def _receive(self, message: str | None) -> None:
         if message is NEXT:
             self._consumed += 1
-        else:
+            return
+        try:
             self._spider.add_seed(message)
+        except HivecrawlError as error:  # in a later expansion of a template
+            self._spider.session.fail(str(error))
 
     async def _hold(self, is_complete: bool) -> None:
         """The last document may yet lead its reader to add a seed, so the end waits for it."""

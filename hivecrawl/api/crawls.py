@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
 from typing import Self
 
 from hivecrawl.api.link import ChildLink
 from hivecrawl.core.records import Document
-from hivecrawl.core.seeds import first_seed
+from hivecrawl.core.seeds import first_seed, locate
 from hivecrawl.core.summary import Summary
 
 
@@ -26,6 +27,7 @@ class _Base:
 
     def add_seed(self, url: str) -> None:
         """Add a URL or template while the crawl runs. It widens the scope."""
+        url = locate(url, Path.cwd())
         first_seed(url)
         self._link.add_seed(url)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
-from hivecrawl.browser.resources import Fetch
+from hivecrawl.browser.resources import Fetch, Rendered
 from hivecrawl.browser.tab import Tab
 from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.reasons import Reason, Rule
@@ -33,7 +33,7 @@ class Chromium:
 
     async def render(
         self, url: str, answer: Answer, fetch: Fetch, seconds: float
-    ) -> bytes | str | Reason:
+    ) -> Rendered | str | Reason:
         async with self._tabs:
             context = None
             try:
@@ -41,7 +41,7 @@ class Chromium:
                 context = await browser.new_context(
                     user_agent=self._user_agent, service_workers="block", accept_downloads=False
                 )
-                return await Tab(url, answer, fetch).run(context, seconds)
+                return await Tab(url, answer, fetch, seconds).run(context)
             except Error as error:
                 return Reason(Rule.UNREADABLE, f"in the browser: {error.message.splitlines()[0]}")
             finally:

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from hivecrawl.core import limits
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.urls import host_key
 from hivecrawl.core.visits import Answer
 
 _CACHED_BYTES = 32 * limits.MIB
@@ -17,12 +19,22 @@ class Asked(NamedTuple):
     is_script: bool
 
 
-class Fetched(NamedTuple):
-    answer: Answer | None  # None if it was refused or failed
-    seconds_at_gates: float
+class Rendered(NamedTuple):
+    html: bytes
+    is_scant: bool  # it has no more text than a placeholder or an error message
+    failures: dict[str, Reason]  # of its requests, by URL
+
+    def refusal(self, url: str, was_rendered_before: bool) -> Reason | None:
+        """An app whose server fails shows an error, which must not pass for its content."""
+        for asked, reason in self.failures.items():
+            is_own = host_key(asked) == host_key(url) and reason.rule != Rule.TIMEOUT
+            if self.is_scant or (is_own and was_rendered_before):
+                return Reason(Rule.UNREADABLE, f"it needs {asked}, which gave {reason}")
+        return None
 
 
-Fetch = Callable[[Asked], Awaitable[Fetched]]
+# The second argument is to be called once the request has its turn.
+Fetch = Callable[[Asked, Callable[[], None]], Awaitable[Answer | Reason]]
 
 
 class ScriptCache:

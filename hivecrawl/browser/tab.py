@@ -1,12 +1,15 @@
 """One page in the browser, from its served HTML until its text stands still."""
 
 import asyncio
+import re
 from contextlib import suppress
+from importlib.resources import files
 
 from playwright.async_api import BrowserContext, Error, Page, Route
 
-from hivecrawl.browser.resources import Asked, Fetch
+from hivecrawl.browser.resources import Asked, Fetch, Rendered
 from hivecrawl.core import limits
+from hivecrawl.core.answers import status_reason
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.visits import Answer
 
@@ -16,60 +19,62 @@ _FRAMING_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "
 _LOOK_SECONDS = 0.1
 _FEW_CHARACTERS = 200  # so little text may be a placeholder, and is given longer
 _STILL_SECONDS, _STILL_SECONDS_IF_FEW, _STILL_SECONDS_IF_BUSY = 0.4, 3, 10
+_GRACE_SECONDS = 2  # to read a page whose time is up
 _TEXT_LENGTH = "document.body ? document.body.innerText.length : 0"
+_SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text("utf-8")
 
 
 def _has_settled(length: int, text_still: float, network_still: float) -> bool:
-    if length < _FEW_CHARACTERS:
-        return min(text_still, network_still) >= _STILL_SECONDS_IF_FEW
-    # Some pages animate their text for ever, and others poll.
     shorter, longer = sorted((text_still, network_still))
+    if length < _FEW_CHARACTERS:
+        return shorter >= _STILL_SECONDS_IF_FEW
+    # Some pages animate their text for ever, and others keep a request open.
     return shorter >= _STILL_SECONDS or longer >= _STILL_SECONDS_IF_BUSY
 
 
 class Tab:
-    def __init__(self, url: str, answer: Answer, fetch: Fetch) -> None:
-        self._url, self._answer, self._fetch = url, answer, fetch
+    def __init__(self, url: str, answer: Answer, fetch: Fetch, seconds: float) -> None:
+        self._url, self._answer, self._fetch, self._seconds = url, answer, fetch, seconds
         self._page: Page | None = None
         self._has_begun = False
         self._destination: str | None = None
-        self._asked = self._pending = 0
-        self._deadline = self._seconds_at_gates = 0.0
+        self._asked: list[tuple[str, bytes]] = []
+        self._pending: set[int] = set()  # by place in `_asked`; polls are left out
+        self._at_gates: set[int] = set()
+        self._failures: dict[str, Reason] = {}
+        self._age = 0.0  # our politeness is not the page's fault, so waits at gates do not count
 
-    async def run(self, context: BrowserContext, seconds: float) -> bytes | str | Reason:
-        """The rendered HTML, or the URL that the page's scripts lead to."""
+    async def run(self, context: BrowserContext) -> Rendered | str | Reason:
+        """The rendered page, or the URL that its scripts lead to."""
         await context.route("**/*", self._route)
         self._page = await context.new_page()
-        self._deadline, work = (
-            self._own_time() + seconds,
-            asyncio.create_task(self._settled(self._page)),
-        )
+        clock, work = asyncio.get_running_loop().time, asyncio.create_task(self._settle(self._page))
         try:
             while not (work.done() or self._destination):
-                if self._own_time() > self._deadline and not self._pending:
-                    detail = f"its scripts did not finish within {seconds:g} s"
+                if self._age > self._seconds + _GRACE_SECONDS:
+                    detail = f"its scripts did not finish within {self._seconds:g} s"
                     return Reason(Rule.TIMEOUT, detail)
+                before = clock()
                 await asyncio.wait([work], timeout=_LOOK_SECONDS)
-            return self._destination or work.result().encode(errors="replace")
+                self._age += 0 if self._at_gates else clock() - before
+            return self._destination or work.result()
         finally:
             work.cancel()
             await asyncio.gather(work, return_exceptions=True)
 
-    async def _settled(self, page: Page) -> str:
+    async def _settle(self, page: Page) -> Rendered:
         await page.goto(self._url, wait_until="domcontentloaded", timeout=0)
-        length, changed_at, busy_at = -1, self._own_time(), self._own_time()
+        length, changed_at, busy_at = -1, self._age, self._age
         while True:
             previous, length = length, await page.evaluate(_TEXT_LENGTH)
-            now = self._own_time()
-            changed_at = now if length != previous else min(changed_at, now)
-            busy_at = now if self._pending else min(busy_at, now)
-            if not self._pending and _has_settled(length, now - changed_at, now - busy_at):
-                return await page.content()
+            changed_at = self._age if length != previous else changed_at
+            busy_at = self._age if self._pending else busy_at
+            is_scant = length < _FEW_CHARACTERS
+            is_due = self._age > self._seconds and not is_scant
+            if is_due or _has_settled(length, self._age - changed_at, self._age - busy_at):
+                html = await page.evaluate(_SNAPSHOT)
+                return Rendered(html.encode(errors="replace"), is_scant, self._failures)
             await asyncio.sleep(_LOOK_SECONDS)
-
-    def _own_time(self) -> float:
-        """Our politeness is not the page's fault, so waiting at gates does not count."""
-        return asyncio.get_running_loop().time() - self._seconds_at_gates
 
     async def _route(self, route: Route) -> None:
         request = route.request
@@ -96,22 +101,31 @@ class Tab:
         await route.fulfill(status=204)
 
     async def _load(self, route: Route) -> None:
-        request, answer = route.request, None
-        self._asked += 1
-        if self._asked <= limits.BROWSER_REQUESTS and self._own_time() < self._deadline:
-            body, is_script = request.post_data_buffer or b"", request.resource_type == "script"
-            self._pending += 1
-            try:
-                asked = Asked(request.url, request.method, request.headers, body, is_script)
-                answer, seconds_at_gates = await self._fetch(asked)
-                self._seconds_at_gates += seconds_at_gates
-            finally:
-                self._pending -= 1
-        await (_fulfill(route, answer) if answer else route.abort())
+        request, place = route.request, len(self._asked)
+        if place >= limits.BROWSER_REQUESTS:
+            await route.abort()
+            return
+        body, is_script = request.post_data_buffer or b"", request.resource_type == "script"
+        key = (re.sub(r"\d{10,}", "", request.url), body)  # less any time stamp
+        if key not in self._asked:
+            self._pending.add(place)
+            self._at_gates.add(place)
+        self._asked.append(key)
+        try:
+            asked = Asked(request.url, request.method, request.headers, body, is_script)
+            outcome = await self._fetch(asked, lambda: self._at_gates.discard(place))
+        finally:
+            self._pending.discard(place)
+            self._at_gates.discard(place)
+        if isinstance(outcome, Reason):
+            self._failures |= {request.url: outcome} if outcome.is_failure else {}
+            await route.abort()
+            return
+        if outcome.status == 429 or outcome.status >= 500:
+            self._failures[request.url] = status_reason(outcome.status)
+        await _fulfill(route, outcome)
 
 
 async def _fulfill(route: Route, answer: Answer) -> None:
-    headers = {
-        name: value for name, value in answer.headers if name.lower() not in _FRAMING_HEADERS
-    }
+    headers = {n: value for n, value in answer.headers if n.lower() not in _FRAMING_HEADERS}
     await route.fulfill(status=answer.status, headers=headers, body=answer.body)

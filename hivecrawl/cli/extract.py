@@ -71,4 +71,8 @@ def _from_crawl(given: dict[str, Any], url: str) -> dict[str, Any]:
     summary = run_crawl(given | one_page, {"HIVECRAWL_DEFAULT_FEED": False}, Verbosity.ERROR, keep)
     if not records:
         raise CrawlError(summary.failure or "interrupted")
+    if records[0]["referrer"]:
+        raise CrawlError(
+            "it gives no document itself, and only leads to others; try hivecrawl crawl"
+        )
     return records[0]

@@ -1,5 +1,6 @@
 """What an HTTP answer means for a crawl."""
 
+import re
 from http.client import responses
 from string import punctuation
 from urllib.parse import quote
@@ -70,12 +71,22 @@ def visit_from(ticket: Ticket, outcome: Answer | Reason) -> Visit:
     if isinstance(outcome, Reason):
         answer, reason = None, outcome
     elif stored and outcome.status == 304:
-        return Visit(ticket, stored.answer, "revalidated", stored.reading)
+        return Visit(ticket, _updated(stored.answer, outcome), "revalidated", stored.reading)
     elif is_failure(outcome):
         answer, reason = outcome, status_reason(outcome.status)
     else:
         return Visit(ticket, outcome)
     return stand_in(ticket, reason, answer) or Visit(ticket, reason=reason, other_answer=answer)
+
+
+def _updated(stored: Answer, not_modified: Answer) -> Answer:
+    """A 304 may bring newer values of the headers that say nothing of the body's bytes."""
+    headers = stored.headers
+    for name in ("etag", "last-modified", "x-robots-tag"):
+        if (values := not_modified.values(name)) and values != stored.values(name):
+            kept = [pair for pair in headers if pair[0].lower() != name]
+            headers = kept + [(name.title(), value) for value in values]
+    return stored._replace(headers=headers)
 
 
 def stand_in(ticket: Ticket, reason: Reason, failed: Answer | None) -> Visit | None:
@@ -103,16 +114,18 @@ def awaits_rendering(stored: Stored, render: str) -> bool:
     answer, reading = stored.answer, stored.reading
     if render == "never" or answer.kept_as == "made" or not is_success(answer.status):
         return False
-    return reading is None or reading.page.needs_scripts
+    if reading is None or reading.page.needs_scripts:
+        return True
+    return render == "always" and reading.kind == "page" and reading.page.format == "html"
 
 
 def is_fresh(stored: Stored, expire_seconds: float, now: float) -> bool:
     return 0 <= now - stored.checked_at < expire_seconds
 
 
-def validators(answer: Answer) -> dict[str, bytes]:
+def validators(answer: Answer) -> dict[str, str]:
     """The headers that ask a server whether a stored answer still holds."""
     names = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}
-    found = {asked: answer.header(given) for asked, given in names.items()}
-    usable = is_success(answer.status)
-    return {name: value.encode("latin-1") for name, value in found.items() if value and usable}
+    found = {asked: answer.header(given) or "" for asked, given in names.items()}
+    usable = {name: value for name, value in found.items() if re.fullmatch("[ -~]+", value)}
+    return usable if is_success(answer.status) else {}

@@ -8,7 +8,13 @@ from hivecrawl.core.options import Options
 from hivecrawl.core.pagination import is_next_page
 from hivecrawl.core.reasons import Reason, Rule, printable
 from hivecrawl.core.records import Hop
-from hivecrawl.core.urls import clean, is_web, without_parameters
+from hivecrawl.core.urls import (
+    clean,
+    is_web,
+    without_credentials,
+    without_fragment,
+    without_parameters,
+)
 from hivecrawl.core.visits import Lead, Ticket
 
 _LONGEST_OTHER_URL = 200  # a data: URL is recorded, but not whole
@@ -37,7 +43,9 @@ def crawlable(leads: Iterable[Lead], source: Ticket, drop_query: tuple[str, ...]
     is_paging = source.hops.rstrip(Hop.REDIRECT).endswith(Hop.NEXT_PAGE)
     unique: dict[tuple[str, Hop, bool | None], Lead] = {}
     for lead in leads:
-        lead.url = clean(lead.url)
+        as_given, lead.url = lead.url, clean(lead.url)
+        if lead.hop == Hop.REDIRECT and source.returned and lead.url == source.url:
+            lead.url = without_credentials(without_fragment(as_given))  # the site insists on it
         if drop_query and lead.hop not in (Hop.LIST, Hop.REDIRECT):
             lead.url = without_query(lead.url, drop_query)
         # Alone, /story-3 may be another story. After /story and /story-2 it is their next page.

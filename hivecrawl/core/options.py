@@ -33,6 +33,9 @@ Protocol = Literal["HTTP11", "H2", "H2C"]
 # shape starts it again, limit continues it, manner leaves it be, and local is never saved.
 Role = Literal["shape", "limit", "manner", "local"]
 
+_MOST_MB = 900  # a database holds no value over 1 GB
+_MOST_SECONDS = 86400
+
 
 @dataclass(frozen=True)
 class About:
@@ -56,6 +59,10 @@ def _list_of(split: Callable[[str], list[str]]) -> BeforeValidator:
 
 def _none(value: Any) -> Any:
     return None if isinstance(value, str) and value.strip().lower() == "none" else value
+
+
+def _none_is(most: int) -> BeforeValidator:
+    return BeforeValidator(lambda value: most if _none(value) is None else value)
 
 
 def _text(value: Any) -> Any:
@@ -115,11 +122,15 @@ class Options(BaseModel):
     ] = 100
     max_mb: Annotated[
         int,
-        Field(ge=1, le=900),
+        Field(ge=1, le=_MOST_MB),
+        _none_is(_MOST_MB),
         About("Limits", "Largest body in MiB, also after decompression.", "manner"),
     ] = 32
     timeout: Annotated[
-        float, Field(gt=0, le=86400), About("Limits", "Seconds for one whole response.", "manner")
+        float,
+        Field(gt=0, le=_MOST_SECONDS),
+        _none_is(_MOST_SECONDS),
+        About("Limits", "Seconds for one whole response.", "manner"),
     ] = 30
 
     links: Annotated[
@@ -255,6 +266,13 @@ class Options(BaseModel):
         return Choice(self.extractor, self.content_selector, self.drop_selector)
 
     @property
+    def header_values(self) -> dict[str, str]:
+        values: dict[str, list[str]] = {}
+        for name, _, value in (line.partition(":") for line in self.headers):
+            values.setdefault(name.strip().title(), []).append(value.strip())
+        return {n: ("; " if n == "Cookie" else ", ").join(parts) for n, parts in values.items()}
+
+    @property
     def expire_seconds(self) -> float:
         return float("inf") if self.expire is None else seconds_in(self.expire)
 
@@ -295,7 +313,7 @@ def make_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {})
     given = canonical(arguments)
     preset = PRESETS.get(str(given.get("preset")), {})
     try:
-        return Options.model_validate({**defaults, **preset, **given})
+        options = Options.model_validate({**defaults, **preset, **given})
     except UnicodeError:
         raise OptionError("an option holds bytes that are not UTF-8") from None
     except ValidationError as error:
@@ -303,3 +321,6 @@ def make_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {})
         name, message = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
         shown = "" if name in _MAY_HOLD_SECRETS else f"={given.get(name)!r}"
         raise OptionError(f"{name}{shown}: {message[0].lower()}{message[1:]}") from None
+    if agent := options.header_values.get("User-Agent"):  # robots.txt speaks to the name we send
+        return options.model_copy(update={"user_agent": agent})
+    return options

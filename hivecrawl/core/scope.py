@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hivecrawl.core import templates
+from hivecrawl.core.manuals import folder_after_redirect
 from hivecrawl.core.options import Options
 from hivecrawl.core.prefixes import (
     Prefix,
@@ -56,6 +57,8 @@ class Scope:
     def __init__(self, options: Options, surts: Iterable[str] = ()) -> None:
         self._options = options
         self._sites: set[str] = set()
+        self._typed_sites: set[str] = set()  # with their www
+        self._moved: dict[Parts, str] = {}  # the manual that each redirect target stands for
         self._from_seeds = Prefixes()
         self._surts = Prefixes()
         self._accepted = Prefixes()
@@ -71,6 +74,8 @@ class Scope:
     def add_seed(self, seed: Seed, moved_from: str | None = None) -> None:
         parts, mode = split(seed.url), self._options.scope
         self._sites.add(_site(parts))
+        if parts.host.startswith("www."):
+            self._typed_sites.add(parts.authority)
         if parts.scheme == "file":
             folder = parts.path.rpartition("/")[0]
             self._accepted.add(Prefix(parts.origin, folder))
@@ -79,11 +84,21 @@ class Scope:
         elif mode == "surt":
             self._from_seeds.add(seed_surt(seed))
         elif mode in ("path", "manual"):
-            self._from_seeds.add(Prefix(_site(parts), folder_of(parts.path)))
-            # /docs/ may lead to its first page, /docs/intro, which is no better a folder.
-            if moved_from and folder_of(parts.path) != parts.path:
-                old = split(moved_from)
-                self._from_seeds.retract(Prefix(_site(old), folder_of(old.path)))
+            self._add_folder(parts, split(moved_from) if moved_from else None)
+
+    def _add_folder(self, seed: Parts, old: Parts | None) -> None:
+        folder = folder_of(seed.path)
+        # /docs/ may lead to its first page, /docs/intro, which is no better a folder.
+        replaces_old = folder != seed.path
+        if old and self._options.scope == "manual" and _site(old) == _site(seed):
+            folder, replaces_old = folder_after_redirect(self._folder(old), seed.path), True
+            self._moved[seed] = folder
+        self._from_seeds.add(Prefix(_site(seed), folder))
+        if old and replaces_old:
+            self._from_seeds.retract(Prefix(_site(old), self._folder(old)))
+
+    def _folder(self, seed: Parts) -> str:
+        return self._moved.get(seed, folder_of(seed.path))
 
     def decide(self, url: str, hops: str) -> Verdict:
         for pattern in self._exclude:
@@ -130,7 +145,8 @@ class Scope:
                 return True
             case "host":
                 found = (pattern.match(url) for pattern in self._hostnames)
-                return any(site and site[1] in self._sites for site in found)
+                own = {parts.authority} & self._typed_sites
+                return any(site and (site[1] in self._sites or site[1] in own) for site in found)
             case "surt":
                 return self._from_seeds.find(parts.authority, parts) is not None
         return self._from_seeds.find(_site(parts), parts) is not None
@@ -149,20 +165,3 @@ class Scope:
 
 def _shown(prefix: Prefix) -> str:
     return prefix.site + (" and its subdomains" if prefix.path is None else prefix.path or "/")
-
-
-def parent_folder(url: str) -> str:
-    parts = split(url)
-    return f"{parts.origin}{folder_of(parts.path).rpartition('/')[0]}/"
-
-
-def manual_folder(seed_url: str, linked_urls: Iterable[str]) -> str | None:
-    """The parent folder, if a seed such as /docs/intro turns out to have nothing beneath it."""
-    parts = split(seed_url)
-    folder = folder_of(parts.path)
-    if not folder or folder != parts.path.rstrip("/"):
-        return None
-    beneath = f"{parts.origin}{folder}/"
-    if any(url.startswith(beneath) and url.partition("?")[0] != beneath for url in linked_urls):
-        return None
-    return parent_folder(seed_url)

@@ -12,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.prefixes import surt_prefix
-from hivecrawl.core.seeds import first_seed, locate, looks_like_url
+from hivecrawl.core.seeds import first_seed, locate, looks_like_url, split_urls
 
 _DELIMITERS = ",;\t"
 _ROWS_ABOVE_HEADER = 30
@@ -60,7 +60,7 @@ def _entries(line: str, folder: Path) -> list[str]:
     # Text may stand before a URL ("1. https://..."), and one line may hold several.
     later = [_unwrapped(found) for found in _WITH_SCHEME.findall(" ".join(rest))]
     if looks_like_url(first):
-        entries = [locate(first, folder), *later]
+        entries = [*(locate(url, folder) for url in split_urls(first)), *later]
     else:
         entries = [_unwrapped(found) for found in _WITH_SCHEME.findall(remarkless)]
     entries = entries or [locate(remarkless.strip(_WRAPPERS) or remarkless, folder)]
@@ -114,7 +114,7 @@ def _fit(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:
 
 
 def _header(rows: list[tuple[int, list[str]]]) -> _Header | None:
-    """The last row above the data that reads as headings."""
+    """The row of headings. Only a title may stand above it, so that no row of data is lost."""
     found = None
     for at, (number, cells) in enumerate(rows):
         if cells[0].startswith("#") and cells[0] != "#":
@@ -126,12 +126,13 @@ def _header(rows: list[tuple[int, list[str]]]) -> _Header | None:
         below = rows[at + 1 :]
         if len(cells) == 1:
             is_heading = _URL_HEADING.fullmatch(names[0]) or names[0].endswith((" url", " urls"))
-            found = _Header(number, 0, 1) if is_heading else found
-        elif named:
+            found = found or (_Header(number, 0, 1) if is_heading else None)
+        elif named and sum(map(bool, cells)) > 1:
             column = max(named, key=lambda i: (_urls_in(below, i), names[i] == "url"))
-            found = _Header(number, column, len(cells))
-        elif below and len(below[0][1]) == len(cells):  # headings in another language
-            found = _Header(number, _fullest_column(below), len(cells))
+            return _Header(number, column, len(cells))
+        elif not found and sum(map(bool, cells)) > 1:  # headings in another language
+            is_table = below and len(below[0][1]) == len(cells)
+            found = _Header(number, _fullest_column(below), len(cells)) if is_table else None
     return found
 
 

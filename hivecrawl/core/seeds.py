@@ -1,13 +1,15 @@
 """From what a user typed to the URLs that a crawl starts from."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from hivecrawl.core import templates
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.urls import clean, is_web, resolve
+from hivecrawl.core.urls import clean, is_web, resolve, split
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?=//)|(https?|file|mailto|tel|data|javascript):", re.I)
 _HOST = re.compile(
@@ -17,8 +19,14 @@ _HOST = re.compile(
     re.IGNORECASE,
 )
 _CREDENTIALS = re.compile(r"^([^/@]*://|(?=[^/@]*:))([^/?#]*)@")
+# Not inside a template's group, nor a comma inside a password.
+_GAP = r"(,*\s[\s,]*|,+(?![^\s/:]*@))(?![^{}]*\})"
+_ESCAPE_HINT = "; percent-encode any /, ? or # in a password"
 _PATH_START = ("/", "./", "../", "~")
-_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".md", ".markdown", ".txt", ".xml", ".gz")
+_PAGE_SUFFIXES = (
+    *(".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp", ".cgi"),
+    *(".md", ".markdown", ".txt", ".text", ".rst", ".xml", ".gz", ".rss", ".atom"),
+)
 
 
 class Seed(NamedTuple):
@@ -36,10 +44,15 @@ def without_secret(typed: str) -> str:
     return _CREDENTIALS.sub(r"\1", typed)
 
 
+def _masked(typed: str) -> str:
+    """What is no URL has no clear place for its password, so all before an @ is hidden."""
+    return re.sub(r"^([^/@:]*://)?.*@", r"\1***@", typed, flags=re.DOTALL)
+
+
 def split_urls(text: str) -> list[str]:
     """Part URLs at spaces and commas, except those that belong to a path or a query."""
     urls: list[str] = []
-    pieces = re.split(r"([\s,]+)(?![^{}]*\})", text.strip())
+    pieces = re.split(_GAP, text.strip())
     for gap, piece in zip(["\n", *pieces[1::2]], pieces[::2], strict=True):
         if "\n" in gap or not piece or _starts_another(urls[-1], gap, piece):
             urls.append(piece)
@@ -58,6 +71,9 @@ def _starts_another(before: str, gap: str, piece: str) -> bool:
 
 def locate(typed: str, folder: Path) -> str:
     """A local path becomes a file: URL; anything else stays as typed."""
+    if typed.lower().startswith("file:") and (url := resolve(typed, typed)):
+        is_folder = os.path.isdir(unquote(split(url).path))  # noqa: PTH112 (it never raises)
+        return f"{clean(url).removesuffix('/')}/" if is_folder else typed
     if _SCHEME.match(typed) or typed.startswith("//"):
         return typed
     is_path = typed.startswith(_PATH_START)
@@ -68,7 +84,9 @@ def locate(typed: str, folder: Path) -> str:
         path = (folder / Path(typed).expanduser()).resolve(strict=True)
     except (OSError, ValueError, RuntimeError):
         if is_path or ("/" not in typed and typed.lower().endswith(_PAGE_SUFFIXES)):
-            raise OptionError(f"there is no file or folder {typed!r}") from None
+            raise OptionError(
+                f"there is no file or folder {typed!r}; a site needs its scheme"
+            ) from None
         return typed
     return path.as_uri().removesuffix("/") + ("/" if path.is_dir() else "")
 
@@ -80,9 +98,9 @@ def make_seed(typed: str) -> Seed:
         text = f"https://{text}" if _HOST.match(text) else ""
     url = resolve(text, text)
     if url is None:
-        raise OptionError(f"{without_secret(typed)!r} is not a URL")
+        raise OptionError(f"{_masked(typed)!r} is not a URL{_ESCAPE_HINT if '@' in typed else ''}")
     if not is_web(url) and not url.startswith("file:///"):
-        raise OptionError(f"{without_secret(typed)!r} is neither http(s) nor a local file")
+        raise OptionError(f"{_masked(typed)!r} is neither http(s) nor a local file")
     credentials = _CREDENTIALS.match(url)
     return Seed(clean(url), credentials[2] if credentials else "", text.count("/") == 2)
 

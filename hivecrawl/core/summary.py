@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from hivecrawl.core.manuals import parent_folder
 from hivecrawl.core.options import Options
 from hivecrawl.core.reasons import ADVICE, Rule, printable
-from hivecrawl.core.scope import parent_folder
 
 _HOSTS_NAMED = 20
 
@@ -77,6 +77,9 @@ class Summary:
             cause = "Interrupted" if self.is_interrupted else f"Stopped by {self.stopped_by}"
             again = " The same command carries on." if options.project else ""
             lines.append(f"{cause} with {waiting} waiting.{again}")
+            if self.options.traversal == "DEPTH_FIRST_POSTORDER" and self.written < tally.documents:
+                unwritten = _counted(tally.documents - self.written, "document")
+                lines.append(f"Not written, for want of their descendants: {unwritten}.")
         elif self.is_complete and (tally.waiting or tally.seeds_unread):
             lines.append(f"Ended by max_pages={options.max_pages} with {waiting} waiting.")
         if tally.too_deep:

@@ -9,11 +9,11 @@ from hivecrawl.core.records import Hop
 from hivecrawl.core.urls import split
 
 _DATE = re.compile(
-    r"(?<![0-9])[12][0-9]{3}[-/_.](0?[1-9]|1[0-2])(?![0-9a-z])"
-    r"|[?&](year|month|week|day|date)=[0-9]|(?<![a-z])(cal|calendar|kalender|agenda)\b.*[0-9]",
+    r"(?<![0-9])[12][0-9]{3}[-/_.](0?[1-9]|1[0-2])([-/_.][0-3]?[0-9])?(?![0-9a-z])"
+    r"|(?<=[?&])(year|month|week|day|date)=[-0-9]+"
+    r"|(?:(?<=/cal)|(?<=calendar)|(?<=kalender)|(?<=agenda))(\.\w+)?([/?&](\w+=)?[-0-9]+\b)+",
     re.IGNORECASE,
 )
-_DATE_PARTS = re.compile(r"[?&](year|month|week|day|date)=|[0-9/_.-]+", re.IGNORECASE)
 _LONGEST_CYCLE = 5
 
 
@@ -26,7 +26,11 @@ def is_calendar_step(source: str, target: str) -> bool:
     """Both URLs hold a date, and they differ in nothing else."""
     if not (_has_date(source) and _has_date(target)):
         return False
-    return _DATE_PARTS.sub("", source) == _DATE_PARTS.sub("", target)
+    return _undated(source) == _undated(target)
+
+
+def _undated(url: str) -> str:
+    return re.sub("[/?&]+", "/", _DATE.sub("", url)).rstrip("/")
 
 
 def _repeats(path: str) -> bool:

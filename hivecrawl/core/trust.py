@@ -27,8 +27,7 @@ def is_public(address: str) -> bool:
 class Trust:
     def __init__(self, options: Options) -> None:
         self._private = options.private
-        pairs = (line.partition(":") for line in options.headers)
-        self._headers = {name.strip(): value.strip() for name, _, value in pairs}
+        self._headers = options.header_values
         self._credentials: dict[str, str] = {}  # has every typed origin
         self._hosts = {split(url).host for entry in options.accept for url in accepted_urls(entry)}
         self._proved_public: set[str] = set()

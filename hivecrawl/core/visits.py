@@ -59,6 +59,7 @@ class Stored(NamedTuple):
     answer: Answer  # has its body only when there is no reading to reuse
     reading: Reading | None
     checked_at: float
+    is_stale: bool = False  # the last attempt to check it failed
 
 
 class Ticket(NamedTuple):
@@ -105,6 +106,11 @@ class Visit:
     @property
     def redirect(self) -> Lead | None:
         return self.leads[0] if self.leads and self.leads[0].hop == Hop.REDIRECT else None
+
+    @property
+    def is_stale(self) -> bool:
+        stored = self.ticket.stored
+        return self.source == "stale" or bool(self.source == "cache" and stored and stored.is_stale)
 
     def __repr__(self) -> str:
         return f"<Visit {self.ticket.url}>"

@@ -5,31 +5,38 @@ import hashlib
 from pathlib import Path
 from typing import IO
 
+from hivecrawl.core.pace import Pace
+
+_LONGEST_MARGIN = 1  # a notice can outlast its crawl, whose long delay must not bind others
+
 
 class Notice:
-    """The file holds the earliest time of the next request, on the machine's monotonic clock."""
+    """The file holds two times on the machine's monotonic clock: the last request, and the end
+    of a pause that the host called for."""
 
     def __init__(self, board: Path, host: str) -> None:
         self._path = board / hashlib.sha256(host.encode()).hexdigest()[:32]
         self._turn: IO[str] | None = None  # the locked file, from our turn until we have sent
         self._posted: str | None = None
 
-    def take_turn(self, now: float) -> bool:
+    def take_turn(self, delay: float, now: float) -> bool:
         if file := self._locked():
-            if float(file.read() or 0) <= now:
+            last_sent, paused_until = map(float, (file.read() or "-inf -inf").split())
+            if max(last_sent + delay, paused_until) <= now:
                 self._turn = file
             else:
                 file.close()
         return self._turn is not None
 
-    def post(self, not_before: float) -> None:
+    def post(self, pace: Pace) -> None:
         """Ends our turn, or corrects our own notice if nobody has had a turn since."""
         is_turn = self._turn is not None
         file, self._turn = self._turn or (self._locked() if self._posted else None), None
         if file:
             with file:
                 if is_turn or file.read() == self._posted:
-                    self._posted = repr(not_before)
+                    last_sent = pace.last_sent + min(pace.margin, _LONGEST_MARGIN)
+                    self._posted = f"{last_sent} {pace.paused_until}"
                     file.truncate(0)
                     file.write(self._posted)
 

@@ -92,7 +92,7 @@ class Feeder:
         plan = self._session.plan
         if plan.folder:
             write_config(plan.folder, plan.given)
-        begin = partial(frontier.begin, plan.terms, plan.given)
+        begin = partial(frontier.begin, plan.terms, plan.given, plan.job)
         self._session.summary.start = await self._persistently(begin)
         self._has_begun = True
         await self._session.pool.warm_up()

@@ -67,8 +67,7 @@ class Passage:
 
     def _post(self) -> None:
         if self._notice:
-            now = self._clock()
-            self._notice.post(now + self._gate.pace.wait(now))
+            self._notice.post(self._gate.pace)
 
 
 class Gates:
@@ -81,23 +80,31 @@ class Gates:
     ) -> None:
         self._delay, self._connections, self._clock, self._sleep = delay, connections, clock, sleep
         self._gates: dict[str, Gate] = {}
+        self._all_rest_until = float("-inf")
         self.board: Path | None = None  # a folder through which processes share the delays
 
     def pace(self, host: str) -> Pace:
         return self._gate(host).pace
 
-    def rest(self, host: str, seconds: float) -> None:
-        self.pace(host).pause(seconds, self._clock())
+    def rest(self, queue: str, seconds: float) -> None:
+        """A queue is a host or, with no name, all hosts."""
+        if queue:
+            self.pace(queue).pause(seconds, self._clock())
+        else:
+            self._all_rest_until = self._clock() + seconds
 
-    def rests(self, hosts: Iterable[str]) -> dict[str, float]:
-        """How long another node would have to leave each host alone."""
-        paces = {host: self.pace(host) for host in hosts}
-        now = self._clock()
-        return {h: max(p.delay, ceil(max(0, p.paused_until - now))) for h, p in paces.items()}
+    def rests(self, queues: Iterable[str]) -> dict[str, float]:
+        """How long another node would have to leave each queue alone."""
+        return {q: max(map(self._rest_of, [q] if q else [q, *self._gates])) for q in queues}
+
+    def _rest_of(self, host: str) -> float:
+        pace = self.pace(host)
+        return max(pace.delay, ceil(max(0, pace.paused_until - self._clock())))
 
     async def enter(self, host: str, may_send: Callable[[], bool]) -> Passage:
         """Wait until a request may go. `may_send` can hold it back, or raise to give it up."""
         gate = self._gate(host)
+        gate.pace.pause(0, self._all_rest_until)
         gate.users += 1
         await gate.connections.acquire()
         await gate.turn.acquire()
@@ -105,7 +112,7 @@ class Gates:
         passage = Passage(gate, self._clock, notice)
         try:
             await self._wait(gate.pace, may_send)
-            while notice and not notice.take_turn(self._clock()):
+            while notice and not notice.take_turn(gate.pace.delay, self._clock()):
                 await self._sleep(_SHORT_NAP)
                 await self._wait(gate.pace, may_send)
         except BaseException:

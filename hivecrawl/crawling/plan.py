@@ -28,6 +28,7 @@ class Plan:
     given: dict[str, Any]  # what a project saves: no secrets, and no defaults
     entries: list[str]  # URLs and templates
     surts: list[str]
+    job: str | None = None  # its id on Scrapyd
 
     @property
     def folder(self) -> Path | None:

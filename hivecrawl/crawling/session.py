@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 
 from hivecrawl.core.reasons import Reason, Rule, printable
 from hivecrawl.core.seeds import Seed
 from hivecrawl.core.summary import Summary
 from hivecrawl.core.visits import AddedSeed, Answer, Ticket, Visit
+from hivecrawl.crawling.deadlines import Deadlines
 from hivecrawl.crawling.gates import Gates, RefusedError
 from hivecrawl.crawling.plan import Plan
 from hivecrawl.crawling.seeding import Seeding
@@ -28,7 +28,8 @@ class Session:
         self.plan, self.options = plan, plan.options
         self.seeding = Seeding(plan, announce)
         self.gates = Gates(self.options.delay_ms / 1000, self.options.connections)
-        self.pool = Pool(workers)
+        self.deadlines = Deadlines()
+        self.pool = Pool(workers, deadline=self.deadlines.after)
         self.window = Window()
         self.summary = Summary(self.options)
         self.delivery = Delivery()  # gathers what the frontier gets next, besides visits
@@ -36,7 +37,6 @@ class Session:
         self.leased_until = float("inf")
         self.is_stopping = False
         self.downloading: set[str] = set()
-        self._deadlines: set[asyncio.Timeout] = set()
         # Lets a consumer of the records slow the crawl, and add seeds before it ends.
         self.hold: Callable[[bool], Awaitable[None]] = _never_hold
 
@@ -77,18 +77,4 @@ class Session:
         if not self.is_stopping:
             self.is_stopping = True
             self.wake.set()
-            for deadline in self._deadlines:
-                if not deadline.expired():
-                    deadline.reschedule(0)
-
-    @asynccontextmanager
-    async def until_stopped(self, seconds: float | None = None) -> AsyncIterator[None]:
-        """Raises TimeoutError after so many seconds, or as soon as the crawl stops."""
-        if self.is_stopping:
-            raise TimeoutError
-        async with asyncio.timeout(seconds) as deadline:
-            self._deadlines.add(deadline)
-            try:
-                yield
-            finally:
-                self._deadlines.discard(deadline)
+            self.deadlines.end_all()

@@ -82,8 +82,8 @@ class Visitor:
         else:
             visit.answer, visit.other_answer = answers.rendered(served, result), served
             self._use(visit, await self._read(self._job(visit.ticket, visit.answer)))
-            if visit.reading:
-                visit.reading.page.needs_scripts = False  # they have had their turn
+            if visit.reading and (page := visit.reading.page).needs_scripts:
+                page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
 
 
 def _redirect(visit: Visit, target: str | Reason) -> None:

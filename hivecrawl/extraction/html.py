@@ -29,7 +29,7 @@ def read_html(text: str, url: str, content_type: str | None, choice: Choice) -> 
     absolute = resolver(url, declared.base)
     content = render(*select(tree, text, declared, choice), absolute)
     page.title = _title(tree, url, declared)
-    page.links = find_links(tree, url, declared, absolute, content.link_ids)
+    page.links = find_links(tree, url, declared, absolute, content.link_ids, content.markdown)
     page.metadata = page_metadata(tree, url, declared, absolute) | {"anchors": content.anchors}
     page.robots_tags = declared.robots_tags
     page.is_article = declared.is_article

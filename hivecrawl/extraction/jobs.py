@@ -9,7 +9,7 @@ from hivecrawl.core.records import Choice, Hop, Link, Page
 from hivecrawl.core.urls import without_fragment
 from hivecrawl.core.visits import Job, Reading
 from hivecrawl.extraction.embeds import find_embeds
-from hivecrawl.extraction.lists import is_llms_txt, read_list
+from hivecrawl.extraction.lists import is_llms_txt, is_named_as_list, read_list
 from hivecrawl.extraction.read import read_page
 
 
@@ -44,6 +44,9 @@ def _as_list(job: Job) -> Reading | None:
         links = read_list(body, url, content_type)
         if links is None and Hop.LIST in job.hops:
             raise ValueError("it is neither a sitemap nor a feed")
+    elif is_named_as_list(url) and not job.assets:
+        named = read_list(body, url, content_type)
+        links = named and [Link(n.url, Hop.LINK, True) for n in named if n.hop == Hop.LISTED]
     return None if links is None else Reading("list", Page(url, "text", links=links))
 
 

@@ -14,6 +14,7 @@ from hivecrawl.extraction.declared import Declared
 Resolver = Callable[[str], str | None]
 
 LONGEST_INSTANT_REFRESH = 5  # seconds: "this page has moved" gives a reader about that long
+_LONGEST_NOTICE = 300  # characters
 _REFRESH = re.compile(r"(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(['\"]?)(.+)", re.IGNORECASE)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
@@ -36,9 +37,14 @@ def resolver(url: str, base_href: str | None) -> Resolver:
 
 
 def find_links(
-    tree: LexborHTMLParser, url: str, declared: Declared, absolute: Resolver, in_content: set[int]
+    tree: LexborHTMLParser,
+    url: str,
+    declared: Declared,
+    absolute: Resolver,
+    in_content: set[int],
+    markdown: str,
 ) -> list[Link]:
-    links = list(_declared_links(url, declared, absolute))
+    links = list(_declared_links(url, declared, absolute, len(markdown) > _LONGEST_NOTICE))
     for node in tree.css("a[href], area[href], frame[src], iframe"):
         attributes, tag = node.attributes, node.tag
         if tag in ("frame", "iframe"):
@@ -61,9 +67,13 @@ def refresh_target(url: str, declared: Declared, absolute: Resolver) -> str | No
     return target if target and without_fragment(target) != without_fragment(url) else None
 
 
-def _declared_links(url: str, declared: Declared, absolute: Resolver) -> Iterator[Link]:
+def _declared_links(
+    url: str, declared: Declared, absolute: Resolver, has_text: bool
+) -> Iterator[Link]:
     if target := refresh_target(url, declared, absolute):
-        yield Link(target, Hop.REDIRECT, True)
+        # A page that has something to say, and gives time to read it, is no mere redirect.
+        is_read_first = has_text and not re.match(r"0*[01]?(?!\d)", declared.refresh)
+        yield Link(target, Hop.LINK if is_read_first else Hop.REDIRECT, True)
     for attributes in declared.links:
         relations, href = (attributes.get("rel") or "").lower().split(), attributes.get("href")
         is_feed = "alternate" in relations and (attributes.get("type") or "").lower() in _FEED_TYPES

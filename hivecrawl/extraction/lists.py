@@ -22,6 +22,10 @@ def is_llms_txt(url: str, content_type: str | None, body: bytes) -> bool:
     return split(url).path.endswith("/llms.txt") and format_of(url, content_type, body) != "html"
 
 
+def is_named_as_list(url: str) -> bool:
+    return bool(re.search(r"^/robots\.txt$|/sitemap[^/]*\.txt$", split(url).path))
+
+
 def read_list(body: bytes, url: str, content_type: str | None) -> list[Link] | None:
     """The URLs that a list names, or None if the body is no list. Raises ValueError."""
     named = _named(body, url, content_type)
@@ -44,7 +48,7 @@ def _named(body: bytes, url: str, content_type: str | None) -> Named | None:
         return _in_sitemap(body)
     if root and root[1] in ("rss", "feed", "RDF"):
         return _in_feed(body, url, content_type)
-    if _WEB_URL_LINE.match(head):
+    if not root and _WEB_URL_LINE.search(head) and format_of(url, content_type, body) != "markdown":
         return _in_text_sitemap(html_to_unicode(content_type, body)[1])
     return None
 
@@ -56,9 +60,9 @@ def _in_robots(body: bytes) -> Named:
 
 
 def _in_text_sitemap(text: str) -> Named | None:
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    is_list = all(map(_WEB_URL_LINE.fullmatch, lines))
-    return [(line, Hop.LISTED) for line in lines] if is_list else None
+    lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
+    is_list = 2 * sum(bool(_WEB_URL_LINE.fullmatch(line)) for line in lines) > len(lines)
+    return [(line, Hop.LISTED) for line in lines if _WEB_URL_LINE.match(line)] if is_list else None
 
 
 def _in_sitemap(body: bytes) -> Iterator[tuple[str, Hop]]:

@@ -5,7 +5,7 @@ import os
 import pickle
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 
 from hivecrawl.core import limits
 from hivecrawl.core.reasons import Reason, Rule
@@ -28,9 +28,10 @@ class Pool:
     """It starts with one worker and adds more only when work waits, so small crawls stay quick."""
 
     def __init__(
-        self, size: int, seconds_for: Callable[[int], float] = limits.reading_seconds
+        self, size: int, deadline: Callable[[float], AbstractAsyncContextManager[object]]
     ) -> None:
-        self._size, self._seconds_for = size, seconds_for
+        """`deadline` works like asyncio.timeout."""
+        self._size, self._deadline = size, deadline
         self._idle: asyncio.Queue[Process] = asyncio.Queue()
         self._workers: set[Process] = set()
         self._places_taken = self._backlog = self._backlog_bytes = 0
@@ -44,12 +45,12 @@ class Pool:
         self._idle.put_nowait(await self._start_worker())
 
     async def read(self, job: Job) -> Reading | Reason:
-        seconds = self._seconds_for(len(job.body))
+        seconds = limits.reading_seconds(len(job.body))
         for _ in range(2):  # a worker may have died for no fault of this page
             if (worker := await self._free_worker(len(job.body))) is None:
                 break
             try:
-                async with asyncio.timeout(seconds):
+                async with self._deadline(seconds):
                     result = await _ask(worker, job)
             except TimeoutError:
                 await self._discard(worker)

@@ -71,7 +71,7 @@ async def guarded(
     seconds = request.meta.get("download_timeout", session.options.timeout)
     session.downloading.add(request.url)
     try:
-        async with session.until_stopped(seconds):
+        async with session.deadlines.after(seconds):
             if request.meta.get("proxy"):
                 await download.check_behind_proxy()
             return await fetch(request)

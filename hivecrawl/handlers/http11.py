@@ -14,7 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
 from hivecrawl.handlers.guard import allow_many_sockets, current, first_bytes, guarded
-from hivecrawl.handlers.sizes import CheckTypeBeforeSize
+from hivecrawl.handlers.own_limits import OwnLimits
 from hivecrawl.scrapy_parts.messages import session_of
 
 _LONGEST_HEADER = 65536  # aiohttp's own 8 KiB is less than some Content-Security-Policy headers
@@ -34,6 +34,12 @@ class _Protocol(ResponseHandler):
         super().connection_lost(exc)
 
 
+class _Request(aiohttp.ClientRequest):
+    def update_body_from_data(self, body: Any, *args: Any, **kwargs: Any) -> None:
+        # Scrapy passes an empty body, for which a GET would state a Content-Length.
+        super().update_body_from_data(body or None, *args, **kwargs)
+
+
 class _Response(_ClientResponse):
     async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
         peer = connection.transport and connection.transport.get_extra_info("peername")
@@ -45,7 +51,7 @@ class _Response(_ClientResponse):
         return await super().start(connection)
 
 
-class Http11Handler(CheckTypeBeforeSize, AiohttpDownloadHandler):
+class Http11Handler(OwnLimits, AiohttpDownloadHandler):
     experimental = False
     lazy = True
 
@@ -62,6 +68,7 @@ class Http11Handler(CheckTypeBeforeSize, AiohttpDownloadHandler):
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
+            request_class=_Request,
             response_class=_Response,
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
             max_line_size=_LONGEST_HEADER,

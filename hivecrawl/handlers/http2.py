@@ -16,7 +16,7 @@ from scrapy.utils._download_handlers import NullCookieJar
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.crawling.gates import RefusedError
 from hivecrawl.handlers.guard import allow_many_sockets, current, first_bytes, guarded
-from hivecrawl.handlers.sizes import CheckTypeBeforeSize
+from hivecrawl.handlers.own_limits import OwnLimits
 from hivecrawl.scrapy_parts.messages import session_of
 
 
@@ -50,7 +50,7 @@ async def _follow(request: httpx2.Request) -> None:
     request.extensions["trace"] = _trace
 
 
-class Http2Handler(CheckTypeBeforeSize, HttpxDownloadHandler):
+class Http2Handler(OwnLimits, HttpxDownloadHandler):
     experimental = False
     lazy = True
 

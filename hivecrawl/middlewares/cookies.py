@@ -4,6 +4,8 @@ Scrapy's own middleware downloads the public suffix list, and drops a Cookie hea
 gave. With a jar for each host, no list is needed.
 """
 
+import re
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -14,6 +16,7 @@ from hivecrawl.core.urls import host_key, split
 from hivecrawl.middlewares.base import Middleware
 
 _JARS_KEPT = 1024
+_FIT = re.compile(rb"[^\x00-\x1f\x7f]+")  # one with a control character would fail every request
 
 
 class CookiesMiddleware(Middleware):
@@ -30,8 +33,10 @@ class CookiesMiddleware(Middleware):
         given = request.meta.setdefault("given_cookies", request.headers.get("Cookie") or b"")
         request.headers.pop("Cookie", None)
         jar.add_cookie_header(request)
-        pairs = (given + b";" + (request.headers.get("Cookie") or b"")).split(b";")
-        by_name = {pair.partition(b"=")[0].strip(): pair.strip() for pair in pairs if pair.strip()}
+        pairs = b";".join([given, *request.headers.pop("Cookie", [])]).split(b";")
+        by_name = {
+            pair.partition(b"=")[0].strip(): pair.strip() for pair in pairs if _FIT.fullmatch(pair)
+        }
         if by_name:
             request.headers["Cookie"] = b"; ".join(by_name.values())
 

@@ -21,7 +21,8 @@ class PolitenessMiddleware(Middleware):
             request.meta["passage"] = await self.session.gates.enter(
                 host_key(request.url), may_send
             )
-            request.meta["left_gate_at"] = time.monotonic()
+            if on_turn := request.meta.get("on_turn"):
+                on_turn()
 
     def process_response(self, request: Request, response: Response) -> Response:
         if passage := request.meta.pop("passage", None):

@@ -11,7 +11,7 @@ from typing import IO, Any, Self
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.settings import BaseSettings
@@ -78,8 +78,9 @@ class _Lines(io.FileIO):
 class Storage:
     """For files and standard output."""
 
-    def __init__(self, uri: str, session: Session, feed_options: dict[str, Any]) -> None:
-        self._session, self._overwrites = session, feed_options.get("overwrite")
+    def __init__(self, uri: str, crawler: Crawler, feed_options: dict[str, Any]) -> None:
+        self._signals = crawler.signals
+        self._session, self._overwrites = session_of(crawler), feed_options.get("overwrite")
         self._is_stdout = urlsplit(uri).scheme == "stdout"
         self._path = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri)
         self._draft: Path | None = None
@@ -87,7 +88,7 @@ class Storage:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
-        return cls(uri, session_of(crawler), feed_options)
+        return cls(uri, crawler, feed_options)
 
     def open(self, spider: Spider) -> IO[bytes]:
         path, session = self._path, self._session
@@ -113,6 +114,16 @@ class Storage:
 
     def store(self, file: IO[bytes]) -> None:
         file.close()
+        # A batch is stored in mid-crawl, before anybody knows how the crawl will end.
+        self._signals.connect(self._conclude, signals.feed_exporter_closed, weak=False)
+
+    def _conclude(self) -> None:
+        try:
+            self._put_in_place()
+        except OSError as error:
+            self._session.fail(f"cannot write {self._path}: {error.strerror}")
+
+    def _put_in_place(self) -> None:
         summary, written = self._session.summary, self._draft or self._path
         if self._is_stdout or not written.is_file():
             return

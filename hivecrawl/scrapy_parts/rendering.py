@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-import time
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from shutil import which
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from hivecrawl.browser.resources import Asked, Fetched, ScriptCache
+from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.core import answers, limits
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.reasons import Reason, Rule
@@ -53,7 +53,7 @@ class Rendering:
         self._chromium = self._chromium or Chromium(self._program, options.user_agent)
         fetch = partial(self._fetch, ticket)
         try:
-            async with session.until_stopped():
+            async with session.deadlines.after(None):
                 result = await self._chromium.render(ticket.url, answer, fetch, options.timeout)
         except TimeoutError:
             return ABANDONED
@@ -61,38 +61,43 @@ class Rendering:
             session.fail(str(error))
             session.stop()
             return ABANDONED
-        if isinstance(result, bytes) and len(result) > options.max_mb * limits.MIB:
+        if not isinstance(result, Rendered):
+            return result
+        if len(result.html) > options.max_mb * limits.MIB:
             return Reason(Rule.TOO_LARGE, f"rendered, it is over the limit of {options.max_mb} MiB")
-        return result
+        was_rendered = bool(ticket.stored and ticket.stored.answer.kept_as == "made")
+        return result.refusal(ticket.url, was_rendered) or result.html
 
     async def close(self) -> None:
         if self._chromium:
             await self._chromium.close()
 
-    async def _fetch(self, ticket: Ticket, asked: Asked) -> Fetched:
+    async def _fetch(
+        self, ticket: Ticket, asked: Asked, on_turn: Callable[[], None]
+    ) -> Answer | Reason:
         key = (split(ticket.url).origin, asked.url)
         if asked.is_script and (answer := self._scripts.get(key)):
-            return Fetched(answer, 0)
-        waited = 0.0
+            return answer
         for _ in range(limits.REDIRECTS + 1):
-            request, began = self._request(ticket, asked), time.monotonic()
-            if request is None:
-                break
+            if (request := self._request(ticket, asked)) is None:
+                return Reason(Rule.PRIVATE)
+            request.meta["on_turn"] = on_turn
             # Shielded, because Scrapy must see the end of every request that it has begun.
             response = await asyncio.shield(self._crawler.engine.download_async(request))
-            waited += response.meta.get("left_gate_at", began) - began
             outcome = outcome_of(response, self._session)
             if isinstance(outcome, Reason):
-                break
+                return outcome
             if not answers.is_redirect(outcome):
                 if asked.is_script and outcome.status == 200:
                     self._scripts.put(key, outcome)
-                return Fetched(outcome, waited)
+                return outcome
             target = answers.redirect_target(asked.url, outcome)
-            asked = asked._replace(url="" if isinstance(target, Reason) else target)
+            if isinstance(target, Reason):
+                return target
+            asked = asked._replace(url=target)
             if outcome.status not in (307, 308):
                 asked = asked._replace(method="GET", body=b"")
-        return Fetched(None, waited)
+        return Reason(Rule.REDIRECTS, f"more than the limit of {limits.REDIRECTS} in a row")
 
     def _request(self, ticket: Ticket, asked: Asked) -> Request | None:
         url = without_credentials(without_fragment(asked.url))

@@ -26,11 +26,13 @@ _SETTINGS_AS_OPTIONS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] 
 
 def option_defaults(settings: BaseSettings) -> dict[str, Any]:
     """A Scrapy setting that the user made becomes the default of the matching option."""
-    made = {
-        option: read(settings, name)
-        for name, (option, read) in _SETTINGS_AS_OPTIONS.items()
-        if (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
-    }
+    made = {}
+    for name, (option, read) in _SETTINGS_AS_OPTIONS.items():
+        if (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]:
+            try:
+                made[option] = read(settings, name)
+            except ValueError:
+                raise OptionError(f"the setting {name} cannot be {settings[name]!r}") from None
     return settings.getdict("HIVECRAWL_DEFAULTS") | made
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.registry import Registry
-from hivecrawl.core.urls import clean
+from hivecrawl.core.seeds import make_seed
 from hivecrawl.exports.search import Index
 from hivecrawl.source import Source, served_schema
 from hivecrawl.source.hosting import Schema
@@ -89,7 +89,7 @@ class Tools:
         return result | {"pages_not_listed": unlisted} if unlisted > 0 else result
 
     async def read(self, arguments: Read) -> Result:
-        record = await asyncio.to_thread(self._index.record, clean(arguments.url))
+        record = await asyncio.to_thread(self._index.record, make_seed(arguments.url).url)
         if record is None:
             raise OptionError("no ingested page has that URL; use one that ingest or search gave")
         parts = parts_of(record["markdown"])

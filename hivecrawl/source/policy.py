@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hivecrawl.core import templates
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.options import Options
 
@@ -29,7 +30,8 @@ class Policy:
             return unless("robots.txt must be obeyed", "--allow-no-robots")
         if not self.allow_short_delay and options.delay_ms < _DEFAULT.delay_ms:
             return unless(f"a delay under {_DEFAULT.delay_ms} ms is refused", "--allow-short-delay")
-        if options.max_pages is None or options.max_pages > self.page_ceiling:
+        seeds = sum(map(templates.count, options.url))
+        if options.max_pages is None or max(options.max_pages, seeds) > self.page_ceiling:
             return unless(
                 f"more than {self.page_ceiling} pages are refused", "a higher --page-ceiling"
             )

@@ -23,6 +23,7 @@ from hivecrawl.source.policy import Policy, RefusalError, unless
 KEY, OWNER = "web-crawl", "hivecrawl"
 
 _DEFAULT_PAGES = 25
+_RESPONSES_A_PAGE = 5
 
 
 class WebCrawlAddon:
@@ -74,7 +75,8 @@ class WebCrawlSource:
             raise RefusalError(refusal)
         handlers = {} if policy.allow_files else {"file": None}
         shared = {"HIVECRAWL_DELAY_FOLDER": self._delays.name, "DOWNLOAD_HANDLERS": handlers}
-        crawl = crawler.with_settings(**shared).acrawl()
+        budget = _RESPONSES_A_PAGE * policy.page_ceiling  # dead links give no pages to count
+        crawl = crawler.with_settings(CLOSESPIDER_PAGECOUNT=budget, **shared).acrawl()
         return _Ingestion(crawl, crawler.options.max_pages, policy)
 
     @cached_property

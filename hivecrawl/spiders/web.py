@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -46,7 +47,7 @@ class WebSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
         ours, scrapyd = split_arguments(arguments, crawler.settings)
-        plan = make_plan(ours, option_defaults(crawler.settings))
+        plan = replace(make_plan(ours, option_defaults(crawler.settings)), job=scrapyd.get("_job"))
         spider = super().from_crawler(crawler, *args, **scrapyd)
         workers = crawler.settings.getint("HIVECRAWL_WORKERS") or usable_cores()
         spider.session = Session(plan, workers, spider._announce)

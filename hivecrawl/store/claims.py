@@ -18,6 +18,7 @@ _WAITING = (
     .limit(bindparam("most"))
 )
 _SECONDS_BETWEEN_RENEWALS = 0.25
+_SECONDS_RESERVED = 2  # for which a slow host keeps its places under max_pages from others
 
 
 class Bounds(NamedTuple):
@@ -32,9 +33,10 @@ class Claims:
         self._node, self._bounds, self._max_pages = node, bounds, max_pages
         self._out: dict[str, dict[str, int]] = {}  # by queue held: each URL's level
         self._taken_at: dict[str, int] = {}  # by queue: its level when it was leased
+        self._claimed_at: dict[str, float] = {}
         self._dry: set[str] = set()  # queues with nothing more to give at their level
         self._rests: dict[str, float] = {}
-        self._census = leases.Census(1, 0, 0)
+        self._census = leases.Census(1, 0)
         self._renewed_at = 0.0
 
     def copy(self) -> Self:
@@ -42,7 +44,7 @@ class Claims:
         twin = copy(self)
         twin._out = {name: dict(out) for name, out in self._out.items()}
         twin._taken_at, twin._rests = dict(self._taken_at), dict(self._rests)
-        twin._dry = set(self._dry)
+        twin._dry, twin._claimed_at = set(self._dry), dict(self._claimed_at)
         return twin
 
     @property
@@ -114,12 +116,13 @@ class Claims:
         self._renewed_at = now
         return lost, {name: lease.rest for name, lease in taken.items() if lease.rest}
 
-    def claim(self, connection: Connection, taken: int) -> list[Ticket]:
+    def claim(self, connection: Connection, taken: int, now: float) -> list[Ticket]:
         room = self._bounds.window - self.in_flight
         each = min(self._bounds.queue_window, self._bounds.window // max(1, len(self._out)))
-        if self._max_pages is not None:  # counting what is out keeps the cap exact
+        if self._max_pages is not None:  # so that nothing is fetched only to be turned away
             left = self._max_pages - taken
-            room = min(room, left - self.in_flight - self._census.others_in_flight)
+            lively = (q for q, at in self._claimed_at.items() if now - at < _SECONDS_RESERVED)
+            room = min(room, left - sum(len(self._out[name]) for name in lively))
             each = min(each, left // max(1, self._census.pending_queues))
         tickets: list[Ticket] = []
         closed = self._dry | self._surplus
@@ -129,13 +132,14 @@ class Claims:
                 found = _next_at_level(connection, name, out, wanted)
                 out.update((ticket.url, ticket.level) for ticket in found)
                 tickets += found
+                self._claimed_at |= {name: now} if found else {}
                 if len(found) < wanted:
                     self._dry.add(name)
         return tickets
 
     def _forget(self, names: Iterable[str]) -> None:
         for name in names:
-            for held in (self._out, self._taken_at, self._rests):
+            for held in (self._out, self._taken_at, self._claimed_at, self._rests):
                 held.pop(name, None)
             self._dry.discard(name)
 

@@ -18,7 +18,7 @@ from sqlalchemy import (
 
 from hivecrawl.core.records import Document
 from hivecrawl.store.database import batches
-from hivecrawl.store.schema import State, changes, documents, pack, unpack, urls
+from hivecrawl.store.schema import changes, crawl, documents, pack, unpack
 
 Record = dict[str, Any]
 
@@ -57,6 +57,7 @@ def save(connection: Connection, run: int, placed: dict[int, Document], durable:
                 "run": run,
                 "place": place,
                 "removed": False,
+                "left_out": False,
                 "record": pack(document.record()) if durable else None,
             }
             for place, document in batch
@@ -85,6 +86,13 @@ def remove(connection: Connection, run: int, gone: Iterable[str]) -> None:
         connection.execute(update(documents).where(present).values(removed=True, record=None))
 
 
+def leave_out(connection: Connection, unwanted: Iterable[str]) -> None:
+    for batch in batches(unwanted):
+        connection.execute(
+            update(documents).where(documents.c.url.in_(batch)).values(left_out=True)
+        )
+
+
 def written_after(connection: Connection, run: int, place: int, most: int) -> dict[int, Record]:
     """A part of a run's output, by place."""
     query = select(documents.c.place, documents.c.record).where(
@@ -95,11 +103,13 @@ def written_after(connection: Connection, run: int, place: int, most: int) -> di
 
 
 def _current() -> Select[Any]:
-    # A page that now redirects, forbids or repeats another is not removed, but is no document.
-    superseded = exists().where(
-        urls.c.url == documents.c.url, urls.c.state.in_([State.REDIRECTED, State.SKIPPED])
+    newer = documents.alias()
+    has_moved = exists().where(
+        newer.c.run == select(crawl.c.run).scalar_subquery(),
+        newer.c.hash == documents.c.hash,
+        newer.c.run > documents.c.run,
     )
-    return select(documents.c.record).where(~documents.c.removed, ~superseded)
+    return select(documents.c.record).where(~documents.c.removed, ~documents.c.left_out, ~has_moved)
 
 
 def current(connection: Connection) -> Iterator[Record]:

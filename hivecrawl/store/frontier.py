@@ -86,9 +86,9 @@ class Frontier:
         self.reuses_readings = True
         self.wants_records = True
 
-    def begin(self, terms: runs.Terms, given: dict[str, Any]) -> runs.Start:
+    def begin(self, terms: runs.Terms, given: dict[str, Any], job: str | None = None) -> runs.Start:
         with self.store.transaction() as connection:
-            start = runs.begin(self.store, connection, self.node, terms, given)
+            start = runs.begin(self.store, connection, self.node, terms, given, job)
             runs.enrol(connection, self.node, now_in(connection) + self._lease_seconds)
             self._run = crawl_row(connection).run
         return start
@@ -141,7 +141,9 @@ class Frontier:
             claims = self._claims.copy()
             if not is_over:
                 turn.lost_queues, turn.rests = claims.tend_leases(connection, now, rests)
-                turn.tickets = self._with_stored(connection, claims.claim(connection, crawl.taken))
+                turn.tickets = self._with_stored(
+                    connection, claims.claim(connection, crawl.taken, now)
+                )
             alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
             leases.report(connection, self.node, settled=self._settled, **alive)
             seeds = self._seeds_added_since(connection)

@@ -22,7 +22,6 @@ _BEAT = update(nodes).where(nodes.c.name == bindparam("key"))
 class Census(NamedTuple):
     nodes: int
     pending_queues: int  # counted only as far as it matters
-    others_in_flight: int
 
 
 class Lease(NamedTuple):
@@ -49,11 +48,10 @@ def report(connection: Connection, node: str, **values: float) -> None:
 
 
 def census(connection: Connection, node: str, now: float, most_each: int) -> Census:
-    others = select(nodes.c.in_flight).where(nodes.c.name != node, nodes.c.alive_until > now)
-    in_flight = connection.execute(others).scalars().all()
-    pending = _ANY_PENDING.limit(most_each * (len(in_flight) + 1) + 1).subquery()
-    count = connection.execute(select(func.count()).select_from(pending)).scalar_one()
-    return Census(len(in_flight) + 1, count, sum(in_flight))
+    others = select(func.count()).where(nodes.c.name != node, nodes.c.alive_until > now)
+    alive = connection.execute(others).scalar_one() + 1
+    pending = _ANY_PENDING.limit(most_each * alive + 1).subquery()
+    return Census(alive, connection.execute(select(func.count()).select_from(pending)).scalar_one())
 
 
 def take(

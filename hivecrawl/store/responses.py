@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
+from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select, update
 
 from hivecrawl.core.answers import is_failure
 from hivecrawl.core.reasons import Rule
@@ -55,12 +55,16 @@ def load(connection: Connection, wanted: Iterable[str], reader: str | None) -> d
     query = select(
         *_HEAD,
         readings.c.checked_at,
+        readings.c.stale,
         case((reusable, readings.c.reading)).label("reading"),
         case((reusable, None), else_=responses.c.body).label("body"),
     ).join(readings, (readings.c.url == responses.c.url) & (readings.c.kind == responses.c.kind))
     return {
         row.url: Stored(
-            _answer(row), _unpack_reading(row.reading) if row.reading else None, row.checked_at
+            _answer(row),
+            _unpack_reading(row.reading) if row.reading else None,
+            row.checked_at,
+            row.stale,
         )
         for batch in batches(wanted)
         for row in connection.execute(query.where(readings.c.url.in_(batch)))
@@ -97,21 +101,34 @@ def save_visits(connection: Connection, visits: list[Visit], reader: str, now: f
             continue
         if visit.source == "network":
             answers.append((url, answer))
+        elif stored and answer.headers != stored.answer.headers:
+            row = (responses.c.url == url) & (responses.c.kind == kind_of(answer))
+            connection.execute(update(responses).where(row).values(headers=answer.headers))
         if not (visit.reason and visit.reason.is_failure and visit.reason.rule != Rule.GONE):
             unasked = visit.source in ("cache", "stale")
             known[url] = {
                 "url": url,
                 "kind": kind_of(answer),
                 "checked_at": stored.checked_at if stored and unasked else now,
+                "stale": visit.is_stale,
                 "root": visit.ticket.referrer is None,
                 "reader": reader,
-                "links": pack(list(dict.fromkeys(lead.url for lead in visit.leads))),
+                "links": pack(_links_to_keep(connection, visit)),
                 "reading": _pack_reading(visit.reading) if visit.reading else None,
             }
     save_answers(connection, answers)
     for batch in batches(known):
         connection.execute(delete(readings).where(readings.c.url.in_(batch)))
         connection.execute(insert(readings), [known[url] for url in batch])
+
+
+def _links_to_keep(connection: Connection, visit: Visit) -> list[str]:
+    """A redirect or a blank page does not show that the earlier links are gone."""
+    links = [lead.url for lead in visit.leads]
+    is_blank = visit.reason and visit.reason.rule in (Rule.EMPTY, Rule.NEEDS_SCRIPTS)
+    if visit.ticket.stored and (visit.redirect or is_blank):
+        links += links_of(connection, visit.ticket.url)
+    return list(dict.fromkeys(links))
 
 
 def every_answer(connection: Connection) -> Iterator[tuple[str, str, Answer]]:

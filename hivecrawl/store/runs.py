@@ -10,7 +10,7 @@ from hivecrawl.store import documents
 from hivecrawl.store.database import Database, crawl_row, now_in
 from hivecrawl.store.entries import Entry
 from hivecrawl.store.ledger import ENTRIES, wake_queues
-from hivecrawl.store.removal import unlinked_pages
+from hivecrawl.store.removal import fates
 from hivecrawl.store.schema import State, added_seeds, crawl, nodes, queues, urls
 
 Terms = dict[str, dict[str, Any]]  # options by role: shape, limit and manner
@@ -46,20 +46,27 @@ def _size(limit: int | None) -> float:
 
 
 def begin(
-    store: Database, connection: Connection, node: str, terms: Terms, given: dict[str, Any]
+    store: Database,
+    connection: Connection,
+    node: str,
+    terms: Terms,
+    given: dict[str, Any],
+    job: str | None,
 ) -> Start:
+    """Nodes with the same `job` belong to one run, even one that starts when it is over."""
     row, now = crawl_row(connection, lock=True), now_in(connection)
     if not store.is_shared:  # the folder's lock says that any other node is dead
         connection.execute(delete(nodes))
         connection.execute(update(queues).values(node=None, lease_until=0))
     others = select(nodes.c.name).where(nodes.c.alive_until > now, nodes.c.name != node)
-    if connection.execute(others).first():
+    is_late = store.is_shared and job and job == row.job and row.finished_at
+    if is_late or connection.execute(others).first():
         _refuse_differences(row, terms, "shape", "limit", "manner")
         return "joined"
     if store.is_shared and row.terms and row.finished_at is None:
         _refuse_differences(row, terms, "shape")
     start = how_to_start(row.terms, terms, row.finished_at is not None, _cut_by(connection, row))
-    connection.execute(update(crawl).values(terms=terms, given=given, finished_at=None))
+    connection.execute(update(crawl).values(terms=terms, given=given, job=job, finished_at=None))
     if start == "new":
         for table in (urls, queues, added_seeds, nodes):
             connection.execute(delete(table))
@@ -79,8 +86,9 @@ def enrol(connection: Connection, node: str, alive_until: float) -> None:
 def finish(connection: Connection) -> None:
     row = crawl_row(connection, lock=True)
     if row.finished_at is None:
-        if row.run > 1:
-            documents.remove(connection, row.run, sorted(unlinked_pages(connection)))
+        removed, left_out = fates(connection, row.run, row.seeds_done)
+        documents.remove(connection, row.run, removed)
+        documents.leave_out(connection, left_out)
         connection.execute(update(crawl).values(finished_at=now_in(connection)))
 
 
@@ -90,7 +98,7 @@ def _refuse_differences(row: Row[Any], terms: Terms, *roles: str) -> None:
         shown = ", ".join(n if n == "seeds" else f"{n} (the crawl has {theirs[n]})" for n in names)
         raise OptionError(
             f"this node's options differ from those of the unfinished crawl in {shown};"
-            " give the same, or name another project"
+            " give the same, or name another project (a killed node counts until its lease ends)"
         )
 
 

@@ -43,6 +43,7 @@ crawl = Table(
     Column("run", Integer, nullable=False, default=0),  # one pass from the seeds to the end
     Column("given", JSON, nullable=False, default={}),  # the options as the user gave them
     Column("terms", JSON, nullable=False, default={}),  # the options in force, by role
+    Column("job", Text),  # on Scrapyd
     Column("started_at", Double),
     Column("finished_at", Double),
     Column("taken", BigInteger, nullable=False, default=0),  # what max_pages counts
@@ -116,6 +117,7 @@ documents = Table(
     Column("run", Integer, nullable=False),  # the last that wrote it
     Column("place", BigInteger, nullable=False),  # in that run's output
     Column("removed", Boolean, nullable=False),
+    Column("left_out", Boolean, nullable=False),  # see removal.py
     Column("record", LargeBinary),  # left out of a temporary store
     Index("documents_by_hash", "run", "hash"),
     Index("documents_in_order", "run", "place"),
@@ -151,9 +153,10 @@ readings = Table(
     Column("url", Text, primary_key=True),
     Column("kind", Text, nullable=False),  # names its row in responses
     Column("checked_at", Double, nullable=False),
+    Column("stale", Boolean, nullable=False),
     Column("root", Boolean, nullable=False),  # no page led to it
     Column("reader", Text, nullable=False),  # the version and options that made `reading`
-    Column("links", LargeBinary, nullable=False),
+    Column("links", LargeBinary, nullable=False),  # as of the last time that it had content
     Column("reading", LargeBinary),
 )
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.support.runs import ROOT, is_alive, need, scrapy_command, wait_until
-from tests.support.sites import page, redirect, text
+from tests.support.sites import Reply, page, redirect, text
 
 APP = """fetch("/api" + location.pathname).then(r => r.json()).then(html => {
     document.getElementById("root").innerHTML = html;
@@ -65,6 +65,34 @@ def test_a_client_rendered_site_gives_its_text_and_links(app, crawl, tmp_path):
     assert crawl(project=tmp_path / "p", offline="yes").records == run.records
     app.pages["/api/moved"] = content("Changed")
     assert "# Changed" in crawl(project=tmp_path / "p")["/a"]["markdown"]
+
+
+@pytest.mark.usefixtures("browser")
+def test_an_apps_error_message_is_not_its_content(app, crawl, tmp_path):
+    app.pages["/app.js"] = text(
+        APP[:-1] + '.catch(() => root.innerText = "Oh no");', "text/javascript"
+    )
+    first = crawl(f"{app.url}/a", render="auto", project=tmp_path / "p")
+    app.pages["/api/moved"] = Reply(status=503)
+    again = crawl(project=tmp_path / "p")
+    assert again["/a"]["markdown"] == first["/a"]["markdown"]
+    assert f"it needs {app.url}/api/a, which gave HTTP error: HTTP 503" in again.stderr
+
+
+@pytest.mark.usefixtures("browser")
+def test_polling_a_new_address_and_shadow_trees(app, crawl):
+    app.pages["/"] = shell("""
+        history.replaceState(null, "", "/docs/intro");
+        setInterval(() => fetch("/ping?" + Date.now()), 50);
+        customElements.define("x-note", class extends HTMLElement {
+            connectedCallback() { this.attachShadow({mode: "open"}).innerHTML = "In <slot>"; }
+        });
+    """)
+    app.pages["/api/docs/intro"] = content("Intro", "next", extra="<x-note>the shade.</x-note>")
+    record = crawl(app.url, render="auto", max_depth=0)["/"]
+    assert record["links"] == [f"{app.url}/docs/next"]
+    assert "In the shade." in record["markdown"]
+    assert len(app.requests) < 100
 
 
 @pytest.mark.usefixtures("browser")

@@ -107,6 +107,13 @@ def test_the_cap_holds_for_the_whole_crawl(serve, postgres, tmp_path):
     assert second == first
 
 
+def test_a_job_that_starts_late_does_not_crawl_again(serve, postgres, crawl):
+    site = serve({"/": page("Start")})
+    for job in ("first", "first", "second"):
+        assert crawl(site.url, crawl="late", database=postgres.url, _job=job).paths == ["/"]
+    assert site.paths.count("/") == 2
+
+
 def test_a_node_with_other_options_is_refused(serve, postgres, crawl, tmp_path):
     site = serve({"/": Reply(seconds=600)})
     shared = {"url": site.url, "project": "strict", "database": postgres.url, "timeout": 600}

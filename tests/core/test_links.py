@@ -63,6 +63,9 @@ def test_repeating_paths(path, is_trap):
         ("/c?year=2026&month=1", "/c?year=2026&month=1&day=2", True),
         ("/calendar/7", "/calendar/8", True),
         ("/2026/12/first-post", "/2026/12/second-post", False),
+        ("/docs/2024.1/ch1.html", "/docs/2024.1/ch2.html", False),
+        ("/2026/12/1001", "/2026/12/1002", False),
+        ("/calendar.php?m=1&y=2026", "/calendar.php?m=2&y=2026", True),
         ("/notes/2026", "/notes/2027", False),
     ],
 )

@@ -49,6 +49,11 @@ def test_a_bad_option_is_named(arguments, words):
     assert "secret" not in str(error.value)
 
 
+def test_repeated_headers_are_joined_and_an_agent_header_counts():
+    options = make_options({"headers": ["cookie: a=1", "Cookie: b=2", "User-Agent: mybot/1"]})
+    assert (options.header_values["Cookie"], options.user_agent) == ("a=1; b=2", "mybot/1")
+
+
 def test_the_user_wins_over_a_preset_and_a_preset_over_defaults():
     options = make_options({"preset": "docs", "max_pages": 7}, {"max_depth": 9, "delay_ms": 1})
     assert (options.max_pages, options.max_depth, options.delay_ms) == (7, None, 1)

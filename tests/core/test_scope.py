@@ -1,9 +1,12 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hivecrawl.core.manuals import manual_folder
 from hivecrawl.core.options import make_options
-from hivecrawl.core.scope import Scope, manual_folder
+from hivecrawl.core.scope import Scope
 from hivecrawl.core.seeds import make_seed
 
 # Mode, seed, candidate, hops, what Heritrix 1 answers and, where it differs, what we answer.
@@ -116,6 +119,7 @@ def test_accept_takes_templates_and_queries():
 def test_accept_hostname_defines_the_host_scope():
     scope = scope_of("www.a.org", accept_hostname="https://{docs.|}%s")
     assert admits(scope, "https://docs.a.org/x")
+    assert admits(scope, "https://www.a.org/x")
     assert not admits(scope, "http://a.org/x")
 
 
@@ -139,6 +143,30 @@ def test_a_manuals_leaf_page_stands_for_its_folder():
     assert manual_folder("http://a/docs/intro/", ["http://a/docs/next/"]) == "http://a/docs/"
     assert manual_folder("http://a/docs", ["http://a/docs/intro", "http://a/blog"]) is None
     assert manual_folder("http://a/docs/intro.html", []) is None
+    assert manual_folder("http://a/docs/intro", ["http://a/docs/intro/map.png"]) == "http://a/docs/"
+    sidebar = ["http://a/docs/start/one", "http://a/docs/api", "http://a/docs/faq"]
+    assert manual_folder("http://a/docs/start/", sidebar) == "http://a/docs/"
+    assert (
+        manual_folder("http://a/p/docs", ["http://a/p/docs/x", "http://a/p/a", "http://a/p/b"])
+        is None
+    )
+
+
+@pytest.mark.parametrize(
+    ("way", "folder"),
+    [
+        ("/docs /docs/ /docs/intro/welcome.html", "/docs"),
+        ("/ /en/latest/intro/ /en/latest/intro/one", "/en/latest"),
+        ("/docs/ /docs/v2/start", "/docs/v2"),
+        ("/old/ /manual/index.html", "/manual"),
+    ],
+)
+def test_a_redirect_to_a_chapter_keeps_the_whole_manual(way, folder):
+    urls = [f"http://a.org{path}" for path in way.split()]
+    scope = scope_of(urls[0], scope="manual")
+    for old, new in pairwise(urls):
+        scope.add_seed(make_seed(new), moved_from=old)
+    assert scope.describe() == [f"manual: a.org{folder}"]
 
 
 @pytest.mark.parametrize("mode", ["host", "path", "domain", "surt"])

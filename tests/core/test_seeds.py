@@ -32,7 +32,10 @@ def test_a_typed_url(typed, url):
     assert make_seed(typed).url == url
 
 
-@pytest.mark.parametrize("typed", ["word", "ftp://me:secret@a.org/", "http://me:secret@/", "3.14"])
+@pytest.mark.parametrize(
+    "typed",
+    ["word", "ftp://me:secret@a.org/", "http://me:secret@/", "http://me:a#secret@b/", "3.14"],
+)
 def test_what_is_no_url_is_refused_without_its_password(typed):
     with pytest.raises(OptionError) as error:
         make_seed(typed)
@@ -48,6 +51,7 @@ def test_what_is_no_url_is_refused_without_its_password(typed):
         ("a.org/x, b.org", ["a.org/x", "b.org"]),
         ("http://a.org/Washington,_D.C.", ["http://a.org/Washington,_D.C."]),
         ("http://a.org/?u=1,http://b.org/", ["http://a.org/?u=1,http://b.org/"]),
+        ("http://me:a,b,c@a.org/ me:d@b.org/", ["http://me:a,b,c@a.org/", "me:d@b.org/"]),
         ("a.org/{x,y|z}", ["a.org/{x,y|z}"]),
         ("my notes/page one.html", ["my notes/page one.html"]),
     ],
@@ -63,6 +67,7 @@ def test_a_site_is_not_mistaken_for_a_folder_of_its_name(tmp_path):
     assert locate("example.org", tmp_path) == "example.org"
     assert locate("./example.org", tmp_path) == f"{tmp_path.as_uri()}/example.org/"
     assert locate("docs", tmp_path) == f"{tmp_path.as_uri()}/docs/"
+    assert locate(f"{tmp_path.as_uri()}/docs", tmp_path) == f"{tmp_path.as_uri()}/docs/"
     assert locate("notes.md", tmp_path) == f"{tmp_path.as_uri()}/notes.md"
     with pytest.raises(OptionError, match="no file or folder"):
         locate("missing.html", tmp_path)
@@ -83,6 +88,7 @@ def test_a_site_is_not_mistaken_for_a_folder_of_its_name(tmp_path):
         "# café\nhttps://a.org/x,y\nb.net\n".encode("cp1252"),
         'url\n"https://a.org/x,y"\nb.net\n',
         "```\nhttps://a.org/x,y\nb.net\n```\n",
+        "https://a.org/x,y,https://b.net/\n",
         "URL\nhttps://a.org/x,y\nb.net\n",
         'Name,URL\nA,"https://a.org/x,y"\n"B, the\nsecond",b.net\n,\n',
         "sep=;\nName;Page URL\nA;https://a.org/x,y\nB;b.net\n",
@@ -103,6 +109,8 @@ def test_a_csv_file_needs_no_header():
     [
         ("a.org\nnonsense\nb.net\na.org/{3-1}\n", ["line 2", "line 4"]),
         ('a.org\n""\n<>\n', ["line 2", "line 3"]),
+        ("name,url\nA,htp//typo\nB,b.net\n", ["line 2"]),
+        ("Nom;Adresse\nA;htp//typo\nB;b.net\n", ["line 2"]),
         ("nonsense here\na.org\n", ["line 1"]),
         ("broken link\na.org\n", ["line 1"]),
         ("name,url\nA,a.org\nB,\n", ["line 3"]),

@@ -3,7 +3,9 @@
 import gzip
 import re
 import time
+import zlib
 
+import brotli
 import psutil
 
 from tests.support.bad_pages import MIB, bad_pages
@@ -20,6 +22,10 @@ def test_a_hundred_good_pages_among_all_the_bad_ones(serve, tmp_path):
     site.pages["/good/8"] = Reply(
         page("Odd"), headers={"X-Name": "caf\xe9", "X-Long": "a" * 20_000}
     )
+    packers = {"br": brotli.compress, "deflate": zlib.compress, "gzip": gzip.compress}
+    for number, (encoding, pack) in enumerate(packers.items()):
+        headers = {"Content-Encoding": encoding, "Set-Cookie": "bad=a\x01b", "ETag": "\xe9"}
+        site.pages[f"/good/{number}"] = Reply(pack(page(encoding).encode()), headers=headers)
     site.pages["/"] = page("Start", *bad, "/hop/0", *good)
     site.pages |= {f"/hop/{n}": redirect(f"/hop/{n + 1}") for n in range(99)}
     flags = ["--delay-ms", "0", "--timeout", "5", "-v", "INFO", "-p", "p", "-o", "out.jsonl"]
@@ -112,3 +118,11 @@ def test_a_ten_megabyte_page_is_extracted_whole(serve, crawl):
     (record,) = crawl(serve({"/": page("Spec", extra=body)}).url).records
     assert record["markdown"].count("= 1*DIGIT") == 10_500
     assert record["markdown"].count("Each word is kept.") == 10_500 * 50
+
+
+def test_a_slow_host_does_not_keep_places_under_the_cap(serve, crawl):
+    paths = [f"/{n}" for n in range(30)]
+    slow = serve({"/": page("Slow", *paths)}, "127.0.0.2")
+    slow.fallback, slow.pages["/robots.txt"] = Reply(seconds=600), text("")
+    fast = serve({"/": Reply(page("Fast", *paths), seconds=0.5)} | {p: page(p) for p in paths})
+    assert crawl(f"{slow.url} {fast.url}", max_pages=20, timeout=600).paths[2:] == paths[:18]

@@ -153,3 +153,16 @@ def test_a_seeds_redirect_widens_the_scope(serve, crawl):
         (f"{new.url}/", 0),
         (f"{new.url}/a", 1),
     ]
+
+
+def test_a_site_that_insists_on_its_session_id_is_still_read(serve, crawl):
+    target = "/?sid=" + "a" * 32
+    site = serve({"/": redirect(target), target: page("Start")})
+    assert crawl(site.url).paths == [target]
+    assert "Content-Length" not in site.requests[-1].headers
+
+
+def test_a_page_with_text_and_a_slow_refresh_is_kept(serve, crawl):
+    refresh = '<meta http-equiv="refresh" content="4; url=/b">'
+    site = serve({"/": page("Start", head=refresh), "/b": page("B")})
+    assert crawl(site.url).paths == ["/", "/b"]

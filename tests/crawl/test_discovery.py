@@ -30,7 +30,7 @@ def test_each_kind_of_list_works_as_a_seed(serve, crawl):
             gzip.compress(sitemap(f"{url}/a?x=1&y=2", f"{url}/shut", other.url).encode()),
             "application/octet-stream",
         ),
-        "/map.txt": text(f"\ufeff{url}/b\r\n\r\n{url}/c\r\n"),
+        "/map.txt": text(f"\ufeff# made today\r\n{url}/b\r\n\r\n{url}/c\r\n{url}/c d\r\n"),
         "/rss": text(
             f"<rss><channel><item><link>{url}/d</link></item></channel></rss>", "text/xml"
         ),
@@ -41,7 +41,7 @@ def test_each_kind_of_list_works_as_a_seed(serve, crawl):
         "/llms.txt": text("# Site\n\n## Docs\n\n- [F](/f): notes\n"),
     }
     run = crawl(url + "/{index.xml|rss|atom|llms.txt}", max_depth=0)
-    assert sorted(run.paths) == ["/a?x=1&y=2", "/b", "/c", "/d", "/e", "/f"]
+    assert sorted(run.paths) == ["/a?x=1&y=2", "/b", "/c", "/c%20d", "/d", "/e", "/f"]
     assert "/shut" not in site.paths
     assert other.requests == []
 

@@ -85,3 +85,26 @@ def test_broken_pages_do_not_cost_their_host():
 )
 def test_retry_after_values(value, seconds):
     assert retry_after_seconds(value, 10) == seconds
+
+
+def test_a_long_delay_of_one_crawl_does_not_bind_another(tmp_path):
+    clock = Clock()
+
+    async def fetch(delay):
+        gates = Gates(delay, 1, clock, clock.sleep)
+        gates.board = tmp_path
+        passage = await gates.enter("a.org", lambda: True)
+        passage.sent()  # and its process ends with no answer
+
+    asyncio.run(fetch(3600))
+    asyncio.run(fetch(0.3))
+    assert 0.3 <= clock.now < 2
+
+
+def test_the_one_queue_of_a_serial_crawl_rests_for_all_its_hosts():
+    clock = Clock()
+    leaving, taking = Gates(0.3, 1, clock), Gates(0.3, 1, clock, clock.sleep)
+    leaving.pace("a.org").obey_crawl_delay(4)
+    taking.rest("", leaving.rests([""])[""])
+    asyncio.run(taking.enter("a.org", lambda: True))
+    assert clock.now == pytest.approx(4)

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import psutil
@@ -108,3 +109,21 @@ def test_an_interrupted_run_keeps_the_earlier_file_and_leaves_no_worker(serve, t
         assert process.returncode == 130
         assert "Interrupted with 1 URL waiting." in stderr
         assert "Traceback" not in stderr
+
+
+def test_batches_are_replaced_too(serve, tmp_path):
+    site = serve({"/": page("Start", "/a"), "/a": page("A")})
+    (tmp_path / "b-1.jsonl").write_text("earlier\n")
+    settings = {"FEED_EXPORT_BATCH_ITEM_COUNT": 1}
+    finish(scrapy_command(tmp_path / "b-%(batch_id)d.jsonl", settings, url=site.url), cwd=ROOT)
+    assert [read_records(path)[0]["title"] for path in sorted(tmp_path.iterdir())] == ["Start", "A"]
+
+
+def test_a_slow_reader_makes_no_page_time_out(serve, tmp_path):
+    words = "<p>" + "More words. " * 10_000
+    site = serve({f"/{n}": Reply(page(f"N{n}", extra=words), seconds=0.3) for n in range(12)})
+    command = scrapy_command("-:jsonl", {"RETRY_ENABLED": 0}, url=site.url + "/{0-11}", timeout=2)
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as process:
+        first = process.stdout.read(1)
+        time.sleep(4)
+        assert len((first + process.stdout.read()).splitlines()) == 12

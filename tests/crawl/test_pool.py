@@ -16,8 +16,8 @@ def after(mishap, seconds):
     """Two results from a pool whose worker has had a mishap."""
 
     async def run():
-        limits = iter([seconds, 60])
-        pool, before = Pool(1, lambda _: next(limits)), psutil.Process().children()
+        limits = iter([seconds, 60, 60])
+        pool, before = Pool(1, lambda _: asyncio.timeout(next(limits))), psutil.Process().children()
         await pool.warm_up()
         (worker,) = set(psutil.Process().children()) - set(before)
         mishap(worker)
@@ -31,7 +31,7 @@ def after(mishap, seconds):
 
 def test_a_worker_that_hangs_costs_one_page():
     first, second = after(psutil.Process.suspend, 1)
-    assert str(first) == "unreadable: reading took over the limit of 1 s"
+    assert str(first) == "unreadable: reading took over the limit of 20 s"
     assert second.page.markdown.strip() == "Some words."
 
 

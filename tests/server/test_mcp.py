@@ -58,6 +58,7 @@ def test_list_ingest_read_and_search(serve):
             for n in (1, 2, 3, 4)
         ]
         assert parts.pop().is_error
+        assert not (await client.call_tool("read", {"url": site.url})).is_error
         whole = "".join(part.structured_content["markdown"] for part in parts)
         assert whole.count("says a few more words.") == 500
         (hit,) = (await client.call_tool("search", {"query": "tawny"})).structured_content["hits"]
@@ -81,6 +82,7 @@ def test_each_refusal(serve, tmp_path):
         ({"url": site.url, "crawl-delay-ms": 299}, "--allow-short-delay"),
         ({"url": site.url, "crawl-pages": 201}, "--page-ceiling"),
         ({"url": site.url, "crawl-pages": None}, "--page-ceiling"),
+        ({"url": site.url + "/{1-201}"}, "--page-ceiling"),
         ({"url": site.url, "crawl-depth": -1}, "crawl-depth=-1"),
         ({"url": site.url, "private": "any"}, "unknown parameter"),
         ({"url": site.url, "source": "other"}, "there is web-crawl"),

@@ -69,7 +69,28 @@ def test_a_limit_or_a_failure_removes_nothing(site, project):
     assert "Stale: 1 kept" in run.stderr
     site.pages["/robots.txt"] = Reply(status=503)
     assert all(record["metadata"]["stale"] for record in project.crawl().records)
+    assert all(record["metadata"]["stale"] for record in project.crawl("--offline").records)
     assert project.changes("--since", 1) == {}
+
+
+@pytest.mark.parametrize(
+    "failure", [redirect("/down"), redirect("/down", 301), redirect("/b"), Reply("")]
+)
+def test_a_page_that_redirects_or_is_blank_for_now_removes_nothing(site, project, failure):
+    first = project.crawl(site.url)
+    site.pages |= {"/a": failure, "/down": Reply(status=500)}
+    project.crawl()
+    assert project.changes() == {}
+    assert sorted(project.run("export", "jsonl", "-o", "out.jsonl").paths) == sorted(first.paths)
+
+
+def test_exports_leave_out_what_the_crawl_no_longer_takes(site, project):
+    project.crawl(site.url)
+    site.pages["/b1"].headers["X-Robots-Tag"] = "noindex"  # it comes with a 304
+    assert project.crawl("--exclude", "/a$").paths == ["/", "/b"]
+    assert project.changes() == {}
+    project.crawl("--max-pages", 1)
+    assert project.run("export", "jsonl", "-o", "out.jsonl").paths == ["/", "/b"]
 
 
 def test_extraction_runs_again_with_no_network(site, project):

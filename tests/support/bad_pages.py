@@ -58,16 +58,22 @@ def bomb(encoding):
     return Reply(body, headers={"Content-Encoding": encoding})
 
 
+def cut(encoding, compress):
+    return Reply(compress(HALF)[:-40], headers={"Content-Encoding": encoding})
+
+
 def bad_pages():
     many_links = "".join(f'<a href="/n{n}">.</a>' for n in range(1_000_000))
-    cut_gzip = Reply(gzip.compress(HALF)[:-40], headers={"Content-Encoding": "gzip"})
     return {
         "/drip": (drip, "timeout"),
         "/silent": (Reply(seconds=60), "timeout"),
         "/flood": (flood, "over the limit of 32 MiB"),
         "/gzip-bomb": (bomb("gzip"), "decompressed, it is over the limit"),
         "/brotli-bomb": (bomb("br"), "decompressed, it is over the limit"),
-        "/cut-gzip": (cut_gzip, "cut short"),
+        "/cut-gzip": (cut("gzip", gzip.compress), "cut short"),
+        "/cut-br": (cut("br", brotli.compress), "cannot decompress"),
+        "/cut-deflate": (cut("deflate", zlib.compress), "cannot decompress"),
+        "/unknown-coding": (cut("compress", zlib.compress), "is unknown"),
         "/too-long": (Reply(HALF, headers={"Content-Length": 10**12}), "over the limit"),
         "/too-short": (raw(HEAD + b"Content-Length: 9999\r\n\r\n" + HALF), "cut short"),
         "/reset": (reset(b"Content-Length: 9999\r\n\r\n"), "network error"),
