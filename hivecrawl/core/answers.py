@@ -1,7 +1,7 @@
 """What an HTTP answer means for a crawl."""
 
 import re
-from http.client import responses
+from http import HTTPStatus
 from string import punctuation
 from urllib.parse import quote
 
@@ -13,6 +13,7 @@ from hivecrawl.core.urls import resolve
 from hivecrawl.core.visits import Answer, Stored, Ticket, Visit
 
 _REDIRECTS = (300, 301, 302, 303, 307, 308)
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _GONE = (404, 410)
 
 
@@ -30,7 +31,7 @@ def is_failure(answer: Answer) -> bool:
 
 
 def status_reason(status: int) -> Reason:
-    detail = f"HTTP {status} {responses.get(status, '')}".strip()
+    detail = f"HTTP {status} {_PHRASES.get(status, '')}".strip()
     return Reason(Rule.GONE if status in _GONE else Rule.STATUS, detail)
 
 

@@ -9,7 +9,7 @@ from hivecrawl.core import limits
 from hivecrawl.core.reasons import Reason, Rule
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
-_SMALL_MARGIN = 0.03  # of the delay
+_AT_ONCE, _SMALL_MARGIN = 0.03, 0.01  # shares of the delay
 _UNAVAILABLE = (None, 429, 502, 503, 504)  # None: no answer
 
 
@@ -47,8 +47,8 @@ class Pace:
 
         A host that answers at once is given time to; one that never does gets a small margin.
         """
-        small = self.delay * _SMALL_MARGIN
-        self.last_sent, self.margin = now, self.delay if self.latency < small else small
+        share = 1 if self.latency < _AT_ONCE * self.delay else _SMALL_MARGIN
+        self.last_sent, self.margin = now, share * self.delay
 
     def ended(self, sent_at: float, now: float) -> None:
         self.latency = now - sent_at

@@ -8,7 +8,6 @@ from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.records import Choice, Hop, Link, Page
 from hivecrawl.core.urls import without_fragment
 from hivecrawl.core.visits import Job, Reading
-from hivecrawl.extraction.embeds import find_embeds
 from hivecrawl.extraction.lists import is_llms_txt, is_named_as_list, read_list
 from hivecrawl.extraction.read import read_page
 
@@ -57,5 +56,7 @@ def _as_page(job: Job) -> Reading:
     else:
         reading = Reading("asset", Page(job.url, "text", job.content_type))
     if job.assets:
+        from hivecrawl.extraction.embeds import find_embeds  # only a mirror pays for the import
+
         reading.page.links += find_embeds(*job[:3], with_links=reading.kind == "asset")
     return reading
