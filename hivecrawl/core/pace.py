@@ -30,7 +30,7 @@ class Pace:
     crawl_delay: float = 0
     last_sent: float = float("-inf")
     margin: float = 0  # added to the delay until the last request is answered
-    latency: float = 0  # of the last answer
+    latencies: tuple[float, ...] = ()  # of the last three answers
     paused_until: float = float("-inf")
     failures: int = 0  # in a row
     given_up: Reason | None = None
@@ -47,11 +47,11 @@ class Pace:
 
         A host that answers at once is given time to; one that never does gets a small margin.
         """
-        share = 1 if self.latency < _AT_ONCE * self.delay else _SMALL_MARGIN
+        share = 1 if min(self.latencies, default=0) < _AT_ONCE * self.delay else _SMALL_MARGIN
         self.last_sent, self.margin = now, share * self.delay
 
     def ended(self, sent_at: float, now: float) -> None:
-        self.latency = now - sent_at
+        self.latencies = (*self.latencies[-2:], now - sent_at)
         if sent_at == self.last_sent:
             self.last_sent, self.margin = min(sent_at + self.margin, now), 0
 

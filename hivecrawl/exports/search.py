@@ -45,7 +45,7 @@ class Index:
         self._lock = threading.Lock()
         self._name = path or "the search index"
         with self._errors():
-            self._db = sqlite3.connect(path, 30, check_same_thread=False)
+            self._db = sqlite3.connect(path, timeout=30, check_same_thread=False)
             try:
                 self._db.executescript(_TABLES)
             except sqlite3.Error:

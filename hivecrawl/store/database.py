@@ -154,7 +154,7 @@ def _open_folder(folder: Path, write: bool) -> Database:
 def _sqlite(address: str, mode: str) -> Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(
-            address, 30, isolation_level=None, check_same_thread=False, uri=True
+            address, timeout=30, isolation_level=None, check_same_thread=False, uri=True
         )
         for pragma in (mode, "synchronous=NORMAL", "cache_size=-8192"):
             connection.execute(f"PRAGMA {pragma}")

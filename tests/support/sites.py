@@ -1,6 +1,9 @@
 """A loopback web server that answers from a table, and records what it was asked."""
 
 import random
+import socket
+import struct
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -9,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 from typing import NamedTuple
 
+SO_TIMESTAMP = 29 if sys.platform == "linux" else None
 WORDS = ["river", "stone", "lamp", "garden", "winter", "copper", "signal", "meadow", "the", "of"]
 MENU = '<header><nav><a href="/menu-a">Menu A</a> <a href="/menu-b">Menu B</a></nav></header>'
 
@@ -46,12 +50,25 @@ class Asked(NamedTuple):
     headers: dict
 
 
+def arrival_time(connection):
+    """When the kernel got the next request. A busy machine wakes the server's thread later."""
+    if SO_TIMESTAMP and type(connection) is socket.socket:
+        for _, _, stamp in connection.recvmsg(1, 64, socket.MSG_PEEK)[1]:
+            seconds, microseconds = struct.unpack("ll", stamp)
+            return seconds + microseconds / 10**6
+    return None
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle_one_request(self):
+        self.arrived_at = arrival_time(self.connection)
+        super().handle_one_request()
+
     def do_GET(self):
-        self.server.requests.append(Asked(time.monotonic(), self.path, self.headers))
+        self.server.requests.append(Asked(self.arrived_at or time.time(), self.path, self.headers))
         reply = self.server.pages.get(self.path) or self.server.fallback
         if callable(reply):
             reply = reply(self)
@@ -88,6 +105,8 @@ class Site(ThreadingHTTPServer):
 
     def __init__(self, pages=None, address="127.0.0.1", port=0, tls=None):
         super().__init__((address, port), Handler)
+        if SO_TIMESTAMP:
+            self.socket.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMP, 1)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"http{'s' if tls else ''}://{address}:{self.server_port}"
