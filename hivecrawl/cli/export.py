@@ -22,12 +22,19 @@ OutputFolder = Annotated[
 
 
 @app.command()
-def jsonl(project: Project, output: OutputFile, database: DatabaseUrl = None) -> None:
+def jsonl(
+    project: Project,
+    output: OutputFile,
+    database: DatabaseUrl = None,
+    older: Annotated[
+        bool, typer.Option("--older", help="The versions that changes replaced.")
+    ] = False,
+) -> None:
     """The documents, one JSON line each."""
     from hivecrawl.exports.jsonl import write_jsonl
 
     with stored_crawl(project, database) as connection, whole_file(output) as file:
-        written = write_jsonl(connection, file)
+        written = write_jsonl(connection, file, older)
     _tell(written, "document", output)
 
 

@@ -20,7 +20,7 @@ _HOST = re.compile(
 )
 _CREDENTIALS = re.compile(r"^([^/@]*://|(?=[^/@]*:))([^/?#]*)@")
 # Not inside a template's group, nor a comma inside a password.
-_GAP = r"(,*\s[\s,]*|,+(?![^\s/:]*@))(?![^{}]*\})"
+_GAP = r"(,*\s[\s,]*|,+(?![^\s/:]*@))(?![^{}]{0,1000}\})"
 _ESCAPE_HINT = "; percent-encode any /, ? or # in a password"
 _PATH_START = ("/", "./", "../", "~")
 _PAGE_SUFFIXES = (

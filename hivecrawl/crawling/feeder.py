@@ -83,8 +83,10 @@ class Feeder:
             if self._has_begun:
                 with suppress(StoreError):  # a lease that is not given up runs out
                     await self._in_thread(partial(frontier.leave, self._rests(frontier)))
-                with suppress(StoreError):
+                try:
                     self._session.summary.tally = await self._in_thread(partial(_count, frontier))
+                except StoreError as error:
+                    self._session.fail(str(error))
             await self._in_thread(frontier.store.close)
         self._thread.shutdown()
 

@@ -121,15 +121,11 @@ def current(connection: Connection) -> Iterator[Record]:
         yield from map(unpack, connection.execute(query, execution_options=_STREAMED).scalars())
 
 
-def find(connection: Connection, url: str) -> Record | None:
-    blob = connection.execute(_current().where(documents.c.url == url)).scalar()
-    return unpack(blob) if blob else None
-
-
-def older_versions(connection: Connection, url: str) -> list[Record]:
-    """Oldest first."""
-    query = select(changes.c.before).where(changes.c.url == url, changes.c.before.is_not(None))
-    return [unpack(blob) for blob in connection.execute(query.order_by(changes.c.id)).scalars()]
+def older_versions(connection: Connection) -> Iterator[Record]:
+    """Each version that a change or a removal replaced, oldest first."""
+    query = select(changes.c.run, changes.c.before).where(changes.c.before.is_not(None))
+    for run, blob in connection.execute(query.order_by(changes.c.id), execution_options=_STREAMED):
+        yield {"replaced_in_run": run, **unpack(blob)}
 
 
 def changes_since(connection: Connection, run: int) -> Iterator[Change]:

@@ -54,6 +54,9 @@ def test_changes_are_judged_on_content_and_keep_older_versions(site, project):
     project.crawl()
     assert project.changes() == {}
     assert len(project.changes("--since", 1)) == 4
+    older = project.run("export", "jsonl", "--older", "-o", "out.jsonl")
+    assert (sorted(older.paths), older["/a"]["replaced_in_run"]) == (["/a", "/a1", "/b1"], 2)
+    assert "A new paragraph" not in older["/a"]["markdown"]
 
 
 def test_a_limit_or_a_failure_removes_nothing(site, project):
