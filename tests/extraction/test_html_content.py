@@ -149,3 +149,9 @@ def test_wrapped_text():
 def test_an_unclosed_tracking_frame_does_not_swallow_the_page():
     html = f'<body><noscript><iframe src="/t" hidden/></noscript><main>{STORY}</main>'
     assert read(html).markdown == STORY_MARKDOWN
+
+
+def test_a_table_that_sets_a_menu_beside_a_short_text_is_no_table():
+    menu = '<a href="/">Home</a><br><a href="/us">About us</a><br><a href="/shop">Shop</a>'
+    page = read(f"<table><tr><td>{menu}</td><td><p>{SECOND}<p>{FIRST[:91]}</td></tr></table>")
+    assert page.markdown == f"{SECOND}\n\n{FIRST[:91].strip()}"

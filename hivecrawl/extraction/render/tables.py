@@ -21,11 +21,14 @@ def cells_of(row: LexborNode) -> list[LexborNode]:
     return [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
-def layout_rows(table: LexborNode, rows: list[list[LexborNode]]) -> list[bool]:
+def layout_rows(table: LexborNode, rows: list[list[LexborNode]], skipped: set[int]) -> list[bool]:
     """For each row, whether it holds what a pipe table cannot."""
     if table.attributes.get("role") in ("presentation", "none") or all(len(r) < 2 for r in rows):
         return [True] * len(rows)
     has_header = any(cell.tag == "th" for row in rows[:2] for cell in row)
+    # A menu beside the text: with the menu's cell gone, no row has two.
+    if not has_header and all(sum(c.mem_id not in skipped for c in row) < 2 for row in rows):
+        return [True] * len(rows)
     if not has_header and len(rows) <= 4 and any(_is_story(cell) for row in rows for cell in row):
         return [True] * len(rows)
     if all(node.mem_id == table.mem_id for node in table.css(_BLOCKS_IN_CELLS)):

@@ -202,7 +202,9 @@ class _Writer:
         self._walk(child for child in node.iter() if child.tag == "caption")
         rows = [tables.cells_of(r) for r in tables.rows_of(node) if r.mem_id not in self._skipped]
         grid = tables.Grid()
-        for cells, is_layout in zip(rows, tables.layout_rows(node, rows), strict=True):
+        for cells, is_layout in zip(
+            rows, tables.layout_rows(node, rows, self._skipped), strict=True
+        ):
             if is_layout:
                 self._add_grid(grid)
                 grid = tables.Grid()
