@@ -8,6 +8,7 @@ import typer
 from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import stored_crawl
 from hivecrawl.core.reasons import printable
+from hivecrawl.core.summary import counted
 from hivecrawl.exports.atomic import STANDARD_OUTPUT, whole_file, whole_folder
 
 app = typer.Typer(no_args_is_help=True, help="Write a stored crawl in another form.")
@@ -60,4 +61,4 @@ def warc(project: Project, output: OutputFile, database: DatabaseUrl = None) -> 
 
 def _tell(number: int, noun: str, output: str) -> None:
     place = "standard output" if output == STANDARD_OUTPUT else printable(output)
-    print(f"Wrote {number:,} {noun}{'' if number == 1 else 's'} to {place}.", file=sys.stderr)
+    print(f"Wrote {counted(number, noun)} to {place}.", file=sys.stderr)

@@ -14,6 +14,7 @@ from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import stored_crawl
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.reasons import printable
+from hivecrawl.core.summary import counted
 
 Source = Annotated[
     str | None,
@@ -51,7 +52,7 @@ def chunks(
                 count += 1
     if output != "-" or not count:
         name = "standard output" if output == "-" else output
-        print(f"Wrote {name}: {count:,} {'chunk' if count == 1 else 'chunks'}.", file=sys.stderr)
+        print(f"Wrote {name}: {counted(count, 'chunk')}.", file=sys.stderr)
 
 
 @export.app.command()
@@ -78,7 +79,7 @@ def llms(
     with _records(file, project, database) as records:
         count = write_llms(records, folder, title, summary)
     names = f"{folder / 'llms.txt'} and {folder / 'llms-full.txt'}"
-    print(f"Wrote {names}: {count:,} {'page' if count == 1 else 'pages'}.", file=sys.stderr)
+    print(f"Wrote {names}: {counted(count, 'page')}.", file=sys.stderr)
 
 
 def search(

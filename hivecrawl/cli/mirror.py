@@ -14,7 +14,7 @@ from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options import make_options
 from hivecrawl.core.presets import MIRROR_DEFAULTS
 from hivecrawl.core.reasons import printable
-from hivecrawl.core.summary import Summary
+from hivecrawl.core.summary import Summary, counted
 
 EXAMPLES = """\
 Examples:
@@ -67,7 +67,7 @@ def _save_files(project: str, summary: Summary, started_at: float) -> None:
     sys.stdout.flush()
     copies = [file for file in saved if file.is_copy]
     cached = sum(file.fetched_at < started_at for file in copies)
-    files = "1 file" if len(copies) == 1 else f"{len(copies):,} files"
+    files = counted(len(copies), "file")
     summary.outputs.append(f"{files} in {folder}, {cached:,} from the cache.")
     if others := len(saved) - len(copies):
         summary.outputs.append(f"Answers other than 200: {others:,} in {folder / STATUS_FOLDER}.")

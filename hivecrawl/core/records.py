@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 Format = Literal["html", "text", "markdown"]
 ContentKind = Literal["specification", "article", "page"]
 
+METADATA_KEYS = ("author", "published", "language", "description", "site", "canonical")
+
 
 class Hop(StrEnum):
     """How one URL leads to another."""

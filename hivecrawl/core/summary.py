@@ -72,18 +72,18 @@ class Summary:
         options, lines = self.options, []
         if self.start in ("resumed", "extended") and self.is_complete:
             lines.append("Carried on from an earlier run, whose pages were not fetched again.")
-        waiting = _counted(tally.waiting, "URL") + (" and more seeds" if tally.seeds_unread else "")
+        waiting = counted(tally.waiting, "URL") + (" and more seeds" if tally.seeds_unread else "")
         if self.stopped_by and not self.error:
             cause = "Interrupted" if self.is_interrupted else f"Stopped by {self.stopped_by}"
             again = " The same command carries on." if options.project else ""
             lines.append(f"{cause} with {waiting} waiting.{again}")
             if self.options.traversal == "DEPTH_FIRST_POSTORDER" and self.written < tally.documents:
-                unwritten = _counted(tally.documents - self.written, "document")
+                unwritten = counted(tally.documents - self.written, "document")
                 lines.append(f"Not written, for want of their descendants: {unwritten}.")
         elif self.is_complete and (tally.waiting or tally.seeds_unread):
             lines.append(f"Ended by max_pages={options.max_pages} with {waiting} waiting.")
         if tally.too_deep:
-            deeper = _counted(tally.too_deep, "URL")
+            deeper = counted(tally.too_deep, "URL")
             lines.append(f"Limited by max_depth={options.max_depth} with {deeper} waiting deeper.")
         is_alone = tally.documents == 1 and Rule.SCOPE in tally.skips
         if options.scope == "path" and is_alone and self.last_page:
@@ -94,7 +94,7 @@ class Summary:
 
 def figures(tally: Tally) -> list[str]:
     failed, skipped = sum(tally.failures.values()), sum(tally.skips.values())
-    lines = [f"{_counted(tally.documents, 'document')}, {failed:,} failed, {skipped:,} skipped."]
+    lines = [f"{counted(tally.documents, 'document')}, {failed:,} failed, {skipped:,} skipped."]
     if tally.failures:
         lines.append(f"Failed: {_by_rule(tally.failures)}.")
         lines += [f"  {example}" for example in tally.failure_examples]
@@ -102,7 +102,7 @@ def figures(tally: Tally) -> list[str]:
         lines.append(f"Skipped: {_by_rule(tally.skips)}.")
     if shells := tally.skips.get(Rule.NEEDS_SCRIPTS):
         advice = ADVICE[Rule.NEEDS_SCRIPTS]
-        lines.append(f"{_counted(shells, 'page')} empty until JavaScript runs; {advice}.")
+        lines.append(f"{counted(shells, 'page')} empty until JavaScript runs; {advice}.")
     sources = {"cache": "from the cache", "revalidated": "unchanged", "network": "downloaded"}
     if set(tally.sources) - {"network"}:
         parts = (f"{tally.sources.get(name, 0):,} {words}" for name, words in sources.items())
@@ -117,7 +117,7 @@ def figures(tally: Tally) -> list[str]:
     return lines
 
 
-def _counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -2,12 +2,12 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.core.records import Choice, Page
+from hivecrawl.core.records import METADATA_KEYS, Choice, Page
 from hivecrawl.extraction import shells
 from hivecrawl.extraction.content.selection import select
 from hivecrawl.extraction.declared import Declared, read_declared
 from hivecrawl.extraction.links import find_links, resolver
-from hivecrawl.extraction.metadata import METADATA_KEYS, page_metadata, site_name
+from hivecrawl.extraction.metadata import page_metadata, site_name
 from hivecrawl.extraction.parsing import TooComplexError, parse
 from hivecrawl.extraction.render.escaping import one_line
 from hivecrawl.extraction.render.writer import render

@@ -12,8 +12,6 @@ from hivecrawl.extraction.declared import Declared
 from hivecrawl.extraction.links import Resolver
 from hivecrawl.extraction.render.escaping import one_line
 
-METADATA_KEYS = ("author", "published", "language", "description", "site", "canonical")
-
 _AUTHOR_TAGS = ("author", "article:author", "citation_author", "dc.creator", "parsely-author")
 _DATE_TAGS = (
     "article:published_time",

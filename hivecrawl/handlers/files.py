@@ -11,13 +11,12 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 
-from hivecrawl.core.answers import wants_body
 from hivecrawl.core.media import FOLDER_LISTING
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.scope import is_seed
 from hivecrawl.core.urls import split
 from hivecrawl.crawling.gates import RefusedError
-from hivecrawl.scrapy_parts.messages import session_of
+from hivecrawl.scrapy_parts.messages import is_wanted, session_of
 
 _TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
 _TYPES.add_type("application/xhtml+xml", ".xhtml")
@@ -48,7 +47,7 @@ class FileHandler(BaseDownloadHandler):
         media, packing = _TYPES.guess_type(named.name)
         content_type = f"application/{packing}" if packing else media
         headers = {"Content-Type": content_type} if content_type else {}
-        if not wants_body(ticket, content_type, session_of(self.crawler).options.assets != "none"):
+        if not is_wanted(request, content_type, session_of(self.crawler)):
             return Response(url, headers=headers, flags=["download_stopped"])
         limit = request.meta.get(
             "download_maxsize", self.crawler.settings.getint("DOWNLOAD_MAXSIZE")

@@ -6,8 +6,8 @@ from scrapy import Request
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.http import Response
 
-from hivecrawl.core.answers import wants_body
 from hivecrawl.handlers.guard import current
+from hivecrawl.scrapy_parts.messages import is_wanted
 
 _NO_TIMEOUT = 10**8  # `guarded` keeps the time
 
@@ -18,10 +18,8 @@ class OwnLimits(BaseStreamingDownloadHandler[Any]):
 
     async def _read_response(self, response: Any, request: Request) -> Response:
         """Scrapy would fail a linked film as too large before we could skip it as no text."""
-        meta, assets = request.meta, current.get().session.options.assets != "none"
-        content_type = response.headers.get("content-type")
-        unwanted = not meta.get("any_type") and not wants_body(meta["ticket"], content_type, assets)
-        if not (unwanted or "first_bytes" in meta):
+        meta, content_type = request.meta, response.headers.get("content-type")
+        if is_wanted(request, content_type, current.get().session) and "first_bytes" not in meta:
             return await super()._read_response(response, request)
         limit = meta.get("download_maxsize", self._default_maxsize)
         meta["download_maxsize"] = 0

@@ -5,9 +5,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
-from hivecrawl.core.answers import wants_body
 from hivecrawl.middlewares.base import Middleware
-from hivecrawl.scrapy_parts.messages import header_text
+from hivecrawl.scrapy_parts.messages import header_text, is_wanted
 
 
 class TextualMiddleware(Middleware):
@@ -16,8 +15,5 @@ class TextualMiddleware(Middleware):
         crawler.signals.connect(self.check_headers, signals.headers_received)
 
     def check_headers(self, headers: Headers, request: Request) -> None:
-        if request.meta.get("any_type"):
-            return
-        content_type = header_text(headers, "Content-Type")
-        if not wants_body(request.meta["ticket"], content_type, self.options.assets != "none"):
+        if not is_wanted(request, header_text(headers, "Content-Type"), self.session):
             raise StopDownload(fail=False)

@@ -2,7 +2,7 @@
 
 from hivecrawl.core.fingerprint import content_hash
 from hivecrawl.core.plaintext import one_line
-from hivecrawl.core.records import Document, Hop, Page
+from hivecrawl.core.records import METADATA_KEYS, Document, Hop, Page
 from hivecrawl.core.urls import WEB_SCHEMES, clean
 from hivecrawl.profiles.provided import provided_rules
 from hivecrawl.profiles.rfc.parser import is_rfc, parse_rfc
@@ -14,7 +14,7 @@ BUILT_IN_RULES = (
     Rule(Profile("article", "html", "article"), lambda page: page.is_article),
     Rule(Profile("html", "html"), lambda page: True),
 )
-_UNKNOWN = dict.fromkeys(("author", "published", "language", "description", "site", "canonical"))
+_UNKNOWN = dict.fromkeys(METADATA_KEYS)
 _CITING_HOPS = (Hop.LINK, Hop.FRAME, Hop.NEXT_PAGE)
 _CITED_SCHEMES = (*WEB_SCHEMES, "file://")
 

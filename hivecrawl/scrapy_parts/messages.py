@@ -41,6 +41,11 @@ def request_for(ticket: Ticket, session: Session) -> Request:
     return request
 
 
+def is_wanted(request: Request, content_type: str | None, session: Session) -> bool:
+    meta, assets = request.meta, session.options.assets != "none"
+    return bool(meta.get("any_type")) or answers.wants_body(meta["ticket"], content_type, assets)
+
+
 def refusal(request: Request, reason: Reason) -> Response:
     """Stands for no answer. Unlike an exception, it reaches the spider middlewares."""
     request.meta["reason"] = reason

@@ -24,7 +24,7 @@ class Policy:
 
     def refusal(self, options: Options) -> str | None:
         """Private addresses are not judged here: only connecting shows what a name stands for."""
-        if not self.allow_files and any(u.lower().startswith(_LOCAL_STARTS) for u in options.url):
+        if not self.allow_files and any(map(is_local, options.url)):
             return unless("local files are refused", "--allow-files")
         if not self.allow_no_robots and not options.robots:
             return unless("robots.txt must be obeyed", "--allow-no-robots")
@@ -36,6 +36,10 @@ class Policy:
                 f"more than {self.page_ceiling} pages are refused", "a higher --page-ceiling"
             )
         return None
+
+
+def is_local(typed: str) -> bool:
+    return typed.lower().startswith(_LOCAL_STARTS)
 
 
 def unless(rule: str, flag: str) -> str:

@@ -18,7 +18,7 @@ from hivecrawl.core.seeds import looks_like_url, split_urls
 from hivecrawl.core.version import VERSION
 from hivecrawl.source.hosting import Health, Schema, Source
 from hivecrawl.source.parameters import OPTION_NAMES, options_from, parameter_schemas
-from hivecrawl.source.policy import Policy, RefusalError, unless
+from hivecrawl.source.policy import Policy, RefusalError, is_local, unless
 
 KEY, OWNER = "web-crawl", "hivecrawl"
 
@@ -109,7 +109,7 @@ class _Ingestion:
 
 def _as_web(typed: str) -> str:
     """So that `notes.md` is never looked for on the operator's disk."""
-    if "://" in typed or typed.lower().startswith(("file:", "/", ".", "~")):
+    if "://" in typed or is_local(typed):
         return typed
     if not looks_like_url(typed):
         raise OptionError(f"{typed!r} is not a URL")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.extraction.render.escaping import without_controls
-from hivecrawl.extraction.render.inline import longest_backticks
 from hivecrawl.extraction.tags import BLOCKS, NEVER_TEXT, TEXT, names
 
 # Highlighters that lay code out without <pre>.
@@ -26,11 +25,6 @@ _BARE_LANGUAGES = names(
 _NO_LANGUAGE = names("default none plain plaintext undefined auto nohighlight wrapper")
 _LINE_CLASSES = names("line code-line token-line")
 _NOT_LINES = names("td tbody")
-
-
-def fenced(code: str, language: str) -> str:
-    fence = "`" * max(3, longest_backticks(code) + 1)
-    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def code_of(root: LexborNode, skipped: set[int], link_ids: set[int]) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.core.plaintext import fenced
 from hivecrawl.extraction.render import blocks, code, images, tables
 from hivecrawl.extraction.render.anchors import anchor_of
 from hivecrawl.extraction.render.escaping import destination, escape, one_line, squeeze
@@ -144,7 +145,7 @@ class _Writer:
 
     def _code_block(self, node: LexborNode, tag: str) -> bool:
         if text := code.code_of(node, self._skipped, self.link_ids):
-            self.blocks.append(code.fenced(text, code.language_of(node)))
+            self.blocks.append(fenced(text, code.language_of(node)))
         return True
 
     def _list(self, node: LexborNode, tag: str) -> bool:
