@@ -50,6 +50,7 @@ class Crawler:
     max_depth = _Option[int | None]()
     max_pages = _Option[int | None]()
     max_pagination = _Option[int | None]()
+    max_loss = _Option[float]()
     max_mb = _Option[int]()
     timeout = _Option[float]()
     links = _Option[options.Links]()

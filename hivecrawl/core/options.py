@@ -120,6 +120,12 @@ class Options(BaseModel):
     max_pagination: Annotated[
         Limit, About("Limits", "Further pages of one list or article, or none.")
     ] = 100
+    max_loss: Annotated[
+        float,
+        Field(ge=0, le=1),
+        _none_is(1),
+        About("Limits", "The share of its documents that a run may fail on or lose.", "local"),
+    ] = 0.5
     max_mb: Annotated[
         int,
         Field(ge=1, le=_MOST_MB),

@@ -22,6 +22,7 @@ class Rule(StrEnum):
     MAX_DEPTH = "max_depth"
     MAX_PAGINATION = "max_pagination"
     TRAP = "trap"
+    ACTION = "acts on the site"
     # A request that is not made, or an answer that is not a document
     ROBOTS = "robots.txt"
     PRIVATE = "private address"
@@ -31,8 +32,17 @@ class Rule(StrEnum):
     EMPTY = "no content"
     NEEDS_SCRIPTS = "needs JavaScript"
     DUPLICATE = "duplicate"
-    # Failures
+    # Failures that tell what became of the page
     GONE = "not found"
+    SAYS_GONE = "says not found"
+    FORBIDDEN = "forbidden"
+    # Failures in which another page stands in for it
+    SIGN_IN = "sign-in form"
+    CONSENT = "consent form"
+    BOT_CHECK = "bot check"
+    MAINTENANCE = "maintenance page"
+    REPEATED = "one page for many URLs"
+    # Other failures
     STATUS = "HTTP error"
     NETWORK = "network error"
     TIMEOUT = "timeout"
@@ -44,9 +54,14 @@ class Rule(StrEnum):
     INTERNAL = "internal error"
 
 
-FAILURES = frozenset(
+ABSENCES = frozenset({Rule.GONE, Rule.SAYS_GONE, Rule.FORBIDDEN})
+FAILURES = ABSENCES | frozenset(
     {
-        Rule.GONE,
+        Rule.SIGN_IN,
+        Rule.CONSENT,
+        Rule.BOT_CHECK,
+        Rule.MAINTENANCE,
+        Rule.REPEATED,
         Rule.STATUS,
         Rule.NETWORK,
         Rule.TIMEOUT,
@@ -69,6 +84,7 @@ ADVICE: dict[str, str] = {
     Rule.MAX_DEPTH: "raise max_depth",
     Rule.MAX_PAGINATION: "raise max_pagination",
     Rule.TRAP: "give the URL as a seed",
+    Rule.ACTION: "give the URL as a seed, if it only reads",
     Rule.ROBOTS: "robots=false ignores it, on a site that you may crawl",
     Rule.PRIVATE: "name the host as a seed or in accept",
     Rule.NOT_STORED: "run again without offline",
@@ -76,6 +92,13 @@ ADVICE: dict[str, str] = {
     Rule.NOINDEX: "robots=false ignores it, on a site that you may crawl",
     Rule.EMPTY: "content_selector names the content",
     Rule.NEEDS_SCRIPTS: "render=auto runs the page in a browser (needs the extra `browser`)",
+    Rule.SAYS_GONE: "mend the link; content_selector takes such a page as it is",
+    Rule.FORBIDDEN: "headers can carry the cookie or token of a user who may read it",
+    Rule.SIGN_IN: "sign in with a browser, and give its current cookie in headers",
+    Rule.CONSENT: "answer the form in a browser, and give the cookie that it sets in headers",
+    Rule.BOT_CHECK: "ask the site's owner to admit your user_agent, or raise delay_ms",
+    Rule.MAINTENANCE: "run again when the site is back",
+    Rule.REPEATED: "open it in a browser; content_selector takes such a page as it is",
     Rule.TIMEOUT: "raise timeout",
     Rule.TOO_LARGE: "raise max_mb",
 }
@@ -88,6 +111,11 @@ class Reason(NamedTuple):
     @property
     def is_failure(self) -> bool:
         return self.rule in FAILURES
+
+    @property
+    def leaves_doubt(self) -> bool:
+        """It is a failure that says nothing of the page, so an earlier copy still holds."""
+        return self.is_failure and self.rule not in ABSENCES
 
     def __str__(self) -> str:
         return describe(self.rule, self.detail)

@@ -54,6 +54,7 @@ class Page:
     is_article: bool = False
     needs_scripts: bool = False  # an empty shell until JavaScript runs
     reason: str = ""  # why `markdown` is empty
+    stands_in: str = ""  # the Rule for a page that only takes another's place, as a sign-in form
     is_past_limit: bool = False  # it was not read at all, and `reason` names the limit
 
 

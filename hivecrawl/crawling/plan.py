@@ -18,6 +18,7 @@ from hivecrawl.core.version import VERSION
 from hivecrawl.store.config_file import read_config
 from hivecrawl.store.database import crawl_row, database_for, open_store
 from hivecrawl.store.runs import Terms
+from hivecrawl.store.schema import FORMAT
 
 HEADERS_VARIABLE = "HIVECRAWL_HEADERS"
 
@@ -50,7 +51,7 @@ class Plan:
     def reader(self) -> str:
         """Names all that a stored reading depends on."""
         options = self.options
-        return repr((VERSION, *options.choice, options.assets != "none", options.render))
+        return repr((VERSION, FORMAT, *options.choice, options.assets != "none", options.render))
 
 
 def make_plan(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {}) -> Plan:
