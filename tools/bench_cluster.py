@@ -24,7 +24,7 @@ from hivecrawl.core.visits import Answer, Lead, Ticket, Visit
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.store.claims import Bounds
 from hivecrawl.store.database import Database, crawl_row, open_store
-from hivecrawl.store.frontier import Delivery, Frontier, Turn
+from hivecrawl.store.frontier import Asker, Delivery, Frontier, Turn
 from hivecrawl.store.postgres import schema_name
 
 CONNECTIONS, LATENCY, HOSTS, PAGES = 8, 0.25, 32, 60
@@ -97,7 +97,7 @@ def frontier_costs(database: str, size: int) -> tuple[float, float, float]:
     """Milliseconds to claim a URL and to settle a page, and bytes for a URL in the frontier."""
     with new_crawl(database) as (_, store):
         plan = make_plan({"url": "h0.test", "max_depth": None, "max_pages": None})
-        frontier = Frontier(store, plan.options, Bounds(32, 256, 40, 600), plan.reader)
+        frontier = Frontier(store, plan.options, Bounds(32, 256, 40, 600), Asker(plan.reader))
         frontier.wants_records = False
         frontier.begin(plan.terms, plan.given)
         fill(store, size)

@@ -19,6 +19,7 @@ from hivecrawl.core.records import Document
 from hivecrawl.exports.report import write_report
 from hivecrawl.store import documents, schema
 from hivecrawl.store.database import open_store
+from hivecrawl.store.publishing import Run
 
 SKIPS_A_PAGE, WORDS_A_PAGE, LINKS_A_PAGE = 50, 1200, 20
 FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -44,7 +45,7 @@ def fill(connection: Connection, pages: int) -> None:
         connection.execute(insert(schema.urls), [page, *skips])
         text = " ".join(chance.choices(words, cum_weights=weights, k=WORDS_A_PAGE))
         document = Document(url, f"Page {number}", f"{text} end{number}.", "html", "html", "page")
-        documents.save(connection, 1, {number: document}, durable=True)
+        documents.save(connection, Run(0, 0, True), {number: document.record()}, durable=True)
     connection.execute(update(schema.crawl).values(run=1, finished_at=time.time()))
 
 

@@ -1,16 +1,17 @@
-"""`hivecrawl status`, `why` and `changes`."""
+"""`hivecrawl status`, `why`, `changes` and `prune`."""
 
 import difflib
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import stored_crawl
 from hivecrawl.core.reasons import printable
+from hivecrawl.core.summary import counted
 
 
 def status(project: Project, database: DatabaseUrl = None) -> None:
@@ -28,7 +29,8 @@ def why(
 ) -> None:
     """Show the way from a seed to a URL, and the rule that took or skipped it."""
     from hivecrawl.core.seeds import locate, make_seed
-    from hivecrawl.store.why import explain, explain_unseen, find_entry
+    from hivecrawl.store.ending import find_entry
+    from hivecrawl.store.why import explain, explain_unseen
 
     with stored_crawl(project, database) as connection:
         entry = find_entry(connection, url)
@@ -45,29 +47,52 @@ def changes(
     since: Annotated[
         int | None,
         typer.Option(
-            min=0, metavar="RUN", help="Compare with this run.", show_default="the last but one"
+            min=0, metavar="RUN", help="Compare with this run.", show_default="the good run before"
         ),
     ] = None,
     diff: Annotated[bool, typer.Option("--diff", help="Print diffs of the Markdown.")] = False,
 ) -> None:
     """Print the pages that were added, changed or removed, as JSONL."""
-    from hivecrawl.store.database import crawl_row
-    from hivecrawl.store.documents import changes_since
+    from hivecrawl.store.changes import changes_since
 
     with stored_crawl(project, database) as connection:
-        run = crawl_row(connection).run - 1 if since is None else since
-        for change in changes_since(connection, run):
+        for change in changes_since(connection, since):
             if diff:
                 old, new = (
-                    [f"title: {r['title']}", *r["markdown"].splitlines()] if r else []
-                    for r in (change.before, change.after)
+                    _compared_lines(record) if record else []
+                    for record in (change.before, change.after)
                 )
                 lines = difflib.unified_diff(
                     old, new, change.url, change.url, "", change.kind, lineterm=""
                 )
                 text = "\n".join(lines)
             else:
-                record = change.after or {"url": change.url}
-                text = json.dumps({"change": change.kind, **record}, ensure_ascii=False)
+                text = json.dumps(change.record(), ensure_ascii=False)
             sys.stdout.buffer.write(f"{text}\n".encode())
         sys.stdout.flush()
+
+
+def _compared_lines(record: dict[str, Any]) -> list[str]:
+    fields = {"title": record["title"], **record["metadata"], "stale": None}
+    head = [f"{name}: {value}" for name, value in fields.items() if value]
+    return [*head, *record["markdown"].splitlines()]
+
+
+def prune(
+    project: Project,
+    database: DatabaseUrl = None,
+    keep: Annotated[
+        int, typer.Option(min=0, metavar="RUNS", help="Keep what the last RUNS runs replaced.")
+    ] = 1,
+) -> None:
+    """Delete older versions of pages. The documents and the list of changes stay."""
+    from hivecrawl.store import changes
+    from hivecrawl.store.database import database_for, open_store
+
+    address = database_for(project, database)
+    open_store(project, address, write=False).close()  # a mistyped name must not make a project
+    with open_store(project, address, write=True) as store:
+        with store.transaction() as connection:
+            pruned = changes.prune(connection, keep)
+        store.shrink()
+    print(f"Deleted {counted(pruned, 'older version')}.", file=sys.stderr)

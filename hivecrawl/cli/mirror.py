@@ -49,7 +49,7 @@ def mirror(
     summary = run_crawl(given, _SETTINGS, verbosity)
     for number, handler in handlers.items():  # Scrapy's would make the writing unstoppable
         signal.signal(number, handler)
-    if summary.tally or summary.is_interrupted:
+    if not summary.tally.is_unpublished if summary.tally else summary.is_interrupted:
         _save_files(project, summary, started_at)
     conclude(summary, verbosity)
 

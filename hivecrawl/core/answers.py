@@ -1,6 +1,7 @@
 """What an HTTP answer means for a crawl."""
 
 import re
+from collections.abc import Mapping
 from http import HTTPStatus
 from string import punctuation
 from urllib.parse import quote
@@ -14,7 +15,8 @@ from hivecrawl.core.visits import Answer, Stored, Ticket, Visit
 
 _REDIRECTS = (300, 301, 302, 303, 307, 308)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-_GONE = (404, 410)
+_ABSENCES = {403: Rule.FORBIDDEN, 404: Rule.GONE, 410: Rule.GONE, 451: Rule.FORBIDDEN}
+PERMANENT_REDIRECTS = (301, 308)
 
 
 def is_success(status: int) -> bool:
@@ -27,12 +29,12 @@ def is_redirect(answer: Answer) -> bool:
 
 def is_failure(answer: Answer) -> bool:
     """The answer tells nothing of what is at the URL."""
-    return not (is_success(answer.status) or is_redirect(answer) or answer.status in _GONE)
+    return not (is_success(answer.status) or is_redirect(answer) or answer.status in _ABSENCES)
 
 
 def status_reason(status: int) -> Reason:
     detail = f"HTTP {status} {_PHRASES.get(status, '')}".strip()
-    return Reason(Rule.GONE if status in _GONE else Rule.STATUS, detail)
+    return Reason(_ABSENCES.get(status, Rule.STATUS), detail)
 
 
 def redirect_target(url: str, answer: Answer) -> str | Reason:
@@ -92,11 +94,15 @@ def _updated(stored: Answer, not_modified: Answer) -> Answer:
 
 def stand_in(ticket: Ticket, reason: Reason, failed: Answer | None) -> Visit | None:
     stored = ticket.stored
-    if not (reason.is_failure and stored) or stored.answer.status in _GONE:
+    if not (reason.leaves_doubt and stored) or _is_absence(stored.answer):
         return None
     return Visit(
         ticket, stored.answer, "stale", stored.reading, failure=reason, other_answer=failed
     )
+
+
+def _is_absence(answer: Answer) -> bool:
+    return answer.status in _ABSENCES or answer.kept_as == "absent"
 
 
 def rendered(served: Answer, html: bytes) -> Answer:
@@ -121,7 +127,24 @@ def awaits_rendering(stored: Stored, render: str) -> bool:
 
 
 def is_fresh(stored: Stored, expire_seconds: float, now: float) -> bool:
+    """Only a page or a permanent redirect is used without asking."""
+    answer = stored.answer
+    lasts = is_success(answer.status) or answer.status in PERMANENT_REDIRECTS
+    if not lasts or _is_absence(answer) or "*" in _varies_on(answer):
+        return False
     return 0 <= now - stored.checked_at < expire_seconds
+
+
+def is_for_us(stored: Stored, credentials: str, headers: Mapping[str, str]) -> bool:
+    """Whether it answered a request like ours. Bodies are stored decompressed."""
+    then = {name.lower(): value for name, value in stored.answer.request_headers}
+    now = {name.lower(): value for name, value in headers.items()}
+    names = _varies_on(stored.answer) & then.keys() - {"accept-encoding"}
+    return stored.credentials == credentials and all(then[name] == now.get(name) for name in names)
+
+
+def _varies_on(answer: Answer) -> set[str]:
+    return {name.strip().lower() for value in answer.values("vary") for name in value.split(",")}
 
 
 def validators(answer: Answer) -> dict[str, str]:

@@ -13,15 +13,21 @@ _AT_ONCE, _SMALL_MARGIN = 0.03, 0.01  # shares of the delay
 _UNAVAILABLE = (None, 429, 502, 503, 504)  # None: no answer
 
 
-def retry_after_seconds(value: str | None, epoch_now: float) -> float:
+def retry_after_seconds(value: str | None, server_date: str | None, epoch_now: float) -> float:
+    """A date is read against the server's own clock, where it tells that."""
     text = (value or "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
         return float(text)
+    then = _timestamp(text)
+    return max(0, then - (_timestamp(server_date or "") or epoch_now)) if then else 0
+
+
+def _timestamp(text: str) -> float | None:
     try:
         date = parsedate_to_datetime(text)
-        return max(0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - epoch_now)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
-        return 0
+        return None
 
 
 @dataclass
@@ -34,6 +40,9 @@ class Pace:
     paused_until: float = float("-inf")
     failures: int = 0  # in a row
     given_up: Reason | None = None
+    has_answered: bool = False
+    vain_holds: int = 0  # URLs that were put off to the last, and still failed
+    is_down: bool = False  # nothing has succeeded since the last of those
 
     @property
     def delay(self) -> float:
@@ -62,17 +71,32 @@ class Pace:
         if self._bearable(seconds, "Crawl-delay"):
             self.crawl_delay = max(self.crawl_delay, seconds)
 
-    def answered(self, status: int | None, retry_after: float, now: float) -> None:
+    def answered(
+        self, status: int | None, retry_after: float, now: float, is_held: bool = False
+    ) -> None:
+        """A URL that was put off has already counted against its host."""
+        self.has_answered |= status is not None
         if status is not None and status != 429 and status < 500:
-            self.failures = 0
+            self.failures, self.is_down = 0, False
             return
-        self.failures += 1
-        self.pause(min(_FIRST_PAUSE * 2 ** min(self.failures - 1, 9), _LONGEST_PAUSE), now)
+        if not is_held:
+            self.failures += 1
+            self.pause(min(_FIRST_PAUSE * 2 ** min(self.failures - 1, 9), _LONGEST_PAUSE), now)
         if self._bearable(retry_after, "Retry-After"):
             self.pause(retry_after, now)
         # A 500 is the page's fault; the host's other pages may be fine.
         if self.failures >= limits.FAILURES_IN_A_ROW and status in _UNAVAILABLE:
             self.given_up = Reason(Rule.GIVEN_UP, f"{self.failures} requests in a row failed")
+
+    def puts_off(self, failure: Reason, status: int | None, holds_left: int) -> bool:
+        """Whether a failure may pass soon. A host that never answered is more likely mistyped."""
+        is_cut_off = failure.rule in (Rule.NETWORK, Rule.NO_ROBOTS) and self.has_answered
+        is_busy = failure.rule == Rule.STATUS and status in _UNAVAILABLE
+        if not (is_cut_off or is_busy) or self.given_up:
+            return False
+        if holds_left <= 0:
+            self.vain_holds, self.is_down = self.vain_holds + 1, True
+        return not self.is_down and self.vain_holds < limits.VAIN_HOLDS
 
     def _bearable(self, seconds: float, source: str) -> bool:
         longest = max(limits.LONGEST_WAIT_SECONDS, self.floor)

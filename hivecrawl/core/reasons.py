@@ -32,6 +32,10 @@ class Rule(StrEnum):
     EMPTY = "no content"
     NEEDS_SCRIPTS = "needs JavaScript"
     DUPLICATE = "duplicate"
+    # An earlier document that a run did not write
+    MOVED = "moved"
+    UNLINKED = "no longer linked"
+    MAX_PAGES = "max_pages"
     # Failures that tell what became of the page
     GONE = "not found"
     SAYS_GONE = "says not found"
@@ -52,6 +56,7 @@ class Rule(StrEnum):
     GIVEN_UP = "host given up"
     UNREADABLE = "unreadable"
     INTERNAL = "internal error"
+    STALE = "stale"
 
 
 ABSENCES = frozenset({Rule.GONE, Rule.SAYS_GONE, Rule.FORBIDDEN})
@@ -71,6 +76,7 @@ FAILURES = ABSENCES | frozenset(
         Rule.GIVEN_UP,
         Rule.UNREADABLE,
         Rule.INTERNAL,
+        Rule.STALE,
     }
 )
 
@@ -98,7 +104,7 @@ ADVICE: dict[str, str] = {
     Rule.CONSENT: "answer the form in a browser, and give the cookie that it sets in headers",
     Rule.BOT_CHECK: "ask the site's owner to admit your user_agent, or raise delay_ms",
     Rule.MAINTENANCE: "run again when the site is back",
-    Rule.REPEATED: "open it in a browser; content_selector takes such a page as it is",
+    Rule.REPEATED: "open it in a browser; if it is a real page, give one of its URLs as a seed",
     Rule.TIMEOUT: "raise timeout",
     Rule.TOO_LARGE: "raise max_mb",
 }

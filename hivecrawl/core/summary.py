@@ -12,6 +12,7 @@ _HOSTS_NAMED = 20
 @dataclass
 class Tally:
     documents: int = 0
+    files: int = 0  # stored with `assets`, but no documents
     taken: int = 0  # what max_pages counts: documents or, with assets, files
     waiting: int = 0
     too_deep: int = 0
@@ -23,6 +24,14 @@ class Tally:
     stale_examples: list[str] = field(default_factory=list)
     first_setback: str | None = None
     asset_hosts: list[str] = field(default_factory=list)  # out of scope, though pages embed them
+    failure: str | None = None  # why the finished run was not believed
+    is_unpublished: bool = False
+
+    @property
+    def no_documents(self) -> str | None:
+        if self.documents or self.files:
+            return None
+        return f"no documents: {self.first_setback}" if self.first_setback else "no documents"
 
 
 @dataclass
@@ -48,11 +57,10 @@ class Summary:
 
     @property
     def failure(self) -> str | None:
-        tally = self.tally
-        if self.error or self.is_interrupted or (tally and tally.taken):
+        if self.error or self.is_interrupted:
             return self.error
-        setback = tally.first_setback if tally else None
-        return f"no documents: {setback}" if setback else "no documents"
+        tally = self.tally or Tally()
+        return tally.failure or tally.no_documents
 
     @property
     def exit_status(self) -> int:
@@ -82,6 +90,8 @@ class Summary:
                 lines.append(f"Not written, for want of their descendants: {unwritten}.")
         elif self.is_complete and (tally.waiting or tally.seeds_unread):
             lines.append(f"Ended by max_pages={options.max_pages} with {waiting} waiting.")
+        if tally.failure and tally.is_unpublished:
+            lines.append("The project is as the last good run left it.")
         if tally.too_deep:
             deeper = counted(tally.too_deep, "URL")
             lines.append(f"Limited by max_depth={options.max_depth} with {deeper} waiting deeper.")

@@ -19,8 +19,8 @@ class Answer(NamedTuple):
     fetched_at: float
     request_headers: HeaderPairs  # without the user's own
     whole: bool = True  # False if the body was refused at its headers
-    # Where its status does not tell: it could not be read, or we made it, as by rendering.
-    kept_as: Literal["", "failure", "made"] = ""
+    # Where its status does not tell: it is not the page, it says that there is none, or we made it.
+    kept_as: Literal["", "failure", "absent", "made"] = ""
 
     def values(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key.lower() == name]
@@ -60,6 +60,7 @@ class Stored(NamedTuple):
     reading: Reading | None
     checked_at: float
     is_stale: bool = False  # the last attempt to check it failed
+    credentials: str = ""  # stands for the user's secrets that were sent for it
 
 
 class Ticket(NamedTuple):
@@ -73,6 +74,7 @@ class Ticket(NamedTuple):
     hops: str = ""  # from the last ordinary link on; empty for a seed
     referrer: str | None = None
     returned: bool = False  # a redirect has led back to it
+    holds: int = 0  # times that it was put off
     stored: Stored | None = None
 
 
@@ -102,6 +104,7 @@ class Visit:
     reason: Reason | None = None  # why there is no document
     failure: Reason | None = None  # why a stale answer stands in
     other_answer: Answer | None = None  # to store: one that failed, or that was then rendered
+    is_put_off: bool = False  # its failure may pass, so it is to be tried again later
 
     @property
     def redirect(self) -> Lead | None:

@@ -11,7 +11,9 @@ from typing import TypeVar
 from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
 from hivecrawl.core.order import Postorder
 from hivecrawl.core.reasons import Reason, Rule, describe, printable
+from hivecrawl.core.records import Hop
 from hivecrawl.core.summary import Tally
+from hivecrawl.core.versions import Record
 from hivecrawl.core.visits import Ticket, Visit
 from hivecrawl.crawling.session import Session
 from hivecrawl.profiles.provided import load_entry_points, provided_rules
@@ -19,8 +21,7 @@ from hivecrawl.store import tally
 from hivecrawl.store.claims import Bounds
 from hivecrawl.store.config_file import write_config
 from hivecrawl.store.database import open_store
-from hivecrawl.store.documents import Record
-from hivecrawl.store.frontier import Delivery, Frontier, Turn
+from hivecrawl.store.frontier import Asker, Delivery, Frontier, Turn
 from hivecrawl.store.schema import State
 
 T = TypeVar("T")
@@ -37,6 +38,7 @@ class Feeder:
         self._thread = ThreadPoolExecutor(1, "hivecrawl-store")
         self._frontier: Frontier | None = None
         self._has_begun = False
+        self._held: dict[str, tuple[float, Ticket]] = {}  # by URL, with when each is due
 
     async def open(self) -> None:
         try:
@@ -46,9 +48,14 @@ class Feeder:
         await self._in_thread(self._open)
 
     def _open(self) -> None:
-        options, reader = self._session.options, self._session.plan.reader
+        session, options = self._session, self._session.options
+        asker = Asker(
+            session.plan.reader,
+            session.default_headers,
+            lambda url: repr(h) if (h := session.seeding.trust.headers_for(url)) else "",
+        )
         store = open_store(options.project, options.database, write=True)
-        self._frontier = Frontier(store, options, self._bounds, reader)
+        self._frontier = Frontier(store, options, self._bounds, asker)
 
     async def run(self, wants_records: bool) -> AsyncIterator[Ticket | Record]:
         session, frontier = self._session, self._frontier
@@ -59,7 +66,7 @@ class Feeder:
         postorder = Postorder(session.options.traversal == "DEPTH_FIRST_POSTORDER")
         while not session.is_stopping:
             turn = await self._turn(frontier)
-            for ticket in turn.tickets:
+            for ticket in self._due(turn.tickets):
                 yield ticket
             for record in postorder.arrange(
                 turn.records, turn.is_complete and not turn.has_more_records
@@ -73,8 +80,7 @@ class Feeder:
                 await session.hold(turn.is_complete)
                 has_new_seeds = bool(session.delivery.added_seeds)
                 if turn.is_complete and not has_new_seeds and not session.is_stopping:
-                    await self._persistently(frontier.finish)
-                    session.summary.is_complete = True
+                    await self._finish(frontier)
                     return
                 await self._wait()
 
@@ -119,6 +125,25 @@ class Feeder:
         _log(turn)
         return turn
 
+    def _due(self, tickets: list[Ticket]) -> list[Ticket]:
+        """A URL that was put off waits here, so that it keeps nothing else waiting."""
+        now, pauses = asyncio.get_running_loop().time(), self._session.hold_seconds
+        for ticket in tickets:
+            if ticket.holds:
+                self._held[ticket.url] = now + sum(pauses[ticket.holds - 1 : ticket.holds]), ticket
+        due = [self._held.pop(url)[1] for url, (at, _) in list(self._held.items()) if at <= now]
+        return [ticket for ticket in tickets if not ticket.holds] + due
+
+    async def _finish(self, frontier: Frontier) -> None:
+        session = self._session
+        while not (self._is_idle() or session.window or session.is_stopping):
+            await asyncio.sleep(0.005)  # the last records may yet fail in a pipeline or a feed
+        if not session.is_stopping:
+            decide = partial(session.seeding.scope.decide, hops=Hop.LINK)
+            error = session.summary.error
+            await self._persistently(partial(frontier.finish, lambda u: decide(u).refusal, error))
+            session.summary.is_complete = True
+
     def _rests(self, frontier: Frontier) -> dict[str, float]:
         return self._session.gates.rests(frontier.queues) if frontier.store.is_durable else {}
 
@@ -134,7 +159,8 @@ class Feeder:
         except TimeoutError:
             if was_idle and self._is_idle():
                 for ticket in session.window.unreported():
-                    session.report(Visit(ticket, reason=_LOST))
+                    if ticket.url not in self._held:
+                        session.report(Visit(ticket, reason=_LOST))
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)

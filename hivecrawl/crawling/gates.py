@@ -51,8 +51,8 @@ class Passage:
             self._has_turn = False
             self._gate.turn.release()
 
-    def answered(self, status: int | None, retry_after: float = 0) -> None:
-        self._gate.pace.answered(status, retry_after, self._clock())
+    def answered(self, status: int | None, retry_after: float = 0, is_held: bool = False) -> None:
+        self._gate.pace.answered(status, retry_after, self._clock(), is_held)
 
     def leave(self) -> None:
         pace, now = self._gate.pace, self._clock()

@@ -2,11 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
+from hivecrawl.core import limits
 from hivecrawl.core.reasons import Reason, Rule, printable
+from hivecrawl.core.repeats import sighting_in
 from hivecrawl.core.seeds import Seed
 from hivecrawl.core.summary import Summary
+from hivecrawl.core.urls import host_key
 from hivecrawl.core.visits import AddedSeed, Answer, Ticket, Visit
 from hivecrawl.crawling.deadlines import Deadlines
 from hivecrawl.crawling.gates import Gates, RefusedError
@@ -36,6 +39,8 @@ class Session:
         self.wake = asyncio.Event()
         self.leased_until = float("inf")
         self.is_stopping = False
+        self.hold_seconds: Sequence[float] = limits.HOLD_SECONDS
+        self.default_headers: dict[str, str] = {}
         self.downloading: set[str] = set()
         # Lets a consumer of the records slow the crawl, and add seeds before it ends.
         self.hold: Callable[[bool], Awaitable[None]] = _never_hold
@@ -47,7 +52,17 @@ class Session:
             visit.reading.page.body = b""
         if visit.answer and not self.options.project:
             visit.answer = visit.answer._replace(body=b"")
-        if self.window.report(visit):
+        if (
+            (failure := visit.failure or visit.reason)
+            and failure.leaves_doubt
+            and self.hold_seconds
+        ):
+            pace, failed = self.gates.pace(host_key(visit.ticket.url)), visit.other_answer
+            holds_left = len(self.hold_seconds) - visit.ticket.holds
+            visit.is_put_off = pace.puts_off(failure, failed.status if failed else None, holds_left)
+        if sighting := sighting_in(visit):
+            self.delivery.sightings.append(sighting)
+        if self.window.report(visit, is_short=bool(sighting)):
             self.wake.set()
 
     def keep_robots_answer(self, url: str, answer: Answer) -> None:

@@ -23,9 +23,13 @@ class Visitor:
         """If a new answer cannot be read, a stored one stands in, as for a failed request."""
         await self._interpret(visit)
         reason, answer = visit.reason, visit.answer
-        if reason and reason.is_failure and reason.rule != Rule.GONE and answer:
-            stale = answers.stand_in(visit.ticket, reason, answer._replace(kept_as="failure"))
-            if stale and visit.source == "network":
+        if not (reason and answer):
+            return visit
+        if reason.rule == Rule.SAYS_GONE:
+            visit.answer = answer._replace(kept_as="absent")
+        elif reason.leaves_doubt and visit.source == "network":
+            visit.answer = answer._replace(kept_as="failure")
+            if stale := answers.stand_in(visit.ticket, reason, visit.answer):
                 await self._interpret(stale)
                 return stale
         return visit
@@ -37,13 +41,22 @@ class Visitor:
         if answers.is_redirect(answer):
             _redirect(visit, answers.redirect_target(ticket.url, answer))
         elif not answers.is_success(answer.status):
-            visit.reason = answers.status_reason(answer.status)
+            visit.reason = await self._refusal(ticket, answer)
         elif not answer.whole:
             visit.reason = _not_text(answer)
         else:
             self._use(visit, visit.reading or await self._read(self._job(ticket, answer)))
             if self._wants_rendering(visit):
                 await self._use_rendering(visit, answer)
+
+    async def _refusal(self, ticket: Ticket, answer: Answer) -> Reason:
+        """A bot check or a lost login also answers 403, which then forbids nothing for good."""
+        reason = answers.status_reason(answer.status)
+        if reason.rule == Rule.FORBIDDEN and answer.body:
+            reading = await self._read(self._job(ticket, answer))
+            if isinstance(reading, Reading) and (found := _stand_in(reading)):
+                return found
+        return reason
 
     def _job(self, ticket: Ticket, answer: Answer) -> Job:
         content_type, options = answer.header("content-type"), self._options
@@ -54,6 +67,8 @@ class Visitor:
         return Job(body, ticket.url, content_type, options.choice, ticket.hops, assets)
 
     def _use(self, visit: Visit, reading: Reading | Reason) -> None:
+        if isinstance(reading, Reading):
+            reading = _stand_in(reading) or reading
         if isinstance(reading, Reason):
             visit.reason, visit.reading, visit.leads = reading, None, []
             return
@@ -92,6 +107,12 @@ def _redirect(visit: Visit, target: str | Reason) -> None:
         visit.reason, visit.leads = target, []
     else:
         visit.leads = [Lead(target, Hop.REDIRECT)]
+
+
+def _stand_in(reading: Reading) -> Reason | None:
+    page = reading.page
+    is_redirect = any(link.hop == Hop.REDIRECT for link in page.links)
+    return Reason(Rule(page.stands_in), page.reason) if page.stands_in and not is_redirect else None
 
 
 def _not_text(answer: Answer) -> Reason:

@@ -5,12 +5,12 @@ from typing import BinaryIO
 
 from sqlalchemy import Connection
 
-from hivecrawl.store import documents
+from hivecrawl.store import changes, documents
 
 
 def write_jsonl(connection: Connection, file: BinaryIO, older: bool = False) -> int:
     written = 0
-    for record in (documents.older_versions if older else documents.current)(connection):
+    for record in (changes.older_versions if older else documents.current)(connection):
         line = json.dumps(record, ensure_ascii=False)
         file.write(f"{line}\n".encode(errors="backslashreplace"))  # which is JSON's own escape
         written += 1

@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 from sqlalchemy import Connection
 
+from hivecrawl.core.versions import Record
 from hivecrawl.exports.names import Names, precedence, wanted_path
 from hivecrawl.store import documents
 
@@ -35,7 +36,7 @@ def write_markdown(connection: Connection, folder: Path) -> int:
     return len(paths)
 
 
-def markdown_file(record: documents.Record) -> str:
+def markdown_file(record: Record) -> str:
     fields = _short_fields(record)
     if "metadata" in fields:
         fields["metadata"] = _short_fields(fields["metadata"])
@@ -46,5 +47,5 @@ def markdown_file(record: documents.Record) -> str:
     return f"---\n{front_matter}---\n\n{text}\n"
 
 
-def _short_fields(fields: documents.Record) -> documents.Record:
+def _short_fields(fields: Record) -> Record:
     return {name: value for name, value in fields.items() if name not in _LONG_FIELDS}

@@ -25,7 +25,7 @@ def search_crawl(connection: Connection, folder: Path | None, words: str, limit:
 def _search(connection: Connection, path: str, words: str, limit: int) -> list[Hit]:
     crawl = crawl_row(connection)
     # No document is written or removed without a change in one of these.
-    stamp = repr((crawl.run, crawl.started_at, crawl.settled, crawl.finished_at))
+    stamp = repr((crawl.published, crawl.started_at, crawl.settled, crawl.finished_at))
     with closing(Index(path)) as index:
         index.match(documents.current(connection), stamp)
         return index.search(words, limit)

@@ -16,6 +16,8 @@ from hivecrawl.scrapy_parts.messages import header_text
 
 class PolitenessMiddleware(Middleware):
     async def process_request(self, request: Request) -> None:
+        if request.meta["ticket"].holds:
+            request.meta["dont_retry"] = True
         if is_web(request.url):
             may_send = partial(self.session.may_send, request.meta["ticket"])
             request.meta["passage"] = await self.session.gates.enter(
@@ -26,15 +28,16 @@ class PolitenessMiddleware(Middleware):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if passage := request.meta.pop("passage", None):
-            wait = header_text(response.headers, "Retry-After")
-            passage.answered(response.status, retry_after_seconds(wait, time.time()) if wait else 0)
+            wait, date = (header_text(response.headers, name) for name in ("Retry-After", "Date"))
+            seconds = retry_after_seconds(wait, date, time.time()) if wait else 0
+            passage.answered(response.status, seconds, bool(request.meta["ticket"].holds))
             passage.leave()
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if passage := request.meta.pop("passage", None):
             if not isinstance(exception, RefusedError | DownloadCancelledError):
-                passage.answered(None)
+                passage.answered(None, is_held=bool(request.meta["ticket"].holds))
             passage.leave()
         if isinstance(exception, DownloadTimeoutError):
             # Waiting is dear: silence gets one more try, and a body that drips gets none.

@@ -27,6 +27,12 @@ _SECONDS_KEPT_IF_UNREACHABLE = 300
 class _Known(NamedTuple):
     robots: Robots
     until: float
+    holds: int  # of the URL for which it was asked
+
+    def is_outdated(self, ticket: Ticket) -> bool:
+        """A URL that was put off for want of robots.txt asks for it again."""
+        is_later_try = self.robots.unreachable and ticket.holds > self.holds
+        return bool(is_later_try) or self.until < time.monotonic()
 
 
 class RobotsMiddleware(Middleware):
@@ -52,7 +58,7 @@ class RobotsMiddleware(Middleware):
     async def _robots_for(self, request: Request) -> Robots:
         origin = split(request.url).origin
         task = self._known.pop(origin, None)
-        if task is None or (task.done() and task.result().until < time.monotonic()):
+        if task is None or (task.done() and task.result().is_outdated(request.meta["ticket"])):
             task = asyncio.create_task(self._load(origin, request.meta["ticket"]))
         self._known[origin] = task
         if len(self._known) > _ORIGINS_KEPT:
@@ -72,7 +78,7 @@ class RobotsMiddleware(Middleware):
             robots = Robots(unreachable=Reason(Rule.NO_ROBOTS, outcome.detail))
         self.session.gates.pace(host_key(origin)).obey_crawl_delay(robots.crawl_delay)
         kept = _SECONDS_KEPT_IF_UNREACHABLE if robots.unreachable else _SECONDS_KEPT
-        return _Known(robots, 0 if outcome == ABANDONED else time.monotonic() + kept)
+        return _Known(robots, 0 if outcome == ABANDONED else time.monotonic() + kept, ticket.holds)
 
     async def _fetch(self, url: str, ticket: Ticket) -> Answer | Reason:
         meta = {"dont_obey_robotstxt": True, "any_type": True, "first_bytes": limits.ROBOTS_BYTES}

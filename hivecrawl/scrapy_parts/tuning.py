@@ -58,3 +58,12 @@ def bounds_from(settings: BaseSettings, options: Options) -> Bounds:
     queue_window = max(_QUEUE_WINDOW, 2 * options.connections)
     window = min(_WINDOW, 4 * requests)
     return Bounds(min(_MOST_HOSTS, requests), window, queue_window, lease_seconds)
+
+
+def hold_seconds(settings: BaseSettings) -> list[float]:
+    pauses = settings.getlist("HIVECRAWL_HOLD_SECONDS", list(limits.HOLD_SECONDS))
+    return list(map(float, pauses)) if settings.getbool("RETRY_ENABLED") else []
+
+
+def default_headers(settings: BaseSettings) -> dict[str, str]:
+    return {"User-Agent": settings["USER_AGENT"], **settings.getdict("DEFAULT_REQUEST_HEADERS")}

@@ -26,7 +26,12 @@ from hivecrawl.scrapy_parts.feeds import has_feeds, open_feeds
 from hivecrawl.scrapy_parts.messages import request_for, visit_of
 from hivecrawl.scrapy_parts.rendering import Rendering
 from hivecrawl.scrapy_parts.scrapyd import split_arguments
-from hivecrawl.scrapy_parts.tuning import bounds_from, option_defaults
+from hivecrawl.scrapy_parts.tuning import (
+    bounds_from,
+    default_headers,
+    hold_seconds,
+    option_defaults,
+)
 from hivecrawl.signals import seed_added
 
 _WATCH_SECONDS = 0.05
@@ -68,6 +73,8 @@ class WebSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         session = self.session
         self._feeder = Feeder(session, bounds_from(self.settings, session.options), self._is_idle)
+        session.hold_seconds = hold_seconds(self.settings)
+        session.default_headers = default_headers(self.settings)
         self._watcher = asyncio.create_task(self._watch_for_stop())
         try:
             await self._feeder.open()

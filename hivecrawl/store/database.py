@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar
@@ -37,6 +37,7 @@ _CLOCKS = {
 _CRAWL = select(schema.crawl)
 _LOCKED_CRAWL = _CRAWL.with_for_update()
 _PARAMETERS_A_STATEMENT = 900
+STREAMED = {"yield_per": 50}
 
 
 def batches(items: Iterable[T], size: int = _PARAMETERS_A_STATEMENT) -> Iterator[list[T]]:
@@ -84,6 +85,25 @@ class Database:
                 f"{self.name} has format {found}, and this version reads up to {schema.FORMAT};"
                 " upgrade hivecrawl"
             )
+        if found < schema.FORMAT:
+            self.upgrade(connection)
+
+    def upgrade(self, connection: Connection) -> None:
+        from hivecrawl.store.migrations import migrate  # slow to import
+
+        # Another node may have done it while we waited for the lock.
+        found = connection.execute(select(schema.crawl.c.format).with_for_update()).scalar_one()
+        alive = select(schema.nodes.c.name).where(schema.nodes.c.alive_until > now_in(connection))
+        if found < schema.FORMAT and self.is_shared and connection.execute(alive).first():
+            raise StoreError(
+                f"{self.name} is in use by an older hivecrawl; let its nodes end first"
+            )
+        migrate(connection, found, schema.FORMAT)
+
+    def shrink(self) -> None:
+        """Give freed space back to the disk. PostgreSQL reuses it by itself."""
+        if not self.is_shared:
+            self.engine.raw_connection().execute("VACUUM")
 
     def close(self) -> None:
         self.engine.dispose()
@@ -118,6 +138,8 @@ def open_store(project: str | None, database: str | None = None, *, write: bool)
         store: Database = Postgres(database, project)
     elif project:
         store = _open_folder(Path(project).expanduser(), write)
+        if not write and _is_outdated(store):
+            store = _upgraded(store, project)
     else:
         # SQLite keeps a nameless database on disk, and it is gone however the process ends.
         store = Database(_sqlite("", "journal_mode=MEMORY"), "the temporary store", durable=False)
@@ -128,6 +150,24 @@ def open_store(project: str | None, database: str | None = None, *, write: bool)
         store.close()
         raise
     return store
+
+
+def _is_outdated(store: Database) -> bool:
+    with suppress(StoreError), store.transaction() as connection:  # `prepare` will tell
+        return bool(connection.execute(select(schema.crawl.c.format)).scalar_one() < schema.FORMAT)
+    return False
+
+
+def _upgraded(store: Database, project: str) -> Database:
+    """A reader upgrades the project or, if it is read-only or in use, a temporary copy."""
+    with suppress(StoreError):
+        open_store(project, write=True).close()
+        return store
+    with store:
+        copy = Database(_sqlite("", "journal_mode=MEMORY"), store.name)
+        source, target = (each.engine.raw_connection() for each in (store, copy))
+        source.backup(target.driver_connection)
+    return copy
 
 
 def _open_folder(folder: Path, write: bool) -> Database:

@@ -12,6 +12,7 @@ from hivecrawl.core.visits import Lead, Visit
 from hivecrawl.store.schema import State
 
 _LAST = 2**40  # added to the level of a URL that waits for the rest of its host
+_SAME_AS = "the same content as "
 
 
 @dataclass(slots=True)
@@ -30,6 +31,25 @@ class Entry:
     rule: str | None = None
     detail: str | None = None
     source: str | None = None
+    status: int | None = None
+    holds: int = 0
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why it is no document, once the run is over."""
+        if self.state == State.WAITING:
+            return Reason(Rule.MAX_PAGES)
+        return Reason(Rule(self.rule), self.detail or "") if self.rule else None
+
+    @property
+    def holder(self) -> str | None:
+        """The URL of the document that has its content."""
+        if self.rule == Rule.DUPLICATE:
+            return (self.detail or "").removeprefix(_SAME_AS)
+        return self.url if self.state == State.WRITTEN else None
+
+    def mark_duplicate(self, holder: str) -> None:
+        self.mark(State.SKIPPED, Reason(Rule.DUPLICATE, _SAME_AS + holder))
 
     def mark(self, state: State, reason: Reason | None = None) -> None:
         self.state = state
@@ -72,7 +92,7 @@ def replaces(new: Entry, old: Entry) -> bool:
     """Whether a second way to a URL that is still unvisited is the better one."""
     if State.PASSED in (new.state, old.state):
         return _nearness(new) < _nearness(old)
-    if old.state != State.WAITING or old.returned:
+    if old.state != State.WAITING or old.returned or old.holds:
         return False
     is_late = (new.level >= _LAST // 2, old.level >= _LAST // 2)
     if new.depth != old.depth:

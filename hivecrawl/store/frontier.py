@@ -4,22 +4,29 @@ A claim is not written down. The node's lease on a queue keeps others out, so af
 unsettled URL is simply still waiting.
 """
 
+import hashlib
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
+from hivecrawl.core.answers import is_for_us
 from hivecrawl.core.options import Options
 from hivecrawl.core.reasons import Rule
+from hivecrawl.core.repeats import Sighting
+from hivecrawl.core.versions import Record
 from hivecrawl.core.visits import AddedSeed, Answer, Lead, Ticket, Visit
-from hivecrawl.store import documents, leases, responses, runs, schema
+from hivecrawl.store import copies, documents, finishing, leases, responses, runs, schema
 from hivecrawl.store.claims import Bounds, Claims
 from hivecrawl.store.database import Database, crawl_row, now_in
-from hivecrawl.store.documents import Record
 from hivecrawl.store.entries import Entry
 from hivecrawl.store.ledger import Ledger
 from hivecrawl.store.node_names import new_node_name
+from hivecrawl.store.publishing import Run
+from hivecrawl.store.removal import ScopeRefusal
 from hivecrawl.store.settling import Admitted, Settlement, settle
 
 SEEDS_AT_A_TIME = 10_000
@@ -39,11 +46,20 @@ class SeedBatch(NamedTuple):
     leads: list[Lead]
 
 
+class Asker(NamedTuple):
+    """All that decides whether a stored response, or what was read from it, is for this crawl."""
+
+    reader: str
+    headers: Mapping[str, str] = {}
+    secrets_for: Callable[[str], str] = lambda _: ""
+
+
 @dataclass
 class Delivery:
     """What a node hands in."""
 
     visits: list[Visit] = field(default_factory=list)
+    sightings: list[Sighting] = field(default_factory=list)  # also of visits that come later
     robots_answers: list[tuple[str, Answer]] = field(default_factory=list)
     seed_batch: SeedBatch | None = None
     added_seeds: list[AddedSeed] = field(default_factory=list)
@@ -51,7 +67,8 @@ class Delivery:
     rests: dict[str, float] = field(default_factory=dict)  # by queue
 
     def is_empty(self) -> bool:
-        return not (self.visits or self.robots_answers or self.seed_batch or self.added_seeds)
+        seeds = self.seed_batch or self.added_seeds
+        return not (self.visits or self.sightings or self.robots_answers or seeds)
 
 
 @dataclass
@@ -76,8 +93,8 @@ class Turn:
 class Frontier:
     """Its methods block, and each may be tried again if the database fails."""
 
-    def __init__(self, store: Database, options: Options, bounds: Bounds, reader: str) -> None:
-        self.store, self._options, self._reader = store, options, reader
+    def __init__(self, store: Database, options: Options, bounds: Bounds, asker: Asker) -> None:
+        self.store, self._options, self._asker = store, options, asker
         self.node = new_node_name()
         self._claims = Claims(self.node, bounds, options.max_pages)
         self._lease_seconds = bounds.lease_seconds
@@ -90,7 +107,8 @@ class Frontier:
         with self.store.transaction() as connection:
             start = runs.begin(self.store, connection, self.node, terms, given, job)
             runs.enrol(connection, self.node, now_in(connection) + self._lease_seconds)
-            self._run = crawl_row(connection).run
+            row = crawl_row(connection)
+            self._run, self._salt = Run.of(row), row.salt
         return start
 
     def exchange(self, delivery: Delivery, turn: Turn) -> None:
@@ -99,6 +117,8 @@ class Frontier:
             self.hand_in(delivery, turn)
             turn.has_handed_in = True
         self._take_next(delivery.rests, turn)
+        if turn.is_complete and self.store.is_durable and self._call_up_reserves() > turn.taken:
+            turn.has_more_records = True
 
     def hand_in(self, delivery: Delivery, turn: Turn) -> None:
         handed = [visit.ticket for visit in delivery.visits]
@@ -108,11 +128,15 @@ class Frontier:
         with self.store.transaction() as connection:
             crawl = crawl_row(connection, lock=True)
             mine = leases.held(connection, self.node)
-            if crawl.run != self._run:  # the run ended and another began while we were paused
+            if (
+                crawl.run != self._run.number
+            ):  # the run ended and another began while we were paused
                 delivery = Delivery()
             visits = [visit for visit in delivery.visits if visit.ticket.queue in mine]
             ledger = Ledger(connection, self._options, crawl.next_rank)
-            done = settle(connection, ledger, crawl, visits, self._options, self._known)
+            done = Settlement(crawl.taken)
+            copies.note(connection, delivery.sightings)
+            settle(connection, ledger, self._run, done, visits, self._options, self._known)
             counters = self._add_seeds(connection, ledger, crawl, delivery, done)
             woken = ledger.write()
             self._keep(connection, delivery, done)
@@ -128,7 +152,7 @@ class Frontier:
             self._known.update(done.admitted)
         turn.entries = list(ledger.changed.values())
         if not self.store.is_durable:
-            turn.records = [document.record() for document in done.placed.values()]
+            turn.records = list(done.placed.values())
 
     def _take_next(self, rests: dict[str, float], turn: Turn) -> None:
         asked_at = time.monotonic()
@@ -137,7 +161,7 @@ class Frontier:
             pending = self._claims.is_busy or leases.any_pending(connection)
             crawl, now = crawl_row(connection), now_in(connection)
             most = self._options.max_pages
-            is_over = crawl.run != self._run or (most is not None and crawl.taken >= most)
+            is_over = crawl.run != self._run.number or (most is not None and crawl.taken >= most)
             claims = self._claims.copy()
             if not is_over:
                 turn.lost_queues, turn.rests = claims.tend_leases(connection, now, rests)
@@ -160,10 +184,23 @@ class Frontier:
         turn.wants_seeds = running_low and not crawl.seeds_done and not is_over
         turn.is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
 
-    def finish(self) -> None:
+    def _call_up_reserves(self) -> int:
         with self.store.transaction() as connection:
-            if crawl_row(connection, lock=True).run == self._run:
-                runs.finish(connection)
+            crawl = crawl_row(connection, lock=True)
+            if crawl.run != self._run.number:
+                return 0
+            ledger = Ledger(connection, self._options, crawl.next_rank)
+            taken = copies.call_up(connection, ledger, self._run, crawl.taken, self._options)
+            ledger.write()
+            connection.execute(_UPDATE_CRAWL, {"taken": taken})
+        return taken
+
+    def finish(self, scope_refusal: ScopeRefusal, error: str | None) -> None:
+        secrets_for, max_loss = self._asker.secrets_for, self._options.max_loss
+        judge = finishing.Judge(max_loss, scope_refusal, lambda url: bool(secrets_for(url)), error)
+        with self.store.transaction() as connection:
+            if crawl_row(connection, lock=True).run == self._run.number:
+                finishing.finish(connection, judge)
 
     def leave(self, rests: dict[str, float]) -> None:
         with self.store.transaction() as connection:
@@ -198,19 +235,31 @@ class Frontier:
         return counters
 
     def _keep(self, connection: Connection, delivery: Delivery, done: Settlement) -> None:
-        documents.save(connection, self._run, done.placed, self.store.is_durable)
+        run, reader, now = self._run, self._asker.reader, time.time()
+        documents.save(connection, run, done.placed, self.store.is_durable)
         if self.store.is_durable:
-            responses.save_answers(connection, delivery.robots_answers)
-            responses.save_visits(connection, done.visits, self._reader, time.time())
-            gone = (v.ticket.url for v in done.visits if v.reason and v.reason.rule == Rule.GONE)
-            documents.remove(connection, self._run, gone)
+            responses.save_answers(connection, run, delivery.robots_answers)
+            responses.save_visits(connection, run, done.visits, reader, self._credentials, now)
+            responses.forget(connection, run, done.stand_ins)
+            for url in done.withdrawn:
+                documents.withdraw(connection, run, url, Rule.REPEATED)
 
     def _with_stored(self, connection: Connection, tickets: list[Ticket]) -> list[Ticket]:
         if not (tickets and self.store.is_durable):
             return tickets
-        reader = self._reader if self.reuses_readings else None
-        stored = responses.load(connection, (ticket.url for ticket in tickets), reader)
-        return [ticket._replace(stored=stored.get(ticket.url)) for ticket in tickets]
+        reader = self._asker.reader if self.reuses_readings else None
+        found = responses.load(connection, (ticket.url for ticket in tickets), reader)
+        usable = {
+            url: stored
+            for url, stored in found.items()
+            if self._options.offline
+            or is_for_us(stored, self._credentials(url), self._asker.headers)
+        }
+        return [ticket._replace(stored=usable.get(ticket.url)) for ticket in tickets]
+
+    def _credentials(self, url: str) -> str:
+        secrets = self._asker.secrets_for(url)
+        return secrets and _digest(secrets, self._salt)
 
     def _seeds_added_since(self, connection: Connection) -> dict[int, AddedSeed]:
         rows = connection.execute(_SEEDS_SINCE, {"last": self._last_seed})
@@ -222,3 +271,9 @@ class Frontier:
                 connection, self._run, self._last_place, _RECORDS_AT_A_TIME
             )
         return {}
+
+
+@lru_cache(maxsize=4096)
+def _digest(secrets: str, salt: str) -> str:
+    """Slow to compute, so that a store gives no cheap way to guess a password."""
+    return hashlib.scrypt(secrets.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()

@@ -65,6 +65,12 @@ class Ledger:
             self.put(old)
             self._shortened.append(old)
 
+    def put_off(self, entry: Entry) -> None:
+        """It waits again, behind the rest of its level."""
+        entry.holds, entry.rank = entry.holds + 1, self.next_rank
+        self.next_rank += 1
+        self.put(entry)
+
     def _lead_back(self, target: Entry, parent: Entry) -> None:
         """A redirect may return once to a URL of its own chain, which may have set a cookie."""
         if parent.returned:

@@ -1,21 +1,22 @@
 """Stored responses, and what was read from them."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select, update
+from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
 
 from hivecrawl.core.answers import is_failure
-from hivecrawl.core.reasons import Rule
+from hivecrawl.core.fates import BLANKS
 from hivecrawl.core.records import Hop, Link, Page
 from hivecrawl.core.visits import Answer, HeaderPairs, Reading, Stored, Visit
 from hivecrawl.store.database import batches
+from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import State, pack, readings, responses, unpack, urls
 
 _PAGE_FIELDS = [field.name for field in fields(Page) if field.name != "body"]
-_SERVED = responses.c.kind != "made"
+_SERVED = (responses.c.kind != "made") & is_published(responses)
 _HEAD = [column for column in responses.c if column.name != "body"]
 
 
@@ -35,7 +36,7 @@ def _answer(row: Row[*tuple[Any, ...]]) -> Answer:
     body = zlib.decompress(row.body) if row.body else b""
     headers, sent = _pairs(row.headers), _pairs(row.request_headers)
     answer = Answer(row.status, headers, body, row.fetched_at, sent, row.whole)
-    return answer._replace(kept_as="made") if row.kind == "made" else answer
+    return answer._replace(kept_as=row.kind) if row.kind in ("made", "absent") else answer
 
 
 def _pack_reading(reading: Reading) -> bytes:
@@ -56,42 +57,53 @@ def load(connection: Connection, wanted: Iterable[str], reader: str | None) -> d
         *_HEAD,
         readings.c.checked_at,
         readings.c.stale,
+        readings.c.credentials,
         case((reusable, readings.c.reading)).label("reading"),
         case((reusable, None), else_=responses.c.body).label("body"),
     ).join(readings, (readings.c.url == responses.c.url) & (readings.c.kind == responses.c.kind))
+    query = query.where(is_published(readings), is_published(responses))
     return {
         row.url: Stored(
             _answer(row),
             _unpack_reading(row.reading) if row.reading else None,
             row.checked_at,
             row.stale,
+            row.credentials,
         )
         for batch in batches(wanted)
         for row in connection.execute(query.where(readings.c.url.in_(batch)))
     }
 
 
-def save_answers(connection: Connection, answers: Iterable[tuple[str, Answer]]) -> None:
+def save_answers(connection: Connection, run: Run, answers: Iterable[tuple[str, Answer]]) -> None:
     by_kind: dict[str, dict[str, Answer]] = {}
     for url, answer in answers:
         by_kind.setdefault(kind_of(answer), {})[url] = answer
     for kind, by_url in by_kind.items():
         for batch in batches(by_url):
             replaced = (responses.c.kind == kind) & responses.c.url.in_(batch)
-            connection.execute(delete(responses).where(replaced))
+            connection.execute(delete(responses).where(replaced, run.may_replace(responses)))
             rows = [
                 {
                     name: value
                     for name, value in by_url[url]._asdict().items()
                     if name in responses.c
                 }
-                | {"url": url, "kind": kind, "body": zlib.compress(by_url[url].body, 1)}
+                | {"url": url, "kind": kind, "run": run.number}
+                | {"body": zlib.compress(by_url[url].body, 1)}
                 for url in batch
             ]
             connection.execute(insert(responses), rows)
 
 
-def save_visits(connection: Connection, visits: list[Visit], reader: str, now: float) -> None:
+def save_visits(
+    connection: Connection,
+    run: Run,
+    visits: list[Visit],
+    reader: str,
+    credentials_for: Callable[[str], str],
+    now: float,
+) -> None:
     answers, known = [], {}
     for visit in visits:
         url, answer, stored = visit.ticket.url, visit.answer, visit.ticket.stored
@@ -102,31 +114,41 @@ def save_visits(connection: Connection, visits: list[Visit], reader: str, now: f
         if visit.source == "network":
             answers.append((url, answer))
         elif stored and answer.headers != stored.answer.headers:
-            row = (responses.c.url == url) & (responses.c.kind == kind_of(answer))
-            connection.execute(update(responses).where(row).values(headers=answer.headers))
-        if not (visit.reason and visit.reason.is_failure and visit.reason.rule != Rule.GONE):
-            unasked = visit.source in ("cache", "stale")
+            answers.append((url, answer._replace(body=find(connection, url, kind_of(answer)).body)))
+        if not (visit.reason and visit.reason.leaves_doubt):
+            kept = stored if visit.source in ("cache", "stale") else None
             known[url] = {
                 "url": url,
+                "run": run.number,
+                "credentials": kept.credentials if kept else credentials_for(url),
                 "kind": kind_of(answer),
-                "checked_at": stored.checked_at if stored and unasked else now,
+                "checked_at": kept.checked_at if kept else now,
                 "stale": visit.is_stale,
                 "root": visit.ticket.referrer is None,
                 "reader": reader,
                 "links": pack(_links_to_keep(connection, visit)),
                 "reading": _pack_reading(visit.reading) if visit.reading else None,
             }
-    save_answers(connection, answers)
+    save_answers(connection, run, answers)
     for batch in batches(known):
-        connection.execute(delete(readings).where(readings.c.url.in_(batch)))
+        replaced = readings.c.url.in_(batch) & run.may_replace(readings)
+        connection.execute(delete(readings).where(replaced))
         connection.execute(insert(readings), [known[url] for url in batch])
+
+
+def forget(connection: Connection, run: Run, unwanted: Iterable[str]) -> None:
+    """Drop what this run stored for these URLs."""
+    for batch in batches(unwanted):
+        for table in (readings, responses):
+            stored_now = table.c.url.in_(batch) & (table.c.run == run.number)
+            connection.execute(delete(table).where(stored_now))
 
 
 def _links_to_keep(connection: Connection, visit: Visit) -> list[str]:
     """A redirect or a blank page does not show that the earlier links are gone."""
     links = [lead.url for lead in visit.leads]
-    is_blank = visit.reason and visit.reason.rule in (Rule.EMPTY, Rule.NEEDS_SCRIPTS)
-    if visit.ticket.stored and (visit.redirect or is_blank):
+    is_blank = visit.reason and visit.reason.rule in BLANKS
+    if visit.redirect or is_blank:
         links += links_of(connection, visit.ticket.url)
     return list(dict.fromkeys(links))
 
@@ -143,7 +165,7 @@ def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Answ
     visited = exists().where(
         urls.c.url == responses.c.url, urls.c.state.not_in([State.WAITING, State.PASSED])
     )
-    was_read = exists().where(readings.c.url == responses.c.url)
+    was_read = exists().where(readings.c.url == responses.c.url, is_published(readings))
     query = select(*_HEAD, null().label("body"), visited.label("visited")).where(visited | was_read)
     in_order = query.where(_SERVED).order_by(responses.c.url)
     for row in connection.execute(in_order, execution_options={"yield_per": 200}):
@@ -152,9 +174,10 @@ def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Answ
 
 def find(connection: Connection, url: str, kind: str) -> Answer:
     query = select(responses).where(responses.c.url == url, responses.c.kind == kind)
-    return _answer(connection.execute(query).one())
+    return _answer(connection.execute(query.where(is_published(responses))).one())
 
 
 def links_of(connection: Connection, url: str) -> list[str]:
-    blob = connection.execute(select(readings.c.links).where(readings.c.url == url)).scalar()
+    query = select(readings.c.links).where(readings.c.url == url, is_published(readings))
+    blob = connection.execute(query).scalar()
     return list(unpack(blob)) if blob else []

@@ -6,12 +6,21 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.reasons import Rule
-from hivecrawl.store import documents
 from hivecrawl.store.database import Database, crawl_row, now_in
 from hivecrawl.store.entries import Entry
 from hivecrawl.store.ledger import ENTRIES, wake_queues
-from hivecrawl.store.removal import fates
-from hivecrawl.store.schema import State, added_seeds, crawl, nodes, queues, urls
+from hivecrawl.store.publishing import discard_unpublished, publish
+from hivecrawl.store.schema import (
+    State,
+    added_seeds,
+    crawl,
+    documents,
+    nodes,
+    queues,
+    reserves,
+    sightings,
+    urls,
+)
 
 Terms = dict[str, dict[str, Any]]  # options by role: shape, limit and manner
 Start = Literal["new", "resumed", "extended", "joined"]
@@ -65,31 +74,33 @@ def begin(
         return "joined"
     if store.is_shared and row.terms and row.finished_at is None:
         _refuse_differences(row, terms, "shape")
-    start = how_to_start(row.terms, terms, row.finished_at is not None, _cut_by(connection, row))
-    connection.execute(update(crawl).values(terms=terms, given=given, job=job, finished_at=None))
+    cut_by = set() if row.failure else _cut_by(connection, row)
+    start = how_to_start(row.terms, terms, row.finished_at is not None, cut_by)
+    going = {"terms": terms, "given": given, "job": job, "finished_at": None, "failure": None}
+    connection.execute(update(crawl).values(going))
+    if start != "resumed":
+        _next_run(connection, row.run + 1, now)
     if start == "new":
-        for table in (urls, queues, added_seeds, nodes):
+        for table in (urls, queues, added_seeds, nodes, sightings, reserves):
             connection.execute(delete(table))
         counters = dict.fromkeys(("taken", "settled", "next_rank", "seeds_loaded"), 0)
-        fresh = update(crawl).values(run=row.run + 1, started_at=now, seeds_done=False)
+        fresh = update(crawl).values(first_run=row.run + 1, base_run=row.good_run, seeds_done=False)
         connection.execute(fresh.values(counters))
     elif differences(row.terms, terms, "limit"):
         _let_in_deeper(connection, terms["limit"]["max_depth"])
     return start
 
 
+def _next_run(connection: Connection, number: int, now: float) -> None:
+    discard_unpublished(connection)
+    connection.execute(update(crawl).values(run=number, started_at=now))
+    if connection.execute(select(documents.c.url).limit(1)).first() is None:
+        publish(connection, number)
+
+
 def enrol(connection: Connection, node: str, alive_until: float) -> None:
     connection.execute(delete(nodes).where(nodes.c.name == node))
     connection.execute(insert(nodes).values(name=node, alive_until=alive_until))
-
-
-def finish(connection: Connection) -> None:
-    row = crawl_row(connection, lock=True)
-    if row.finished_at is None:
-        removed, left_out = fates(connection, row.run, row.seeds_done)
-        documents.remove(connection, row.run, removed)
-        documents.leave_out(connection, left_out)
-        connection.execute(update(crawl).values(finished_at=now_in(connection)))
 
 
 def _refuse_differences(row: Row[Any], terms: Terms, *roles: str) -> None:

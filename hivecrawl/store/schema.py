@@ -1,6 +1,7 @@
-"""The tables. A change here needs a new FORMAT and a migration from the old one."""
+"""The tables. A change here needs a new FORMAT and a step in migrations.py."""
 
 import json
+import secrets
 import zlib
 from enum import StrEnum
 from typing import Any
@@ -19,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = 1
+FORMAT = 2
 
 tables = MetaData()
 
@@ -40,7 +41,13 @@ crawl = Table(
     "crawl",
     tables,
     Column("format", Integer, nullable=False),
-    Column("run", Integer, nullable=False, default=0),  # one pass from the seeds to the end
+    Column("run", Integer, nullable=False, default=0),  # each refresh and each extension is one
+    Column("first_run", Integer, nullable=False, default=0),  # the one that began this frontier
+    Column("published", Integer, nullable=False, default=0),  # see publishing.py
+    Column("good_run", Integer, nullable=False, default=0),  # the last that succeeded
+    Column("base_run", Integer, nullable=False, default=0),  # the same, before `first_run`
+    Column("failure", Text),  # why the run, once finished, was not believed
+    Column("salt", Text, nullable=False, default=lambda: secrets.token_hex(16)),
     Column("given", JSON, nullable=False, default={}),  # the options as the user gave them
     Column("terms", JSON, nullable=False, default={}),  # the options in force, by role
     Column("job", Text),  # on Scrapyd
@@ -71,6 +78,8 @@ urls = Table(
     Column("rule", Text),
     Column("detail", Text),
     Column("source", Text),
+    Column("status", Integer),
+    Column("holds", Integer, nullable=False, server_default="0"),  # times it was put off
     Index("urls_in_order", "state", "queue", "level", "rank"),
     Index("urls_by_via", "via"),
 )
@@ -109,18 +118,39 @@ added_seeds = Table(
     Column("typed", Boolean, nullable=False),
 )
 
+# Short documents, to tell a page that many URLs give. Like the frontier, it lasts one run.
+sightings = Table(
+    "sightings",
+    tables,
+    Column("hash", Text, nullable=False, index=True),
+    Column("url", Text, nullable=False),
+    Column("is_seed", Boolean, nullable=False),
+)
+
+# Copies of a document that another host holds, in case this run does not find it there.
+reserves = Table(
+    "reserves",
+    tables,
+    Column("url", Text, primary_key=True),
+    Column("hash", Text, nullable=False),
+    Column("holder", Text, nullable=False),
+    Column("record", LargeBinary, nullable=False),
+)
+
+# The URLs that led nowhere in the last good run, and so are no sign of a bad one.
+dead_ends = Table("dead_ends", tables, Column("url", Text, primary_key=True))
+
 documents = Table(
     "documents",
     tables,
     Column("url", Text, primary_key=True),
+    Column("run", Integer, primary_key=True),  # the last that wrote it
+    Column("first_run", Integer, nullable=False),  # that run, or the one that it extended
     Column("hash", Text, nullable=False),
-    Column("run", Integer, nullable=False),  # the last that wrote it
-    Column("place", BigInteger, nullable=False),  # in that run's output
-    Column("removed", Boolean, nullable=False),
-    Column("left_out", Boolean, nullable=False),  # see removal.py
+    Column("place", BigInteger, nullable=False),  # in their output
     Column("record", LargeBinary),  # left out of a temporary store
-    Index("documents_by_hash", "run", "hash"),
-    Index("documents_in_order", "run", "place"),
+    Index("documents_by_hash", "hash"),
+    Index("documents_in_order", "first_run", "place"),
 )
 
 changes = Table(
@@ -129,7 +159,10 @@ changes = Table(
     Column("id", Integer, primary_key=True),
     Column("run", Integer, nullable=False, index=True),
     Column("url", Text, nullable=False, index=True),
-    Column("before", LargeBinary),  # the version that this change replaced; none for a new page
+    Column("is_new", Boolean, nullable=False),
+    Column("before", LargeBinary),  # the version that this change replaced, until it is pruned
+    Column("reason", Text),  # of a removal
+    Column("moved_to", Text),
 )
 
 # A URL keeps its last answer of each kind, so that a bad one never replaces a good one.
@@ -137,7 +170,8 @@ responses = Table(
     "responses",
     tables,
     Column("url", Text, primary_key=True),
-    Column("kind", Text, primary_key=True),  # good, other, failure, or made by us
+    Column("kind", Text, primary_key=True),  # good, other, failure, absent, or made by us
+    Column("run", Integer, primary_key=True),
     Column("status", Integer, nullable=False),
     Column("headers", JSON, nullable=False),
     Column("request_headers", JSON, nullable=False),
@@ -151,6 +185,8 @@ readings = Table(
     "readings",
     tables,
     Column("url", Text, primary_key=True),
+    Column("run", Integer, primary_key=True),
+    Column("credentials", Text, nullable=False),  # a salted hash; empty if none were sent
     Column("kind", Text, nullable=False),  # names its row in responses
     Column("checked_at", Double, nullable=False),
     Column("stale", Boolean, nullable=False),

@@ -1,19 +1,22 @@
 """Settle visits: each one's document, links and done mark, in one transaction."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from hivecrawl.core.links import costs_depth
 from hivecrawl.core.options import Options
-from hivecrawl.core.reasons import Reason, Rule, printable
-from hivecrawl.core.records import Document, Hop
+from hivecrawl.core.reasons import Rule, printable
+from hivecrawl.core.records import Hop
+from hivecrawl.core.repeats import sighting_in
 from hivecrawl.core.traps import waits_until_last
+from hivecrawl.core.urls import host_key
+from hivecrawl.core.versions import Record
 from hivecrawl.core.visits import Lead, Visit
-from hivecrawl.store import documents
+from hivecrawl.store import copies, documents
 from hivecrawl.store.entries import Entry, state_after
 from hivecrawl.store.ledger import Ledger
+from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
 # A link's URL, refusal and lateness, and the least depth at which it was admitted.
@@ -24,23 +27,28 @@ Admitted = dict[tuple[str, Rule | None, bool], int]
 class Settlement:
     taken: int
     visits: list[Visit] = field(default_factory=list)
-    placed: dict[int, Document] = field(default_factory=dict)
+    placed: dict[int, Record] = field(default_factory=dict)
     admitted: Admitted = field(default_factory=dict)
+    stand_ins: set[str] = field(default_factory=set)  # URLs whose answer is not to be kept
+    withdrawn: list[str] = field(default_factory=list)  # those of them that were written
 
 
 def settle(
     connection: Connection,
     ledger: Ledger,
-    crawl: Row[Any],
+    run: Run,
+    done: Settlement,
     visits: list[Visit],
     options: Options,
     known: Admitted,
-) -> Settlement:
+) -> None:
     """`known` holds links admitted before, such as a site's menu, which need no second look."""
-    done = Settlement(crawl.taken)
     ledger.load(visit.ticket.url for visit in visits)
     hashes = [visit.document.content_hash for visit in visits if visit.document]
-    holders = documents.holders(connection, crawl.run, hashes)
+    holders, earlier = documents.holders(connection, run, hashes)
+    short = {seen.hash for seen in map(sighting_in, visits) if seen} - earlier.keys()
+    stand_ins = copies.stand_ins(connection, short)
+    _take_back(ledger, stand_ins, holders, done, options)
     leads: list[tuple[Lead, Entry]] = []
     for visit in visits:
         entry = ledger.get(visit.ticket.url)
@@ -48,32 +56,68 @@ def settle(
             continue  # another node settled it while this one was paused
         if options.max_pages is not None and done.taken >= options.max_pages:
             break
-        _mark(entry, visit, holders)
+        if visit.is_put_off:
+            ledger.put_off(entry)
+            continue
+        _mark(entry, visit)
+        if entry.state == State.WRITTEN and visit.document:
+            record = replace(visit.document, depth=entry.depth, referrer=entry.referrer).record()
+            content = visit.document.content_hash
+            if content in stand_ins:
+                entry.mark(State.FAILED, copies.repeated(stand_ins[content]))
+                done.stand_ins.add(entry.url)
+            elif content not in holders and _keeps_its_url(earlier.get(content), entry, ledger):
+                entry.mark_duplicate(earlier[content])
+                copies.reserve(connection, record, earlier[content])
+            elif holders.setdefault(content, entry.url) != entry.url:
+                entry.mark_duplicate(holders[content])
+            else:
+                done.placed[done.taken + 1] = record
         ledger.put(entry)
         done.visits.append(visit)
         is_file = options.assets != "none" and visit.reading and visit.reading.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
-        if entry.state == State.WRITTEN and visit.document:
-            document = replace(visit.document, depth=entry.depth, referrer=entry.referrer)
-            done.placed[done.taken] = document
         leads += [(lead, entry) for lead in visit.leads if _is_news(lead, entry, known, done)]
     ledger.load(lead.url for lead, _ in leads)
     for lead, entry in leads:
         ledger.admit(lead, entry)
-    return done
 
 
-def _mark(entry: Entry, visit: Visit, holders: dict[str, str]) -> None:
+def _mark(entry: Entry, visit: Visit) -> None:
     entry.mark(state_after(visit), visit.reason)
     entry.source = visit.source if visit.answer else None
-    if visit.document and not visit.reason:
-        holder = holders.setdefault(visit.document.content_hash, entry.url)
-        if holder != entry.url:
-            entry.mark(State.SKIPPED, Reason(Rule.DUPLICATE, f"the same content as {holder}"))
+    entry.status = visit.answer.status if visit.answer else None
     if entry.state == State.REDIRECTED and visit.redirect:
         entry.detail = visit.redirect.url
     elif visit.failure and not entry.rule:
         entry.detail = printable(str(visit.failure))
+
+
+def _keeps_its_url(holder: str | None, copy: Entry, ledger: Ledger) -> bool:
+    """Hosts race each other, so content stays with its last holder while that may yet come."""
+    if holder is None or host_key(holder) == host_key(copy.url):
+        return False
+    entry = ledger.get(holder)
+    return entry is None or entry.state in (State.WAITING, State.PASSED)
+
+
+def _take_back(
+    ledger: Ledger,
+    stand_ins: dict[str, list[str]],
+    holders: dict[str, str],
+    done: Settlement,
+    options: Options,
+) -> None:
+    """The first copies of a stand-in may have settled before there were enough to tell."""
+    for content in stand_ins.keys() & holders.keys():
+        ledger.load(stand_ins[content])
+        for entry in filter(None, map(ledger.get, set(stand_ins[content]))):
+            is_written = entry.state == State.WRITTEN
+            if entry.holder == holders[content] and (options.project or not is_written):
+                entry.mark(State.FAILED, copies.repeated(stand_ins[content]))
+                ledger.put(entry)
+                done.stand_ins.add(entry.url)
+                done.withdrawn += [entry.url] * is_written
 
 
 def _is_news(lead: Lead, parent: Entry, known: Admitted, done: Settlement) -> bool:

@@ -17,7 +17,7 @@ def status_lines(connection: Connection) -> list[str]:
     held = select(func.count()).where(queues.c.node == nodes.c.name).scalar_subquery()
     members = connection.execute(select(nodes, held.label("hosts")).order_by(nodes.c.name)).all()
     if crawl.finished_at:
-        state = f"finished {_moment(crawl.finished_at)}"
+        state = f"{'failed' if crawl.failure else 'finished'} {_moment(crawl.finished_at)}"
     elif any(_is_working(node, now) for node in members):
         state = "running"
     else:
@@ -25,6 +25,7 @@ def status_lines(connection: Connection) -> list[str]:
     limits = crawl.terms.get("limit", {})
     return [
         f"Run {crawl.run}, started {_moment(crawl.started_at or now)}, {state}.",
+        *([f"Cause: {crawl.failure}."] if crawl.failure else []),
         *figures(counts),
         f"Waiting: {counts.waiting:,} (max_pages={str(limits.get('max_pages')).lower()}),"
         f" and {counts.too_deep:,} past max_depth={str(limits.get('max_depth')).lower()}.",

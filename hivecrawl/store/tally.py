@@ -10,16 +10,21 @@ from hivecrawl.store.database import crawl_row
 from hivecrawl.store.schema import State, urls
 
 _EXAMPLES = 5
+_STILL_SAVED = (Rule.NOINDEX, Rule.EMPTY, Rule.NEEDS_SCRIPTS)
 
 
 def count(connection: Connection) -> Tally:
     crawl = crawl_row(connection)
-    tally = Tally(taken=crawl.taken, seeds_unread=not crawl.seeds_done)
+    tally = Tally(taken=crawl.taken, seeds_unread=not crawl.seeds_done, failure=crawl.failure)
+    tally.is_unpublished = crawl.published < crawl.run
+    has_assets = crawl.terms.get("shape", {}).get("assets", "none") != "none"
     kinds = (urls.c.state, urls.c.rule, urls.c.source)
     groups = select(*kinds, func.count()).group_by(*kinds).order_by(func.count().desc())
     for state, rule, source, number in connection.execute(groups):
         if source and state != State.FAILED:
             tally.sources[source] = tally.sources.get(source, 0) + number
+        if has_assets and (state == State.SAVED or rule in _STILL_SAVED):
+            tally.files += number
         if state == State.WRITTEN:
             tally.documents += number
         elif state == State.WAITING:

@@ -5,9 +5,10 @@ from sqlalchemy import Connection, select
 from hivecrawl.core.reasons import ADVICE, describe
 from hivecrawl.core.records import Hop
 from hivecrawl.store.database import crawl_row
+from hivecrawl.store.ending import find_entry
 from hivecrawl.store.entries import Entry
-from hivecrawl.store.ledger import ENTRIES
-from hivecrawl.store.schema import State, documents, urls
+from hivecrawl.store.publishing import is_published
+from hivecrawl.store.schema import State, changes, documents
 
 _HOPS: dict[str, str] = {
     Hop.LINK: "link",
@@ -19,11 +20,6 @@ _HOPS: dict[str, str] = {
     Hop.LIST: "sitemap or feed",
     Hop.LISTED: "listed",
 }
-
-
-def find_entry(connection: Connection, url: str) -> Entry | None:
-    row = connection.execute(ENTRIES.where(urls.c.url == url)).first()
-    return Entry(*row) if row else None
 
 
 def outcome(entry: Entry) -> str:
@@ -62,7 +58,10 @@ def explain(connection: Connection, entry: Entry) -> list[str]:
 
 def explain_unseen(connection: Connection, url: str) -> list[str]:
     lines = [f"{url}: not seen; no page that run {crawl_row(connection).run} read links to it"]
-    if earlier := connection.execute(select(documents).where(documents.c.url == url)).first():
-        fate = "it now counts as removed" if earlier.removed else "the project still holds it"
-        lines.append(f"Run {earlier.run} wrote it; {fate}.")
+    held = select(documents.c.run).where(documents.c.url == url, is_published(documents))
+    last = select(changes).where(changes.c.url == url, is_published(changes))
+    if run := connection.execute(held).scalar():
+        lines.append(f"Run {run} wrote it; the project still holds it.")
+    elif removal := connection.execute(last.order_by(changes.c.id.desc())).first():
+        lines.append(f"Run {removal.run} removed it: {removal.reason}.")
     return [*lines, "To change that: give it as a seed, raise a limit, or use sitemaps=true"]

@@ -7,6 +7,7 @@ from hivecrawl.core.records import Document
 from hivecrawl.exports.report import write_report
 from hivecrawl.store import documents, schema
 from hivecrawl.store.database import open_store
+from hivecrawl.store.publishing import Run
 from tests.support.runs import need
 from tests.support.sites import page, redirect
 
@@ -49,8 +50,10 @@ def make_report(folder, rows, pages=(), name="site"):
     with open_store(str(folder / "site"), write=True) as store, store.transaction() as connection:
         for rank, row in enumerate(rows):
             connection.execute(insert(schema.urls), usual | row | {"rank": rank})
-        placed = {n: Document(*parts, "html", "html", "page") for n, parts in enumerate(pages)}
-        documents.save(connection, 1, placed, durable=True)
+        placed = {
+            n: Document(*parts, "html", "html", "page").record() for n, parts in enumerate(pages)
+        }
+        documents.save(connection, Run(0, 0, True), placed, durable=True)
         with (folder / "report.html").open("wb") as out:
             write_report(connection, name, out)
 

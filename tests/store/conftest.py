@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 
 from tests.support.runs import COMMAND, finish
+from tests.support.simulated import Simulation
 
 
 class Project:
@@ -33,3 +34,10 @@ def project(request, tmp_path):
 @pytest.fixture
 def folder_project(tmp_path):
     return Project(tmp_path, None)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def web(request, tmp_path):
+    if request.param == "postgres":
+        return Simulation(f"s{uuid4().hex[:8]}", request.getfixturevalue("postgres").url)
+    return Simulation(tmp_path / "project")

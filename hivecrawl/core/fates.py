@@ -1,0 +1,51 @@
+"""What a finished run shows about an earlier document that it did not write."""
+
+from typing import NamedTuple
+
+from hivecrawl.core.reasons import Reason, Rule
+
+LIMITS = (Rule.MAX_DEPTH, Rule.MAX_PAGES, Rule.MAX_PAGINATION, Rule.NOT_STORED)
+BLANKS = (Rule.EMPTY, Rule.NEEDS_SCRIPTS)
+
+
+class Removal(NamedTuple):
+    reason: str
+    moved_to: str | None = None
+
+
+class Ending(NamedTuple):
+    """Where a URL led in this run, past any redirects."""
+
+    url: str
+    reason: Reason | None = None  # None: to a document
+    is_redirected: bool = False
+    is_temporary: bool = False  # one of the redirects says so
+    holder: str | None = None  # the document that has its content
+
+
+class Fate(NamedTuple):
+    reason: Reason
+    is_removed: bool = False
+    moved_to: str | None = None
+
+    @property
+    def is_harm(self) -> bool:
+        return self.reason.rule not in LIMITS
+
+
+def hinders(reason: Reason) -> bool:
+    """It says nothing of the page or its links. A blank page may be how a site fails."""
+    return reason.leaves_doubt or reason.rule in LIMITS + BLANKS
+
+
+def fate_of(ending: Ending, is_likely_move: bool) -> Fate:
+    """A temporary redirect may lead to a login or an error, so it needs `is_likely_move`."""
+    reason = ending.reason
+    if reason and hinders(reason):
+        return Fate(reason)
+    if not ending.is_redirected or (reason and reason.is_failure):
+        return Fate(reason or Reason(Rule.TYPE), True, ending.holder)
+    target = ending.holder or ending.url
+    if ending.is_temporary and not (ending.holder and is_likely_move):
+        return Fate(Reason(Rule.REDIRECTS, f"it leads to {target} for now"))
+    return Fate(Reason(Rule.MOVED, f"to {target}"), True, target)

@@ -1,0 +1,61 @@
+"""Whether a finished run is to be believed."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hivecrawl.core.reasons import ADVICE, Reason, Rule
+
+LEAST_HARM = 5  # fewer pages than this fail no run
+_MOSTLY = 9  # to one
+
+
+class Setback(NamedTuple):
+    url: str
+    reason: Reason
+
+
+@dataclass
+class Outcome:
+    fresh: int = 0  # documents and files that the site gave in this run
+    failed: list[Setback] = field(default_factory=list)  # stale copies too
+    earlier: int = 0  # documents that the last good run left
+    harmed: list[Setback] = field(default_factory=list)  # those that this run failed on or lost
+
+
+def counts_against(reason: Reason, has_credentials: bool, is_elsewhere: bool) -> bool:
+    """Whether a link that fails, and never was a document, is more than a dead link."""
+    if reason.rule in (Rule.SIGN_IN, Rule.CONSENT):
+        return has_credentials  # a stranger is meant to meet these
+    if reason.rule in (Rule.NETWORK, Rule.NO_ROBOTS):
+        return not is_elsewhere  # a cited site may be long gone
+    return reason.rule not in (Rule.GONE, Rule.SAYS_GONE)
+
+
+def failure(outcome: Outcome, max_loss: float) -> str | None:
+    """Why the run fails, or None."""
+    failed, harmed = outcome.failed, outcome.harmed
+    others = [setback for setback in failed if setback.reason.rule != Rule.REPEATED]
+    # One page for many URLs may only mean dead links, unless there is hardly anything else.
+    failed = failed if len(failed) - len(others) > _MOSTLY * outcome.fresh else others
+    tried, is_all = len(failed) + outcome.fresh, not outcome.fresh
+    if _is_too_many(len(harmed), outcome.earlier, max_loss):
+        what = f"fails on or would lose {len(harmed):,} of {outcome.earlier:,} documents"
+        return _told(what, harmed, max_loss)
+    if _is_too_many(len(failed), tried, max_loss) or (failed and is_all and max_loss < 1):
+        return _told(f"failed on {len(failed):,} of {tried:,} pages", failed, max_loss)
+    return None
+
+
+def _is_too_many(number: int, total: int, max_loss: float) -> bool:
+    return number >= LEAST_HARM and min(number, total) > max_loss * total
+
+
+def _told(what: str, setbacks: list[Setback], max_loss: float) -> str:
+    [(rule, number)] = Counter(setback.reason.rule for setback in setbacks).most_common(1)
+    url, reason = next(setback for setback in setbacks if setback.reason.rule == rule)
+    advice = f"; {ADVICE[rule]}" if rule in ADVICE else ""
+    return (
+        f"the run {what}, which is over max_loss={max_loss:g}: {number:,} like {url} ({reason})"
+        f"{advice}. If that is as it should be, max_loss=1 accepts it"
+    )

@@ -1,0 +1,69 @@
+"""The change feed, and the older versions that it keeps."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select, update
+
+from hivecrawl.core.versions import Record, is_same_version
+from hivecrawl.store.database import STREAMED, crawl_row
+from hivecrawl.store.publishing import is_published
+from hivecrawl.store.schema import changes, documents, unpack
+
+
+class Change(NamedTuple):
+    kind: str  # added, changed or removed
+    url: str
+    before: Record | None  # None also once it is pruned
+    after: Record | None
+    reason: str | None
+    moved_to: str | None
+
+    def record(self) -> Record:
+        removal = {"url": self.url, "reason": self.reason, "moved_to": self.moved_to}
+        return {"change": self.kind, **(self.after or removal)}
+
+
+def changes_since(connection: Connection, run: int | None = None) -> Iterator[Change]:
+    """The net change of each page since the end of `run`.
+
+    By default that is the last good run before this one. A reader may then have seen any state
+    in between, so a change that was undone is told too.
+    """
+    since = crawl_row(connection).base_run if run is None else run
+    spans = (
+        select(func.min(changes.c.id).label("first"), func.max(changes.c.id).label("last"))
+        .where(changes.c.run > since, is_published(changes))
+        .group_by(changes.c.url)
+        .subquery()
+    )
+    first, last = changes.alias(), changes.alias()
+    query = (
+        select(first.c.url, first.c.is_new, first.c.before, documents.c.record)
+        .add_columns(last.c.reason, last.c.moved_to)
+        .join_from(spans, first, first.c.id == spans.c.first)
+        .join(last, last.c.id == spans.c.last)
+        .outerjoin(documents, (documents.c.url == first.c.url) & is_published(documents))
+        .order_by(first.c.id)
+    )
+    for row in connection.execute(query, execution_options=STREAMED):
+        before, after = (unpack(blob) if blob else None for blob in (row.before, row.record))
+        is_undone = is_same_version(before, after) if before and after else row.is_new and not after
+        if run is None or not is_undone:
+            kind = "removed" if after is None else "added" if row.is_new else "changed"
+            yield Change(kind, row.url, before, after, row.reason, row.moved_to)
+
+
+def older_versions(connection: Connection) -> Iterator[Record]:
+    """Each version that a change or a removal replaced, oldest first."""
+    query = select(changes.c.run, changes.c.before).order_by(changes.c.id)
+    query = query.where(changes.c.before.is_not(None), is_published(changes))
+    for run, blob in connection.execute(query, execution_options=STREAMED):
+        yield {"replaced_in_run": run, **unpack(blob)}
+
+
+def prune(connection: Connection, runs_kept: int) -> int:
+    """Drop the versions that earlier runs replaced. The changes themselves stay."""
+    is_old = changes.c.run <= crawl_row(connection, lock=True).published - runs_kept
+    old = update(changes).where(is_old, changes.c.before.is_not(None))
+    return connection.execute(old.values(before=None)).rowcount

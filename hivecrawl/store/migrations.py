@@ -1,0 +1,90 @@
+"""Steps from each earlier format to the next, for SQLite and PostgreSQL alike.
+
+All run in the caller's one transaction, so a kill leaves the old format whole. A step names its
+tables and columns itself, because schema.py moves on.
+"""
+
+import secrets
+from collections.abc import Callable
+
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from sqlalchemy import Boolean, Column, Connection, Integer, LargeBinary, Text, text
+from sqlalchemy.types import TypeEngine
+
+
+def migrate(connection: Connection, found: int, wanted: int) -> None:
+    operations = Operations(MigrationContext.configure(connection))
+    for number in range(found + 1, wanted + 1):
+        _STEPS[number](operations)
+        connection.execute(text("UPDATE crawl SET format = :number"), {"number": number})
+
+
+def _required(name: str, kind: type[TypeEngine], default: str | None = None) -> Column:  # type: ignore[type-arg]
+    return Column(name, kind, nullable=False, server_default=default)
+
+
+def _to_format_2(op: Operations) -> None:
+    for name in ("first_run", "published", "good_run", "base_run"):
+        op.add_column("crawl", _required(name, Integer, "0"))
+    op.add_column("crawl", Column("failure", Text))
+    op.add_column("crawl", _required("salt", Text, secrets.token_hex(16)))
+    op.add_column("urls", Column("status", Integer))
+    op.add_column("urls", _required("holds", Integer, "0"))
+    op.add_column("changes", _required("is_new", Boolean, "0"))
+    op.add_column("changes", Column("reason", Text))
+    op.add_column("changes", Column("moved_to", Text))
+    op.add_column("documents", _required("first_run", Integer, "0"))
+    op.add_column("responses", _required("run", Integer, "0"))
+    op.add_column("readings", _required("run", Integer, "0"))
+    op.add_column("readings", _required("credentials", Text, ""))
+    for statement in _FORMAT_2_ROWS:
+        op.execute(statement)
+    op.drop_index("documents_by_hash")
+    op.drop_index("documents_in_order")
+    keys = {"documents": ["url"], "responses": ["url", "kind"], "readings": ["url"]}
+    for name, key in keys.items():
+        with op.batch_alter_table(name) as table:
+            if op.get_bind().dialect.name == "postgresql":  # SQLite's keys have no name
+                table.drop_constraint(f"{name}_pkey")
+            table.create_primary_key(f"{name}_pkey", [*key, "run"])
+            for column in ("removed", "left_out") if name == "documents" else ():
+                table.drop_column(column)
+    op.create_index("documents_by_hash", "documents", ["hash"])
+    op.create_index("documents_in_order", "documents", ["first_run", "place"])
+    op.create_table("dead_ends", Column("url", Text, primary_key=True))
+    op.create_table(
+        "sightings", _required("hash", Text), _required("url", Text), _required("is_seed", Boolean)
+    )
+    op.create_index("ix_sightings_hash", "sightings", ["hash"])
+    op.create_table(
+        "reserves",
+        Column("url", Text, primary_key=True),
+        _required("hash", Text),
+        _required("holder", Text),
+        _required("record", LargeBinary),
+    )
+
+
+_MOVED_TO = """(
+    SELECT min(newer.url) FROM documents newer, crawl
+    WHERE newer.run = crawl.run AND newer.hash = documents.hash AND newer.run > documents.run
+)"""
+_FORMAT_2_ROWS = (
+    "UPDATE changes SET is_new = (before IS NULL), reason = 'not found or no longer linked'",
+    # Format 1 left these out of its exports, and told no reader of its changes.
+    f"""INSERT INTO changes (run, url, is_new, before, reason, moved_to)
+        SELECT (SELECT run FROM crawl), url, false, record, 'left out', {_MOVED_TO} FROM documents
+        WHERE NOT removed AND (left_out OR {_MOVED_TO} IS NOT NULL) ORDER BY url""",
+    f"DELETE FROM documents WHERE removed OR left_out OR {_MOVED_TO} IS NOT NULL",
+    "UPDATE documents SET first_run = run",
+    """UPDATE urls SET status = (
+        SELECT status FROM responses JOIN readings USING (url, kind) WHERE url = urls.url
+    ) WHERE state = 'redirected'""",
+    """UPDATE crawl SET first_run = run, published = run, base_run = run - 1,
+        good_run = CASE WHEN finished_at IS NULL THEN run - 1 ELSE run END""",
+    # The rest of a refresh that was cut short must prove healthy, like any other.
+    "UPDATE crawl SET run = run + 1 WHERE finished_at IS NULL AND run > 1",
+)
+
+_STEPS: dict[int, Callable[[Operations], None]] = {2: _to_format_2}

@@ -1,0 +1,103 @@
+"""Whole crawls in this process: the real frontier, store and judgement, with a table for a web."""
+
+import asyncio
+import time
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from hivecrawl.core import answers
+from hivecrawl.core.visits import Answer, Ticket
+from hivecrawl.crawling.feeder import Feeder
+from hivecrawl.crawling.plan import make_plan
+from hivecrawl.crawling.session import Session
+from hivecrawl.crawling.visiting import Visitor
+from hivecrawl.extraction import jobs
+from hivecrawl.middlewares.links import ContentLinksMiddleware, FragmentsMiddleware, ScopeMiddleware
+from hivecrawl.middlewares.robots import RobotsTagsMiddleware
+from hivecrawl.pipelines import apply_profile
+from hivecrawl.store import changes, documents
+from hivecrawl.store.claims import Bounds
+from hivecrawl.store.database import open_store
+from tests.support.sites import Reply
+
+ORIGIN = "http://a.test"
+JUDGES = (FragmentsMiddleware, RobotsTagsMiddleware, ContentLinksMiddleware, ScopeMiddleware)
+
+
+class Result(NamedTuple):
+    failure: str | None
+    records: list
+    asked: list
+
+    @property
+    def paths(self):
+        return [path_of(record["url"]) for record in self.records]
+
+
+def path_of(url):
+    return url and url.removeprefix(ORIGIN)
+
+
+class Simulation:
+    """`pages` has replies by path on ORIGIN or by URL, as a Site has."""
+
+    def __init__(self, project, database=None):
+        self.project, self.database, self.pages = project and str(project), database, {}
+
+    def crawl(self, kill_after=None, **options):
+        """A killed crawl gives None."""
+        where = {"project": self.project, "database": self.database}
+        plan = make_plan({"url": f"{ORIGIN}/", "max_depth": None} | where | options)
+        return asyncio.run(self._run(Session(plan, 1, lambda _: None), kill_after))
+
+    def read(self, query, *arguments):
+        store = open_store(self.project, self.database, write=False)
+        with store, store.snapshot() as connection:
+            return list(query(connection, *arguments))
+
+    def export(self):
+        return {path_of(record["url"]): record for record in self.read(documents.current)}
+
+    def changes(self, since=None):
+        found = self.read(changes.changes_since, since)
+        return {path_of(change.url): change.record() for change in found}
+
+    def kinds(self):
+        return {path: c.get("reason") or c["change"] for path, c in self.changes().items()}
+
+    async def _run(self, session, kill_after):
+        async def read(job):
+            return jobs.run(job)
+
+        session.pool.warm_up, session.hold_seconds = lambda: asyncio.sleep(0), [0, 0]
+        feeder = Feeder(session, Bounds(8, 64, 16, 0.01 if kill_after else 600), lambda: True)
+        crawler = SimpleNamespace(spider=SimpleNamespace(session=session))
+        visitor, judges = Visitor(session.options, read, None), [kind(crawler) for kind in JUDGES]
+        records, asked = [], []
+        await feeder.open()
+        try:
+            async for work in feeder.run(wants_records=True):
+                if not isinstance(work, Ticket):
+                    records.append(work)
+                    continue
+                if len(asked) == kill_after:
+                    return None
+                asked.append(path_of(work.url))
+                visit = await visitor.complete(answers.visit_from(work, self._answer(work)))
+                for judge in judges:
+                    judge.process_visit(visit)
+                apply_profile(visit)
+                session.report(visit)
+        finally:
+            await feeder.close()
+        return Result(session.summary.failure, records, asked)
+
+    def _answer(self, ticket):
+        reply = self.pages.get(path_of(ticket.url)) or Reply(status=404)
+        reply = reply() if callable(reply) else reply
+        reply = reply if isinstance(reply, Reply) else Reply(reply)
+        headers = [("Content-Type", reply.type), *reply.headers.items()]
+        etag = reply.headers.get("ETag")
+        if etag and ticket.stored and ticket.stored.answer.header("etag") == etag:
+            return Answer(304, headers, b"", time.time(), [])
+        return Answer(reply.status, headers, reply.body.encode(), time.time(), [])
