@@ -44,9 +44,9 @@ def _to_format_2(op: Operations) -> None:
     op.drop_index("documents_in_order")
     keys = {"documents": ["url"], "responses": ["url", "kind"], "readings": ["url"]}
     for name, key in keys.items():
-        with op.batch_alter_table(name) as table:
-            if op.get_bind().dialect.name == "postgresql":  # SQLite's keys have no name
-                table.drop_constraint(f"{name}_pkey")
+        # SQLite's keys have no name, so they are given PostgreSQL's.
+        with op.batch_alter_table(name, naming_convention={"pk": f"{name}_pkey"}) as table:
+            table.drop_constraint(f"{name}_pkey")
             table.create_primary_key(f"{name}_pkey", [*key, "run"])
             for column in ("removed", "left_out") if name == "documents" else ():
                 table.drop_column(column)

@@ -166,3 +166,14 @@ def test_a_page_with_text_and_a_slow_refresh_is_kept(serve, crawl):
     refresh = '<meta http-equiv="refresh" content="4; url=/b">'
     site = serve({"/": page("Start", head=refresh), "/b": page("B")})
     assert crawl(site.url).paths == ["/", "/b"]
+
+
+@pytest.mark.parametrize("path", ["/robots.txt", "/list?page=2"])
+def test_a_blip_costs_nothing(serve, crawl, path):
+    more = '<a rel=next href="/list?page={}">Next</a>'
+    pages = {f"/list?page={n}": page(f"L{n}", extra=more.format(n + 1)) for n in (1, 2, 3)}
+    site = serve(pages)
+    good = pages.get(path, text(""))
+    site.pages[path] = lambda _: Reply(status=503) if site.paths.count(path) < 5 else good
+    run = crawl(f"{site.url}/list?page=1", {"HIVECRAWL_HOLD_SECONDS": "0,0"})
+    assert run.paths == list(pages)

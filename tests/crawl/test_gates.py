@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from hivecrawl.core.pace import Pace, retry_after_seconds
+from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.crawling.gates import Gates, RefusedError
 
 
@@ -84,7 +85,21 @@ def test_broken_pages_do_not_cost_their_host():
     ("value", "seconds"), [("5", 5), ("Thu, 01 Jan 1970 00:01:40 GMT", 90), ("soon", 0), ("-1", 0)]
 )
 def test_retry_after_values(value, seconds):
-    assert retry_after_seconds(value, 10) == seconds
+    assert retry_after_seconds(value, None, 10) == seconds
+
+
+def test_a_date_in_retry_after_is_read_against_the_servers_clock():
+    then, date = "Thu, 01 Jan 2099 00:00:30 GMT", "Thu, 01 Jan 2099 00:00:00 GMT"
+    assert retry_after_seconds(then, date, 10) == 30
+
+
+def test_a_host_that_stays_down_is_waited_for_only_once():
+    pace, busy = Pace(0), Reason(Rule.STATUS)
+    assert [pace.puts_off(busy, 503, left) for left in (2, 1, 0, 2)] == [True, True, False, False]
+    pace.answered(200, 0, 0)
+    assert pace.puts_off(busy, 503, 2)
+    assert not pace.puts_off(busy, 500, 2)
+    assert not Pace(0).puts_off(Reason(Rule.NO_ROBOTS), None, 2)  # it never answered
 
 
 def test_a_long_delay_of_one_crawl_does_not_bind_another(tmp_path):

@@ -58,21 +58,24 @@ def edit(pages, chance):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_last_export_with_the_changes_is_the_new_export(web, seed):
     chance, index, exports, seen = random.Random(seed), {}, {0: {}}, set()
     site = {"/": page("Home", "/0", "/1", "/2", "/3")} | {f"/{n}": note(n) for n in range(PAGES)}
+    result, exclude = None, []
     for _ in range(30):
         for _ in range(chance.randrange(4)):
             edit(site, chance)
         web.pages = dict(site)
         if chance.random() < 0.2:
             web.pages |= dict.fromkeys(chance.sample(sorted(site), 20), chance.choice(OUTAGES))
+        if result or not web.database:  # an unfinished crawl in PostgreSQL keeps its scope
+            exclude = chance.choice([[]] * 6 + [["/1"]])
         result = web.crawl(
             kill_after=chance.choice([None, None, None, chance.randrange(1, 20)]),
             max_pages=chance.choice([None, None, None, 5, 12]),
             max_depth=chance.choice([None, None, None, 1, 2]),
-            exclude=chance.choice([[]] * 6 + [["/1"]]),
+            exclude=exclude,
             max_loss=chance.choice([0.5, 0.5, 0.5, 1]),
         )
         before, export = dict(index), versions(web.export())

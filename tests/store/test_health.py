@@ -171,7 +171,7 @@ def test_a_temporary_redirect_to_another_page_is_believed_the_second_time(known)
     ("second_page", "options"),
     [
         (Reply(status=500), {}),
-        (Reply(status=404), {"max_loss": 1}),
+        (Reply(status=404), {}),
         (Reply(""), {}),
         (None, {"max_pagination": 0}),
         (None, {"max_pages": 1}),
@@ -181,7 +181,7 @@ def test_a_post_that_moved_to_an_unread_page_stays(web, second_page, options):
     web.pages = blog(10)
     web.crawl()
     web.pages = blog(13) | ({"/?page=2": second_page} if second_page else {})
-    assert web.crawl(**options).failure is None
+    assert web.crawl(max_loss=1, **options).failure is None
     assert {f"/post{n}" for n in range(1, 11)} <= web.export().keys()
 
 

@@ -57,6 +57,8 @@ def test_changes_are_judged_on_content_and_keep_older_versions(site, project):
     older = project.run("export", "jsonl", "--older", "-o", "out.jsonl")
     assert (sorted(older.paths), older["/a"]["replaced_in_run"]) == (["/a", "/a1", "/b1"], 2)
     assert "A new paragraph" not in older["/a"]["markdown"]
+    assert project.run("prune").stderr == "Deleted 3 older versions.\n"
+    assert project.run("export", "jsonl", "--older", "-o", "out.jsonl").records == []
 
 
 def test_a_limit_or_a_failure_removes_nothing(site, project):
@@ -70,9 +72,12 @@ def test_a_limit_or_a_failure_removes_nothing(site, project):
         f"{site.url}/a"
     ]
     assert "Stale: 1 kept" in run.stderr
-    site.pages["/robots.txt"] = Reply(status=503)
-    assert all(record["metadata"]["stale"] for record in project.crawl().records)
-    assert all(record["metadata"]["stale"] for record in project.crawl("--offline").records)
+    assert project.crawl("--offline")["/a"]["metadata"]["stale"]
+    site.pages |= dict.fromkeys(site.pages, Reply(status=500))
+    failed = project.crawl()
+    assert (failed.status, failed.records) == (1, run.records)
+    assert "fails on or would lose 5 of 5 documents" in failed.stderr
+    assert "failed" in project.run("status").stdout.splitlines()[0]
     assert project.changes("--since", 1) == {}
 
 
@@ -91,7 +96,7 @@ def test_exports_leave_out_what_the_crawl_no_longer_takes(site, project):
     project.crawl(site.url)
     site.pages["/b1"].headers["X-Robots-Tag"] = "noindex"  # it comes with a 304
     assert project.crawl("--exclude", "/a$").paths == ["/", "/b"]
-    assert project.changes() == {}
+    assert project.changes() == {"a": "removed", "a1": "removed", "b1": "removed"}
     project.crawl("--max-pages", 1)
     assert project.run("export", "jsonl", "-o", "out.jsonl").paths == ["/", "/b"]
 

@@ -1,0 +1,126 @@
+"""Projects that earlier releases made. This one was interrupted in its third run."""
+
+import fcntl
+import shutil
+import sys
+from uuid import uuid4
+
+import pytest
+from sqlalchemy import inspect
+
+from hivecrawl.core.versions import is_same_version
+from hivecrawl.store import changes, responses
+from hivecrawl.store.database import open_store
+from tests.support.runs import ROOT, finish
+from tests.support.simulated import Simulation
+from tests.support.sites import Reply, page, redirect
+
+FIXTURE = ROOT / "tests/fixtures/project-format-1-cut-short"
+SITE = "http://127.0.0.1:8731"
+OPTIONS = {"url": SITE, "max_depth": 2}
+KILLED_MIDWAY = """
+import os, sys
+from sqlalchemy import Engine, event
+from hivecrawl.store.database import open_store
+
+@event.listens_for(Engine, "before_cursor_execute")
+def kill(connection, cursor, statement, *_):
+    if "dead_ends" in statement:
+        os._exit(9)
+
+open_store(*sys.argv[1:], write=True)
+"""
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def old(request, tmp_path):
+    if request.param == "sqlite":
+        web = Simulation(shutil.copytree(FIXTURE, tmp_path / "project"))
+    else:
+        import psycopg
+
+        web = Simulation(f"s{uuid4().hex[:8]}", request.getfixturevalue("postgres").url)
+        with psycopg.connect(web.database) as connection:
+            dump = (FIXTURE / "postgresql.sql").read_text()
+            connection.execute(dump.replace("hivecrawl_format_1", f"hivecrawl_{web.project}"))
+    names = ["a", "hidden", "old", "gone", "b", "slow"]
+    pages = {"": page("Home", *(f"/{name}" for name in names)), "a": page("a, edited")}
+    pages |= {
+        "old": redirect("/new", 301),
+        "new": page("old"),
+        "b": page("b"),
+        "slow": page("slow"),
+    }
+    pages["hidden"] = page("hidden", head="<meta name=robots content=noindex>")
+    web.pages = {f"{SITE}/{name}": reply for name, reply in pages.items()}
+    return web
+
+
+def names(urls):
+    return [url.removeprefix(f"{SITE}/") for url in urls]
+
+
+def test_it_opens_whole_and_tells_what_format_1_only_left_out(old):
+    assert names(old.export()) == ["", "a", "new", "b", "slow"]
+    assert old.kinds() == {
+        f"{SITE}/a": "changed",
+        f"{SITE}/hidden": "left out",
+        f"{SITE}/old": "left out",
+    }
+    assert old.changes()[f"{SITE}/old"]["moved_to"] == f"{SITE}/new"
+    older = old.read(changes.older_versions)
+    assert sorted(record["title"] for record in older) == ["a", "gone", "hidden", "old"]
+    assert len(old.read(responses.every_answer)) == 11
+
+
+def test_it_carries_on_and_then_finds_no_change(old):
+    resumed = old.crawl(**OPTIONS)
+    assert (names(resumed.asked), resumed.failure) == (["slow"], None)
+    assert names(resumed.paths) == ["", "a", "new", "b", "slow"]
+    assert old.crawl(**OPTIONS).failure is None
+    assert old.changes() == {}
+
+
+def test_what_it_stored_stands_in_for_a_page_that_fails(old):
+    old.pages[f"{SITE}/slow"] = Reply(status=500)
+    assert old.crawl(**OPTIONS).records[-1]["metadata"]["stale"]
+
+
+def test_a_kill_during_the_upgrade_loses_nothing(old):
+    where = [old.project, *filter(None, [old.database])]
+    assert finish([sys.executable, "-c", KILLED_MIDWAY, *where]).status == 9
+    assert len(old.export()) == 5
+
+
+def test_the_upgraded_tables_are_those_of_a_new_project(old):
+    def tables(project):
+        with open_store(project, old.database, write=True) as store, store.snapshot() as connection:
+            found = inspect(connection)
+            return {
+                name: (
+                    {(c["name"], str(c["type"]), c["nullable"]) for c in found.get_columns(name)},
+                    found.get_pk_constraint(name)["constrained_columns"],
+                    {(i["name"], *i["column_names"]) for i in found.get_indexes(name)},
+                )
+                for name in found.get_table_names()
+            }
+
+    assert tables(old.project) == tables(f"{old.project}_new")
+
+
+def test_a_project_that_is_in_use_is_read_from_a_copy(tmp_path):
+    web = Simulation(shutil.copytree(FIXTURE, tmp_path / "project"))
+    with (tmp_path / "project/.lock").open("ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert len(web.export()) == 5
+    assert (tmp_path / "project/crawl.sqlite").read_bytes() == (
+        FIXTURE / "crawl.sqlite"
+    ).read_bytes()
+
+
+def test_a_new_field_alone_is_no_change(old):
+    record = old.export()[f"{SITE}/b"]
+    before = record | {"metadata": {k: v for k, v in record["metadata"].items() if k != "author"}}
+    after = record | {"metadata": record["metadata"] | {"author": "A. Writer"}}
+    assert is_same_version(before, after)
+    assert not is_same_version(record, after)
