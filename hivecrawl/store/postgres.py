@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from sqlalchemy import Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
@@ -34,7 +33,10 @@ def schema_name(project: str) -> str:
 
 
 class Postgres(Database):
-    """Each crawl has a schema of its own."""
+    """Each crawl has a schema of its own.
+
+    Nothing outlives a transaction, since a pooler may give the next one another connection.
+    """
 
     is_shared = True
 
@@ -47,7 +49,8 @@ class Postgres(Database):
                 raise ValueError
             url = url.set(drivername="postgresql+psycopg")
             settings = {name: value for name, value in _CONNECTION.items() if name not in url.query}
-            engine = create_engine(url, connect_args=settings, pool_size=1)
+            unprepared = {"prepare_threshold": None}
+            engine = create_engine(url, connect_args=settings | unprepared, pool_size=1)
         except (ArgumentError, ValueError):
             raise OptionError(
                 "database must be a URL such as postgresql://user:password@host/name,"
@@ -57,14 +60,14 @@ class Postgres(Database):
             raise OptionError("database needs the extra `postgres`") from None
         super().__init__(engine, f"the crawl {project!r} in PostgreSQL")
         self._schema = schema_name(project)
-        event.listen(engine, "connect", self._configure)
+        event.listen(engine, "begin", self._configure)
 
-    def _configure(self, connection: Any, _: object) -> None:
-        connection.execute(
-            f"SET search_path = {self._schema}; SET application_name = {self._schema};"
-            f" SET lock_timeout = '{_STALL_SECONDS}s'; SET jit = off"
+    def _configure(self, connection: Connection) -> None:
+        # Unlike a call of set_config, SET is no query, so the isolation level may still follow.
+        connection.exec_driver_sql(
+            f"SET LOCAL search_path = {self._schema}; SET LOCAL application_name = {self._schema};"
+            f" SET LOCAL lock_timeout = '{_STALL_SECONDS}s'; SET LOCAL jit = off"
         )
-        connection.commit()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:

@@ -1,4 +1,4 @@
-"""Real servers on loopback: nginx, PostgreSQL and Scrapyd."""
+"""Real servers on loopback: nginx, PostgreSQL, PgBouncer and Scrapyd."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ import tempfile
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 import requests
@@ -100,6 +101,26 @@ class Postgres:
             stdout=subprocess.DEVNULL,
             check=True,
         )
+
+
+@contextmanager
+def pgbouncer(postgres, connections=1):
+    """A pool in transaction mode. Yields the database's URL through it."""
+    program = need(shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin"), "PgBouncer")
+    port, direct = free_port(), urlsplit(postgres.url)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "users").write_text(f'"{direct.username}" "{direct.password}"')
+        (folder / "pool.ini").write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={direct.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            f"pool_mode = transaction\ndefault_pool_size = {connections}\n"
+        )
+        if IS_ROOT:
+            shutil.chown(folder, "postgres")
+        with running([program, "pool.ini"], port, cwd=folder, user="postgres" if IS_ROOT else None):
+            yield postgres.url.replace(f":{direct.port}/", f":{port}/")
 
 
 def copy_of_project(folder):
