@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from hivecrawl.core import templates
 from hivecrawl.core.errors import OptionError
+from hivecrawl.core.secrets import without_tokens, without_typed_tokens
 from hivecrawl.core.urls import clean, is_web, resolve, split
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?=//)|(https?|file|mailto|tel|data|javascript):", re.I)
@@ -33,6 +34,7 @@ class Seed(NamedTuple):
     url: str
     credentials: str = ""  # `user:password`, percent-encoded
     bare_host: bool = False  # typed with no slash after the host
+    with_tokens: str = ""  # the URL to request, if it has secret parameters that `url` lacks
 
 
 def looks_like_url(text: str) -> bool:
@@ -41,12 +43,12 @@ def looks_like_url(text: str) -> bool:
 
 
 def without_secret(typed: str) -> str:
-    return _CREDENTIALS.sub(r"\1", typed)
+    return without_typed_tokens(_CREDENTIALS.sub(r"\1", typed))
 
 
-def _masked(typed: str) -> str:
+def masked(typed: str) -> str:
     """What is no URL has no clear place for its password, so all before an @ is hidden."""
-    return re.sub(r"^([^/@:]*://)?.*@", r"\1***@", typed, flags=re.DOTALL)
+    return re.sub(r"^([^/@:]*://)?.*@", r"\1***@", without_typed_tokens(typed), flags=re.DOTALL)
 
 
 def split_urls(text: str) -> list[str]:
@@ -85,7 +87,7 @@ def locate(typed: str, folder: Path) -> str:
     except (OSError, ValueError, RuntimeError):
         if is_path or ("/" not in typed and typed.lower().endswith(_PAGE_SUFFIXES)):
             raise OptionError(
-                f"there is no file or folder {typed!r}; a site needs its scheme"
+                f"there is no file or folder {without_secret(typed)!r}; a site needs its scheme"
             ) from None
         return typed
     return path.as_uri().removesuffix("/") + ("/" if path.is_dir() else "")
@@ -98,11 +100,14 @@ def make_seed(typed: str) -> Seed:
         text = f"https://{text}" if _HOST.match(text) else ""
     url = resolve(text, text)
     if url is None:
-        raise OptionError(f"{_masked(typed)!r} is not a URL{_ESCAPE_HINT if '@' in typed else ''}")
+        raise OptionError(f"{masked(typed)!r} is not a URL{_ESCAPE_HINT if '@' in typed else ''}")
     if not is_web(url) and not url.startswith("file:///"):
-        raise OptionError(f"{_masked(typed)!r} is neither http(s) nor a local file")
+        raise OptionError(f"{masked(typed)!r} is neither http(s) nor a local file")
     credentials = _CREDENTIALS.match(url)
-    return Seed(clean(url), credentials[2] if credentials else "", text.count("/") == 2)
+    whole = clean(url)
+    public = without_tokens(whole) if "?" in whole else whole
+    is_bare, with_tokens = text.count("/") == 2, "" if public == whole else whole
+    return Seed(public, credentials[2] if credentials else "", is_bare, with_tokens)
 
 
 def first_seed(entry: str) -> Seed:

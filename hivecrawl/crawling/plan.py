@@ -92,7 +92,8 @@ def _seed_file_lines(name: str | None) -> list[str]:
         with open(sys.stdin.fileno() if name == "-" else path, "rb", closefd=name != "-") as file:
             data = file.read(limits.SEED_FILE_BYTES + 1)
     except OSError as error:
-        raise OptionError(f"cannot read the seed file {name}: {error.strerror}") from None
+        shown = without_secret(name)  # it may be a URL, given here by mistake
+        raise OptionError(f"cannot read the seed file {shown}: {error.strerror}") from None
     if len(data) > limits.SEED_FILE_BYTES:
         raise OptionError(f"{name} is over the limit of {limits.SEED_FILE_BYTES // limits.MIB} MiB")
     return read_seed_file(data, "standard input" if name == "-" else name, path.absolute().parent)

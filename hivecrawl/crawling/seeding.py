@@ -22,7 +22,9 @@ class Seeding:
         self._plan, self._announce = plan, announce
         self.scope, self.trust = Scope(plan.options, plan.surts), Trust(plan.options)
         # Every entry counts from the start, though a long template is expanded only as needed.
-        self._firsts = [self._take_in(first_seed(entry)) for entry in plan.entries]
+        firsts = [first_seed(entry) for entry in plan.entries]
+        self.trust.tokens.reserve(firsts)
+        self._firsts = [self._take_in(seed) for seed in firsts]
         self._remaining = self._every_seed()
         self._position = 0
         self._added: set[AddedSeed] = set()
@@ -40,6 +42,10 @@ class Seeding:
         start, seeds = self._position, list(islice(self._remaining, SEEDS_AT_A_TIME))
         self._position += len(seeds)
         return SeedBatch(start, len(seeds), self.leads([seed.url for seed in seeds]))
+
+    def named(self, seed: Seed) -> Seed:
+        """The seed under a URL of its own, even if another differs from it only in a token."""
+        return self.trust.tokens.add(seed)
 
     def add(self, added: AddedSeed, typed: Seed | None = None) -> None:
         """`typed` is the seed as the user gave it, with its credentials."""
@@ -69,6 +75,7 @@ class Seeding:
         ]
 
     def _take_in(self, seed: Seed) -> Seed:
+        seed = self.named(seed)
         self.scope.add_seed(seed)
         self.trust.add_typed(seed)
         return seed

@@ -1,6 +1,7 @@
 """What the HTTP/1.1 and HTTP/2 handlers add to Scrapy's."""
 
 import asyncio
+import re
 import resource
 import socket
 import ssl
@@ -11,15 +12,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy import Request
-from scrapy.exceptions import DownloadTimeoutError
+from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError
 from scrapy.http import Response
 
 from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.secrets import hide
 from hivecrawl.core.urls import split
 from hivecrawl.crawling.gates import RefusedError
 from hivecrawl.crawling.session import ABANDONED, Session
+from hivecrawl.scrapy_parts.messages import masks_for
 
 _OPEN_FILES = 8192
+_CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")
 
 
 @dataclass
@@ -80,6 +84,9 @@ async def guarded(
     except Exception as error:
         if reason := download.refusal or _bad_certificate(error):
             raise RefusedError(reason) from None
+        told = str(error).encode(errors="replace")  # HTTP clients quote their URLs and proxies
+        if (hidden := hide(_CREDENTIALS.sub(b"", told), masks_for(request, session))) != told:
+            raise DownloadFailedError(hidden.decode(errors="replace")) from None
         raise
     finally:
         session.downloading.discard(request.url)

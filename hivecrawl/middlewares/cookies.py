@@ -52,4 +52,4 @@ class CookiesMiddleware(Middleware):
 
     def _owner(self, url: str) -> str:
         """A cookie that was set in answer to the user's secrets is as secret as they are."""
-        return split(url).origin if self.session.seeding.trust.headers_for(url) else host_key(url)
+        return split(url).origin if self.session.seeding.trust.secrets_for(url) else host_key(url)

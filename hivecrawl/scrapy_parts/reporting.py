@@ -18,6 +18,8 @@ _NOISY_LOGGERS = (
     "scrapy.core.downloader.handlers._base_streaming",
     "scrapy.downloadermiddlewares.httpcompression",
 )
+# These write out URLs and headers as they are sent, secrets and all.
+_TELLTALE_LOGGERS = ("httpx2", "httpcore2", "hpack")
 
 
 class _FailOnError(logging.Handler):
@@ -41,7 +43,7 @@ class Reporter:
         self._watch = _FailOnError(session_of(crawler))
         _SIGNAL_LOGGER.setLevel(logging.ERROR)
         _SIGNAL_LOGGER.addHandler(self._watch)
-        for name in _NOISY_LOGGERS:
+        for name in (*_NOISY_LOGGERS, *_TELLTALE_LOGGERS):
             logging.getLogger(name).setLevel(logging.ERROR)
 
     @classmethod

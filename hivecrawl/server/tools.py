@@ -89,7 +89,9 @@ class Tools:
         return result | {"pages_not_listed": unlisted} if unlisted > 0 else result
 
     async def read(self, arguments: Read) -> Result:
-        record = await asyncio.to_thread(self._index.record, make_seed(arguments.url).url)
+        # As a seed, the URL would lose a token that the site itself put in a link.
+        record = await asyncio.to_thread(self._index.record, arguments.url)
+        record = record or await asyncio.to_thread(self._index.record, make_seed(arguments.url).url)
         if record is None:
             raise OptionError("no ingested page has that URL; use one that ingest or search gave")
         parts = parts_of(record["markdown"])
