@@ -1,7 +1,9 @@
 """A crawl as an iterator of documents."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +14,15 @@ from hivecrawl.core.summary import Summary
 
 
 class _Base:
-    def __init__(self, link: ChildLink) -> None:
+    """A crawl stops with its last reference.
+
+    A traceback can be kept for long, as by a cancelled task. So the methods that wait for a
+    document delete `self` as they leave.
+    """
+
+    def __init__(self, link: ChildLink, stop: Callable[[], None]) -> None:
         self._link = link
+        weakref.finalize(self, stop).atexit = False  # the link sees to that
 
     @property
     def summary(self) -> Summary | None:
@@ -33,17 +42,24 @@ class _Base:
 
 
 class Crawl(_Base):
-    """Raises a HivecrawlError if the crawl fails. Leaving a loop over it stops the crawl."""
+    """Raises a HivecrawlError if the crawl fails. Closing or dropping it stops the crawl."""
 
-    def __iter__(self) -> Iterator[Document]:
-        try:
-            while document := self._link.next_document():
-                yield document
-        finally:
-            self.close()
+    def __init__(self, link: ChildLink) -> None:
+        super().__init__(link, link.close)
+
+    def __iter__(self) -> Self:
+        return self
 
     def __next__(self) -> Document:
-        if document := self._link.next_document():
+        try:
+            while True:
+                upcoming = self._link.upcoming()
+                upcoming.exception()  # waits
+                if self._link.take(upcoming):
+                    break
+        finally:
+            del self
+        if document := upcoming.result():
             return document
         raise StopIteration
 
@@ -60,15 +76,23 @@ class Crawl(_Base):
 class AsyncCrawl(_Base):
     """The twin of Crawl, for `async for` and `async with`."""
 
-    async def __aiter__(self) -> AsyncIterator[Document]:
-        try:
-            while document := await self._next():
-                yield document
-        finally:
-            await self.aclose()
+    def __init__(self, link: ChildLink) -> None:
+        super().__init__(link, link.close_in_background)
+
+    def __aiter__(self) -> Self:
+        return self
 
     async def __anext__(self) -> Document:
-        if document := await self._next():
+        try:
+            while True:
+                upcoming = self._link.upcoming()
+                with suppress(Exception):  # it is for the reader that takes it
+                    await asyncio.wrap_future(upcoming)
+                if self._link.take(upcoming):
+                    break
+        finally:
+            del self
+        if document := upcoming.result():
             return document
         raise StopAsyncIteration
 
@@ -81,10 +105,3 @@ class AsyncCrawl(_Base):
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
-
-    async def _next(self) -> Document | None:
-        try:
-            return await asyncio.to_thread(self._link.next_document)
-        except asyncio.CancelledError:
-            self._link.ask_to_stop()
-            raise

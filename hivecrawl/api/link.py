@@ -5,6 +5,7 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -28,6 +29,7 @@ class ChildLink:
         self._child: subprocess.Popen[bytes] | None = None
         self._sending = threading.RLock()
         self._has_document_out = False
+        self._upcoming: Future[Document | None] | None = None
         self.is_closed = False
         self.summary: Summary | None = None
         self.added_seeds: list[str] = []
@@ -37,8 +39,30 @@ class ChildLink:
             raise CrawlError("the crawl has ended, so it takes no more seeds")
         self._send(url)
 
-    def next_document(self) -> Document | None:
-        """Blocks. None means that the crawl has ended well."""
+    def upcoming(self) -> Future[Document | None]:
+        """The next document, or None at a good end. It stays the next until it is taken."""
+        with self._sending:
+            if self._upcoming is None:
+                self._upcoming = future = Future[Document | None]()
+                future.set_running_or_notify_cancel()  # so that a waiter cannot cancel it
+                threading.Thread(target=self._fulfil, args=(future,), daemon=True).start()
+            return self._upcoming
+
+    def take(self, future: Future[Document | None]) -> bool:
+        """False if another reader was first, or the crawl has been stopped meanwhile."""
+        with self._sending:
+            is_ours = self._upcoming is future
+            if is_ours:
+                self._upcoming = None
+            return is_ours
+
+    def _fulfil(self, future: Future[Document | None]) -> None:
+        try:
+            future.set_result(self._read())
+        except Exception as error:
+            future.set_exception(error)
+
+    def _read(self) -> Document | None:
         child = self._started()
         if child is None or child.stdout is None:
             return None
@@ -52,7 +76,8 @@ class ChildLink:
         if isinstance(message, dict):
             self._has_document_out = True
             return Document(**message)
-        self.close()
+        self._shut()
+        _end(child)
         if isinstance(message, Summary):
             self.summary = message
             if not message.succeeded:
@@ -63,14 +88,23 @@ class ChildLink:
 
     def ask_to_stop(self) -> None:
         with self._sending:
-            self.is_closed = True
-            if self._child:
-                _hang_up(self._child)
+            self._upcoming = None
+            self._shut()
 
     def close(self) -> None:
         self.ask_to_stop()
         if self._child:
             _end(self._child)
+
+    def close_in_background(self) -> None:
+        self.ask_to_stop()
+        threading.Thread(target=self.close, daemon=True).start()
+
+    def _shut(self) -> None:
+        with self._sending:
+            self.is_closed = True
+            if self._child:
+                _hang_up(self._child)
 
     def _started(self) -> subprocess.Popen[bytes] | None:
         with self._sending:

@@ -1,5 +1,7 @@
 import asyncio
 import sys
+import threading
+from itertools import islice
 
 import psutil
 import pytest
@@ -33,7 +35,7 @@ def crawl_processes():
 
 
 def test_the_builder_is_immutable_and_checks_at_once():
-    first = Crawler().start("https://me:secret@a.org/")
+    first = Crawler().start("https://me:secret@a.org/?api_key=secret")
     second = first.max_pages(5).start("b.net").headers({"X-Key": "secret"})
     assert (first.options.max_pages, len(first.options.url)) == (1000, 1)
     assert (second.options.max_pages, len(second.options.url)) == (5, 2)
@@ -57,17 +59,81 @@ def test_it_works_twice_and_inside_a_running_loop(site):
     assert asyncio.run(both_ways()) == (["Start", "A"], ["Start", "A"])
 
 
-def test_it_is_lazy_and_leaving_the_loop_stops_it(endless):
-    crawl = QUICK.start(endless.url).max_depth(None).max_pages(None).crawl()
-    assert crawl_processes() == []
-    for number, _ in enumerate(crawl):
-        if number == 3:
-            processes = crawl_processes()
-            psutil.wait_procs(processes, timeout=2)  # time to run ahead, if it would
-            break
+def test_it_is_lazy_and_closing_stops_it(endless):
+    with QUICK.start(endless.url).max_depth(None).max_pages(None).crawl() as crawl:
+        assert crawl_processes() == []
+        assert len(list(islice(crawl, 4))) == 4
+        processes = crawl_processes()
+        psutil.wait_procs(processes, timeout=2)  # time to run ahead, if it would
     assert len(processes) >= 2
     assert not any(map(is_alive, processes))
     assert len(endless.requests) < 100
+    assert list(crawl) == []
+
+
+def test_leaving_the_loop_stops_a_crawl_with_no_other_reference(endless):
+    crawler = QUICK.start(endless.url).max_depth(None)
+    for _ in crawler.crawl():
+        processes = crawl_processes()
+        break
+    assert processes and not any(map(is_alive, processes))
+
+    async def leave():
+        async for _ in crawler.acrawl():
+            processes = crawl_processes()
+            break
+        return processes
+
+    processes = asyncio.run(leave())
+    assert processes
+    wait_until(lambda: not any(map(is_alive, processes)))
+
+
+def test_batches_give_every_document_once(endless):
+    crawl, urls = QUICK.start(endless.url).max_depth(3).crawl(), []
+    while batch := list(islice(crawl, 4)):
+        urls += [document.url for document in batch]
+    assert len(urls) == len(set(urls)) == crawl.summary.tally.documents == 15
+
+
+@pytest.mark.parametrize("iterator_of", [aiter, lambda crawl: crawl])
+def test_a_timeout_loses_no_document(site, iterator_of):
+    may_answer = threading.Event()
+    site.pages["/a"] = lambda _: may_answer.wait(60) and page("A")
+
+    async def patiently():
+        documents = iterator_of(QUICK.start(site.url).acrawl())
+        first = await anext(documents)
+        for _ in range(3):
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(anext(documents), 0.05)
+        may_answer.set()
+        return [first.title, *[document.title async for document in documents]]
+
+    assert asyncio.run(patiently()) == ["Start", "A"]
+
+
+def test_tasks_can_share_a_crawl(endless):
+    async def share():
+        crawl = QUICK.start(endless.url).max_depth(3).acrawl()
+
+        async def read():
+            return [document.url async for document in crawl]
+
+        return [url for urls in await asyncio.gather(read(), read(), read()) for url in urls]
+
+    urls = asyncio.run(share())
+    assert len(urls) == len(set(urls)) == 15
+
+
+def test_added_seeds_may_differ_only_in_a_token(site):
+    site.pages |= {f"/s?api_key=madeup{n}": page(f"Share {n}") for n in (1, 2)}
+    crawl = QUICK.start(f"{site.url}/a").crawl()
+    for n in (1, 2, 1):
+        crawl.add_seed(f"{site.url}/s?api_key=madeup{n}")
+    documents = list(crawl)
+    assert sorted(document.title for document in documents) == ["A", "Share 1", "Share 2"]
+    assert "madeup" not in repr((documents, crawl.added_seeds, crawl.summary))
 
 
 def test_cancelling_an_async_crawl_stops_it(endless):
@@ -83,9 +149,9 @@ def test_cancelling_an_async_crawl_stops_it(endless):
         processes = crawl_processes()
         task.cancel()
         await asyncio.wait([task])
-        return processes
+        return task, processes
 
-    processes = asyncio.run(cancel_midway())
+    _task, processes = asyncio.run(cancel_midway())  # it keeps the traceback
     assert processes
     wait_until(lambda: not any(map(is_alive, processes)))
 
