@@ -1,20 +1,27 @@
-"""Put a file or folder in place only when it is complete."""
+"""Put a file or folder in place only when it is complete, and clear up after a kill."""
 
+import hashlib
 import json
 import os
+import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from filelock import FileLock, Timeout
 
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.store.folder import refuse_project_file
 
 STANDARD_OUTPUT = "-"
 MANIFEST = ".hivecrawl-export"  # names an export's files, which the next export may replace
+
+_TEMPORARY = re.compile(r"\.hivecrawl-[0-9a-f]{12}\.(part|lock)")
+_NEW, _OLD = "new", "old"  # inside a scratch folder
 
 
 class ExportError(HivecrawlError):
@@ -37,12 +44,14 @@ def whole_file(output: str | Path) -> Iterator[BinaryIO]:
             return
         path = Path(os.path.realpath(path))
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        with scratch_folder(path.parent) as scratch:
+            with (scratch / _NEW).open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
             with suppress(FileNotFoundError):
-                os.fchmod(file.fileno(), path.stat().st_mode)
+                shutil.copymode(path, scratch / _NEW)
+            (scratch / _NEW).replace(path)
 
 
 @contextmanager
@@ -53,32 +62,59 @@ def whole_folder(output: str | Path) -> Iterator[Path]:
     path = Path(os.path.realpath(Path(output).expanduser()))
     with explained(output):
         _check_replaceable(path, output)
-        new, old = _beside(path), _beside(path)
-        new.mkdir(parents=True)
-        try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(path.parent) as scratch:
+            new = scratch / _NEW
+            new.mkdir()
             yield new
             (new / MANIFEST).write_text(json.dumps(sorted(_files_in(new)), indent=0))
             _check_replaceable(path, output)
             if path.exists():
-                path.rename(old)
+                (scratch / _OLD).mkdir()
+                path.rename(scratch / _OLD / path.name)
             new.rename(path)
-        finally:
-            if old.exists() and not path.exists():
-                old.rename(path)
-            shutil.rmtree(new, ignore_errors=True)
-            shutil.rmtree(old, ignore_errors=True)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the name `path` at the end, and leaves nothing behind on an error."""
-    partial = _beside(path)
+    """A file that takes the name `path` at the end, for a caller that is its only writer.
+
+    The draft's name is always the same, so the next attempt takes over what a kill leaves.
+    """
+    draft = _beside(path, ".new")
     try:
-        with partial.open("xb") as file:
+        with draft.open("wb") as file:
             yield file
-        partial.replace(path)
+        draft.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def sole_writer(path: Path) -> AbstractContextManager[None]:
+    """Raises BlockingIOError while another is the sole writer of this path."""
+    sweep(path.resolve().parent)
+    return _locked(_beside(path.resolve(), ".lock"), seconds=0.2)  # enough to outwait a sweep
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A temporary folder, with a lock beside it that tells a sweep that its owner lives."""
+    sweep(parent)
+    scratch = parent / f".hivecrawl-{secrets.token_hex(6)}.part"
+    with _locked(scratch.with_suffix(".lock"), seconds=5):  # a sweep may hold it for a moment
+        scratch.mkdir(0o700)
+        try:
+            yield scratch
+        finally:
+            _clear(scratch)
+
+
+def sweep(parent: Path) -> None:
+    """Clear the scratch folders and locks of dead processes."""
+    for found in parent.glob(".hivecrawl-*"):
+        if _TEMPORARY.fullmatch(found.name) and not found.is_symlink():
+            with suppress(OSError), _locked(found.with_suffix(".lock")):
+                _clear(found.with_suffix(".part"))
 
 
 @contextmanager
@@ -92,8 +128,36 @@ def explained(output: str | Path) -> Iterator[None]:
         raise ExportError(f"cannot write {output}: {error.strerror or error}") from error
 
 
-def _beside(path: Path) -> Path:
-    return path.parent / f".hivecrawl-{secrets.token_hex(6)}.part"
+def _beside(path: Path, suffix: str) -> Path:
+    digest = hashlib.sha256(os.fsencode(path.name)).hexdigest()  # the name may be at the limit
+    return path.with_name(f".hivecrawl-{digest[:12]}{suffix}")
+
+
+@contextmanager
+def _locked(path: Path, seconds: float = 0) -> Iterator[None]:
+    lock = FileLock(path, thread_local=False)
+    try:
+        lock.acquire(seconds)
+    except Timeout:
+        raise BlockingIOError(f"{path} is locked") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # while it is held, or it might be the next holder's file
+            path.unlink()
+        lock.release()
+
+
+def _clear(scratch: Path) -> None:
+    """An export that was moved aside for a new one that never took its place goes back first."""
+    if scratch.is_symlink() or not scratch.is_dir():
+        scratch.unlink(missing_ok=True)
+        return
+    if (scratch / _NEW).exists():
+        for old in scratch.glob(f"{_OLD}/*"):
+            if not (scratch.parent / old.name).exists():
+                old.rename(scratch.parent / old.name)
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _files_in(folder: Path) -> Iterator[str]:

@@ -4,7 +4,8 @@ import io
 import os
 import shutil
 import sys
-from contextlib import suppress
+import weakref
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, Self
@@ -20,6 +21,7 @@ from w3lib.url import file_uri_to_path
 from hivecrawl.core.errors import CrawlError, OptionError
 from hivecrawl.core.urls import host_key
 from hivecrawl.crawling.session import Session
+from hivecrawl.exports.atomic import sole_writer
 from hivecrawl.scrapy_parts.messages import session_of
 from hivecrawl.store.folder import refuse_project_file
 
@@ -39,11 +41,23 @@ def has_feeds(crawler: Crawler) -> bool:
     return bool(crawler.settings.getdict("FEEDS"))
 
 
+def claim_feeds(crawler: Crawler) -> None:
+    """Refuse a crawl whose output another is writing. Of batches, the first stands for all."""
+    exporter = crawler.get_extension(FeedExporter)
+    slots = exporter.slots if exporter else []
+    for slot in slots:
+        slot.store_empty = False  # or Scrapy would open it as a refused crawl closes
+    for slot in slots:
+        if isinstance(slot.storage, Storage):
+            slot.storage.claim()
+
+
 def open_feeds(crawler: Crawler) -> None:
     """Scrapy opens a feed at its first item, too late to save a crawl from being for nothing."""
     exporter = crawler.get_extension(FeedExporter)
     if exporter is None and has_feeds(crawler):
         raise OptionError("the output cannot be used: its format or storage is unknown")
+    claim_feeds(crawler)
     for slot in exporter.slots if exporter else []:
         try:
             slot.start_exporting()
@@ -85,10 +99,30 @@ class Storage:
         self._path = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri)
         self._draft: Path | None = None
         self._is_new = False
+        self._claim: ExitStack | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
         return cls(uri, crawler, feed_options)
+
+    def claim(self) -> None:
+        path = self._path
+        is_device = os.path.exists(path) and not path.is_file()  # noqa: PTH110 (it never raises)
+        if self._claim or self._is_stdout or is_device:
+            return
+        self._claim = ExitStack()
+        try:
+            self._claim.enter_context(sole_writer(path))
+        except BlockingIOError:
+            raise CrawlError(f"cannot write {path}: another crawl is writing it") from None
+        except OSError:
+            return  # a folder that takes no lock takes no draft, and `open` will say so
+        weakref.finalize(self._signals, self._claim.close)  # also after a second Ctrl-C
+        self._signals.connect(self._release, signals.engine_stopped, weak=False)
+
+    def _release(self) -> None:
+        if self._claim:
+            self._claim.close()
 
     def open(self, spider: Spider) -> IO[bytes]:
         path, session = self._path, self._session

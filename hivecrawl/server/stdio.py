@@ -1,7 +1,11 @@
 """Serve the tools over MCP on standard input and output."""
 
+import asyncio
 import json
-from contextlib import closing
+import signal
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
 from mcp import types
@@ -12,6 +16,7 @@ from pydantic import ValidationError
 
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.version import VERSION
+from hivecrawl.exports.atomic import sweep
 from hivecrawl.exports.search import Index
 from hivecrawl.server.tools import Ingest, Read, Result, Search, Tools
 from hivecrawl.source import Policy, Registry, Source, WebCrawlAddon
@@ -70,9 +75,20 @@ def _error(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
 
 
+def _die(addon: WebCrawlAddon, number: signal.Signals) -> None:
+    """Unwinding would wait for a line of input. Crawls stop by themselves when we are gone."""
+    addon.close()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
 async def serve(policy: Policy) -> None:
     sources, addon = Registry[Source]("source"), WebCrawlAddon(policy)
     addon.mount(sources)
+    with suppress(OSError):  # the source's health tells of a missing temporary folder
+        sweep(Path(gettempdir()))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, _die, addon, number)
     try:
         with closing(Index()) as index:
             server = make_server(Tools(sources, index))
@@ -80,3 +96,4 @@ async def serve(policy: Policy) -> None:
                 await server.run(inward, outward, server.create_initialization_options())
     finally:
         addon.unmount(sources)
+        addon.close()

@@ -3,10 +3,12 @@
 import os
 import re
 import sys
-from collections.abc import AsyncIterator, Mapping
-from functools import cached_property
-from tempfile import TemporaryDirectory
-from typing import Any
+import weakref
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
+from typing import Any, Self
 
 from hivecrawl.api.builder import Crawler
 from hivecrawl.api.crawls import AsyncCrawl
@@ -14,8 +16,9 @@ from hivecrawl.core.errors import CrawlError, OptionError
 from hivecrawl.core.reasons import Rule
 from hivecrawl.core.records import Document
 from hivecrawl.core.registry import Registry
-from hivecrawl.core.seeds import looks_like_url, split_urls
+from hivecrawl.core.seeds import looks_like_url, masked, split_urls
 from hivecrawl.core.version import VERSION
+from hivecrawl.exports.atomic import scratch_folder
 from hivecrawl.source.hosting import Health, Schema, Source
 from hivecrawl.source.parameters import OPTION_NAMES, options_from, parameter_schemas
 from hivecrawl.source.policy import Policy, RefusalError, is_local, unless
@@ -39,18 +42,25 @@ class WebCrawlAddon:
         if sources.get(KEY) is self._source:
             sources.retract(KEY, owner=OWNER)
 
+    def close(self) -> None:
+        """Remove the source's temporary folder now, rather than as the process exits."""
+        self._source.close()
+
 
 class WebCrawlSource:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._defaults = {"max_pages": min(_DEFAULT_PAGES, policy.page_ceiling)}
+        self._delays: Path | None = None
+        self._cleanup = ExitStack()
+        weakref.finalize(self, self._cleanup.close)
 
     def health(self) -> Health:
         """A crawl needs a Python to run in and a temporary folder to write to."""
         if not os.access(sys.executable, os.X_OK):
             return Health(False, "there is no Python to run crawls in")
         try:
-            with TemporaryDirectory():
+            with TemporaryFile():
                 return Health(True, f"hivecrawl {VERSION}")
         except OSError as error:
             return Health(False, f"cannot write a temporary folder: {error}")
@@ -74,24 +84,31 @@ class WebCrawlSource:
         if refusal := policy.refusal(crawler.options):
             raise RefusalError(refusal)
         handlers = {} if policy.allow_files else {"file": None}
-        shared = {"HIVECRAWL_DELAY_FOLDER": self._delays.name, "DOWNLOAD_HANDLERS": handlers}
+        shared = {"HIVECRAWL_DELAY_FOLDER": self._delay_folder(), "DOWNLOAD_HANDLERS": handlers}
         budget = _RESPONSES_A_PAGE * policy.page_ceiling  # dead links give no pages to count
         crawl = crawler.with_settings(CLOSESPIDER_PAGECOUNT=budget, **shared).acrawl()
         return _Ingestion(crawl, crawler.options.max_pages, policy)
 
-    @cached_property
-    def _delays(self) -> TemporaryDirectory[str]:
-        return TemporaryDirectory(prefix="hivecrawl-delays-")
+    def close(self) -> None:
+        self._delays = None
+        self._cleanup.close()
+
+    def _delay_folder(self) -> str:
+        if self._delays is None:
+            self._delays = self._cleanup.enter_context(scratch_folder(Path(gettempdir())))
+        return str(self._delays)
 
 
 class _Ingestion:
     def __init__(self, crawl: AsyncCrawl, expected: int | None, policy: Policy) -> None:
         self._crawl, self.expected, self._policy = crawl, expected, policy
 
-    async def __aiter__(self) -> AsyncIterator[Document]:
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Document:
         try:
-            async for document in self._crawl:
-                yield document
+            return await anext(self._crawl)
         except CrawlError as error:
             tally = self._crawl.summary and self._crawl.summary.tally
             if tally and Rule.PRIVATE in tally.skips and not self._policy.allow_private:
@@ -112,7 +129,7 @@ def _as_web(typed: str) -> str:
     if "://" in typed or is_local(typed):
         return typed
     if not looks_like_url(typed):
-        raise OptionError(f"{typed!r} is not a URL")
+        raise OptionError(f"{masked(typed)!r} is not a URL")
     return f"https://{typed}"
 
 

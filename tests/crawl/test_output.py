@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from tests.support.runs import (
+    COMMAND,
     ROOT,
     finish,
     is_alive,
@@ -109,6 +111,27 @@ def test_an_interrupted_run_keeps_the_earlier_file_and_leaves_no_worker(serve, t
         assert process.returncode == 130
         assert "Interrupted with 1 URL waiting." in stderr
         assert "Traceback" not in stderr
+
+
+@pytest.mark.parametrize(("flag", "earlier"), [("-O", ""), ("-O", "{}\n"), ("-o", "{}\n")])
+def test_a_second_run_with_the_same_output_is_refused(serve, tmp_path, flag, earlier):
+    may_answer, output = threading.Event(), tmp_path / "out.jsonl"
+    site = serve({"/": page("Start", "/a"), "/a": lambda _: may_answer.wait(100) and page("A")})
+    other = serve({"/": page("Other")})
+    if earlier:
+        output.write_text(earlier)
+    command = [*scrapy_command(None, url=site.url, timeout=100), flag, output]
+    with subprocess.Popen(command, cwd=ROOT) as first:
+        wait_until(lambda: "/a" in site.paths)
+        by_command = finish([*COMMAND, "crawl", other.url, "-o", "out.jsonl"], cwd=tmp_path)
+        by_scrapy = finish(scrapy_command(output, {"FEED_STORE_EMPTY": 1}, url=other.url), cwd=ROOT)
+        may_answer.set()
+    for second in (by_command, by_scrapy):
+        assert error_of(second) == f"error: cannot write {output}: another crawl is writing it"
+    assert (first.returncode, other.requests) == (0, [])
+    kept = [None] if flag == "-o" else []
+    assert [record.get("title") for record in read_records(output)] == [*kept, "Start", "A"]
+    assert list(tmp_path.iterdir()) == [output]
 
 
 def test_batches_are_replaced_too(serve, tmp_path):

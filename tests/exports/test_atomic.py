@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 
-from hivecrawl.exports.atomic import MANIFEST, ExportError, whole_file, whole_folder
+from hivecrawl.exports.atomic import MANIFEST, ExportError, sole_writer, whole_file, whole_folder
+from tests.support.runs import finish
 
 
 def names_in(folder):
@@ -36,6 +39,41 @@ def test_a_folder_replaces_an_earlier_export_only_when_complete(tmp_path):
     assert names_in(tmp_path / "out") == ["first"]
     export(tmp_path / "out", "second")
     assert names_in(tmp_path) == ["out"] and names_in(tmp_path / "out") == ["second"]
+
+
+def killed(folder, code):
+    start = "import os, pathlib; from hivecrawl.exports.atomic import *\n"
+    assert finish([sys.executable, "-c", start + code], cwd=folder).status == -9
+
+
+@pytest.mark.parametrize("kind", ["whole_file", "whole_folder", "sole_writer"])
+def test_the_next_export_clears_what_a_killed_one_left(tmp_path, kind):
+    killed(tmp_path, f"with {kind}(pathlib.Path('lost')): os.kill(os.getpid(), 9)")
+    assert names_in(tmp_path)
+    export(tmp_path / "out", "first")
+    assert names_in(tmp_path) == ["out"]
+
+
+def test_what_a_live_export_has_is_not_cleared(tmp_path):
+    with whole_file(tmp_path / "file") as file, sole_writer(tmp_path / "feed"):
+        file.write(b"whole")
+        export(tmp_path / "out", "first")
+        with pytest.raises(BlockingIOError), sole_writer(tmp_path / "feed"):
+            pass
+    assert names_in(tmp_path) == ["file", "out"] and (tmp_path / "file").read_text() == "whole"
+
+
+def test_a_kill_between_the_renames_loses_no_export(tmp_path):
+    export(tmp_path / "out", "first")
+    killed(
+        tmp_path,
+        "pathlib.Path.rename = lambda a, b: (os.rename(a, b), os.kill(os.getpid(), 9))\n"
+        "with whole_folder('out'): pass",
+    )
+    assert "out" not in names_in(tmp_path)
+    with pytest.raises(ExportError):
+        export(tmp_path / "out", "no/such/folder")
+    assert names_in(tmp_path) == ["out"] and names_in(tmp_path / "out") == ["first"]
 
 
 def test_a_file_of_the_user_keeps_a_folder_from_being_replaced(tmp_path):

@@ -1,6 +1,7 @@
 """The server, driven by the SDK's own client."""
 
 import asyncio
+import signal
 import sys
 from importlib.util import find_spec
 
@@ -129,6 +130,28 @@ def test_cancelling_ends_the_crawl(endless):
 
     assert with_server(OPEN, conversation)["hits"]
     assert len(endless.requests) < 30
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_server_leaves_no_folder_for_long(serve, tmp_path, how):
+    site, env = serve({"/": page("Start")}), {"TMPDIR": str(tmp_path)}
+
+    async def start_another():
+        await asyncio.to_thread(with_server, [], lambda client: client.list_tools(), env)
+
+    async def conversation(client):
+        await client.call_tool("ingest", {"url": site.url})
+        (server,) = [p for p in psutil.Process().children() if is_alive(p) and "mcp" in p.cmdline()]
+        held = set(tmp_path.iterdir())
+        await start_another()
+        assert held and set(tmp_path.iterdir()) == held
+        server.send_signal(how)
+        await asyncio.to_thread(wait_until, lambda: not is_alive(server))
+        if how == signal.SIGKILL:
+            await start_another()
+
+    with_server(OPEN, conversation, env)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_concurrent_calls_share_the_delay(endless):
