@@ -13,7 +13,6 @@ from scrapy import Spider, signals
 
 from hivecrawl.api.link import NEXT
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.seeds import expand_seeds
 from hivecrawl.profiles.provided import register
 from hivecrawl.scrapy_parts.running import own_process, run
 from hivecrawl.signals import seed_added
@@ -66,12 +65,10 @@ class _Channel:
         if message is NEXT:
             self._consumed += 1
             return
-        session = self._spider.session
         try:
-            for seed in expand_seeds([message]):
-                session.add_seed(session.seeding.named(seed))
+            self._spider.add_seed(message)
         except HivecrawlError as error:  # in a later expansion of a template
-            session.fail(str(error))
+            self._spider.session.fail(str(error))
 
     async def _hold(self, is_complete: bool) -> None:
         """The last document may yet lead its reader to add a seed, so the end waits for it."""

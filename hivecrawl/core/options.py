@@ -96,7 +96,9 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     url: Annotated[
-        Urls, About("Seeds", "URLs, templates such as /p/{1-9}, or local files and folders.")
+        Urls,
+        Field(repr=False),
+        About("Seeds", "URLs, templates such as /p/{1-9}, or local files and folders."),
     ] = ()
     seeds: Annotated[Text, About("Seeds", "A file of seeds, a CSV file, or - for stdin.")] = None
     sitemaps: Annotated[bool, About("Seeds", "Also take URLs from sitemaps and feeds.")] = False

@@ -20,9 +20,13 @@ class Sighting(NamedTuple):
     is_seed: bool
 
 
+def is_short(markdown: str) -> bool:
+    return len(markdown) <= _LONGEST
+
+
 def sighting_in(visit: Visit) -> Sighting | None:
     document = visit.document
-    if document is None or visit.reason or len(document.markdown) > _LONGEST:
+    if document is None or visit.reason or not is_short(document.markdown):
         return None
     if _is_alias(document):
         return None

@@ -52,7 +52,7 @@ class Feeder:
         asker = Asker(
             session.plan.reader,
             session.default_headers,
-            lambda url: repr(h) if (h := session.seeding.trust.headers_for(url)) else "",
+            session.seeding.trust.secrets_for,
         )
         store = open_store(options.project, options.database, write=True)
         self._frontier = Frontier(store, options, self._bounds, asker)

@@ -70,6 +70,7 @@ class Session:
             self.delivery.robots_answers.append((url, answer))
 
     def add_seed(self, seed: Seed) -> None:
+        seed = self.seeding.named(seed)
         added = AddedSeed(seed.url, typed=True)
         self.seeding.add(added, seed)
         self.delivery.added_seeds.append(added)

@@ -57,7 +57,6 @@ def open_feeds(crawler: Crawler) -> None:
     exporter = crawler.get_extension(FeedExporter)
     if exporter is None and has_feeds(crawler):
         raise OptionError("the output cannot be used: its format or storage is unknown")
-    claim_feeds(crawler)
     for slot in exporter.slots if exporter else []:
         try:
             slot.start_exporting()
@@ -99,6 +98,7 @@ class Storage:
         self._path = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri)
         self._draft: Path | None = None
         self._is_new = False
+        self._appends_at = 0
         self._claim: ExitStack | None = None
 
     @classmethod
@@ -135,7 +135,7 @@ class Storage:
         has_content = path.is_file() and path.stat().st_size > 0
         if has_content and self._overwrites:
             path.open("ab").close()  # a read-only file is not to be replaced
-            self._draft = path.resolve().with_name(f"{path.resolve().name}.partial")
+            self._draft = self._partial
             file = _Lines(self._draft, "wb", str(path), session)
             shutil.copymode(path, self._draft)
             return file
@@ -144,6 +144,7 @@ class Storage:
                 f"with a project each output holds the whole crawl, so appending to {path} would"
                 " repeat pages; use -O to replace it"
             )
+        self._appends_at = path.stat().st_size if has_content else 0
         return _Lines(path, "ab", str(path), session)
 
     def store(self, file: IO[bytes]) -> None:
@@ -157,8 +158,24 @@ class Storage:
         except OSError as error:
             self._session.fail(f"cannot write {self._path}: {error.strerror}")
 
+    @property
+    def _partial(self) -> Path:
+        path = self._path.resolve()
+        return path.with_name(f"{path.name}.partial")
+
+    def _take_back(self) -> None:
+        """What a failed run appended goes where its draft would be."""
+        self._draft = self._partial
+        with self._path.open("r+b") as file, self._draft.open("wb") as draft:
+            file.seek(self._appends_at)
+            shutil.copyfileobj(file, draft)
+            file.truncate(self._appends_at)
+
     def _put_in_place(self) -> None:
-        summary, written = self._session.summary, self._draft or self._path
+        summary = self._session.summary
+        if self._appends_at and summary.is_complete and summary.failure:
+            self._take_back()
+        written = self._draft or self._path
         if self._is_stdout or not written.is_file():
             return
         if summary.succeeded:

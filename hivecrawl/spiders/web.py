@@ -22,7 +22,7 @@ from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction.pool import usable_cores
-from hivecrawl.scrapy_parts.feeds import has_feeds, open_feeds
+from hivecrawl.scrapy_parts.feeds import claim_feeds, has_feeds, open_feeds
 from hivecrawl.scrapy_parts.messages import request_for, visit_of
 from hivecrawl.scrapy_parts.rendering import Rendering
 from hivecrawl.scrapy_parts.scrapyd import split_arguments
@@ -77,6 +77,7 @@ class WebSpider(Spider):
         session.default_headers = default_headers(self.settings)
         self._watcher = asyncio.create_task(self._watch_for_stop())
         try:
+            claim_feeds(self.crawler)
             await self._feeder.open()
             open_feeds(self.crawler)
             is_read = has_feeds(self.crawler) or not self.settings["HIVECRAWL_DEFAULT_FEED"]

@@ -82,6 +82,11 @@ def withdraw(connection: Connection, run: Run, url: str, reason: str) -> None:
             connection.execute(delete(table).where(table.c.url == url, table.c.run == run.number))
 
 
+def changed_among(connection: Connection, run: Run, urls: list[str]) -> set[str]:
+    query = select(changes.c.url).where(changes.c.url.in_(urls), changes.c.run == run.number)
+    return set(connection.execute(query).scalars()) if urls else set()
+
+
 def written_after(connection: Connection, run: Run, place: int, most: int) -> dict[int, Record]:
     """A part of a run's output, by place."""
     query = select(documents.c.place, documents.c.record).order_by(documents.c.place).limit(most)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
@@ -16,7 +17,7 @@ from sqlalchemy import Connection, Row, bindparam, insert, select, update
 from hivecrawl.core.answers import is_for_us
 from hivecrawl.core.options import Options
 from hivecrawl.core.reasons import Rule
-from hivecrawl.core.repeats import Sighting
+from hivecrawl.core.repeats import Sighting, is_short
 from hivecrawl.core.versions import Record
 from hivecrawl.core.visits import AddedSeed, Answer, Lead, Ticket, Visit
 from hivecrawl.store import copies, documents, finishing, leases, responses, runs, schema
@@ -100,6 +101,7 @@ class Frontier:
         self._lease_seconds = bounds.lease_seconds
         self._known: Admitted = {}
         self._last_place = self._last_seed = self._settled = 0
+        self._awaits_end = False
         self.reuses_readings = True
         self.wants_records = True
 
@@ -171,7 +173,8 @@ class Frontier:
             alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
             leases.report(connection, self.node, settled=self._settled, **alive)
             seeds = self._seeds_added_since(connection)
-            written = self._written_since(connection, crawl)
+            is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
+            written = self._written_since(connection, crawl, is_complete)
         self._claims = claims
         self._last_seed = max(seeds, default=self._last_seed)
         self._last_place = max(written, default=self._last_place)
@@ -182,7 +185,7 @@ class Frontier:
         turn.taken, turn.seeds_loaded = crawl.taken, crawl.seeds_loaded
         running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
         turn.wants_seeds = running_low and not crawl.seeds_done and not is_over
-        turn.is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
+        turn.is_complete = is_complete
 
     def _call_up_reserves(self) -> int:
         with self.store.transaction() as connection:
@@ -265,12 +268,22 @@ class Frontier:
         rows = connection.execute(_SEEDS_SINCE, {"last": self._last_seed})
         return {row.id: AddedSeed(row.url, row.moved_from, row.typed) for row in rows}
 
-    def _written_since(self, connection: Connection, crawl: Row[Any]) -> dict[int, Record]:
-        if self.store.is_durable and self.wants_records and crawl.taken > self._last_place:
-            return documents.written_after(
-                connection, self._run, self._last_place, _RECORDS_AT_A_TIME
-            )
-        return {}
+    def _written_since(
+        self, connection: Connection, crawl: Row[Any], is_complete: bool
+    ) -> dict[int, Record]:
+        """A refresh gives no short new page before its end, when it is known for a real one."""
+        is_read = self.store.is_durable and self.wants_records and crawl.taken > self._last_place
+        if not is_read or (self._awaits_end and not is_complete):
+            return {}
+        written = documents.written_after(
+            connection, self._run, self._last_place, _RECORDS_AT_A_TIME
+        )
+        if is_complete or self._run.is_published:
+            return written
+        short = [record["url"] for record in written.values() if is_short(record["markdown"])]
+        in_doubt = documents.changed_among(connection, self._run, short)
+        self._awaits_end = bool(in_doubt)
+        return dict(takewhile(lambda placed: placed[1]["url"] not in in_doubt, written.items()))
 
 
 @lru_cache(maxsize=4096)

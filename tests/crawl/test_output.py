@@ -21,7 +21,7 @@ from tests.support.runs import (
     scrapy_command,
     wait_until,
 )
-from tests.support.sites import Reply, page
+from tests.support.sites import Reply, page, text
 
 
 def error_of(run):
@@ -150,3 +150,14 @@ def test_a_slow_reader_makes_no_page_time_out(serve, tmp_path):
         first = process.stdout.read(1)
         time.sleep(4)
         assert len((first + process.stdout.read()).splitlines()) == 12
+
+
+@pytest.mark.parametrize("flag", ["-o", "-O"])
+def test_a_run_that_fails_on_most_pages_leaves_the_file_as_it_was(serve, tmp_path, flag):
+    site, output = serve({"/": page("Start", *(f"/{n}" for n in range(9)))}), tmp_path / "out.jsonl"
+    site.fallback, site.pages["/robots.txt"] = Reply(status=401), text("")
+    output.write_text("earlier\n")
+    run = finish([*scrapy_command(None, url=site.url), flag, output], cwd=ROOT)
+    assert error_of(run).startswith("error: the run failed on 9 of 10 pages")
+    assert output.read_text() == "earlier\n"
+    assert len(read_records(tmp_path / "out.jsonl.partial")) == 1

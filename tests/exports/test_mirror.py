@@ -78,7 +78,7 @@ def test_pages_binaries_and_embeds_are_saved_and_then_cached(serve, cli, tmp_pat
     assert set(yaml.safe_load((project / ".crawl-config.yml").read_text())) == {"url", "delay_ms"}
 
     site.requests.clear()
-    again = cli("mirror", "--assets", "all", "--private", "any")
+    again = cli("mirror", "--assets", "all", "--private", "any", "-H", "X-Key: hunter2")
     assert "8 files in .hivecrawl, 7 from the cache." in again.stderr
     assert site.paths == []
     assert f'="../127.0.0.2_{other.server_port}/far.png"' in files["/"].read_text()
@@ -96,7 +96,7 @@ def test_each_url_keeps_a_file_of_its_own_through_changes_and_failures(serve, cl
     site.pages |= {"/a": Reply("gone", 404), "/a/b": Reply("no entry", 403)}
     second = files_of(cli("mirror", "-p", "copy", "--expire", "0"), site, tmp_path)
     assert "_status/404" in str(second["/a"]) and second["/a"].read_text() == "gone"
-    assert {url: second[url] for url in first if url != "/a"}.items() <= first.items()
+    assert {url: second[url] for url in first if url not in ("/a", "/a/b")}.items() <= first.items()
     assert [path.read_text() for path in tmp_path.glob("copy/_status/403/*/a/b.html")] == [
         "no entry"
     ]

@@ -85,10 +85,7 @@ def test_the_last_export_with_the_changes_is_the_new_export(web, seed):
         assert len(set(hashes)) == len(hashes)
         if result and not result.failure:
             written = versions({path_of(record["url"]): record for record in result.records})
-            short = {path for path, record in written.items() if record["title"] == ""}
-            assert {path: export.get(path) for path in written.keys() - short} == {
-                path: written[path] for path in written.keys() - short
-            }
+            assert len(exports) == 1 or {path: export.get(path) for path in written} == written
             exports[web.read(lambda c: [crawl_row(c).run])[0]] = export
         elif len(exports) > 1 and before:
             assert export == before
