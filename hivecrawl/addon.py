@@ -68,6 +68,7 @@ _STORAGE = "hivecrawl.scrapy_parts.feeds.Storage"
 PARTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "hivecrawl.middlewares.failures.FailuresMiddleware": 40,
+        "hivecrawl.middlewares.actions.ActingRequestsMiddleware": 60,
         "hivecrawl.middlewares.cache.CacheMiddleware": 80,
         "hivecrawl.middlewares.robots.RobotsMiddleware": 100,
         "hivecrawl.middlewares.textual.TextualMiddleware": 200,
@@ -77,6 +78,8 @@ PARTS: dict[str, dict[str, Any]] = {
     },
     "SPIDER_MIDDLEWARES": {  # a visit meets the highest number first
         "hivecrawl.middlewares.links.FragmentsMiddleware": 640,
+        # Before the others, whose advice would be to lift a rule that is not the obstacle.
+        "hivecrawl.middlewares.actions.ActingLinksMiddleware": 635,
         "hivecrawl.middlewares.robots.RobotsTagsMiddleware": 630,
         "hivecrawl.middlewares.links.ContentLinksMiddleware": 620,
         "hivecrawl.middlewares.links.ScopeMiddleware": 610,

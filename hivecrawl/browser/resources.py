@@ -23,6 +23,7 @@ class Rendered(NamedTuple):
     html: bytes
     is_scant: bool  # it has no more text than a placeholder or an error message
     failures: dict[str, Reason]  # of its requests, by URL
+    withheld: Reason | None = None  # it shows nothing, and a request of its was refused as acting
 
     def refusal(self, url: str, was_rendered_before: bool) -> Reason | None:
         """An app whose server fails shows an error, which must not pass for its content."""
@@ -30,7 +31,7 @@ class Rendered(NamedTuple):
             is_own = host_key(asked) == host_key(url) and reason.rule != Rule.TIMEOUT
             if self.is_scant or (is_own and was_rendered_before):
                 return Reason(Rule.UNREADABLE, f"it needs {asked}, which gave {reason}")
-        return None
+        return self.withheld
 
 
 # The second argument is to be called once the request has its turn.

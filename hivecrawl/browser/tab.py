@@ -42,6 +42,7 @@ class Tab:
         self._pending: set[int] = set()  # by place in `_asked`; polls are left out
         self._at_gates: set[int] = set()
         self._failures: dict[str, Reason] = {}
+        self._withheld: Reason | None = None
         self._age = 0.0  # our politeness is not the page's fault, so waits at gates do not count
 
     async def run(self, context: BrowserContext) -> Rendered | str | Reason:
@@ -73,7 +74,8 @@ class Tab:
             is_due = self._age > self._seconds and not is_scant
             if is_due or _has_settled(length, self._age - changed_at, self._age - busy_at):
                 html = await page.evaluate(_SNAPSHOT)
-                return Rendered(html.encode(errors="replace"), is_scant, self._failures)
+                withheld = None if length else self._withheld
+                return Rendered(html.encode(errors="replace"), is_scant, self._failures, withheld)
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _route(self, route: Route) -> None:
@@ -119,6 +121,9 @@ class Tab:
             self._at_gates.discard(place)
         if isinstance(outcome, Reason):
             self._failures |= {request.url: outcome} if outcome.is_failure else {}
+            if outcome.rule == Rule.ACTION:
+                detail = f"it is empty without {request.url.partition('?')[0]}: {outcome.detail}"
+                self._withheld = self._withheld or Reason(Rule.UNREADABLE, detail)
             await route.abort()
             return
         if outcome.status == 429 or outcome.status >= 500:

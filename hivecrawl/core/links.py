@@ -1,16 +1,19 @@
 """Which links to follow. The scope has a module of its own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from hivecrawl.core import limits, traps
+from hivecrawl.core.actions import action_refusal, is_embedded, mark_refusal
 from hivecrawl.core.options import Options
 from hivecrawl.core.pagination import is_next_page
 from hivecrawl.core.reasons import Reason, Rule, printable
 from hivecrawl.core.records import Hop
 from hivecrawl.core.urls import (
     clean,
+    host_key,
     is_web,
+    split,
     without_credentials,
     without_fragment,
     without_parameters,
@@ -18,6 +21,7 @@ from hivecrawl.core.urls import (
 from hivecrawl.core.visits import Lead, Ticket
 
 _LONGEST_OTHER_URL = 200  # a data: URL is recorded, but not whole
+_MARKS = frozenset({Hop.SENT, Hop.CONFIRMED, Hop.SIGN_OUT, Hop.REMOVAL})
 
 
 def next_hops(source: Ticket, url: str, hop: Hop) -> str:
@@ -62,6 +66,33 @@ def crawlable(leads: Iterable[Lead], source: Ticket, drop_query: tuple[str, ...]
         else:
             lead.url, lead.refusal = printable(lead.url[:_LONGEST_OTHER_URL]), Reason(Rule.SCHEME)
     return list(unique.values())
+
+
+def without_actions(
+    leads: list[Lead], source: Ticket, is_signed_in: Callable[[str], bool]
+) -> list[Lead]:
+    """Refuse the leads that act, and drop the marks that turn out to mean nothing."""
+    marked: dict[str, Reason] = {}
+    for lead in leads:
+        if lead.hop in _MARKS and not lead.refusal:
+            lead.refusal = mark_refusal(lead.url, lead.hop, is_signed_in(lead.url))
+            # DELETE /posts/7 says nothing against GET /posts/7. The other marks are about a GET.
+            if lead.refusal and lead.hop != Hop.SENT:
+                marked[lead.url] = lead.refusal
+    kept = [lead for lead in leads if lead.refusal or lead.hop not in _MARKS]
+    for lead in kept:
+        if lead.refusal or (lead.hop == Hop.REDIRECT and _is_respelling(source.url, lead.url)):
+            continue
+        by_url = action_refusal(lead.url, is_signed_in(lead.url), is_embedded(lead.hops))
+        lead.refusal = by_url or marked.get(lead.url)
+    return kept
+
+
+def _is_respelling(url: str, target: str) -> bool:
+    """A typed URL is still that URL with https, www or a final slash."""
+    old, new = split(url), split(target)
+    is_same_place = host_key(url) == host_key(target) and old.query == new.query
+    return is_same_place and old.path.rstrip("/") == new.path.rstrip("/")
 
 
 def link_refusal(lead: Lead, options: Options) -> Reason | None:

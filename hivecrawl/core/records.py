@@ -21,6 +21,11 @@ class Hop(StrEnum):
     EMBED = "E"  # an image, script or stylesheet
     LIST = "S"  # to a sitemap or feed
     LISTED = "I"  # from a sitemap, feed, llms.txt or folder to what it names
+    # What a link's markup says of it. These are judged, and never followed.
+    SENT = "P"  # a script would send it as POST or DELETE
+    CONFIRMED = "Q"  # it asks "are you sure?"
+    SIGN_OUT = "O"  # by its label or icon; the ordinary link comes with it
+    REMOVAL = "D"  # likewise
 
 
 class Link(NamedTuple):

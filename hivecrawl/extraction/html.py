@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.core.records import METADATA_KEYS, Choice, Page
+from hivecrawl.core.records import METADATA_KEYS, Choice, Hop, Page
 from hivecrawl.extraction import shells
 from hivecrawl.extraction.content.selection import select
 from hivecrawl.extraction.declared import Declared, read_declared
@@ -11,6 +11,7 @@ from hivecrawl.extraction.metadata import page_metadata, site_name
 from hivecrawl.extraction.parsing import TooComplexError, parse
 from hivecrawl.extraction.render.escaping import one_line
 from hivecrawl.extraction.render.writer import render
+from hivecrawl.extraction.stand_ins.decision import stand_in
 from hivecrawl.extraction.titles import has_parts, page_title
 
 _SITE_LINKS = "header a, #header a, a.brand, a.logo, a.navbar-brand, .site-title, a[rel=home]"
@@ -34,7 +35,11 @@ def read_html(text: str, url: str, content_type: str | None, choice: Choice) -> 
     page.robots_tags = declared.robots_tags
     page.is_article = declared.is_article
     page.needs_scripts = shells.needs_scripts(tree, content.markdown)
-    if page.needs_scripts:
+    is_chosen = choice.content_selector and tree.css_first(choice.content_selector)
+    is_judged = not (is_chosen or (page.links and page.links[0].hop == Hop.REDIRECT))
+    if is_judged and (found := stand_in(tree, url, declared, content.markdown, page.needs_scripts)):
+        page.stands_in, page.reason, page.needs_scripts = found.rule.value, found.detail, False
+    elif page.needs_scripts:
         page.reason = "the page is empty until its scripts run"
     elif not content.markdown:
         page.reason = "the page has no content" if tree.body else "the page holds only frames"

@@ -1,6 +1,7 @@
 """What a worker does with one body."""
 
 from hivecrawl.core import limits
+from hivecrawl.core.actions import is_embedded
 from hivecrawl.core.answers import expects_list
 from hivecrawl.core.gunzip import MAGIC, TooLargeError, gunzip
 from hivecrawl.core.media import format_of
@@ -50,8 +51,7 @@ def _as_list(job: Job) -> Reading | None:
 
 
 def _as_page(job: Job) -> Reading:
-    is_embedded = job.hops.rstrip(Hop.REDIRECT).endswith(Hop.EMBED)
-    if format_of(job.url, job.content_type, job.body) and not is_embedded:
+    if format_of(job.url, job.content_type, job.body) and not is_embedded(job.hops):
         reading = Reading("page", read_page(job.body, job.url, job.content_type, job.choice))
     else:
         reading = Reading("asset", Page(job.url, "text", job.content_type))

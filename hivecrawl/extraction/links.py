@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hivecrawl.core.pagination import is_next_page
 from hivecrawl.core.records import Hop, Link
 from hivecrawl.core.urls import resolve, without_credentials, without_fragment
+from hivecrawl.extraction.controls import labelled_hop, scripted_hop
 from hivecrawl.extraction.declared import Declared
 
 Resolver = Callable[[str], str | None]
@@ -52,10 +53,14 @@ def find_links(
             if source and (target := absolute(source)):
                 links.append(Link(target, Hop.FRAME, tag == "frame" or node.mem_id in in_content))
         elif "href" in attributes and (target := absolute(href := attributes["href"] or "")):
-            if _leads_to_next_page(node, attributes, href, url, target):
+            if scripted := scripted_hop(attributes):
+                links.append(Link(target, scripted, node.mem_id in in_content))
+            elif _leads_to_next_page(node, attributes, href, url, target):
                 links.append(Link(target, Hop.NEXT_PAGE, True))
             else:
                 links.append(Link(target, Hop.LINK, node.mem_id in in_content))
+                if "#" not in href and (labelled := labelled_hop(node, attributes)):
+                    links.append(Link(target, labelled, False))
     return links
 
 

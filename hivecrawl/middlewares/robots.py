@@ -98,7 +98,8 @@ class RobotsTagsMiddleware(VisitMiddleware):
         if visit.redirect or not (tags or headers):
             return
         directives = page_directives(headers, tags, product_token(self.options.user_agent))
-        if "noindex" in directives:
+        # A sign-in form says noindex of itself, and robots=false would not bring the page.
+        if "noindex" in directives and not reading.page.stands_in:
             visit.reason = Reason(Rule.NOINDEX, "the page asks not to be indexed")
         if "nofollow" in directives:
             for lead in visit.leads:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from hivecrawl.browser.acting import request_refusal
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.core import answers, limits
 from hivecrawl.core.errors import HivecrawlError, OptionError
@@ -78,7 +79,11 @@ class Rendering:
         key = (split(ticket.url).origin, asked.url)
         if asked.is_script and (answer := self._scripts.get(key)):
             return answer
+        # By the page, and not the target: its scripts may hold a token for another origin.
+        signed_in = bool(self._session.seeding.trust.headers_for(ticket.url))
         for _ in range(limits.REDIRECTS + 1):
+            if reason := request_refusal(asked, signed_in):
+                return reason
             if (request := self._request(ticket, asked)) is None:
                 return Reason(Rule.PRIVATE)
             request.meta["on_turn"] = on_turn

@@ -18,6 +18,10 @@ _HOPS: dict[str, str] = {
     Hop.EMBED: "embed",
     Hop.LIST: "sitemap or feed",
     Hop.LISTED: "listed",
+    Hop.SENT: "link that a script sends",
+    Hop.CONFIRMED: "link that asks for confirmation",
+    Hop.SIGN_OUT: "sign-out link",
+    Hop.REMOVAL: "delete link",
 }
 
 
