@@ -11,6 +11,7 @@ from urllib.parse import unquote, unquote_plus
 from hivecrawl.core import action_words as known
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.records import Hop
+from hivecrawl.core.secrets import PLACEHOLDER
 from hivecrawl.core.urls import is_web, split
 
 Pairs = list[tuple[str, str]]
@@ -54,7 +55,7 @@ def action_refusal(url: str, signed_in: bool, is_embed: bool = False) -> Reason 
     path, query = split(url)[3:]
     sign = path_sign(path, signed_in, bool(query))
     if query and not sign:
-        pairs = pairs_of(query)
+        pairs = [pair for pair in pairs_of(query) if not PLACEHOLDER.fullmatch(pair[1])]
         sign = _token_sign(pairs, signed_in) or order_sign(pairs, signed_in)
         if signed_in and not (sign or is_embed or _FILE.search(path)):
             sign = _doubt(pairs)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hivecrawl.core.reasons import ADVICE, Reason, Rule
+from hivecrawl.core.reasons import Reason, Rule, advice_for
 
 LEAST_HARM = 5  # fewer pages than this fail no run
 _MOSTLY = 9  # to one
@@ -54,7 +54,7 @@ def _is_too_many(number: int, total: int, max_loss: float) -> bool:
 def _told(what: str, setbacks: list[Setback], max_loss: float) -> str:
     [(rule, number)] = Counter(setback.reason.rule for setback in setbacks).most_common(1)
     url, reason = next(setback for setback in setbacks if setback.reason.rule == rule)
-    advice = f"; {ADVICE[rule]}" if rule in ADVICE else ""
+    advice = f"; {found}" if (found := advice_for(rule, url)) else ""
     return (
         f"the run {what}, which is over max_loss={max_loss:g}: {number:,} like {url} ({reason})"
         f"{advice}. If that is as it should be, max_loss=1 accepts it"

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 _LONGEST_DETAIL = 3000
+_LOGIN = re.compile(r"(?<![a-z])((user)?(log|sign)[-_]?[io]n|sso|o?auth)(?![a-z])", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -108,6 +109,12 @@ ADVICE: dict[str, str] = {
     Rule.TIMEOUT: "raise timeout",
     Rule.TOO_LARGE: "raise max_mb",
 }
+
+
+def advice_for(rule: str | None, url: str) -> str | None:
+    """A login is closed to robots too, but lifting that is no way in."""
+    is_login = rule in (Rule.ROBOTS, Rule.NOINDEX) and _LOGIN.search(url)
+    return ADVICE.get(Rule.SIGN_IN if is_login else rule or "")
 
 
 class Reason(NamedTuple):

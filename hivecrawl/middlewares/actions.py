@@ -13,8 +13,8 @@ from hivecrawl.scrapy_parts.messages import refusal
 
 class ActingLinksMiddleware(VisitMiddleware):
     def process_visit(self, visit: Visit) -> None:
-        headers_for = self.session.seeding.trust.headers_for
-        visit.leads = without_actions(visit.leads, visit.ticket, lambda url: bool(headers_for(url)))
+        secrets_for = self.session.seeding.trust.secrets_for
+        visit.leads = without_actions(visit.leads, visit.ticket, lambda url: bool(secrets_for(url)))
 
 
 class ActingRequestsMiddleware(Middleware):
@@ -26,6 +26,6 @@ class ActingRequestsMiddleware(Middleware):
         if is_page and is_seed(ticket.hops):
             return None
         url = ticket.url if is_page else request.url
-        signed_in = bool(self.session.seeding.trust.headers_for(url))
+        signed_in = bool(self.session.seeding.trust.secrets_for(url))
         reason = action_refusal(url, signed_in, is_embedded(ticket.hops) or not is_page)
         return refusal(request, reason) if reason else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, update
 
-from hivecrawl.core.versions import Record, is_same_version
+from hivecrawl.core.versions import Record, as_stored, is_same_version
 from hivecrawl.store.database import STREAMED, crawl_row
 from hivecrawl.store.publishing import is_published
 from hivecrawl.store.schema import changes, documents, unpack
@@ -48,7 +48,9 @@ def changes_since(connection: Connection, run: int | None = None) -> Iterator[Ch
     )
     for row in connection.execute(query, execution_options=STREAMED):
         before, after = (unpack(blob) if blob else None for blob in (row.before, row.record))
-        is_undone = is_same_version(before, after) if before and after else row.is_new and not after
+        is_undone = row.is_new and not after
+        if before and after:
+            is_undone = is_same_version(before, after) and as_stored(before, after) == after
         if run is None or not is_undone:
             kind = "removed" if after is None else "added" if row.is_new else "changed"
             yield Change(kind, row.url, before, after, row.reason, row.moved_to)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from hivecrawl.core.reasons import ADVICE, Rule, describe
+from hivecrawl.core.reasons import Rule, advice_for, describe
 from hivecrawl.core.records import Hop
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.urls import split
@@ -52,8 +52,8 @@ def _first_setback(connection: Connection) -> str | None:
     row = connection.execute(query.limit(1)).first()
     if row is None:
         return None
-    advice = f"; {ADVICE[row.rule]}" if row.rule in ADVICE else ""
-    return f"{row.url}: {describe(row.rule, row.detail)}{advice}"
+    told = (f"{row.url}: {describe(row.rule, row.detail)}", advice_for(row.rule, row.url))
+    return "; ".join(filter(None, told))
 
 
 def _examples(connection: Connection, which: ColumnElement[bool]) -> list[str]:

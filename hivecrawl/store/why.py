@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from hivecrawl.core.reasons import ADVICE, describe
+from hivecrawl.core.reasons import advice_for, describe
 from hivecrawl.core.records import Hop
 from hivecrawl.store.database import crawl_row
 from hivecrawl.store.ending import find_entry
@@ -54,7 +54,7 @@ def explain(connection: Connection, entry: Entry) -> list[str]:
     lines += [f"  {s.url} ({_HOPS.get(s.hops[-1:], 'seed')})" for s in reversed(path.values())]
     if entry.taken_by and entry.state != State.PASSED:
         lines.append(f"In scope by: {entry.taken_by}")
-    advice = ADVICE.get(entry.rule or "")
+    advice = advice_for(entry.rule, entry.url)
     if entry.state == State.WAITING:
         advice = "raise max_pages" if crawl_row(connection).finished_at else "let the crawl finish"
     return [*lines, f"To change that: {advice}"] if advice else lines

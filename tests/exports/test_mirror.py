@@ -80,7 +80,7 @@ def test_pages_binaries_and_embeds_are_saved_and_then_cached(serve, cli, tmp_pat
     site.requests.clear()
     again = cli("mirror", "--assets", "all", "--private", "any", "-H", "X-Key: hunter2")
     assert "8 files in .hivecrawl, 7 from the cache." in again.stderr
-    assert site.paths == []
+    assert site.paths == ["/robots.txt", "/gone"]  # a failure is asked for again
     assert f'="../127.0.0.2_{other.server_port}/far.png"' in files["/"].read_text()
 
 
