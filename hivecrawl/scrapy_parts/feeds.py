@@ -114,7 +114,7 @@ class Storage:
         try:
             self._claim.enter_context(sole_writer(path))
         except BlockingIOError:
-            raise CrawlError(f"cannot write {path}: another crawl is writing it") from None
+            raise CrawlError(f"cannot write {path}: it is in use by another crawl") from None
         except OSError:
             return  # a folder that takes no lock takes no draft, and `open` will say so
         weakref.finalize(self._signals, self._claim.close)  # also after a second Ctrl-C

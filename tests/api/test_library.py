@@ -169,6 +169,9 @@ def test_a_seed_can_be_added_even_at_the_last_document(site, serve):
 
 
 def test_failures_are_raised(site):
+    site.pages |= {f"/{n}": Reply(status=401) for n in range(9)}
+    with pytest.raises(CrawlError, match="failed on 9 of 11 pages"):
+        list(QUICK.start(site.url, site.url + "/{0-8}").crawl())
     with pytest.raises(CrawlError, match="404"):
         list(QUICK.start(f"{site.url}/gone").crawl())
     with pytest.raises(OptionError, match="no URL to start from"):

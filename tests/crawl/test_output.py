@@ -127,7 +127,7 @@ def test_a_second_run_with_the_same_output_is_refused(serve, tmp_path, flag, ear
         by_scrapy = finish(scrapy_command(output, {"FEED_STORE_EMPTY": 1}, url=other.url), cwd=ROOT)
         may_answer.set()
     for second in (by_command, by_scrapy):
-        assert error_of(second) == f"error: cannot write {output}: another crawl is writing it"
+        assert error_of(second) == f"error: cannot write {output}: it is in use by another crawl"
     assert (first.returncode, other.requests) == (0, [])
     kept = [None] if flag == "-o" else []
     assert [record.get("title") for record in read_records(output)] == [*kept, "Start", "A"]

@@ -37,6 +37,14 @@ def test_a_bad_option_is_in_the_jobs_log(node):
     assert "did you mean max_depth" in node.log(job)
 
 
+def test_a_bad_run_is_in_the_jobs_log(node, serve):
+    paths = [f"/{n}" for n in range(9)]
+    site = serve({"/": page("Start", *paths)} | dict.fromkeys(paths, Reply(status=401)))
+    job = node.schedule(("url", site.url), ("delay_ms", 0))
+    wait_until(lambda: job in node.jobs("finished"))
+    assert "ERROR: the run failed on 9 of 10 pages" in node.log(job)
+
+
 @pytest.mark.parametrize("signal", ["INT", "KILL"])
 def test_cancelling_leaves_no_worker(node, serve, signal):
     site = serve({"/": page("Start", "/hangs"), "/hangs": Reply(seconds=600)})

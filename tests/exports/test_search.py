@@ -139,10 +139,10 @@ def test_a_project_is_never_searched_stale(serve, cli, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path):
         try:
             wait_until(lambda: "/a" in site.paths)
-            assert found("pear") == ["/"]
+            assert (found("pear"), found("apple")) == ([], ["/a"])  # until the run proves healthy
         finally:
             go_on.set()
-    assert found("plum") == ["/a"]
+    assert (found("pear"), found("plum")) == (["/"], ["/a"])
 
     kept.write_text("not an index")
     assert found("plum") == ["/a"]
