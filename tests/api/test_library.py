@@ -9,7 +9,7 @@ import pytest
 from hivecrawl import Crawler, CrawlError, OptionError
 from hivecrawl.core.options import ABOUT
 from tests.support.runs import finish, is_alive, wait_until
-from tests.support.sites import page
+from tests.support.sites import Reply, page
 
 QUICK = Crawler().delay_ms(0)
 
