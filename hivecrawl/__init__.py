@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hivecrawl.core.errors import CrawlError, HivecrawlError, OptionError, StoreError
-from hivecrawl.core.records import Document
+from hivecrawl.core.pages import Document
 from hivecrawl.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from hivecrawl.api.builder import Crawler
-    from hivecrawl.single import extract
+    from hivecrawl.api.single import extract
 
 __all__ = [
     "CrawlError",
@@ -23,7 +23,7 @@ __all__ = [
 ]
 
 # Imported on first use: a crawl's own process parses no HTML, and a worker needs no Scrapy.
-_LAZY = {"Crawler": "hivecrawl.api.builder", "extract": "hivecrawl.single"}
+_LAZY = {"Crawler": "hivecrawl.api.builder", "extract": "hivecrawl.api.single"}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,9 +12,9 @@ from scrapy.exceptions import (
 )
 from scrapy.settings import BaseSettings
 
-from hivecrawl.scrapy_parts.feeds import name_default_feed
-from hivecrawl.scrapy_parts.messages import session_of
-from hivecrawl.scrapy_parts.tuning import apply_options
+from hivecrawl.extensions.feeds import name_default_feed
+from hivecrawl.messages import session_of
+from hivecrawl.spiders.tuning import apply_options
 
 DEFAULTS: dict[str, Any] = {
     "HIVECRAWL_DEFAULT_FEED": True,
@@ -63,7 +63,7 @@ REPLACED = {
     "SPIDER_MIDDLEWARES_BASE": ("start", "httperror", "referer", "urllength", "depth", "metacopy"),
 }
 
-_STORAGE = "hivecrawl.scrapy_parts.feeds.Storage"
+_STORAGE = "hivecrawl.extensions.feeds.Storage"
 
 PARTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
@@ -86,7 +86,7 @@ PARTS: dict[str, dict[str, Any]] = {
     },
     "ITEM_PIPELINES": {"hivecrawl.pipelines.ProfilePipeline": 0},
     "EXTENSIONS": {
-        "hivecrawl.scrapy_parts.reporting.Reporter": 0,
+        "hivecrawl.extensions.reporting.Reporter": 0,
     },
     "FEED_STORAGES": {"": _STORAGE, "file": _STORAGE, "stdout": _STORAGE},
 }

@@ -13,8 +13,8 @@ from scrapy.exceptions import DropItem
 
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.visits import Visit
+from hivecrawl.messages import session_of
 from hivecrawl.profiles.chain import make_document
-from hivecrawl.scrapy_parts.messages import session_of
 from hivecrawl.spiders.web import WebSpider
 
 

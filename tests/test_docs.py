@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hivecrawl.cli.flags import shown
-from hivecrawl.core.options import Options
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.version import VERSION
 from tests.support.runs import ROOT, finish
 from tests.support.sites import page, text

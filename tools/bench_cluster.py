@@ -19,12 +19,12 @@ from generated_site import LINKS, generated_site, page
 from sqlalchemy import text
 
 import hivecrawl
-from hivecrawl.core.records import Hop
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.visits import Answer, Lead, Ticket, Visit
 from hivecrawl.crawling.plan import make_plan
-from hivecrawl.store.claims import Bounds
 from hivecrawl.store.database import Database, crawl_row, open_store
-from hivecrawl.store.frontier import Asker, Delivery, Frontier, Turn
+from hivecrawl.store.frontier.claims import Bounds
+from hivecrawl.store.frontier.node import Asker, Delivery, Frontier, Turn
 from hivecrawl.store.postgres import schema_name
 
 CONNECTIONS, LATENCY, HOSTS, PAGES = 8, 0.25, 32, 60

@@ -6,8 +6,8 @@ import json
 import sys
 from pathlib import Path
 
-from hivecrawl.core.robots import parse_robots, product_token
-from hivecrawl.core.urls import is_web, resolve, without_fragment
+from hivecrawl.core.policy.robots import parse_robots, product_token
+from hivecrawl.core.urls.parts import is_web, resolve, without_fragment
 
 # These expect a URL to be compared without encoding it, against RFC 9309, section 2.2.2.
 AGAINST_THE_RFC = {"non-ascii-paths-2.2", "non-ascii-paths-3.2", "non-ascii-paths-4.1"}

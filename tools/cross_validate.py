@@ -55,7 +55,7 @@ def held_out_pages(folds):
     examples = [examples_of(pages) for pages in folds]
     for held, pages in enumerate(folds):
         model = fit([one for fold, some in enumerate(examples) if fold != held for one in some])
-        with patch("hivecrawl.extraction.content.model.shipped_model", return_value=model):
+        with patch("hivecrawl.extraction.html.select.model.shipped_model", return_value=model):
             yield from pages
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 from sqlalchemy import Connection, insert, update
 
+from hivecrawl.core.pages import Document
 from hivecrawl.core.reasons import Rule
-from hivecrawl.core.records import Document
 from hivecrawl.exports.report import write_report
 from hivecrawl.store import documents, schema
 from hivecrawl.store.database import open_store

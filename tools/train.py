@@ -6,7 +6,7 @@ from pathlib import Path
 from training.examples import examples_of, read_folds
 from training.fit import fit
 
-SHIPPED = Path(__file__).parent.parent / "hivecrawl/extraction/content/model.npz"
+SHIPPED = Path(__file__).parent.parent / "hivecrawl/extraction/html/select/model.npz"
 
 
 def main():

@@ -6,9 +6,9 @@ from typing import Any, Generic, Literal, TypeVar
 
 from hivecrawl.api.crawls import AsyncCrawl, Crawl
 from hivecrawl.api.link import ChildLink
-from hivecrawl.core import options
-from hivecrawl.core.options import Options, canonical, make_options
-from hivecrawl.core.seeds import without_secret
+from hivecrawl.core.options import model
+from hivecrawl.core.options.model import Options, canonical, make_options
+from hivecrawl.core.urls.seeds import without_secret
 
 T = TypeVar("T")
 PathText = str | PathLike[str]
@@ -20,7 +20,7 @@ class _Option(Generic[T]):
 
     def __set_name__(self, _: type, name: str) -> None:
         self._name = name
-        self.__doc__ = options.ABOUT[name].help
+        self.__doc__ = model.ABOUT[name].help
 
     def __get__(self, crawler: "Crawler", _: type) -> Callable[[T], "Crawler"]:
         def set_option(value: T) -> Crawler:
@@ -53,26 +53,26 @@ class Crawler:
     max_loss = _Option[float]()
     max_mb = _Option[int]()
     timeout = _Option[float]()
-    links = _Option[options.Links]()
+    links = _Option[model.Links]()
     link_pattern = _Option[str | None]()
     drop_query = _Option[Texts]()
-    traversal = _Option[options.Traversal]()
-    assets = _Option[options.Assets]()
-    scope = _Option[options.ScopeName]()
+    traversal = _Option[model.Traversal]()
+    assets = _Option[model.Assets]()
+    scope = _Option[model.ScopeName]()
     accept = _Option[Texts]()
     accept_hostname = _Option[str]()
     focus = _Option[Texts]()
     exclude = _Option[Texts]()
     transitive_hops = _Option[int]()
-    private = _Option[options.Private]()
+    private = _Option[model.Private]()
     delay_ms = _Option[int]()
     connections = _Option[int]()
     robots = _Option[bool]()
     user_agent = _Option[str]()
     headers = _Option[Mapping[str, str] | Texts]()
-    protocol = _Option[options.Protocol | Sequence[options.Protocol]]()
-    extractor = _Option[options.Extractor]()
-    render = _Option[options.Render]()
+    protocol = _Option[model.Protocol | Sequence[model.Protocol]]()
+    extractor = _Option[model.Extractor]()
+    render = _Option[model.Render]()
     content_selector = _Option[str | None]()
     drop_selector = _Option[str | None]()
     project = _Option[PathText]()

@@ -12,9 +12,9 @@ from typing import IO, Any, cast
 from scrapy import Spider, signals
 
 from hivecrawl.api.link import NEXT
+from hivecrawl.commands.running import own_process, run
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.profiles.provided import register
-from hivecrawl.scrapy_parts.running import own_process, run
 from hivecrawl.signals import seed_added
 from hivecrawl.spiders.web import WebSpider
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from hivecrawl.api.link import ChildLink
-from hivecrawl.core.records import Document
-from hivecrawl.core.seeds import first_seed, locate
+from hivecrawl.core.pages import Document
 from hivecrawl.core.summary import Summary
+from hivecrawl.core.urls.seeds import first_seed, locate
 
 
 class _Base:

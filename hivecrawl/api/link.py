@@ -12,10 +12,10 @@ from typing import Any
 import cloudpickle
 
 from hivecrawl.core.errors import CrawlError, HivecrawlError
-from hivecrawl.core.records import Document
+from hivecrawl.core.pages import Document
 from hivecrawl.core.summary import Summary
-from hivecrawl.extraction.pipes import child_command, child_environment
 from hivecrawl.profiles.provided import providers
+from hivecrawl.workers.pipes import child_command, child_environment
 
 NEXT = None  # the message that asks for another document; any other is a seed to add
 

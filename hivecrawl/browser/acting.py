@@ -5,10 +5,10 @@ import re
 from typing import Any
 
 from hivecrawl.browser.resources import Asked
-from hivecrawl.core import actions
-from hivecrawl.core.action_words import ACTION_NAMES
+from hivecrawl.core.policy import actions
+from hivecrawl.core.policy.action_words import ACTION_NAMES
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.urls import split
+from hivecrawl.core.urls.parts import split
 
 Call = dict[str, Any]  # the fields of a form or of a JSON object
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hivecrawl.core import limits
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.urls import host_key
+from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Answer
 
 _CACHED_BYTES = 32 * limits.MIB

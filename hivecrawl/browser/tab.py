@@ -9,7 +9,7 @@ from playwright.async_api import BrowserContext, Error, Page, Route
 
 from hivecrawl.browser.resources import Asked, Fetch, Rendered
 from hivecrawl.core import limits
-from hivecrawl.core.answers import status_reason
+from hivecrawl.core.policy.captures import status_reason
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.core.visits import Answer
 

@@ -28,8 +28,8 @@ def why(
     database: DatabaseUrl = None,
 ) -> None:
     """Show the way from a seed to a URL, and the rule that took or skipped it."""
-    from hivecrawl.core.seeds import locate, make_seed
-    from hivecrawl.store.ending import find_entry
+    from hivecrawl.core.urls.seeds import locate, make_seed
+    from hivecrawl.store.frontier.ending import find_entry
     from hivecrawl.store.why import explain, explain_unseen
 
     with stored_crawl(project, database) as connection:

@@ -12,8 +12,8 @@ import hivecrawl
 from hivecrawl.cli.flags import takes_options
 from hivecrawl.cli.running import Verbosity, run_crawl
 from hivecrawl.core.errors import CrawlError
-from hivecrawl.core.options import ABOUT, make_options
-from hivecrawl.core.seeds import locate
+from hivecrawl.core.options.model import ABOUT, make_options
+from hivecrawl.core.urls.seeds import locate
 
 EXAMPLES = """\
 Examples:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
-from hivecrawl.core.options import ABOUT, Options, is_list
+from hivecrawl.core.options.model import ABOUT, Options, is_list
 
 Command = Callable[..., None]
 

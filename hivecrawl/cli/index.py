@@ -40,7 +40,7 @@ def chunks(
 ) -> None:
     """Split the documents along their headings, one JSON line a chunk."""
     from hivecrawl.exports.atomic import whole_file
-    from hivecrawl.exports.chunks import chunks_of
+    from hivecrawl.search.chunks import chunks_of
 
     target, count = Path(output).expanduser(), 0
     with _records(file, project, database) as records:
@@ -92,7 +92,7 @@ def search(
     database: DatabaseUrl = None,
 ) -> None:
     """Find the sections of a project's pages that best match some words."""
-    from hivecrawl.exports.search_project import search_crawl
+    from hivecrawl.search.project import search_crawl
     from hivecrawl.store.database import database_for
 
     folder = None if database_for(project, database) else Path(project).expanduser()

@@ -11,8 +11,8 @@ from hivecrawl.cli.flags import takes_options
 from hivecrawl.cli.reading import stored_crawl
 from hivecrawl.cli.running import UrlArguments, Verbosity, VerbosityFlag, conclude, run_crawl
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.options import make_options
-from hivecrawl.core.presets import MIRROR_DEFAULTS
+from hivecrawl.core.options.model import make_options
+from hivecrawl.core.options.presets import MIRROR_DEFAULTS
 from hivecrawl.core.reasons import printable
 from hivecrawl.core.summary import Summary, counted
 

@@ -6,9 +6,9 @@ import sys
 
 from scrapy.commands import crawl
 
+from hivecrawl.commands.running import run
 from hivecrawl.core.errors import HivecrawlError, OptionError
-from hivecrawl.core.options import is_list
-from hivecrawl.scrapy_parts.running import run
+from hivecrawl.core.options.model import is_list
 
 
 class Command(crawl.Command):

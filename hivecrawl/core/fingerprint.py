@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from hivecrawl.core.urls import clean, without_parameters
+from hivecrawl.core.urls.parts import clean, without_parameters
 
 # Code is matched only to be passed over: a URL in it is text.
 _CODE_OR_TARGET = re.compile(

@@ -2,8 +2,8 @@
 
 import re
 
-from hivecrawl.core.records import Format
-from hivecrawl.core.urls import split
+from hivecrawl.core.pages import Format
+from hivecrawl.core.urls.parts import split
 
 FOLDER_LISTING = "text/uri-list"
 

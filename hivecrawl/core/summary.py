@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from hivecrawl.core.manuals import parent_folder
-from hivecrawl.core.options import Options
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.policy.manuals import parent_folder
 from hivecrawl.core.reasons import ADVICE, Rule, printable
 
 _HOSTS_NAMED = 20

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from hivecrawl.core.records import METADATA_KEYS
+from hivecrawl.core.pages import METADATA_KEYS
 
 Record = dict[str, Any]
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from hivecrawl.core.pages import Choice, Document, Hop, Page
 from hivecrawl.core.reasons import Reason
-from hivecrawl.core.records import Choice, Document, Hop, Page
 
 HeaderPairs = list[tuple[str, str]]
 

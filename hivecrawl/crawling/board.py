@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 from typing import IO
 
-from hivecrawl.core.pace import Pace
+from hivecrawl.core.policy.pace import Pace
 
 _LONGEST_MARGIN = 1  # a notice can outlast its crawl, whose long delay must not bind others
 

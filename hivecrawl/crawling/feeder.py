@@ -9,19 +9,19 @@ from functools import partial
 from typing import TypeVar
 
 from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
-from hivecrawl.core.order import Postorder
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.reasons import Reason, Rule, describe, printable
-from hivecrawl.core.records import Hop
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.versions import Record
 from hivecrawl.core.visits import Ticket, Visit
+from hivecrawl.crawling.order import Postorder
 from hivecrawl.crawling.session import Session
 from hivecrawl.profiles.provided import load_entry_points, provided_rules
 from hivecrawl.store import tally
-from hivecrawl.store.claims import Bounds
 from hivecrawl.store.config_file import write_config
 from hivecrawl.store.database import open_store
-from hivecrawl.store.frontier import Asker, Delivery, Frontier, Turn
+from hivecrawl.store.frontier.claims import Bounds
+from hivecrawl.store.frontier.node import Asker, Delivery, Frontier, Turn
 from hivecrawl.store.schema import State
 
 T = TypeVar("T")

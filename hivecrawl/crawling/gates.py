@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from math import ceil
 from pathlib import Path
 
-from hivecrawl.core.pace import Pace
+from hivecrawl.core.policy.pace import Pace
 from hivecrawl.core.reasons import Reason
 from hivecrawl.crawling.board import Notice
 

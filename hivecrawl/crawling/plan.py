@@ -10,14 +10,14 @@ from typing import Any
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import NoCrawlError, OptionError
-from hivecrawl.core.options import ABOUT, Options, canonical, make_options
-from hivecrawl.core.prefixes import surt_prefix
-from hivecrawl.core.seed_files import read_seed_file
-from hivecrawl.core.seeds import first_seed, locate, without_secret
+from hivecrawl.core.options.model import ABOUT, Options, canonical, make_options
+from hivecrawl.core.urls.prefixes import surt_prefix
+from hivecrawl.core.urls.seed_files import read_seed_file
+from hivecrawl.core.urls.seeds import first_seed, locate, without_secret
 from hivecrawl.core.version import VERSION
 from hivecrawl.store.config_file import read_config
 from hivecrawl.store.database import crawl_row, database_for, open_store
-from hivecrawl.store.runs import Terms
+from hivecrawl.store.frontier.runs import Terms
 from hivecrawl.store.schema import FORMAT
 
 HEADERS_VARIABLE = "HIVECRAWL_HEADERS"

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from hivecrawl.core.limits import URL_LENGTH
-from hivecrawl.core.records import Hop
-from hivecrawl.core.scope import Scope
-from hivecrawl.core.seeds import Seed, expand_seeds, first_seed
-from hivecrawl.core.traps import trap_refusal
-from hivecrawl.core.trust import Trust
-from hivecrawl.core.urls import is_web, split
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.scope import Scope
+from hivecrawl.core.policy.traps import trap_refusal
+from hivecrawl.core.policy.trust import Trust
+from hivecrawl.core.urls.parts import is_web, split
+from hivecrawl.core.urls.seeds import Seed, expand_seeds, first_seed
 from hivecrawl.core.visits import AddedSeed, Lead
 from hivecrawl.crawling.plan import Plan
-from hivecrawl.store.frontier import SEEDS_AT_A_TIME, SeedBatch
+from hivecrawl.store.frontier.node import SEEDS_AT_A_TIME, SeedBatch
 
 
 class Seeding:

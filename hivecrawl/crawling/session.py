@@ -5,19 +5,19 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 
 from hivecrawl.core import limits
+from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.reasons import Reason, Rule, printable
-from hivecrawl.core.repeats import sighting_in
-from hivecrawl.core.seeds import Seed
 from hivecrawl.core.summary import Summary
-from hivecrawl.core.urls import host_key
+from hivecrawl.core.urls.parts import host_key
+from hivecrawl.core.urls.seeds import Seed
 from hivecrawl.core.visits import AddedSeed, Answer, Ticket, Visit
 from hivecrawl.crawling.deadlines import Deadlines
 from hivecrawl.crawling.gates import Gates, RefusedError
 from hivecrawl.crawling.plan import Plan
 from hivecrawl.crawling.seeding import Seeding
 from hivecrawl.crawling.window import Window
-from hivecrawl.extraction.pool import Pool
-from hivecrawl.store.frontier import Delivery
+from hivecrawl.store.frontier.node import Delivery
+from hivecrawl.workers.pool import Pool
 
 ABANDONED = Reason(Rule.GIVEN_UP, "this process no longer crawls it")
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 
-from hivecrawl.core import answers
 from hivecrawl.core.media import SNIFFED_BYTES, format_of, is_binary, media_type
-from hivecrawl.core.options import Options
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.records import Hop
-from hivecrawl.core.urls import is_web
+from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import Answer, Job, Lead, Reading, Ticket, Visit
 
 Read = Callable[[Job], Awaitable[Reading | Reason]]
@@ -29,7 +29,7 @@ class Visitor:
             visit.answer = answer._replace(kept_as="absent")
         elif reason.leaves_doubt and visit.source == "network":
             visit.answer = answer._replace(kept_as="failure")
-            if stale := answers.stand_in(visit.ticket, reason, visit.answer):
+            if stale := captures.stand_in(visit.ticket, reason, visit.answer):
                 await self._interpret(stale)
                 return stale
         return visit
@@ -38,9 +38,9 @@ class Visitor:
         answer, ticket = visit.answer, visit.ticket
         if answer is None:
             return
-        if answers.is_redirect(answer):
-            _redirect(visit, answers.redirect_target(ticket.url, answer))
-        elif not answers.is_success(answer.status):
+        if captures.is_redirect(answer):
+            _redirect(visit, captures.redirect_target(ticket.url, answer))
+        elif not captures.is_success(answer.status):
             visit.reason = await self._refusal(ticket, answer)
         elif not answer.whole:
             visit.reason = _not_text(answer)
@@ -51,7 +51,7 @@ class Visitor:
 
     async def _refusal(self, ticket: Ticket, answer: Answer) -> Reason:
         """A bot check or a lost login also answers 403, which then forbids nothing for good."""
-        reason = answers.status_reason(answer.status)
+        reason = captures.status_reason(answer.status)
         if reason.rule == Rule.FORBIDDEN and answer.body:
             reading = await self._read(self._job(ticket, answer))
             if isinstance(reading, Reading) and (found := _stand_in(reading)):
@@ -62,7 +62,7 @@ class Visitor:
         content_type, options = answer.header("content-type"), self._options
         assets, body = options.assets != "none", answer.body
         is_opaque = is_binary(body) and not format_of(ticket.url, content_type, body)
-        if is_opaque and not answers.expects_list(ticket.hops):
+        if is_opaque and not captures.expects_list(ticket.hops):
             body = body[:SNIFFED_BYTES]  # a film need not travel to a worker
         return Job(body, ticket.url, content_type, options.choice, ticket.hops, assets)
 
@@ -89,20 +89,20 @@ class Visitor:
     async def _use_rendering(self, visit: Visit, served: Answer) -> None:
         result = await self._render(visit.ticket, served)
         if isinstance(result, str):
-            visit.answer, visit.other_answer = answers.scripted_redirect(served, result), served
+            visit.answer, visit.other_answer = captures.scripted_redirect(served, result), served
             visit.reading = None
             _redirect(visit, result)
         elif isinstance(result, Reason):
             self._use(visit, result)
         else:
-            visit.answer, visit.other_answer = answers.rendered(served, result), served
+            visit.answer, visit.other_answer = captures.rendered(served, result), served
             self._use(visit, await self._read(self._job(visit.ticket, visit.answer)))
             if visit.reading and (page := visit.reading.page).needs_scripts:
                 page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
 
 
 def _redirect(visit: Visit, target: str | Reason) -> None:
-    target = answers.chain_refusal(visit.ticket.hops) or target
+    target = captures.chain_refusal(visit.ticket.hops) or target
     if isinstance(target, Reason):
         visit.reason, visit.leads = target, []
     else:

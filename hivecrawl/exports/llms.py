@@ -8,9 +8,9 @@ from textwrap import shorten
 from typing import Any, NamedTuple
 
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.plaintext import escape_line, heading, one_line, printable
+from hivecrawl.core.text import escape_line, heading, one_line, printable
 from hivecrawl.exports.atomic import whole_file
-from hivecrawl.extraction.render.escaping import destination, escape
+from hivecrawl.extraction.html.to_markdown.escaping import destination, escape
 
 Record = dict[str, Any]
 

@@ -8,7 +8,7 @@ from itertools import count
 from posixpath import splitext
 from urllib.parse import unquote
 
-from hivecrawl.core.urls import split
+from hivecrawl.core.urls.parts import split
 
 _LOCAL_HOST = "file"
 _NAME_BYTES = 160  # leaves room below 255 for an extension, a mark and `.meta`

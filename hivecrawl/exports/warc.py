@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from hivecrawl.core.urls import is_web, split
+from hivecrawl.core.urls.parts import is_web, split
 from hivecrawl.core.version import VERSION
 from hivecrawl.core.visits import Answer
 from hivecrawl.exports.headers import headers_for

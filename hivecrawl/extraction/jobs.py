@@ -1,16 +1,16 @@
 """What a worker does with one body."""
 
 from hivecrawl.core import limits
-from hivecrawl.core.actions import is_embedded
-from hivecrawl.core.answers import expects_list
 from hivecrawl.core.gunzip import MAGIC, TooLargeError, gunzip
 from hivecrawl.core.media import format_of
+from hivecrawl.core.pages import Choice, Hop, Link, Page
+from hivecrawl.core.policy.actions import is_embedded
+from hivecrawl.core.policy.captures import expects_list
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.records import Choice, Hop, Link, Page
-from hivecrawl.core.urls import without_fragment
+from hivecrawl.core.urls.parts import without_fragment
 from hivecrawl.core.visits import Job, Reading
-from hivecrawl.extraction.lists import is_llms_txt, is_named_as_list, read_list
 from hivecrawl.extraction.read import read_page
+from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
 
 def run(job: Job) -> Reading | Reason:
@@ -56,7 +56,9 @@ def _as_page(job: Job) -> Reading:
     else:
         reading = Reading("asset", Page(job.url, "text", job.content_type))
     if job.assets:
-        from hivecrawl.extraction.embeds import find_embeds  # only a mirror pays for the import
+        from hivecrawl.extraction.references.embeds import (
+            find_embeds,  # only a mirror pays for the import
+        )
 
         reading.page.links += find_embeds(*job[:3], with_links=reading.kind == "asset")
     return reading

@@ -4,9 +4,9 @@ from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core import limits
 from hivecrawl.core.media import format_of, media_type
-from hivecrawl.core.records import Choice, Page
-from hivecrawl.extraction.html import read_html
-from hivecrawl.extraction.text import read_markdown, read_text
+from hivecrawl.core.pages import Choice, Page
+from hivecrawl.extraction.html.read import read_html
+from hivecrawl.extraction.text.read import read_markdown, read_text
 
 
 def read_page(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:

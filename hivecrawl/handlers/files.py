@@ -12,11 +12,11 @@ from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 
 from hivecrawl.core.media import FOLDER_LISTING
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.scope import is_seed
-from hivecrawl.core.urls import split
+from hivecrawl.core.urls.parts import split
 from hivecrawl.crawling.gates import RefusedError
-from hivecrawl.scrapy_parts.messages import is_wanted, session_of
+from hivecrawl.messages import is_wanted, session_of
 
 _TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
 _TYPES.add_type("application/xhtml+xml", ".xhtml")

@@ -16,11 +16,11 @@ from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError
 from scrapy.http import Response
 
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.secrets import hide
-from hivecrawl.core.urls import split
+from hivecrawl.core.urls.parts import split
+from hivecrawl.core.urls.secrets import hide
 from hivecrawl.crawling.gates import RefusedError
 from hivecrawl.crawling.session import ABANDONED, Session
-from hivecrawl.scrapy_parts.messages import masks_for
+from hivecrawl.messages import masks_for
 
 _OPEN_FILES = 8192
 _CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")

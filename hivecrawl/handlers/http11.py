@@ -15,7 +15,7 @@ from scrapy.http import Headers, Response
 
 from hivecrawl.handlers.guard import allow_many_sockets, current, first_bytes, guarded
 from hivecrawl.handlers.own_limits import OwnLimits
-from hivecrawl.scrapy_parts.messages import session_of
+from hivecrawl.messages import session_of
 
 _LONGEST_HEADER = 65536  # aiohttp's own 8 KiB is less than some Content-Security-Policy headers
 

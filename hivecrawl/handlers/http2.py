@@ -17,7 +17,7 @@ from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.crawling.gates import RefusedError
 from hivecrawl.handlers.guard import allow_many_sockets, current, first_bytes, guarded
 from hivecrawl.handlers.own_limits import OwnLimits
-from hivecrawl.scrapy_parts.messages import session_of
+from hivecrawl.messages import session_of
 
 
 class _CheckedBackend(httpcore2.AnyIOBackend):

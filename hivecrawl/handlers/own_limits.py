@@ -10,7 +10,7 @@ from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloa
 from scrapy.http import Response
 
 from hivecrawl.handlers.guard import current
-from hivecrawl.scrapy_parts.messages import is_wanted, url_to_send
+from hivecrawl.messages import is_wanted, url_to_send
 
 _NO_TIMEOUT = 10**8  # `guarded` keeps the time
 

@@ -3,12 +3,12 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from hivecrawl.core.actions import action_refusal, is_embedded
-from hivecrawl.core.links import without_actions
-from hivecrawl.core.scope import is_seed
+from hivecrawl.core.policy.actions import action_refusal, is_embedded
+from hivecrawl.core.policy.links import without_actions
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.visits import Ticket, Visit
+from hivecrawl.messages import refusal
 from hivecrawl.middlewares.base import Middleware, VisitMiddleware
-from hivecrawl.scrapy_parts.messages import refusal
 
 
 class ActingLinksMiddleware(VisitMiddleware):

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from hivecrawl.core.visits import Visit
-from hivecrawl.scrapy_parts.messages import session_of
+from hivecrawl.messages import session_of
 
 
 class Middleware:

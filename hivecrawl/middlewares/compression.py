@@ -12,8 +12,8 @@ from scrapy.http import Response
 from hivecrawl.core.gunzip import TooLargeError, gunzip
 from hivecrawl.core.media import is_binary
 from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.messages import refusal
 from hivecrawl.middlewares.failures import too_large
-from hivecrawl.scrapy_parts.messages import refusal
 
 if sys.version_info >= (3, 14):
     from compression import zstd

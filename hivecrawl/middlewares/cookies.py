@@ -12,7 +12,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from hivecrawl.core.urls import host_key, split
+from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.middlewares.base import Middleware
 
 _JARS_KEPT = 1024

@@ -12,8 +12,8 @@ from scrapy.http import Response
 from hivecrawl.core import limits
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.crawling.gates import RefusedError
+from hivecrawl.messages import refusal
 from hivecrawl.middlewares.base import Middleware
-from hivecrawl.scrapy_parts.messages import refusal
 
 
 def too_large(limit: int, when: str = "") -> Reason:

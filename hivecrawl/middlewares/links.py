@@ -1,8 +1,8 @@
 """Give each link of a visit its verdict."""
 
-from hivecrawl.core.links import crawlable, link_refusal
-from hivecrawl.core.manuals import manual_folder
-from hivecrawl.core.scope import is_seed
+from hivecrawl.core.policy.links import crawlable, link_refusal
+from hivecrawl.core.policy.manuals import manual_folder
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.visits import AddedSeed, Visit
 from hivecrawl.middlewares.base import VisitMiddleware
 

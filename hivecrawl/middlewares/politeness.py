@@ -7,11 +7,11 @@ from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError
 from scrapy.http import Response
 
-from hivecrawl.core.pace import retry_after_seconds
-from hivecrawl.core.urls import host_key, is_web
+from hivecrawl.core.policy.pace import retry_after_seconds
+from hivecrawl.core.urls.parts import host_key, is_web
 from hivecrawl.crawling.gates import RefusedError
+from hivecrawl.messages import header_text
 from hivecrawl.middlewares.base import Middleware
-from hivecrawl.scrapy_parts.messages import header_text
 
 
 class PolitenessMiddleware(Middleware):

@@ -9,15 +9,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from hivecrawl.core import answers, limits
+from hivecrawl.core import limits
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy import captures
+from hivecrawl.core.policy.robots import Robots, page_directives, product_token, robots_from
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.records import Hop
-from hivecrawl.core.robots import Robots, page_directives, product_token, robots_from
-from hivecrawl.core.urls import clean, host_key, is_web, split
+from hivecrawl.core.urls.parts import clean, host_key, is_web, split
 from hivecrawl.core.visits import Answer, Ticket, Visit
 from hivecrawl.crawling.session import ABANDONED
+from hivecrawl.messages import outcome_of, plain_request, refusal
 from hivecrawl.middlewares.base import Middleware, VisitMiddleware
-from hivecrawl.scrapy_parts.messages import outcome_of, plain_request, refusal
 
 _ORIGINS_KEPT = 1024
 _SECONDS_KEPT = 24 * 3600
@@ -88,7 +89,9 @@ class RobotsMiddleware(Middleware):
             if isinstance(outcome, Reason):
                 break
             self.session.keep_robots_answer(url, outcome._replace(whole=True))
-            target = answers.redirect_target(url, outcome) if answers.is_redirect(outcome) else None
+            target = (
+                captures.redirect_target(url, outcome) if captures.is_redirect(outcome) else None
+            )
             if not (isinstance(target, str) and is_web(target)):
                 break
             url = clean(target)[: limits.URL_LENGTH]

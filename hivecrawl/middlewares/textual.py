@@ -5,8 +5,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
+from hivecrawl.messages import header_text, is_wanted
 from hivecrawl.middlewares.base import Middleware
-from hivecrawl.scrapy_parts.messages import header_text, is_wanted
 
 
 class TextualMiddleware(Middleware):

@@ -1,9 +1,9 @@
 """The first rule that claims a page decides how it becomes a document."""
 
 from hivecrawl.core.fingerprint import content_hash
-from hivecrawl.core.plaintext import one_line
-from hivecrawl.core.records import METADATA_KEYS, Document, Hop, Page
-from hivecrawl.core.urls import WEB_SCHEMES, clean
+from hivecrawl.core.pages import METADATA_KEYS, Document, Hop, Page
+from hivecrawl.core.text import one_line
+from hivecrawl.core.urls.parts import WEB_SCHEMES, clean
 from hivecrawl.profiles.provided import provided_rules
 from hivecrawl.profiles.rfc.parser import is_rfc, parse_rfc
 from hivecrawl.profiles.rules import Profile, Rule

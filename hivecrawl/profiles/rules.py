@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hivecrawl.core.records import ContentKind, Format, Page
+from hivecrawl.core.pages import ContentKind, Format, Page
 
 
 def as_read(page: Page) -> Page:

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.version import VERSION
 from hivecrawl.exports.atomic import sweep
-from hivecrawl.exports.search import Index
+from hivecrawl.search.index import Index
 from hivecrawl.server.tools import Ingest, Read, Result, Search, Tools
 from hivecrawl.source import Policy, Registry, Source, WebCrawlAddon
 

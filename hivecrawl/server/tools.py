@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.registry import Registry
-from hivecrawl.core.seeds import make_seed
-from hivecrawl.exports.search import Index
+from hivecrawl.core.urls.seeds import make_seed
+from hivecrawl.search.index import Index
 from hivecrawl.source import Source, served_schema
 from hivecrawl.source.hosting import Schema
 

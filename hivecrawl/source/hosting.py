@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.records import Document
+from hivecrawl.core.pages import Document
 from hivecrawl.core.registry import Registry
 
 Schema = dict[str, Any]  # JSON Schema

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.options import ABOUT, Options
+from hivecrawl.core.options.model import ABOUT, Options
 from hivecrawl.source.hosting import Schema
 
 OPTION_NAMES = {about.source_name: name for name, about in ABOUT.items() if about.source_name}

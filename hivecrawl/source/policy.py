@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from hivecrawl.core import templates
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.options import Options
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.urls import templates
 
 _DEFAULT = Options()
 _LOCAL_STARTS = ("file:", "/", ".", "~")

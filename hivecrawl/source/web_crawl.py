@@ -13,10 +13,10 @@ from typing import Any, Self
 from hivecrawl.api.builder import Crawler
 from hivecrawl.api.crawls import AsyncCrawl
 from hivecrawl.core.errors import CrawlError, OptionError
+from hivecrawl.core.pages import Document
 from hivecrawl.core.reasons import Rule
-from hivecrawl.core.records import Document
 from hivecrawl.core.registry import Registry
-from hivecrawl.core.seeds import looks_like_url, masked, split_urls
+from hivecrawl.core.urls.seeds import looks_like_url, masked, split_urls
 from hivecrawl.core.version import VERSION
 from hivecrawl.exports.atomic import scratch_folder
 from hivecrawl.source.hosting import Health, Schema, Source

@@ -15,24 +15,24 @@ from twisted.python.failure import Failure
 from hivecrawl.addon import Addon
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.seeds import expand_seeds
+from hivecrawl.core.urls.seeds import expand_seeds
 from hivecrawl.core.visits import AddedSeed, Ticket, Visit
 from hivecrawl.crawling.feeder import Feeder
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.visiting import Visitor
-from hivecrawl.extraction.pool import usable_cores
-from hivecrawl.scrapy_parts.feeds import claim_feeds, has_feeds, open_feeds
-from hivecrawl.scrapy_parts.messages import request_for, visit_of
-from hivecrawl.scrapy_parts.rendering import Rendering
-from hivecrawl.scrapy_parts.scrapyd import split_arguments
-from hivecrawl.scrapy_parts.tuning import (
+from hivecrawl.extensions.feeds import claim_feeds, has_feeds, open_feeds
+from hivecrawl.extensions.rendering import Rendering
+from hivecrawl.messages import request_for, visit_of
+from hivecrawl.signals import seed_added
+from hivecrawl.spiders.arguments import split_arguments
+from hivecrawl.spiders.tuning import (
     bounds_from,
     default_headers,
     hold_seconds,
     option_defaults,
 )
-from hivecrawl.signals import seed_added
+from hivecrawl.workers.pool import usable_cores
 
 _WATCH_SECONDS = 0.05
 

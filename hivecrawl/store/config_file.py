@@ -7,7 +7,7 @@ import yaml
 from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.errors import OptionError, StoreError
-from hivecrawl.core.options import canonical
+from hivecrawl.core.options.model import canonical
 from hivecrawl.store.folder import CONFIG_FILE
 
 

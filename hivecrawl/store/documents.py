@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from hivecrawl.core.fates import Removal
+from hivecrawl.core.policy.fates import Removal
 from hivecrawl.core.versions import Record, as_stored, is_same_version
 from hivecrawl.store.database import STREAMED, batches
 from hivecrawl.store.publishing import Run, is_published

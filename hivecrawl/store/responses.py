@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
 
-from hivecrawl.core.answers import is_failure
-from hivecrawl.core.fates import BLANKS
-from hivecrawl.core.records import Hop, Link, Page
+from hivecrawl.core.pages import Hop, Link, Page
+from hivecrawl.core.policy.captures import is_failure
+from hivecrawl.core.policy.fates import BLANKS
 from hivecrawl.core.visits import Answer, HeaderPairs, Reading, Stored, Visit
 from hivecrawl.store.database import batches
 from hivecrawl.store.publishing import Run, is_published

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, func, select
 from hivecrawl.core.summary import figures
 from hivecrawl.store import tally
 from hivecrawl.store.database import crawl_row, now_in
-from hivecrawl.store.node_names import has_died_here
+from hivecrawl.store.frontier.node_names import has_died_here
 from hivecrawl.store.schema import nodes, queues
 
 

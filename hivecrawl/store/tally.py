@@ -2,10 +2,10 @@
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.reasons import Rule, advice_for, describe
-from hivecrawl.core.records import Hop
 from hivecrawl.core.summary import Tally
-from hivecrawl.core.urls import split
+from hivecrawl.core.urls.parts import split
 from hivecrawl.store.database import crawl_row
 from hivecrawl.store.schema import State, urls
 

@@ -2,11 +2,11 @@
 
 from sqlalchemy import Connection, select
 
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.reasons import advice_for, describe
-from hivecrawl.core.records import Hop
 from hivecrawl.store.database import crawl_row
-from hivecrawl.store.ending import find_entry
-from hivecrawl.store.entries import Entry
+from hivecrawl.store.frontier.ending import find_entry
+from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.publishing import is_published
 from hivecrawl.store.schema import State, changes, documents
 

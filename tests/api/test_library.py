@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from hivecrawl import Crawler, CrawlError, OptionError
-from hivecrawl.core.options import ABOUT
+from hivecrawl.core.options.model import ABOUT
 from tests.support.runs import finish, is_alive, wait_until
 from tests.support.sites import Reply, page
 

@@ -8,7 +8,7 @@ import pytest
 
 from hivecrawl import __version__
 from hivecrawl.cli.flags import respell
-from hivecrawl.core.options import ABOUT
+from hivecrawl.core.options.model import ABOUT
 from tests.support.runs import COMMAND
 from tests.support.sites import page
 

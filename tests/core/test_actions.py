@@ -1,11 +1,11 @@
 import pytest
 
-from hivecrawl.core.actions import action_refusal
-from hivecrawl.core.links import crawlable, without_actions
-from hivecrawl.core.records import Choice, Hop
-from hivecrawl.core.urls import resolve
+from hivecrawl.core.pages import Choice, Hop
+from hivecrawl.core.policy.actions import action_refusal
+from hivecrawl.core.policy.links import crawlable, without_actions
+from hivecrawl.core.urls.parts import resolve
 from hivecrawl.core.visits import Lead, Ticket
-from hivecrawl.extraction.html import read_html
+from hivecrawl.extraction.html.read import read_html
 
 SITE = "http://a.org"
 MD5, SHA = "9e107d9d372bb6826bd81d3542a419d6", "2fd4e1c67a2d28fced849ee1bb76e7391b93eb12"

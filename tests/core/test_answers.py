@@ -2,7 +2,7 @@
 
 import pytest
 
-from hivecrawl.core.answers import is_for_us, is_fresh
+from hivecrawl.core.policy.captures import is_for_us, is_fresh
 from hivecrawl.core.visits import Answer, Stored
 
 

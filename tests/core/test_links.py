@@ -1,10 +1,10 @@
 import pytest
 
-from hivecrawl.core.links import crawlable, link_refusal
 from hivecrawl.core.media import format_of
-from hivecrawl.core.options import make_options
-from hivecrawl.core.records import Hop
-from hivecrawl.core.traps import is_calendar_step, trap_refusal
+from hivecrawl.core.options.model import make_options
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.links import crawlable, link_refusal
+from hivecrawl.core.policy.traps import is_calendar_step, trap_refusal
 from hivecrawl.core.visits import Lead, Ticket
 
 PAGE = Ticket("http://a.org/page", hops="L")

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hivecrawl import OptionError
-from hivecrawl.core.durations import seconds_in
-from hivecrawl.core.options import make_options
+from hivecrawl.core.options.durations import seconds_in
+from hivecrawl.core.options.model import make_options
 
 
 def test_spellings_are_alike():

@@ -1,6 +1,6 @@
 import pytest
 
-from hivecrawl.core.robots import page_directives, parse_robots, product_token, robots_from
+from hivecrawl.core.policy.robots import page_directives, parse_robots, product_token, robots_from
 
 
 def refusal(text, path):

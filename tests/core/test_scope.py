@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hivecrawl.core.manuals import manual_folder
-from hivecrawl.core.options import make_options
-from hivecrawl.core.scope import Scope
-from hivecrawl.core.seeds import make_seed
+from hivecrawl.core.options.model import make_options
+from hivecrawl.core.policy.manuals import manual_folder
+from hivecrawl.core.policy.scope import Scope
+from hivecrawl.core.urls.seeds import make_seed
 
 # Mode, seed, candidate, hops, what Heritrix 1 answers and, where it differs, what we answer.
 # docs/scopes.md gives the reason for each difference.

@@ -1,10 +1,10 @@
 import pytest
 
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.options import make_options
-from hivecrawl.core.secrets import Mask, hide
-from hivecrawl.core.seeds import make_seed, without_secret
-from hivecrawl.core.trust import Tokens, Trust
+from hivecrawl.core.options.model import make_options
+from hivecrawl.core.policy.trust import Tokens, Trust
+from hivecrawl.core.urls.secrets import Mask, hide
+from hivecrawl.core.urls.seeds import make_seed, without_secret
 
 SECRET = """access_token=a accessToken=a api-key=1 private_token=x password=admin
 X-Plex-Token=madeup12

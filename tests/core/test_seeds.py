@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hivecrawl import OptionError
-from hivecrawl.core.seed_files import read_seed_file
-from hivecrawl.core.seeds import expand_seeds, locate, make_seed, split_urls
+from hivecrawl.core.urls.seed_files import read_seed_file
+from hivecrawl.core.urls.seeds import expand_seeds, locate, make_seed, split_urls
 
 URLS = ["https://a.org/x,y", "https://b.net/"]
 NOWHERE = Path("/nonexistent")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hivecrawl import OptionError
-from hivecrawl.core.templates import count, expand
+from hivecrawl.core.urls.templates import count, expand
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
-from hivecrawl.core.options import make_options
-from hivecrawl.core.seeds import make_seed
-from hivecrawl.core.trust import Trust, is_public
+from hivecrawl.core.options.model import make_options
+from hivecrawl.core.policy.trust import Trust, is_public
+from hivecrawl.core.urls.seeds import make_seed
 
 PRIVATE = """127.0.0.1 127.9.9.9 0.0.0.0 10.0.0.1 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1
 224.0.0.1 :: ::1 fe80::1%eth0 fd00::1 fec0::1 ::ffff:127.0.0.1 ::10.0.0.1 64:ff9b::10.0.0.1

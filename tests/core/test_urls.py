@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hivecrawl.core.urls import clean, host_key, is_web, resolve, split
+from hivecrawl.core.urls.parts import clean, host_key, is_web, resolve, split
 
 PIECES = [*"ab./?&=#;:@%[] \\é", "utm_id=1", "http://", ";jsessionid=1", ".."]
 HREFS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)

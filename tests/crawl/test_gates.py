@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from hivecrawl.core.pace import Pace, retry_after_seconds
+from hivecrawl.core.policy.pace import Pace, retry_after_seconds
 from hivecrawl.core.reasons import Reason, Rule
 from hivecrawl.crawling.gates import Gates, RefusedError
 

@@ -4,9 +4,9 @@ import asyncio
 
 import psutil
 
-from hivecrawl.core.records import Choice
+from hivecrawl.core.pages import Choice
 from hivecrawl.core.visits import Job
-from hivecrawl.extraction.pool import Pool
+from hivecrawl.workers.pool import Pool
 from tests.support.runs import is_alive
 
 JOB = Job(b"Some words.", "http://127.0.0.1/a.txt", "text/plain", Choice(), "L", False)

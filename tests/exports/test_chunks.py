@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import hivecrawl
-from hivecrawl.exports.chunks import chunks_of
+from hivecrawl.search.chunks import chunks_of
 from tests.support.runs import need
 
 URL = "https://example.org/guide"

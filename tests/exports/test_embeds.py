@@ -3,11 +3,11 @@ import tinycss2
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hivecrawl.core.records import Choice, Hop
+from hivecrawl.core.pages import Choice, Hop
 from hivecrawl.core.visits import Job
 from hivecrawl.extraction import jobs
-from hivecrawl.extraction.embeds import find_embeds
 from hivecrawl.extraction.references.css import visit_css
+from hivecrawl.extraction.references.embeds import find_embeds
 from hivecrawl.extraction.references.srcset import visit_srcset
 
 SITE = "http://site.test/"

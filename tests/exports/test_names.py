@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hivecrawl.core.urls import resolve
+from hivecrawl.core.urls.parts import resolve
 from hivecrawl.core.visits import Answer
 from hivecrawl.exports.mirror.extensions import extension_for
 from hivecrawl.exports.mirror.register import REGISTER_FILE, open_register

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from sqlalchemy import insert
 
-from hivecrawl.core.records import Document
+from hivecrawl.core.pages import Document
 from hivecrawl.exports.report import write_report
 from hivecrawl.store import documents, schema
 from hivecrawl.store.database import open_store

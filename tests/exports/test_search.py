@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hivecrawl.exports.search import Hit, Index
-from hivecrawl.exports.search_project import INDEX_FILE
+from hivecrawl.search.index import Hit, Index
+from hivecrawl.search.project import INDEX_FILE
 from tests.support.runs import COMMAND, wait_until
 from tests.support.sites import page
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hivecrawl.extraction.content.model import Model, shipped_model
+from hivecrawl.extraction.html.select.model import Model, shipped_model
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import pytest
 
-from hivecrawl.core.records import Choice
-from hivecrawl.extraction.html import read_html
+from hivecrawl.core.pages import Choice
+from hivecrawl.extraction.html.read import read_html
 
 FIRST = (
     "The weir had been leaking through its middle for a decade before the river dropped low"

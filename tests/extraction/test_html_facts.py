@@ -2,9 +2,9 @@
 
 import pytest
 
-from hivecrawl.core.pagination import is_next_page
-from hivecrawl.core.records import Choice, Hop, Link
-from hivecrawl.extraction.html import read_html
+from hivecrawl.core.pages import Choice, Hop, Link
+from hivecrawl.core.urls.pagination import is_next_page
+from hivecrawl.extraction.html.read import read_html
 
 SITE = "https://example.org"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from hivecrawl.core.records import Choice
-from hivecrawl.extraction.content.selection import GIANT_PAGE
-from hivecrawl.extraction.html import read_html
+from hivecrawl.core.pages import Choice
+from hivecrawl.extraction.html.read import read_html
+from hivecrawl.extraction.html.select.selection import GIANT_PAGE
 
 
 def read(html):

@@ -1,7 +1,7 @@
 import pytest
 
-from hivecrawl.core.records import Choice
-from hivecrawl.extraction.html import read_html
+from hivecrawl.core.pages import Choice
+from hivecrawl.extraction.html.read import read_html
 
 
 def page_of(html, content_type=None):

@@ -6,8 +6,8 @@ from html import escape
 import pytest
 from markdown_it import MarkdownIt
 
-from hivecrawl.core.records import Choice
-from hivecrawl.extraction.html import read_html
+from hivecrawl.core.pages import Choice
+from hivecrawl.extraction.html.read import read_html
 
 READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 PIECES = [

@@ -1,8 +1,8 @@
 import pytest
 
+from hivecrawl.core.pages import Choice
 from hivecrawl.core.reasons import Rule
-from hivecrawl.core.records import Choice
-from hivecrawl.extraction.html import read_html
+from hivecrawl.extraction.html.read import read_html
 
 LOGIN = '<form><input name="user"><input type="password" name="p"><button>OK</button></form>'
 ACCEPT = "<form><button>Accept all</button><button>Reject all</button></form>"

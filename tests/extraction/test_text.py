@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from hivecrawl.core.records import Hop
-from hivecrawl.extraction.text import read_markdown, read_text
+from hivecrawl.core.pages import Hop
+from hivecrawl.extraction.text.read import read_markdown, read_text
 
 URL = "https://example.org/docs/a.md"
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

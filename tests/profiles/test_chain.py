@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from hivecrawl.core.records import Hop, Link
+from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.registry import OwnershipError
 from hivecrawl.profiles import Page, Profile, Rule, register, retract
 from hivecrawl.profiles.chain import make_document

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from hivecrawl.core.records import Page
-from hivecrawl.extraction.text import read_text
+from hivecrawl.core.pages import Page
+from hivecrawl.extraction.text.read import read_text
 from hivecrawl.profiles.chain import make_document
 
 FRONT = """

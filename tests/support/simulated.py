@@ -5,7 +5,7 @@ import time
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from hivecrawl.core import answers
+from hivecrawl.core.policy import captures
 from hivecrawl.core.visits import Answer, Ticket
 from hivecrawl.crawling.feeder import Feeder
 from hivecrawl.crawling.plan import make_plan
@@ -16,8 +16,8 @@ from hivecrawl.middlewares.links import ContentLinksMiddleware, FragmentsMiddlew
 from hivecrawl.middlewares.robots import RobotsTagsMiddleware
 from hivecrawl.pipelines import apply_profile
 from hivecrawl.store import changes, documents
-from hivecrawl.store.claims import Bounds
 from hivecrawl.store.database import open_store
+from hivecrawl.store.frontier.claims import Bounds
 from tests.support.sites import Reply
 
 ORIGIN = "http://a.test"
@@ -83,7 +83,7 @@ class Simulation:
                 if len(asked) == kill_after:
                     return None
                 asked.append(path_of(work.url))
-                visit = await visitor.complete(answers.visit_from(work, self._answer(work)))
+                visit = await visitor.complete(captures.visit_from(work, self._answer(work)))
                 for judge in judges:
                     judge.process_visit(visit)
                 apply_profile(visit)

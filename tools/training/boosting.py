@@ -3,7 +3,7 @@
 import lightgbm
 import numpy as np
 
-from hivecrawl.extraction.content.forest import MOST_LEAVES, Forest
+from hivecrawl.extraction.html.select.forest import MOST_LEAVES, Forest
 
 SETTINGS = {
     "objective": "cross_entropy",

@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from hivecrawl.extraction.content.features import block_features
-from hivecrawl.extraction.content.frame import site_frame
-from hivecrawl.extraction.content.layout import Layout
-from hivecrawl.extraction.content.noise import find_noise
-from hivecrawl.extraction.content.outline import Outline, outline_of
-from hivecrawl.extraction.declared import read_declared
-from hivecrawl.extraction.parsing import parse
+from hivecrawl.extraction.html.declared import read_declared
+from hivecrawl.extraction.html.parse import parse
+from hivecrawl.extraction.html.select.features import block_features
+from hivecrawl.extraction.html.select.frame import site_frame
+from hivecrawl.extraction.html.select.layout import Layout
+from hivecrawl.extraction.html.select.noise import find_noise
+from hivecrawl.extraction.html.select.outline import Outline, outline_of
 from training.labels import label_blocks, words_of
 
 

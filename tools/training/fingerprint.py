@@ -4,17 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
-from hivecrawl.extraction.content.features import (
+from hivecrawl.extraction.html.declared import read_declared
+from hivecrawl.extraction.html.parse import parse
+from hivecrawl.extraction.html.select.features import (
     Vocabulary,
     block_features,
     word_features,
 )
-from hivecrawl.extraction.content.frame import site_frame
-from hivecrawl.extraction.content.layout import Layout
-from hivecrawl.extraction.content.noise import find_noise
-from hivecrawl.extraction.content.outline import outline_of
-from hivecrawl.extraction.declared import read_declared
-from hivecrawl.extraction.parsing import parse
+from hivecrawl.extraction.html.select.frame import site_frame
+from hivecrawl.extraction.html.select.layout import Layout
+from hivecrawl.extraction.html.select.noise import find_noise
+from hivecrawl.extraction.html.select.outline import outline_of
 
 VOCABULARY = Vocabulary(
     names={"nav": -2.0, "entry": 1.0, "p": 0.5, "comment": -1.0, "byline": -0.5, "li": -0.2},

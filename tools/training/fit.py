@@ -4,8 +4,8 @@ import zlib
 
 import numpy as np
 
-from hivecrawl.extraction.content.features import Vocabulary, word_features
-from hivecrawl.extraction.content.model import Model
+from hivecrawl.extraction.html.select.features import Vocabulary, word_features
+from hivecrawl.extraction.html.select.model import Model
 from training.boosting import train_forest
 from training.fingerprint import fingerprint
 from training.vocabulary import learn_vocabulary

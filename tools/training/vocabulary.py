@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from hivecrawl.extraction.content.features import Vocabulary
-from hivecrawl.extraction.content.words import name_words, text_words
+from hivecrawl.extraction.html.select.features import Vocabulary
+from hivecrawl.extraction.html.select.words import name_words, text_words
 
 LEAST_HOSTS = 4  # a rarer word would teach one site's habits
 DOUBT = 3  # hosts' worth of evidence that a word means nothing

@@ -5,8 +5,8 @@ from posixpath import dirname, relpath
 from urllib.parse import quote
 
 from hivecrawl.core import limits
-from hivecrawl.core.links import without_query
-from hivecrawl.core.urls import clean
+from hivecrawl.core.policy.links import without_query
+from hivecrawl.core.urls.parts import clean
 
 
 @dataclass

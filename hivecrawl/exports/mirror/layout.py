@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hivecrawl.core.answers import is_redirect, redirect_target
+from hivecrawl.core.policy.captures import is_redirect, redirect_target
 from hivecrawl.core.visits import Answer
 from hivecrawl.exports.mirror.extensions import extension_for
 from hivecrawl.exports.names import wanted_path

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from hivecrawl.core.urls import WEB_SCHEMES
+from hivecrawl.core.urls.parts import WEB_SCHEMES
 from hivecrawl.core.visits import Answer
 from hivecrawl.exports.mirror.charsets import encoded
-from hivecrawl.extraction.links import resolver
+from hivecrawl.extraction.html.links import resolver
 from hivecrawl.extraction.references.css import visit_css
 from hivecrawl.extraction.references.edits import Edit, Role, Visitor, edited
 from hivecrawl.extraction.references.markup import base_href, visit_markup

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
 from hivecrawl.core.media import format_of, media_type
-from hivecrawl.core.urls import split
+from hivecrawl.core.urls.parts import split
 
 Syntax = Literal["html", "xhtml", "svg", "css"]
 

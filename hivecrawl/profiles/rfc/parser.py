@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from hivecrawl.core.plaintext import heading, printable
-from hivecrawl.core.records import Hop, Link, Page
-from hivecrawl.core.urls import resolve, split
+from hivecrawl.core.pages import Hop, Link, Page
+from hivecrawl.core.text import heading, printable
+from hivecrawl.core.urls.parts import resolve, split
 from hivecrawl.profiles.rfc.front import is_rfc_text, read_front
 from hivecrawl.profiles.rfc.pages import read_blocks
-from hivecrawl.profiles.rfc.render import render
 from hivecrawl.profiles.rfc.sections import read_sections
+from hivecrawl.profiles.rfc.to_markdown import render
 from hivecrawl.profiles.rfc.wrapping import Unwrapper
 
 _FILE_NAME = re.compile(r"/rfc-?(\d{1,5})(?:\.txt)?(?:\.html?)?/?$", re.IGNORECASE)

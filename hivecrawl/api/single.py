@@ -1,0 +1,32 @@
+"""One page, in the calling process, with no network."""
+
+from typing import Literal
+
+from hivecrawl.core.pages import Choice, Document
+from hivecrawl.core.urls.parts import clean, resolve
+from hivecrawl.extraction.read import read_page
+from hivecrawl.profiles.chain import make_document
+
+
+def extract(
+    body: bytes,
+    url: str = "about:blank",
+    content_type: str | None = None,
+    *,
+    extractor: Literal["hivecrawl", "trafilatura"] = "hivecrawl",
+    content_selector: str | None = None,
+    drop_selector: str | None = None,
+) -> Document:
+    """The document that a crawl would make of this response.
+
+    A page with no content gives an empty `markdown`, and `reason` says why.
+    """
+    if not isinstance(body, bytes):
+        raise TypeError(f"body must be bytes, not {type(body).__name__}")
+    address = resolve("about:blank", url)
+    if address is None:
+        raise ValueError(f"url must be absolute, such as https://example.org/page, not {url!r}")
+    choice = Choice(extractor, content_selector, drop_selector)
+    page = read_page(body, clean(address), content_type, choice)
+    page.body = body
+    return make_document(page)

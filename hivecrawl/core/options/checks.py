@@ -1,0 +1,92 @@
+"""Checks of single option values. Each returns the value or raises ValueError."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from hivecrawl.core.options.durations import seconds_in
+from hivecrawl.core.urls import templates
+from hivecrawl.core.urls.prefixes import accepted_urls
+from hivecrawl.core.urls.seeds import without_secret
+
+_HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+ *:[^\x00-\x08\x0a-\x1f\x7f]*", re.ASCII)
+_MOST_HOSTNAMES = 1000
+
+
+def pattern(text: str | None) -> str | None:
+    try:
+        re.compile(text or "")
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from None
+    return text
+
+
+def selector(text: str | None) -> str | None:
+    if text is not None:
+        from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+        try:
+            LexborHTMLParser("").css(text)
+        except SelectolaxError:
+            raise ValueError("not a CSS selector") from None
+    return text
+
+
+def duration(text: str) -> str:
+    seconds_in(text)
+    return text
+
+
+def prefixes(entries: tuple[str, ...]) -> tuple[str, ...]:
+    """Credentials mean nothing in a prefix, and must not be saved with it."""
+    entries = tuple(map(without_secret, entries))
+    for entry in entries:
+        accepted_urls(entry)
+    return entries
+
+
+def hostname_template(text: str) -> str:
+    if templates.count(text) > _MOST_HOSTNAMES:
+        raise ValueError(f"may give at most {_MOST_HOSTNAMES} forms")
+    if any(form.count("%s") != 1 for form in templates.expand(text)):
+        raise ValueError("must hold %s once, where the seed's host goes")
+    return text
+
+
+def user_agent(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise ValueError("must be one line of text, such as mybot/1.0")
+    return text.strip()
+
+
+def parameter_names(names: list[Any]) -> list[Any]:
+    """`true` is another way to say `all`."""
+    words = [str(name).lower() for name in names]
+    if words in (["false"], ["no"], ["0"], ["none"]):
+        return []
+    return ["all"] if words in (["true"], ["yes"], ["1"], ["all"], ["*"]) else names
+
+
+def header_lines(value: Any) -> Any:
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        value = json.loads(value)
+    if isinstance(value, Mapping):
+        return [header(f"{name}: {text}") for name, text in value.items()]
+    return value
+
+
+def header(line: str) -> str:
+    if not _HEADER.fullmatch(line.strip()):
+        raise ValueError("each must read 'Name: value', on one line")
+    return line.strip()
+
+
+def protocols(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not names:
+        raise ValueError("name at least one of HTTP11, H2 and H2C")
+    if {"H2C", "HTTP11"} <= set(names):
+        raise ValueError("H2C cannot fall back to HTTP11: a plain connection negotiates nothing")
+    return names

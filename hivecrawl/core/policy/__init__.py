@@ -1,0 +1,1 @@
+"""What to request, how fast, and what to believe."""

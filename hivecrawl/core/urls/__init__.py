@@ -1,0 +1,1 @@
+"""URLs, templates and seeds."""

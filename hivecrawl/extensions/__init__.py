@@ -1,0 +1,1 @@
+"""Outputs, reporting and the browser, as parts of a Scrapy crawl."""

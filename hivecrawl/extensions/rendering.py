@@ -1,0 +1,120 @@
+"""A browser's requests go through Scrapy, so that they meet the same checks as any other."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from shutil import which
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from hivecrawl.browser.acting import request_refusal
+from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
+from hivecrawl.core import limits
+from hivecrawl.core.errors import HivecrawlError, OptionError
+from hivecrawl.core.policy import captures
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.urls.parts import is_web, split, without_credentials, without_fragment
+from hivecrawl.core.visits import Answer, Ticket
+from hivecrawl.crawling.session import ABANDONED, Session
+from hivecrawl.messages import outcome_of, plain_request
+
+if TYPE_CHECKING:
+    from hivecrawl.browser.chromium import Chromium
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_OUR_HEADERS = ("host", "cookie", "user-agent", "accept-encoding", "content-length", "connection")
+
+
+def find_chromium(setting: str | None) -> str:
+    if find_spec("playwright") is None:
+        raise OptionError("render needs the extra `browser`: pip install '.[browser]'")
+    if program := next(filter(None, map(which, [setting] if setting else _PROGRAMS)), None):
+        return program
+    raise OptionError("render needs Chromium: put it on PATH, or name it in HIVECRAWL_CHROMIUM")
+
+
+class Rendering:
+    """The browser starts at the first page that needs it."""
+
+    def __init__(self, crawler: Crawler, session: Session) -> None:
+        self._crawler, self._session = crawler, session
+        self._scripts = ScriptCache()
+        self._chromium: Chromium | None = None
+        if session.options.render != "never":
+            named = crawler.settings["HIVECRAWL_CHROMIUM"] or os.environ.get("HIVECRAWL_CHROMIUM")
+            self._program = find_chromium(named)
+
+    async def render(self, ticket: Ticket, answer: Answer) -> bytes | str | Reason:
+        from hivecrawl.browser.chromium import Chromium
+
+        session, options = self._session, self._session.options
+        self._chromium = self._chromium or Chromium(self._program, options.user_agent)
+        fetch = partial(self._fetch, ticket)
+        try:
+            async with session.deadlines.after(None):
+                result = await self._chromium.render(ticket.url, answer, fetch, options.timeout)
+        except TimeoutError:
+            return ABANDONED
+        except HivecrawlError as error:
+            session.fail(str(error))
+            session.stop()
+            return ABANDONED
+        if not isinstance(result, Rendered):
+            return result
+        if len(result.html) > options.max_mb * limits.MIB:
+            return Reason(Rule.TOO_LARGE, f"rendered, it is over the limit of {options.max_mb} MiB")
+        was_rendered = bool(ticket.stored and ticket.stored.answer.kept_as == "made")
+        return result.refusal(ticket.url, was_rendered) or result.html
+
+    async def close(self) -> None:
+        if self._chromium:
+            await self._chromium.close()
+
+    async def _fetch(
+        self, ticket: Ticket, asked: Asked, on_turn: Callable[[], None]
+    ) -> Answer | Reason:
+        key = (split(ticket.url).origin, asked.url)
+        if asked.is_script and (answer := self._scripts.get(key)):
+            return answer
+        # By the page, and not the target: its scripts may hold a token for another origin.
+        signed_in = bool(self._session.seeding.trust.headers_for(ticket.url))
+        for _ in range(limits.REDIRECTS + 1):
+            if reason := request_refusal(asked, signed_in):
+                return reason
+            if (request := self._request(ticket, asked)) is None:
+                return Reason(Rule.PRIVATE)
+            request.meta["on_turn"] = on_turn
+            # Shielded, because Scrapy must see the end of every request that it has begun.
+            response = await asyncio.shield(self._crawler.engine.download_async(request))
+            outcome = outcome_of(response, self._session)
+            if isinstance(outcome, Reason):
+                return outcome
+            if not captures.is_redirect(outcome):
+                if asked.is_script and outcome.status == 200:
+                    self._scripts.put(key, outcome)
+                return outcome
+            target = captures.redirect_target(asked.url, outcome)
+            if isinstance(target, Reason):
+                return target
+            asked = asked._replace(url=target)
+            if outcome.status not in (307, 308):
+                asked = asked._replace(method="GET", body=b"")
+        return Reason(Rule.REDIRECTS, f"more than the limit of {limits.REDIRECTS} in a row")
+
+    def _request(self, ticket: Ticket, asked: Asked) -> Request | None:
+        url = without_credentials(without_fragment(asked.url))
+        page, target, trust = split(ticket.url), split(url), self._session.seeding.trust
+        if not is_web(url) or (trust.is_private(target.host) and not trust.is_private(page.host)):
+            return None
+        is_foreign = target.origin != page.origin
+        meta = {"any_type": True, "dont_obey_robotstxt": True, "asker": page.host}
+        meta |= {"dont_retry": asked.method != "GET", "dont_merge_cookies": is_foreign}
+        request = plain_request(url, ticket, self._session, **meta)
+        headers = {name: value for name, value in asked.headers.items() if name not in _OUR_HEADERS}
+        if not is_foreign:  # another origin's script gets no use of the user's secrets
+            headers |= {name.lower(): value for name, value in trust.headers_for(url).items()}
+        return request.replace(method=asked.method, body=asked.body, headers=headers)

@@ -1,0 +1,63 @@
+"""The closing summary, and a log that is quiet about what the summary tells."""
+
+import logging
+import sys
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from hivecrawl.crawling.session import Session
+from hivecrawl.messages import session_of
+
+logger = logging.getLogger("hivecrawl")
+_SIGNAL_LOGGER = logging.getLogger("scrapy.utils.signal")
+
+# These warn of single bad responses, each of which gets its reason in the frontier.
+_NOISY_LOGGERS = (
+    "scrapy.core.downloader.handlers._base_streaming",
+    "scrapy.downloadermiddlewares.httpcompression",
+)
+# These write out URLs and headers as they are sent, secrets and all.
+_TELLTALE_LOGGERS = ("httpx2", "httpcore2", "hpack")
+
+
+class _FailOnError(logging.Handler):
+    """Scrapy only logs an exception in a signal handler, such as a feed that drops a record."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(logging.ERROR)
+        self._session = session
+
+    def emit(self, record: logging.LogRecord) -> None:
+        spider = getattr(record, "spider", None)
+        if record.exc_info and getattr(spider, "session", None) is self._session:
+            self._session.fail(f"internal error: {record.exc_info[1]!r}")
+
+
+class Reporter:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._summary = crawler, session_of(crawler).summary
+        crawler.signals.connect(self.check_feeds, signals.feed_exporter_closed)
+        crawler.signals.connect(self.report, signals.engine_stopped)
+        self._watch = _FailOnError(session_of(crawler))
+        _SIGNAL_LOGGER.setLevel(logging.ERROR)
+        _SIGNAL_LOGGER.addHandler(self._watch)
+        for name in (*_NOISY_LOGGERS, *_TELLTALE_LOGGERS):
+            logging.getLogger(name).setLevel(logging.ERROR)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def check_feeds(self) -> None:
+        if any(name.startswith("feedexport/failed") for name in self._crawler.stats.get_stats()):
+            session_of(self._crawler).fail("an output could not be stored")
+
+    def report(self) -> None:
+        _SIGNAL_LOGGER.removeHandler(self._watch)
+        settings, text = self._crawler.settings, "\n".join(self._summary.lines())
+        if text and settings["LOG_FILE"]:  # on Scrapyd, the job's log is all that its user sees
+            logger.warning("%s", text)
+        if text and settings.getbool("HIVECRAWL_SUMMARY"):
+            print(text, file=sys.stderr)

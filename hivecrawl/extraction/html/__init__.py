@@ -1,0 +1,1 @@
+"""HTML: parse it, select its content, and write that as Markdown."""

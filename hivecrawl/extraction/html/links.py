@@ -1,0 +1,108 @@
+"""Every link of a page, with the kind of hop that it is."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.core.pages import Hop, Link
+from hivecrawl.core.urls.pagination import is_next_page
+from hivecrawl.core.urls.parts import resolve, without_credentials, without_fragment
+from hivecrawl.extraction.html.controls import labelled_hop, scripted_hop
+from hivecrawl.extraction.html.declared import Declared
+
+Resolver = Callable[[str], str | None]
+
+LONGEST_INSTANT_REFRESH = 5  # seconds: "this page has moved" gives a reader about that long
+_LONGEST_NOTICE = 300  # characters
+_REFRESH = re.compile(r"(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(['\"]?)(.+)", re.IGNORECASE)
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
+_SHORT_NUMBER = re.compile(r"\d(?<!\d{7})(?:[/&]|$|\.[a-z]+$)")
+_NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
+_LONGEST_PAGER_TEXT = 30
+
+
+def resolver(url: str, base_href: str | None) -> Resolver:
+    base = resolve(url, base_href) if base_href else None
+    if base is None or base.startswith(("javascript:", "data:")):
+        base = url
+
+    @cache
+    def absolute(href: str) -> str | None:
+        found = resolve(base, href)
+        return found and without_credentials(found)
+
+    return absolute
+
+
+def find_links(
+    tree: LexborHTMLParser,
+    url: str,
+    declared: Declared,
+    absolute: Resolver,
+    in_content: set[int],
+    markdown: str,
+) -> list[Link]:
+    links = list(_declared_links(url, declared, absolute, len(markdown) > _LONGEST_NOTICE))
+    for node in tree.css("a[href], area[href], frame[src], iframe"):
+        attributes, tag = node.attributes, node.tag
+        if tag in ("frame", "iframe"):
+            source = attributes.get("src") or attributes.get("data-src")
+            if source and (target := absolute(source)):
+                links.append(Link(target, Hop.FRAME, tag == "frame" or node.mem_id in in_content))
+        elif "href" in attributes and (target := absolute(href := attributes["href"] or "")):
+            if scripted := scripted_hop(attributes):
+                links.append(Link(target, scripted, node.mem_id in in_content))
+            elif _leads_to_next_page(node, attributes, href, url, target):
+                links.append(Link(target, Hop.NEXT_PAGE, True))
+            else:
+                links.append(Link(target, Hop.LINK, node.mem_id in in_content))
+                if "#" not in href and (labelled := labelled_hop(node, attributes)):
+                    links.append(Link(target, labelled, False))
+    return links
+
+
+def refresh_target(url: str, declared: Declared, absolute: Resolver) -> str | None:
+    found = _REFRESH.match(declared.refresh)
+    if not found or int(found[1] or 0) > LONGEST_INSTANT_REFRESH:
+        return None
+    target = absolute(found[3].partition(found[2])[0] if found[2] else found[3])
+    return target if target and without_fragment(target) != without_fragment(url) else None
+
+
+def _declared_links(
+    url: str, declared: Declared, absolute: Resolver, has_text: bool
+) -> Iterator[Link]:
+    if target := refresh_target(url, declared, absolute):
+        # A page that has something to say, and gives time to read it, is no mere redirect.
+        is_read_first = has_text and not re.match(r"0*[01]?(?!\d)", declared.refresh)
+        yield Link(target, Hop.LINK if is_read_first else Hop.REDIRECT, True)
+    for attributes in declared.links:
+        relations, href = (attributes.get("rel") or "").lower().split(), attributes.get("href")
+        is_feed = "alternate" in relations and (attributes.get("type") or "").lower() in _FEED_TYPES
+        if href and (is_feed or "next" in relations) and (target := absolute(href)):
+            if is_feed:
+                yield Link(target, Hop.LIST, False)
+            elif is_next_page(url, target):
+                yield Link(target, Hop.NEXT_PAGE, True)
+
+
+def _leads_to_next_page(
+    node: LexborNode, attributes: dict[str, str | None], href: str, url: str, target: str
+) -> bool:
+    address = href.partition("#")[0]
+    if not _SHORT_NUMBER.search(address):
+        return False
+    text = node.text().strip()
+    if text.isdecimal():
+        return text != "1" and is_next_page(url, target, _names_the_page(text, address))
+    says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
+    # In any language, a short label on a link that names a page is a pager's.
+    is_pager = len(text) <= _LONGEST_PAGER_TEXT and (_PAGED_HREF.search(href) or _NEXT.search(text))
+    return bool(says_next or is_pager) and is_next_page(url, target)
+
+
+def _names_the_page(number: str, address: str) -> bool:
+    return number in re.findall(r"\d+", address)

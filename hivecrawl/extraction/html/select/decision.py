@@ -1,0 +1,176 @@
+"""From a score for each block to the blocks that are kept."""
+
+from itertools import accumulate
+
+from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.select.outline import Box
+from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.structure import LAYOUT, is_column, keep_structure, kept_sizes
+from hivecrawl.extraction.html.select.words import name_words
+from hivecrawl.extraction.html.tags import names
+
+_SIMPLE_DIVS = 25
+_SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
+_LEAST_STORY = 500  # characters
+_ENTRIES = names("li dt dd td th pre")
+_PEOPLE = names("author user username avatar poster postprofile")
+_THREAD_BYLINES = 4
+_INDEX_SHARE = 0.6  # of the text outside the chrome is linked entries
+_CORE_SHARE = 0.95  # of the kept text is in the container
+_CLEAN_SHARE = 0.6  # of a container is already kept
+_HEADLINE_REACH = 15  # blocks between a headline and its text
+
+
+def is_simple(regions: Regions) -> bool:
+    """A page in plain markup, whose own structure says more than the model can."""
+    return sum(box.tag == "div" for box in regions.outline.boxes) <= _SIMPLE_DIVS
+
+
+def by_landmarks(regions: Regions) -> list[bool]:
+    """Everything in the main region, or in the page if it has none, that is not chrome."""
+    main = regions.main or regions.outline.boxes[0]
+    kept = [main.start <= place < main.end and not c for place, c in enumerate(regions.is_chrome)]
+    if regions.headline is not None:
+        kept[regions.headline] = True
+        _drop_links_beside_article(regions, kept)
+    return kept
+
+
+def _drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
+    """Lists of links that stand outside the page's one article lead to other stories."""
+    boxes = regions.outline.boxes
+    article = next((b for b in boxes if b.tag == "article" and regions.holds_headline(b)), None)
+    if article and 2 * regions.size(article) > kept_sizes(regions.outline, kept)[-1]:
+        for box in boxes:
+            if (
+                box.parent == article.parent
+                and box is not article
+                and regions.link_share(box) > 0.5
+            ):
+                kept[box.start : box.end] = [False] * (box.end - box.start)
+        keep_structure(regions, kept)
+
+
+def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list[bool]:
+    sizes = [block.size for block in regions.outline.blocks]
+    simple = is_simple(regions)
+    if simple:
+        scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
+    elif declared.is_story:
+        scores = _doubting_teasers(regions, _without_comments(regions, scores))
+    least = _best_threshold(scores, sizes)
+    kept = [score >= least and score > 0 for score in scores]
+    _fill_flow(regions, kept, [simple or score >= _POSSIBLE for score in scores])
+    if any(kept) and (simple or _is_manual(regions, kept)):
+        _fill_container(regions, kept)
+    _drop_menu_columns(regions, kept)
+    _keep_index(regions, kept)
+    keep_structure(regions, kept)
+    if (headline := regions.headline) is not None:
+        kept[headline] = any(kept[headline : headline + _HEADLINE_REACH])
+    return kept
+
+
+def _without_comments(regions: Regions, scores: list[float]) -> list[float]:
+    """Under a story, readers' comments are not content, however much they look like a forum."""
+    rest = [0 if comment else s for s, comment in zip(scores, regions.is_comment, strict=True)]
+    story = kept_sizes(regions.outline, [score > _LIKELY for score in rest])[-1]
+    return rest if story >= _LEAST_STORY else scores
+
+
+def _doubting_teasers(regions: Regions, scores: list[float]) -> list[float]:
+    """Outside the box that holds a story's sure prose, text tends to be about other stories."""
+    blocks = regions.outline.blocks
+    sure = [s > _SURE and 2 * b.linked <= b.size for b, s in zip(blocks, scores, strict=True)]
+    running = kept_sizes(regions.outline, sure)
+    if running[-1] < _LEAST_STORY:
+        return scores
+    story = _smallest_box(regions, running, 1)
+    return [s if story.start <= place < story.end else s / 2 for place, s in enumerate(scores)]
+
+
+def _smallest_box(regions: Regions, running: list[int], share: float) -> Box:
+    """The innermost box that holds this share of the text whose running sizes are given."""
+    boxes, enough = regions.outline.boxes, share * running[-1]
+    return next(box for box in reversed(boxes) if running[box.end] - running[box.start] >= enough)
+
+
+def _best_threshold(scores: list[float], sizes: list[int]) -> float:
+    """The cut with the best expected F1: on a page where nothing is sure, it takes more."""
+    ranked = sorted(zip(scores, sizes, strict=True), reverse=True)
+    hits = list(accumulate(score * size for score, size in ranked))
+    taken = accumulate(size for _, size in ranked)
+    quality = [hit / (total + hits[-1]) for hit, total in zip(hits, taken, strict=True)]
+    return ranked[quality.index(max(quality))][0]
+
+
+def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None:
+    """Keep the short lines and link lists that stand in one flow with the main text."""
+    outline = regions.outline
+    flows = [0]
+    rows = {box.parent for box in outline.boxes if is_column(regions, box)}
+    for place, box in enumerate(outline.boxes[1:], 1):
+        is_wrapper = box.tag in ("div", "section") and not box.label and box.parent > 0
+        is_own = box.parent in rows or (box.tag in LAYOUT and not is_wrapper)
+        flows.append(place if is_own else flows[box.parent])
+    total, held = [0] * len(flows), [0] * len(flows)
+    for block, keep in zip(outline.blocks, kept, strict=True):
+        total[flows[block.box]] += block.size
+        held[flows[block.box]] += block.size * keep
+    third = sum(held) / 3
+    main_flows = {flow for flow, size in enumerate(held) if size > third and 2 * size > total[flow]}
+    for place in range(regions.headline or 0, len(kept)):
+        if possible[place] and flows[outline.blocks[place].box] in main_flows:
+            kept[place] |= not regions.is_chrome[place]
+
+
+def _is_manual(regions: Regions, kept: list[bool]) -> bool:
+    """Whether there is code, or a kept definition, outside the chrome and not in a thread."""
+    bylines = sum(not _PEOPLE.isdisjoint(name_words(box.label)) for box in regions.outline.boxes)
+    return bylines < _THREAD_BYLINES and any(
+        box.start < box.end and (kept[box.start] if box.tag == "dt" else not is_chrome)
+        for box, is_chrome in zip(regions.outline.boxes, regions.box_is_chrome, strict=True)
+        if box.tag in ("pre", "dt")
+    )
+
+
+def _fill_container(regions: Regions, kept: list[bool]) -> None:
+    """Take the box that holds the text without pruning it, if there is little else in it."""
+    running = kept_sizes(regions.outline, kept)
+    box = _smallest_box(regions, running, _CORE_SHARE)
+    start, end, headline = box.start, box.end, regions.headline
+    places = [place for place in range(start, end) if kept[place]]
+    if (start, end) == (0, len(kept)) and not regions.main:  # the site's own lines are in it too
+        start, end = places[0], places[-1] + 1
+    if headline is not None and box.start - _HEADLINE_REACH < headline < places[0]:
+        start = headline
+    own = [place for place in range(start, end) if not regions.is_chrome[place]]
+    if running[-1] >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
+        for place in own:
+            kept[place] = True
+
+
+def _drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
+    """Where a table lays out the page, a cell of links beside the text is its menu."""
+    boxes = regions.outline.boxes
+    rows = {
+        box.parent
+        for box in boxes
+        if is_column(regions, box) and 2 * regions.size(box) > regions.size(boxes[0])
+    }
+    for box in boxes if rows else ():
+        if box.parent in rows and regions.link_share(box) > 0.8 and not is_column(regions, box):
+            kept[box.start : box.end] = [False] * (box.end - box.start)
+
+
+def _keep_index(regions: Regions, kept: list[bool]) -> None:
+    """A page that is little but a list of links, outside its chrome, is an index."""
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    region = regions.main or boxes[0]
+    start = region.start if regions.headline is None else regions.headline
+    places = [place for place in range(start, region.end) if not regions.is_chrome[place]]
+    own = [blocks[place] for place in places]
+    listed = sum(block.size for block in own if block.links and boxes[block.box].tag in _ENTRIES)
+    if listed > _INDEX_SHARE * sum(block.size for block in own):
+        for place in places:
+            kept[place] = True

@@ -1,0 +1,115 @@
+"""The one decision on what a page's content is."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from hivecrawl.core.pages import Choice
+from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.select import decision
+from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
+from hivecrawl.extraction.html.select.frame import lone_menus, site_frame
+from hivecrawl.extraction.html.select.manuals import manual_content
+from hivecrawl.extraction.html.select.noise import find_noise
+from hivecrawl.extraction.html.select.outline import Outline, outline_of
+from hivecrawl.extraction.html.select.pictures import stray_pictures
+from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.structure import keep_structure
+
+# Past any of these, a page is unlike all that the model has seen: a single-page book, a complete
+# index, or markup that never closes its boxes.
+GIANT_PAGE = 5_000  # blocks
+_GIANT_TEXT = 500_000  # characters
+_GIANT_DEPTH = 100  # boxes
+
+
+class Selection(NamedTuple):
+    roots: list[LexborNode]
+    skipped: set[int]  # ids of the nodes within them that are left out
+
+
+def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice) -> Selection:
+    dropped = _matches(tree, "drop_selector", choice.drop_selector)
+    chosen = _matches(tree, "content_selector", choice.content_selector)
+    skipped = find_noise(tree) | {node.mem_id for node in dropped}
+    if chosen:
+        skipped -= {node.mem_id for node in chosen} - {node.mem_id for node in dropped}
+        return Selection(_outermost(chosen, dropped), skipped)
+    if choice.extractor == "hivecrawl" and (
+        manual := manual_content(tree, declared.meta.get("generator", ""))
+    ):
+        return Selection(_outermost(manual[0], dropped), skipped | manual[1])
+    if tree.body is None:
+        return Selection([], skipped)
+    frame = site_frame(tree)
+    outline = outline_of(tree.body, skipped | frame)
+    if not outline.blocks and (menus := lone_menus(tree)):
+        return Selection(_outermost(menus, dropped), skipped)
+    regions = Regions(outline, declared.title)
+    if not outline.blocks:
+        kept = []
+    elif choice.extractor == "trafilatura":
+        kept = keep_structure(regions, kept_by_trafilatura(html, outline))
+    else:
+        kept = _kept_blocks(regions, declared)
+        if not any(kept) and not _is_giant(regions):
+            rescued = zip(kept_by_trafilatura(html, outline), regions.is_chrome, strict=True)
+            kept = [keep and not is_chrome for keep, is_chrome in rescued]
+    return Selection([tree.body], skipped | frame | _left_out(regions, kept))
+
+
+def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
+    if _is_giant(regions) or (regions.main and decision.is_simple(regions)):
+        return decision.by_landmarks(regions)
+    return decision.by_scores(regions, block_scores(regions.outline, declared), declared)
+
+
+def _is_giant(regions: Regions) -> bool:
+    outline = regions.outline
+    depths = [0]
+    for box in outline.boxes[1:]:
+        depths.append(depths[box.parent] + 1)
+    is_long = len(outline.blocks) >= GIANT_PAGE or regions.size(outline.boxes[0]) >= _GIANT_TEXT
+    return is_long or max(depths) >= _GIANT_DEPTH
+
+
+def block_scores(outline: Outline, declared: Declared) -> list[float]:
+    from hivecrawl.extraction.html.select.model import shipped_model  # NumPy is slow to import
+
+    return shipped_model().scores(outline, declared)
+
+
+def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
+    outline = regions.outline
+    boxes, blocks = outline.boxes, outline.blocks
+    count = list(accumulate(kept, initial=0))
+    ids = {b.node_id for b in boxes[1:] if b.start < b.end and count[b.start] == count[b.end]}
+    for block, keep in zip(blocks, kept, strict=True):
+        if not keep:
+            ids.update(block.node_ids)
+    return ids | stray_pictures(regions, kept)
+
+
+def _matches(tree: LexborHTMLParser, option: str, selector: str | None) -> list[LexborNode]:
+    try:
+        return tree.css(selector) if selector else []
+    except SelectolaxError:
+        raise ValueError(f"{option} is not a valid CSS selector: {selector!r}") from None
+
+
+def _outermost(nodes: list[LexborNode], dropped: list[LexborNode]) -> list[LexborNode]:
+    """Those of `nodes`, in document order, that are neither within another nor dropped."""
+    covered = dict.fromkeys((node.mem_id for node in dropped), True)
+    roots = []
+    for node in nodes:
+        path, above = [], node
+        while above.mem_id not in covered and (parent := above.parent) is not None:
+            path.append(above.mem_id)
+            above = parent
+        is_covered = covered.get(above.mem_id, False)
+        covered |= dict.fromkeys(path, is_covered)
+        covered[node.mem_id] = True
+        if not is_covered:
+            roots.append(node)
+    return roots

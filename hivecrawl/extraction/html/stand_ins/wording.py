@@ -1,0 +1,64 @@
+"""The little that a short page says: its headlines, and its own text."""
+
+import re
+from typing import NamedTuple
+
+from hivecrawl.extraction.html.stand_ins.phrases import FILLERS, Phrases
+
+_IMAGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)")
+_LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
+_LISTED_LINK = re.compile(r"^[\W\d]*?\[[^\[\]]*+\]\([^()]*+\)\W*?$", re.MULTILINE)
+_HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
+_QUOTED = re.compile(r'["“„«`][^"“”«»`]{1,80}["”“»`]')
+_CLAUSE_END = re.compile(r"\s[-–—·•»›‹/]\s|[|:!?()…。！、，｜]|[.,](?!\d)")
+_WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+_LONGEST_HEADLINE = 200
+
+
+class Wording(NamedTuple):
+    clauses: list[str]  # of the title and the first heading
+    heading: str
+    text: str  # in lower case; without headings, lists of links and what it only quotes
+    size: int  # of that text, with its quotations
+    entries: int  # its images, and links that stand alone
+
+    def headline(self, phrases: Phrases) -> str:
+        """A clause that has one of the phrases, and says nothing else."""
+        for clause in self.clauses:
+            if phrases.found_in(clause) and _is_filler(phrases.pattern.sub(" ", clause)):
+                return clause
+        return ""
+
+    def mentions(self, phrases: Phrases) -> str:
+        return next((clause for clause in self.clauses if phrases.found_in(clause)), "")
+
+    def status(self, codes: str) -> str:
+        """A clause that is only such a status code, in any language."""
+        pattern = rf"^[^\d#]*\b{codes}\b\D*$"
+        return next((c for c in self.clauses if re.search(pattern, c) and _is_filler(c)), "")
+
+    @property
+    def has_subject(self) -> bool:
+        """Its heading is more than "Oops!"."""
+        return not _is_filler(self.heading)
+
+
+def read_wording(title: str, first_h1: str, markdown: str) -> Wording:
+    markdown, images = _IMAGE.subn("", markdown)
+    found = _HEADING.search(markdown)
+    heading = _plain(found[1] if found else first_h1)[:_LONGEST_HEADLINE]
+    prose, links = _LISTED_LINK.subn("", _HEADING.sub("", markdown))
+    text = _plain(prose)
+    headlines = f"{heading}|{_plain(title[:_LONGEST_HEADLINE])}"
+    clauses = [clause.strip() for clause in _CLAUSE_END.split(headlines) if clause.strip()]
+    size = len(text) + 2 * len(_WIDE.findall(text))  # such a character says about as much as three
+    return Wording(clauses, heading, _QUOTED.sub(" ", text), size, images + links)
+
+
+def _plain(markdown: str) -> str:
+    text = _LINK.sub(r"\1", markdown).replace("’", "'").replace("\\", "").replace("*", "")
+    return " ".join(text.lower().split())
+
+
+def _is_filler(text: str) -> bool:
+    return not FILLERS.pattern.sub("", re.sub(r"'(?:re|ll|s)\b", "", text))

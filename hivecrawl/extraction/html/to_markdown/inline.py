@@ -1,0 +1,230 @@
+"""One paragraph of Markdown, from text and the marks between it."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from hivecrawl.extraction.html.to_markdown.escaping import escape, escape_line_start, squeeze
+
+# Kinds of mark. An atom is finished Markdown, such as an image or a formula.
+OPEN, CLOSE, CODE, ATOM, BREAK = range(5)
+
+
+class Style(NamedTuple):
+    opening: str
+    closing: str
+
+
+Mark = tuple[int, str, str]  # a style's opening and closing, or the text of code or an atom
+
+EMPHASIS, STRONG, STRUCK = Style("*", "*"), Style("**", "**"), Style("~~", "~~")
+
+_MARK = "\0"  # stands for a mark in the text; the parser never yields it
+_CODE_START, _CODE_END = "\1", "\2"  # `squeeze` has removed any that the page held
+_CODE_SPAN = re.compile("\1([^\2]*)\2")
+_DEFINITION = re.compile(r"\[(?:[^\[\]\\]|\\.)*+\]:")
+_HARD_BREAK = "  \n"
+_DELIMITERS = ("*", "**", "~~")
+_MOVABLE_PUNCTUATION = ":.,;?：。，、；！？"
+
+
+class Paragraph:
+    """Collects inline content. Styles that are open when it is taken go on in the next."""
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.styles: list[Style] = []
+        self._marks: list[Mark] = []
+        self._inherited: list[Style] = []
+
+    def add(self, kind: int, text: str = "", closing: str = "") -> None:
+        self.parts.append(_MARK)
+        self._marks.append((kind, text, closing))
+
+    def open(self, style: Style) -> None:
+        self.styles.append(style)
+        self.add(OPEN, *style)
+
+    def close(self) -> None:
+        self.add(CLOSE, *self.styles.pop())
+
+    def ends_with_break(self) -> bool:
+        last = next((part for part in reversed(self.parts) if not part.isspace()), "")
+        return last == _MARK and self._marks[-1][0] == BREAK
+
+    def plain_text(self) -> str:
+        codes = iter([text if kind == CODE else "" for kind, text, _ in self._marks])
+        return squeeze("".join(next(codes) if part == _MARK else part for part in self.parts))
+
+    def take(self) -> str:
+        """The Markdown of what was collected, which may be empty."""
+        text = "".join(self.parts)
+        self.parts.clear()
+        if not text or text.isspace():
+            return ""
+        text = escape(squeeze(text))
+        if self._marks or self._inherited:
+            line = _Line(self._inherited)
+            text = line.write(text.split(_MARK), self._marks)
+            self._marks, self._inherited = [], self.styles.copy()
+        return text
+
+
+def as_block(markdown: str) -> str:
+    """Keep each line of a paragraph from being read as a heading, list or quote."""
+    if "]:" in markdown and _DEFINITION.match(markdown):
+        markdown = f"&#32;{markdown}"  # code in a link cannot be escaped
+    if "\n" not in markdown:
+        return escape_line_start(markdown)
+    return _HARD_BREAK.join(map(escape_line_start, markdown.split(_HARD_BREAK)))
+
+
+class _Line:
+    """Spaces and openings wait for the next word, so that a style hugs its text."""
+
+    def __init__(self, styles: list[Style]) -> None:
+        self.out: list[str] = []
+        self.gap = ""
+        self.gap_is_code = False
+        self.waiting: list[tuple[str, str]] = [*styles]
+        self.opened: list[tuple[int, str]] = []  # place in `out`, and closing
+        self.pairs: list[tuple[int, int]] = []  # places of emphasis, in order of closing
+
+    def write(self, texts: list[str], marks: list[Mark]) -> str:
+        for text, (kind, value, closing) in zip(texts, marks, strict=False):
+            if text:
+                self._text(text)
+            if kind == OPEN:
+                self.waiting.append((value, closing))
+            elif kind == CLOSE:
+                self._close()
+            elif kind == CODE:
+                self._code(value)
+            elif kind == ATOM:
+                self._put(value)
+            else:
+                self.gap, self.gap_is_code = _HARD_BREAK, False
+        if texts[-1]:
+            self._text(texts[-1])
+        while self.opened:
+            self._close()
+        if self.pairs:
+            _drop_unreadable_emphasis(self.out, self.pairs)
+        line = "".join(self.out)
+        if "![" in line:
+            line = _escape_false_images(self.out)
+        if _CODE_START in line:
+            line = line.replace(_CODE_END + _CODE_START, "")
+            if "`" in line:
+                return _CODE_SPAN.sub(_code_span, line)
+            return line.replace(_CODE_START, "`").replace(_CODE_END, "`")
+        return line
+
+    def _text(self, text: str) -> None:
+        if text[0] == " ":
+            self.gap, self.gap_is_code = self.gap or " ", False
+        if word := text.strip(" "):
+            self._put(word)
+            if text[-1] == " ":
+                self.gap = " "
+
+    def _code(self, text: str) -> None:
+        if text[:1].isspace() and not self.gap:
+            self.gap, self.gap_is_code = " ", True
+        if code := squeeze(text):
+            if self.gap_is_code and not self.waiting and self.out and self.out[-1][-1] == _CODE_END:
+                self.gap, code = "", f" {code}"
+            self._put(f"{_CODE_START}{code}{_CODE_END}")
+            if text[-1].isspace():
+                self.gap, self.gap_is_code = " ", True
+
+    def _put(self, markdown: str) -> None:
+        out = self.out
+        if self.gap and out:
+            out.append(self.gap)
+        self.gap, self.gap_is_code = "", False
+        for opening, closing in self.waiting:
+            if self.pairs and self.pairs[-1][1] == len(out) - 1 and out[-1] == opening:
+                out.pop()  # <b>a</b><b>b</b> is one run
+                self.opened.append((self.pairs.pop()[0], closing))
+            else:
+                self.opened.append((len(out), closing))
+                out.append(opening)
+        self.waiting.clear()
+        out.append(markdown)
+
+    def _close(self) -> None:
+        if self.waiting:
+            self.waiting.pop()
+            return
+        place, closing = self.opened.pop()
+        if closing in _DELIMITERS:
+            self.pairs.append((place, len(self.out)))
+        self.out.append(closing)
+
+
+def _drop_unreadable_emphasis(out: list[str], pairs: list[tuple[int, int]]) -> None:
+    """CommonMark shows the asterisks of `a**(b)**c`. The words matter more than their weight."""
+    ends = {end for _, end in pairs}
+    outer_end = -1
+    for start, end in sorted(pairs):
+        before, first = _beside(out, start, -1), _beside(out, start, 1, out[start][0])
+        last, after = _beside(out, end, -1, out[end][0]), _beside(out, end, 1)
+        may_close_outer = (
+            start < outer_end and before != " " and (_is_word(before) or not _is_word(first))
+        )
+        opens = (_is_word(first) or not _is_word(before)) and not may_close_outer
+        closes = _is_word(last) or not _is_word(after)
+        if opens and not _follows_a_closing(out, start, ends):
+            outer_end = max(outer_end, end)
+            if closes:
+                continue
+            words = out[end - 1].rstrip(_MOVABLE_PUNCTUATION)
+            if words and _is_word(words[-1]) and out[end + 1] not in _DELIMITERS:
+                out[end - 1], out[end] = words, out[end] + out[end - 1][len(words) :]
+                continue
+        out[start] = out[end] = ""
+
+
+def _follows_a_closing(out: list[str], place: int, ends: set[int]) -> bool:
+    before = next((at for at in range(place - 1, -1, -1) if out[at]), -1)
+    return before in ends and out[before] in _DELIMITERS
+
+
+def _beside(out: list[str], place: int, step: int, run_of: str = "*~") -> str:
+    """The character next to the run of delimiters at `place`."""
+    place += step
+    while 0 <= place < len(out):
+        piece = out[place]
+        if piece and not (piece in _DELIMITERS and piece[0] in run_of):
+            character = piece[0 if step > 0 else -1]
+            return " " if character == "\n" else character
+        place += step
+    return " "
+
+
+def _is_word(character: str) -> bool:
+    """Neither space nor punctuation, as CommonMark counts them."""
+    return character.isalnum() or (
+        character > " " and unicodedata.category(character)[0] not in "PS"
+    )
+
+
+def _escape_false_images(out: list[str]) -> str:
+    pieces = [piece for piece in out if piece]
+    for place, piece in enumerate(pieces[:-1]):
+        if piece[-1] == "!" and pieces[place + 1] == "[":
+            pieces[place] = piece[:-1] + "\\!"
+    return "".join(pieces)
+
+
+def _code_span(found: re.Match[str]) -> str:
+    code = found[1]
+    if "`" not in code:
+        return f"`{code}`"
+    fence = "`" * (longest_backticks(code) + 1)
+    return f"{fence} {code} {fence}"
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -1,0 +1,365 @@
+"""Walk the chosen nodes of a page and write them as Markdown."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from hivecrawl.core.text import fenced
+from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, NEVER_TEXT, TEXT
+from hivecrawl.extraction.html.to_markdown import blocks, code, images, tables
+from hivecrawl.extraction.html.to_markdown.anchors import anchor_of
+from hivecrawl.extraction.html.to_markdown.escaping import destination, escape, one_line, squeeze
+from hivecrawl.extraction.html.to_markdown.formulas import FORMULAS, formula_of
+from hivecrawl.extraction.html.to_markdown.inline import (
+    ATOM,
+    BREAK,
+    CODE,
+    EMPHASIS,
+    STRONG,
+    STRUCK,
+    Paragraph,
+    Style,
+    as_block,
+)
+
+MAX_NESTING = 32  # lists, quotes and tables; what lies deeper is written as paragraphs
+
+_STYLES = {"em": EMPHASIS, "i": EMPHASIS, "strong": STRONG, "b": STRONG}
+_STYLES |= {"del": STRUCK, "s": STRUCK, "strike": STRUCK}
+_PERMALINK_SIGNS = frozenset(["¶", "#", "§", "🔗", "↩", "↩︎", "⚓︎", "⚓", "◆"])
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_EXPONENT = re.compile(r"[-+−]?[0-9]+")
+_CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
+
+
+class Rendering(NamedTuple):
+    markdown: str
+    link_ids: set[int]  # the links and frames within what was written
+    anchors: list[list[str]]  # heading text and id
+
+
+def render(
+    roots: list[LexborNode], skipped: set[int], absolute: Callable[[str], str | None]
+) -> Rendering:
+    writer = _Writer(skipped, absolute)
+    for root in roots:
+        writer.write(root)
+    return Rendering(blocks.joined(writer.blocks), writer.link_ids, writer.anchors)
+
+
+class _Writer:
+    """Each handler writes one element, or returns False to have it treated as a plain wrapper.
+
+    Only handlers recurse, and each is bounded, so a tree of any depth can be written.
+    """
+
+    def __init__(self, skipped: set[int], absolute: Callable[[str], str | None]) -> None:
+        self.blocks: list[str] = []
+        self.link_ids: set[int] = set()
+        self.anchors: list[list[str]] = []
+        self._skipped, self._absolute = skipped, absolute
+        self._special: set[int] = set()
+        self._paragraph = Paragraph()
+        self._nesting = 0
+        self._number: int | None = None  # of the next item, in a numbered list
+        self._in_code = self._in_link = self._in_one_line = self._in_heading = False
+        self._last_image = ""
+        self._words = 0  # pieces of text and images written so far
+
+    def write(self, root: LexborNode) -> None:
+        special = root.css(f"{FORMULAS}, {code.OTHER_CODE_BLOCKS}")
+        self._special = {node.mem_id for node in special}
+        self._walk(iter([root]))
+        self._end_block()
+
+    def _walk(self, children: Iterator[LexborNode]) -> None:
+        skipped, special, parts = self._skipped, self._special, self._paragraph.parts
+        stack: list[tuple[Iterator[LexborNode], bool]] = []
+        while True:
+            for node in children:
+                node_id = node.mem_id
+                if node_id in skipped:
+                    continue
+                tag = node.tag or ""
+                if tag == TEXT:
+                    text = node.text_content or " "
+                    if self._in_code:
+                        self._paragraph.add(CODE, text)
+                    elif parts or not text.isspace():
+                        parts.append(text)
+                    self._words += 1
+                    continue
+                if (node_id in special and self._formula_or_code(node, tag)) or tag in NEVER_TEXT:
+                    continue
+                is_block = tag in BLOCKS
+                if is_block and parts:
+                    self._end_block()
+                handler = _HANDLERS.get(tag)
+                if handler and not (is_block and self._in_one_line) and handler(self, node, tag):
+                    continue
+                stack.append((children, is_block))
+                children = node.iter(include_text=True)
+                break
+            else:
+                if not stack:
+                    return
+                children, was_block = stack.pop()
+                if was_block and parts:
+                    self._end_block()
+
+    def _end_block(self) -> None:
+        if self._in_one_line:
+            self._paragraph.parts.append(" ")
+        elif text := self._paragraph.take():
+            self.blocks.append(as_block(text))
+
+    def _blocks_of(self, node: LexborNode) -> list[str]:
+        outer, self.blocks = self.blocks, []
+        self._nesting += 1
+        self._walk(node.iter(include_text=True))
+        self._end_block()
+        self._nesting -= 1
+        inner, self.blocks = self.blocks, outer
+        return inner
+
+    def _collect_line(self, node: LexborNode) -> None:
+        self._in_one_line = True
+        self._walk(node.iter(include_text=True))
+        self._in_one_line = False
+
+    # Blocks
+
+    def _heading(self, node: LexborNode, tag: str) -> bool:
+        self._in_heading = True
+        self._collect_line(node)
+        self._in_heading = False
+        plain = self._paragraph.plain_text()
+        if text := self._paragraph.take():
+            text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
+            self.blocks.append(f"{'#' * int(tag[1])} {text}")
+            if anchor := anchor_of(node):
+                self.anchors.append([plain, one_line(anchor)])
+        return True
+
+    def _code_block(self, node: LexborNode, tag: str) -> bool:
+        if text := code.code_of(node, self._skipped, self.link_ids):
+            self.blocks.append(fenced(text, code.language_of(node)))
+        return True
+
+    def _list(self, node: LexborNode, tag: str) -> bool:
+        if self._nesting >= MAX_NESTING:
+            return False
+        outer, self._number = self._number, _number(node, "start", 1) if tag == "ol" else None
+        inner = self._blocks_of(node)
+        self._number = outer
+        parent = node.parent
+        self._add(inner, under_item=bool(parent and parent.tag in ("ul", "ol")))
+        return True
+
+    def _item(self, node: LexborNode, tag: str) -> bool:
+        if self._nesting >= MAX_NESTING:
+            return False
+        marker = "- "
+        if tag == "li" and self._number is not None:
+            number = _number(node, "value", self._number)
+            marker, self._number = f"{number}. ", number + 1
+        if inner := self._blocks_of(node):
+            self.blocks.append(blocks.item(marker, inner))
+        return True
+
+    def _definition(self, node: LexborNode, tag: str) -> bool:
+        if self._nesting >= MAX_NESTING:
+            return False
+        self._add(self._blocks_of(node), under_item=True)
+        return True
+
+    def _add(self, inner: list[str], under_item: bool) -> None:
+        above = self.blocks[-1] if self.blocks and inner and under_item else ""
+        if isinstance(above, blocks.Item):
+            self.blocks[-1:] = blocks.continued(above, inner)
+        elif above.startswith("  "):
+            self.blocks += blocks.continued(blocks.Item("- \n"), inner)[1:]
+        else:
+            self.blocks += inner
+
+    def _quote(self, node: LexborNode, tag: str) -> bool:
+        if self._nesting >= MAX_NESTING:
+            return False
+        if inner := self._blocks_of(node):
+            self.blocks.append(blocks.quoted(inner))
+        return True
+
+    def _rule(self, node: LexborNode, tag: str) -> bool:
+        if self.blocks and self.blocks[-1] != "***":
+            self.blocks.append("***")
+        return True
+
+    def _table(self, node: LexborNode, tag: str) -> bool:
+        if self._nesting >= MAX_NESTING:
+            return False
+        self._nesting += 1
+        self._walk(child for child in node.iter() if child.tag == "caption")
+        rows = [tables.cells_of(r) for r in tables.rows_of(node) if r.mem_id not in self._skipped]
+        grid = tables.Grid()
+        for cells, is_layout in zip(
+            rows, tables.layout_rows(node, rows, self._skipped), strict=True
+        ):
+            if is_layout:
+                self._add_grid(grid)
+                grid = tables.Grid()
+                numbered = (
+                    len(cells) == 2 and cells[1].css_first("pre") and tables.is_gutter(cells[0])
+                )
+                self._walk(iter(cells[1:] if numbered else cells))
+            else:
+                grid.add_row(cells, [self._cell(cell) for cell in cells])
+        self._add_grid(grid)
+        self._nesting -= 1
+        return True
+
+    def _cell(self, cell: LexborNode) -> str:
+        if cell.mem_id not in self._skipped:
+            self._collect_line(cell)
+        return self._paragraph.take()
+
+    def _add_grid(self, grid: tables.Grid) -> None:
+        if table := grid.markdown():
+            self.blocks.append(table)
+
+    # Inline content
+
+    def _styled(self, node: LexborNode, tag: str) -> bool:
+        style = _STYLES[tag]
+        if (
+            self._in_code
+            or style in self._paragraph.styles
+            or (self._in_heading and style is STRONG)
+        ):
+            return False
+        self._within(style, node)
+        return True
+
+    def _within(self, style: Style, node: LexborNode) -> None:
+        self._paragraph.open(style)
+        self._walk(node.iter(include_text=True))
+        self._paragraph.close()
+
+    def _code(self, node: LexborNode, tag: str) -> bool:
+        if self._in_code:
+            return False
+        text = node.first_child
+        if text and text.is_text_node and not text.next and text.mem_id not in self._skipped:
+            self._paragraph.add(CODE, text.text_content or "")  # by far the commonest case
+            self._words += 1
+            return True
+        self._in_code = True
+        self._walk(node.iter(include_text=True))
+        self._in_code = False
+        return True
+
+    def _link(self, node: LexborNode, tag: str) -> bool:
+        attributes = node.attributes
+        if "href" not in attributes:
+            return False
+        href = attributes["href"] or ""
+        if "#" in href and not self._in_link and _is_permalink(node):
+            return True
+        url = self._absolute(href)
+        target = destination(url) if url and href != "#" else None
+        if not target or self._in_link or (self._in_heading and href.startswith("#")):
+            self.link_ids.add(node.mem_id)
+            return False
+        words = self._words
+        self._in_link = True
+        self._within(Style("[", f"]({target})"), node)
+        self._in_link = False
+        if self._words > words or node.first_child is None:
+            self.link_ids.add(node.mem_id)
+        if (following := node.next) and following.tag == "a":
+            self._paragraph.parts.append(" ")  # a style sheet keeps such links apart
+        return True
+
+    def _image(self, node: LexborNode, tag: str) -> bool:
+        attributes = node.attributes
+        alt = squeeze(attributes.get("alt") or "")
+        if images.is_emoji(attributes):
+            self._paragraph.parts.append(alt)
+        elif (source := images.source_of(attributes)) and (url := self._absolute(source)):
+            is_fallback = url == self._last_image and node.parent and node.parent.tag == "noscript"
+            if (target := destination(url)) and not is_fallback:
+                self._paragraph.add(ATOM, f"![{escape(alt)}]({target})")
+                self._words += 1
+            self._last_image = url
+        return True
+
+    def _line_break(self, node: LexborNode, tag: str) -> bool:
+        if self._in_one_line or self._paragraph.ends_with_break():
+            self._end_block()
+        else:
+            self._paragraph.add(BREAK)
+        return True
+
+    def _raised(self, node: LexborNode, tag: str) -> bool:
+        """10<sup>3</sup> must not read as 103."""
+        text = node.first_child
+        if text is None or text.next or self._in_code or text.mem_id in self._skipped:
+            return False
+        if not _EXPONENT.fullmatch(exponent := text.text_content or ""):
+            return False
+        self._paragraph.parts.append(exponent.translate(_RAISED))
+        self._words += 1
+        return True
+
+    def _frame(self, node: LexborNode, tag: str) -> bool:
+        self.link_ids.add(node.mem_id)
+        return True
+
+    def _control(self, node: LexborNode, tag: str) -> bool:
+        self._paragraph.parts.append(" ")
+        return False
+
+    def _formula_or_code(self, node: LexborNode, tag: str) -> bool:
+        if node.css_matches(FORMULAS):
+            if formula := formula_of(node):
+                if tag in BLOCKS:
+                    self._end_block()
+                self._paragraph.add(ATOM, formula)
+                if tag in BLOCKS:
+                    self._end_block()
+            return bool(formula)
+        if self._in_one_line or node.css_first("pre") or not node.css_first(".line, .cm-line, tr"):
+            return False
+        self._end_block()
+        return self._code_block(node, tag)
+
+
+_HANDLERS: dict[str, Callable[[_Writer, LexborNode, str], bool]] = {
+    **dict.fromkeys(HEADINGS, _Writer._heading),
+    **dict.fromkeys(CODE_BLOCKS, _Writer._code_block),
+    **dict.fromkeys(["ul", "ol", "menu", "dir", "dl"], _Writer._list),
+    **dict.fromkeys(["li", "dt"], _Writer._item),
+    **dict.fromkeys(_STYLES, _Writer._styled),
+    **dict.fromkeys(["code", "tt", "kbd", "samp"], _Writer._code),
+    **dict.fromkeys(["img", "amp-img"], _Writer._image),
+    **dict.fromkeys(["iframe", "area"], _Writer._frame),
+    **dict.fromkeys(["button", "label"], _Writer._control),
+    "dd": _Writer._definition,
+    "blockquote": _Writer._quote,
+    "hr": _Writer._rule,
+    "table": _Writer._table,
+    "a": _Writer._link,
+    "br": _Writer._line_break,
+    "sup": _Writer._raised,
+}
+
+
+def _number(node: LexborNode, attribute: str, default: int) -> int:
+    value = node.attributes.get(attribute) or ""
+    return int(value) if value.isdecimal() and len(value) < 9 else default
+
+
+def _is_permalink(link: LexborNode) -> bool:
+    text = link.first_child
+    return bool(text and (text.text_content or "").strip() in _PERMALINK_SIGNS and not text.next)

@@ -1,0 +1,1 @@
+"""Text, Markdown, and files that only list URLs."""

@@ -1,0 +1,72 @@
+"""Write the parts of an RFC as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from textwrap import dedent, indent
+
+from hivecrawl.core.text import escape_inline, escape_line, fenced, heading
+from hivecrawl.profiles.rfc.parts import Part, indent_of
+
+_CITED_URL = re.compile(r"<(https?://[^\s<>]+)>")
+_DEEPEST_LIST = 8
+
+
+def render(parts: Iterable[Part]) -> tuple[str, list[str]]:
+    """The Markdown, and the URLs that it cites in angle brackets."""
+    pieces: list[str] = []
+    cited: list[str] = []
+    open_items: list[Part] = []
+    previous = Part("heading", "")
+    for part in _with_whole_listings(parts):
+        while open_items and (part.kind == "heading" or part.indent <= open_items[-1].indent):
+            open_items.pop()
+        del open_items[_DEEPEST_LIST:]
+        margin = " " * sum(len(item.marker) + 1 for item in open_items)
+        if part.kind not in ("code", "heading"):
+            cited += _CITED_URL.findall(part.text)
+        pieces += [_separator(previous, part), indent(_markdown(part), margin)]
+        if part.kind == "item":
+            open_items.append(part)
+        previous = part
+    return "".join(pieces[1:]), cited
+
+
+def _with_whole_listings(parts: Iterable[Part]) -> Iterator[Part]:
+    """Code with only blank lines between is one listing."""
+    for is_code, run in groupby(parts, lambda part: part.kind == "code"):
+        if not is_code:
+            yield from run
+            continue
+        text = "\n".join("\n" * part.blanks_before + part.text for part in run).lstrip("\n")
+        yield Part("code", dedent(text), min(indent_of(line) for line in text.split("\n") if line))
+
+
+def _separator(previous: Part, part: Part) -> str:
+    # Only a list that starts at 1 may begin right under a line of text.
+    is_next = part.indent <= previous.indent and part.marker[-1:] == previous.marker[-1:]
+    is_tight = previous.kind == part.kind == "item" and (part.marker == "-" or is_next)
+    return "\n" if is_tight else "\n\n"
+
+
+def _markdown(part: Part) -> str:
+    match part.kind:
+        case "heading":
+            return heading(part.indent, part.text)
+        case "code":
+            return fenced(part.text)
+        case "term":
+            return _escaped(part.text) if "*" in part.text else f"**{_escaped(part.text)}**"
+        case "item":
+            return f"{part.marker} {_escaped(part.text)}"
+        case "quote":
+            return "\n>\n".join(f"> {_escaped(line)}" for line in part.text.split("\n"))
+        case "paragraph":
+            return "  \n".join(map(_escaped, part.text.split("\n")))
+
+
+def _escaped(line: str) -> str:
+    """Cited URLs stay as they are: their angle brackets make them links."""
+    first, *rest = _CITED_URL.split(line)
+    pairs = zip(rest[::2], rest[1::2], strict=True)
+    return escape_line(first) + "".join(f"<{url}>{escape_inline(text)}" for url, text in pairs)

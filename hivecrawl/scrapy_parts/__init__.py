@@ -1,1 +1,0 @@
-"""What the spider, middlewares and add-on share in their dealings with Scrapy."""

@@ -1,0 +1,1 @@
+"""Chunks, and the index that searches them."""

@@ -1,0 +1,153 @@
+"""The queues that a node holds, and the bounded window of URLs that it has out."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from math import ceil
+from typing import NamedTuple, Self
+
+from sqlalchemy import Connection, bindparam, select
+
+from hivecrawl.core.visits import Ticket
+from hivecrawl.store.frontier import leases
+from hivecrawl.store.schema import State, urls
+
+_WAITING = (
+    select(*(urls.c[name] for name in Ticket._fields if name != "stored"))
+    .where(urls.c.state == State.WAITING, urls.c.queue == bindparam("queue"))
+    .order_by(urls.c.level, urls.c.rank)
+    .limit(bindparam("most"))
+)
+_SECONDS_BETWEEN_RENEWALS = 0.25
+_SECONDS_RESERVED = 2  # for which a slow host keeps its places under max_pages from others
+
+
+class Bounds(NamedTuple):
+    queues: int  # held at once
+    window: int  # URLs out in all
+    queue_window: int  # URLs out from one queue
+    lease_seconds: float
+
+
+class Claims:
+    def __init__(self, node: str, bounds: Bounds, max_pages: int | None) -> None:
+        self._node, self._bounds, self._max_pages = node, bounds, max_pages
+        self._out: dict[str, dict[str, int]] = {}  # by queue held: each URL's level
+        self._taken_at: dict[str, int] = {}  # by queue: its level when it was leased
+        self._claimed_at: dict[str, float] = {}
+        self._dry: set[str] = set()  # queues with nothing more to give at their level
+        self._rests: dict[str, float] = {}
+        self._census = leases.Census(1, 0)
+        self._renewed_at = 0.0
+
+    def copy(self) -> Self:
+        """To change during a transaction, and keep only if it commits."""
+        twin = copy(self)
+        twin._out = {name: dict(out) for name, out in self._out.items()}
+        twin._taken_at, twin._rests = dict(self._taken_at), dict(self._rests)
+        twin._dry, twin._claimed_at = set(self._dry), dict(self._claimed_at)
+        return twin
+
+    @property
+    def queues(self) -> list[str]:
+        return list(self._out)
+
+    @property
+    def in_flight(self) -> int:
+        return sum(map(len, self._out.values()))
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._out)
+
+    @property
+    def _share(self) -> int:
+        return min(self._bounds.queues, ceil(self._census.pending_queues / self._census.nodes))
+
+    @property
+    def _surplus(self) -> set[str]:
+        """Queues to drain and give up, so that a node that has joined gets its share."""
+        return set(self.queues[self._share :]) if self._census.nodes > 1 else set()
+
+    def idle_after(self, handed: list[Ticket]) -> set[str]:
+        returning = {ticket.url for ticket in handed}
+        return {name for name, out in self._out.items() if returning.issuperset(out)}
+
+    def release(
+        self, connection: Connection, idle: set[str], rests: Mapping[str, float]
+    ) -> set[str]:
+        # With more hosts than can be held, each gives way after a level, so seeds come first.
+        is_crowded = self._census.pending_queues > self._bounds.queues * self._census.nodes
+        up_to = self._taken_at if is_crowded else {}
+        released = leases.release(connection, idle, self._surplus, up_to)
+        leases.note_rests(connection, {name: rests[name] for name in released & rests.keys()})
+        return released
+
+    def handed_in(self, handed: list[Ticket], woken: set[str], released: set[str]) -> None:
+        for ticket in handed:
+            self._out.get(ticket.queue, {}).pop(ticket.url, None)
+            if not self._out.get(ticket.queue):
+                self._dry.discard(ticket.queue)
+        self._dry -= woken
+        self._forget(released)
+        if released or not woken.issubset(self._out):
+            self._renewed_at = 0
+
+    def tend_leases(
+        self, connection: Connection, now: float, rests: Mapping[str, float]
+    ) -> tuple[set[str], dict[str, float]]:
+        """Renew and take leases. Returns the queues lost, and how long new ones must rest."""
+        if 0 <= now - self._renewed_at < _SECONDS_BETWEEN_RENEWALS:
+            return set(), {}
+        until = now + self._bounds.lease_seconds
+        mine = leases.renew(connection, self._node, until)
+        lost = self._out.keys() - mine
+        self._forget(lost)
+        changed = {q: r for q, r in rests.items() if q in mine and r != self._rests.get(q)}
+        leases.note_rests(connection, changed)
+        self._rests |= changed
+        self._census = leases.census(connection, self._node, now, self._bounds.queues)
+        wanted = self._share - len(mine)
+        taken = leases.take(connection, self._node, wanted, now, until) if wanted > 0 else {}
+        # A lease from a commit that we never heard back from is ours too.
+        taken |= {name: leases.Lease(0, 0) for name in mine - self._out.keys()}
+        for name, lease in taken.items():
+            self._out[name], self._taken_at[name] = {}, lease.level
+        self._dry.clear()  # other nodes may have added to our queues
+        self._renewed_at = now
+        return lost, {name: lease.rest for name, lease in taken.items() if lease.rest}
+
+    def claim(self, connection: Connection, taken: int, now: float) -> list[Ticket]:
+        room = self._bounds.window - self.in_flight
+        each = min(self._bounds.queue_window, self._bounds.window // max(1, len(self._out)))
+        if self._max_pages is not None:  # so that nothing is fetched only to be turned away
+            left = self._max_pages - taken
+            lively = (q for q, at in self._claimed_at.items() if now - at < _SECONDS_RESERVED)
+            room = min(room, left - sum(len(self._out[name]) for name in lively))
+            each = min(each, left // max(1, self._census.pending_queues))
+        tickets: list[Ticket] = []
+        closed = self._dry | self._surplus
+        for name, out in self._out.items():
+            wanted = min(max(each, 1) - len(out), room - len(tickets))
+            if wanted > 0 and name not in closed:
+                found = _next_at_level(connection, name, out, wanted)
+                out.update((ticket.url, ticket.level) for ticket in found)
+                tickets += found
+                self._claimed_at |= {name: now} if found else {}
+                if len(found) < wanted:
+                    self._dry.add(name)
+        return tickets
+
+    def _forget(self, names: Iterable[str]) -> None:
+        for name in names:
+            for held in (self._out, self._taken_at, self._claimed_at, self._rests):
+                held.pop(name, None)
+            self._dry.discard(name)
+
+
+def _next_at_level(
+    connection: Connection, queue: str, out: dict[str, int], wanted: int
+) -> list[Ticket]:
+    """No level starts before the one above it is settled, so every depth is the true one."""
+    rows = connection.execute(_WAITING, {"queue": queue, "most": len(out) + wanted}).all()
+    level = min(out.values(), default=rows[0].level if rows else 0)
+    return [Ticket(*row) for row in rows if row.url not in out and row.level <= level][:wanted]

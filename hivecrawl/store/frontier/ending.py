@@ -1,0 +1,37 @@
+"""The frontier of a run that is over, read for where each URL led."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import ColumnElement, Connection
+
+from hivecrawl.core.limits import REDIRECTS
+from hivecrawl.core.policy.captures import PERMANENT_REDIRECTS, is_success
+from hivecrawl.core.policy.fates import Ending
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.store.frontier.entries import Entry
+from hivecrawl.store.frontier.ledger import ENTRIES
+from hivecrawl.store.schema import State, urls
+
+
+def entries(connection: Connection, *which: ColumnElement[bool]) -> Iterator[Entry]:
+    query = ENTRIES.where(*which).order_by(urls.c.depth, urls.c.rank)
+    return (Entry(*row) for row in connection.execute(query).all())
+
+
+def find_entry(connection: Connection, url: str) -> Entry | None:
+    return next(entries(connection, urls.c.url == url), None)
+
+
+def ending_of(connection: Connection, start: Entry) -> Ending:
+    entry: Entry | None = start
+    is_temporary = False
+    for _ in range(REDIRECTS + 1):
+        if entry is None:
+            break
+        if entry.state != State.REDIRECTED:
+            reason = entry.reason or (None if entry.holder else Reason(Rule.TYPE))
+            return Ending(entry.url, reason, entry is not start, is_temporary, entry.holder)
+        status = entry.status or 0  # a success is a meta refresh
+        is_temporary |= not (status in PERMANENT_REDIRECTS or is_success(status))
+        entry = find_entry(connection, entry.detail or "")
+    return Ending(start.url, Reason(Rule.REDIRECTS, "they lead nowhere"), True)

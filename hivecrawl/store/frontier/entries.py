@@ -1,0 +1,110 @@
+"""A row of the frontier, and the pure rules by which links and visits change it."""
+
+from dataclasses import dataclass
+
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.links import costs_depth
+from hivecrawl.core.policy.traps import waits_until_last
+from hivecrawl.core.reasons import Reason, Rule, printable
+from hivecrawl.core.urls.parts import host_key
+from hivecrawl.core.visits import Lead, Visit
+from hivecrawl.store.schema import State
+
+_LAST = 2**40  # added to the level of a URL that waits for the rest of its host
+_SAME_AS = "the same content as "
+
+
+@dataclass(slots=True)
+class Entry:
+    url: str
+    state: str
+    queue: str
+    level: int
+    rank: int
+    depth: int
+    hops: str
+    via: str | None = None
+    referrer: str | None = None
+    taken_by: str | None = None
+    returned: bool = False
+    rule: str | None = None
+    detail: str | None = None
+    source: str | None = None
+    status: int | None = None
+    holds: int = 0
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why it is no document, once the run is over."""
+        if self.state == State.WAITING:
+            return Reason(Rule.MAX_PAGES)
+        return Reason(Rule(self.rule), self.detail or "") if self.rule else None
+
+    @property
+    def holder(self) -> str | None:
+        """The URL of the document that has its content."""
+        if self.rule == Rule.DUPLICATE:
+            return (self.detail or "").removeprefix(_SAME_AS)
+        return self.url if self.state == State.WRITTEN else None
+
+    def mark_duplicate(self, holder: str) -> None:
+        self.mark(State.SKIPPED, Reason(Rule.DUPLICATE, _SAME_AS + holder))
+
+    def mark(self, state: State, reason: Reason | None = None) -> None:
+        self.state = state
+        self.rule, self.detail = (reason.rule, printable(reason.detail)) if reason else (None, None)
+
+
+def level_of(depth: int, hops: str, options: Options) -> int:
+    """A queue hands out its lowest level first, so every traversal is an order of one table."""
+    level = -depth if options.traversal.startswith("DEPTH_FIRST") else depth
+    return level + _LAST if waits_until_last(hops) else level
+
+
+def entry_for(lead: Lead, parent: Entry | None, rank: int, options: Options) -> Entry:
+    depth = parent.depth + costs_depth(lead.hops) if parent else 0
+    queue = host_key(lead.url) if options.traversal == "PARALLEL_BREADTH_FIRST" else ""
+    level = level_of(depth, lead.hops, options)
+    entry = Entry(lead.url, State.WAITING, queue, level, rank, depth, lead.hops)
+    entry.taken_by = lead.taken_by
+    if parent:
+        entry.via = entry.referrer = parent.url
+        if lead.hop == Hop.REDIRECT:  # its target takes its place in the order
+            entry.rank, entry.referrer = parent.rank, parent.referrer
+    if lead.refusal:
+        entry.mark(State.PASSED, lead.refusal)
+    elif options.max_depth is not None and depth > options.max_depth:
+        entry.mark(State.PASSED, Reason(Rule.MAX_DEPTH))
+    return entry
+
+
+def _nearness(entry: Entry) -> tuple[int, int]:
+    """Lower for a link that came nearer to being followed."""
+    if entry.state != State.PASSED:
+        return 0, 0
+    if entry.rule == Rule.MAX_DEPTH:
+        return 1, entry.depth
+    return (3 if entry.rule == Rule.NOT_IN_CONTENT else 2), 0
+
+
+def replaces(new: Entry, old: Entry) -> bool:
+    """Whether a second way to a URL that is still unvisited is the better one."""
+    if State.PASSED in (new.state, old.state):
+        return _nearness(new) < _nearness(old)
+    if old.state != State.WAITING or old.returned or old.holds:
+        return False
+    is_late = (new.level >= _LAST // 2, old.level >= _LAST // 2)
+    if new.depth != old.depth:
+        return new.depth < old.depth and is_late != (True, False)
+    return (is_late[0], new.rank) < (is_late[1], old.rank)
+
+
+def state_after(visit: Visit) -> State:
+    if visit.reason:
+        return State.FAILED if visit.reason.is_failure else State.SKIPPED
+    if visit.document:
+        return State.WRITTEN
+    if visit.redirect:
+        return State.REDIRECTED
+    return State.LISTED if visit.reading and visit.reading.kind == "list" else State.SAVED

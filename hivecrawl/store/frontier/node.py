@@ -1,0 +1,293 @@
+"""One node's dealings with the frontier: hand in what it has visited, take what comes next.
+
+A claim is not written down. The node's lease on a queue keeps others out, so after a crash every
+unsettled URL is simply still waiting.
+"""
+
+import hashlib
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
+
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.policy.captures import is_for_us
+from hivecrawl.core.policy.repeats import Sighting, is_short
+from hivecrawl.core.reasons import Rule
+from hivecrawl.core.versions import Record
+from hivecrawl.core.visits import AddedSeed, Answer, Lead, Ticket, Visit
+from hivecrawl.store import documents, responses, schema
+from hivecrawl.store.database import Database, crawl_row, now_in
+from hivecrawl.store.frontier import copies, finishing, leases, runs
+from hivecrawl.store.frontier.claims import Bounds, Claims
+from hivecrawl.store.frontier.entries import Entry
+from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier.node_names import new_node_name
+from hivecrawl.store.frontier.removal import ScopeRefusal
+from hivecrawl.store.frontier.settling import Admitted, Settlement, settle
+from hivecrawl.store.publishing import Run
+
+SEEDS_AT_A_TIME = 10_000
+_RECORDS_AT_A_TIME = 100
+_LINKS_REMEMBERED = 8192
+_UPDATE_CRAWL = update(schema.crawl)
+_SEEDS_SINCE = (
+    select(schema.added_seeds)
+    .where(schema.added_seeds.c.id > bindparam("last"))
+    .order_by(schema.added_seeds.c.id)
+)
+
+
+class SeedBatch(NamedTuple):
+    start: int
+    size: int
+    leads: list[Lead]
+
+
+class Asker(NamedTuple):
+    """All that decides whether a stored response, or what was read from it, is for this crawl."""
+
+    reader: str
+    headers: Mapping[str, str] = {}
+    secrets_for: Callable[[str], str] = lambda _: ""
+
+
+@dataclass
+class Delivery:
+    """What a node hands in."""
+
+    visits: list[Visit] = field(default_factory=list)
+    sightings: list[Sighting] = field(default_factory=list)  # also of visits that come later
+    robots_answers: list[tuple[str, Answer]] = field(default_factory=list)
+    seed_batch: SeedBatch | None = None
+    added_seeds: list[AddedSeed] = field(default_factory=list)
+    added_leads: list[Lead] = field(default_factory=list)
+    rests: dict[str, float] = field(default_factory=dict)  # by queue
+
+    def is_empty(self) -> bool:
+        seeds = self.seed_batch or self.added_seeds
+        return not (self.visits or self.sightings or self.robots_answers or seeds)
+
+
+@dataclass
+class Turn:
+    """What it gets back."""
+
+    records: list[Record] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)  # those that changed
+    tickets: list[Ticket] = field(default_factory=list)
+    added_seeds: list[AddedSeed] = field(default_factory=list)
+    lost_queues: set[str] = field(default_factory=set)
+    rests: dict[str, float] = field(default_factory=dict)
+    leased_until: float = 0  # on time.monotonic
+    taken: int = 0
+    seeds_loaded: int = 0
+    wants_seeds: bool = False
+    has_more_records: bool = False
+    is_complete: bool = False
+    has_handed_in: bool = False
+
+
+class Frontier:
+    """Its methods block, and each may be tried again if the database fails."""
+
+    def __init__(self, store: Database, options: Options, bounds: Bounds, asker: Asker) -> None:
+        self.store, self._options, self._asker = store, options, asker
+        self.node = new_node_name()
+        self._claims = Claims(self.node, bounds, options.max_pages)
+        self._lease_seconds = bounds.lease_seconds
+        self._known: Admitted = {}
+        self._last_place = self._last_seed = self._settled = 0
+        self._awaits_end = False
+        self.reuses_readings = True
+        self.wants_records = True
+
+    def begin(self, terms: runs.Terms, given: dict[str, Any], job: str | None = None) -> runs.Start:
+        with self.store.transaction() as connection:
+            start = runs.begin(self.store, connection, self.node, terms, given, job)
+            runs.enrol(connection, self.node, now_in(connection) + self._lease_seconds)
+            row = crawl_row(connection)
+            self._run, self._salt = Run.of(row), row.salt
+        return start
+
+    def exchange(self, delivery: Delivery, turn: Turn) -> None:
+        """Fills in `turn`. After a failure, call it again with the same two."""
+        if not turn.has_handed_in:
+            self.hand_in(delivery, turn)
+            turn.has_handed_in = True
+        self._take_next(delivery.rests, turn)
+        if turn.is_complete and self.store.is_durable and self._call_up_reserves() > turn.taken:
+            turn.has_more_records = True
+
+    def hand_in(self, delivery: Delivery, turn: Turn) -> None:
+        handed = [visit.ticket for visit in delivery.visits]
+        idle = self._claims.idle_after(handed)
+        if delivery.is_empty() and not idle:
+            return
+        with self.store.transaction() as connection:
+            crawl = crawl_row(connection, lock=True)
+            mine = leases.held(connection, self.node)
+            if (
+                crawl.run != self._run.number
+            ):  # the run ended and another began while we were paused
+                delivery = Delivery()
+            visits = [visit for visit in delivery.visits if visit.ticket.queue in mine]
+            ledger = Ledger(connection, self._options, crawl.next_rank)
+            done = Settlement(crawl.taken)
+            copies.note(connection, delivery.sightings)
+            settle(connection, ledger, self._run, done, visits, self._options, self._known)
+            counters = self._add_seeds(connection, ledger, crawl, delivery, done)
+            woken = ledger.write()
+            self._keep(connection, delivery, done)
+            counters |= {"taken": done.taken, "next_rank": ledger.next_rank}
+            counters["settled"] = crawl.settled + len(done.visits)
+            connection.execute(_UPDATE_CRAWL, counters)
+            released = self._claims.release(connection, idle & mine, delivery.rests)
+        self._claims.handed_in(handed, woken, released)
+        self._settled += len(done.visits)
+        if len(self._known) + len(done.admitted) > _LINKS_REMEMBERED:
+            self._known.clear()
+        if len(done.admitted) <= _LINKS_REMEMBERED:
+            self._known.update(done.admitted)
+        turn.entries = list(ledger.changed.values())
+        if not self.store.is_durable:
+            turn.records = list(done.placed.values())
+
+    def _take_next(self, rests: dict[str, float], turn: Turn) -> None:
+        asked_at = time.monotonic()
+        with self.store.transaction() as connection:
+            # Read first: if nothing is pending now, all that is read below is final.
+            pending = self._claims.is_busy or leases.any_pending(connection)
+            crawl, now = crawl_row(connection), now_in(connection)
+            most = self._options.max_pages
+            is_over = crawl.run != self._run.number or (most is not None and crawl.taken >= most)
+            claims = self._claims.copy()
+            if not is_over:
+                turn.lost_queues, turn.rests = claims.tend_leases(connection, now, rests)
+                turn.tickets = self._with_stored(
+                    connection, claims.claim(connection, crawl.taken, now)
+                )
+            alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
+            leases.report(connection, self.node, settled=self._settled, **alive)
+            seeds = self._seeds_added_since(connection)
+            is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
+            written = self._written_since(connection, crawl, is_complete)
+        self._claims = claims
+        self._last_seed = max(seeds, default=self._last_seed)
+        self._last_place = max(written, default=self._last_place)
+        turn.added_seeds = list(seeds.values())
+        turn.records += written.values()
+        turn.has_more_records = len(written) == _RECORDS_AT_A_TIME
+        turn.leased_until = asked_at + self._lease_seconds / 2
+        turn.taken, turn.seeds_loaded = crawl.taken, crawl.seeds_loaded
+        running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
+        turn.wants_seeds = running_low and not crawl.seeds_done and not is_over
+        turn.is_complete = is_complete
+
+    def _call_up_reserves(self) -> int:
+        with self.store.transaction() as connection:
+            crawl = crawl_row(connection, lock=True)
+            if crawl.run != self._run.number:
+                return 0
+            ledger = Ledger(connection, self._options, crawl.next_rank)
+            taken = copies.call_up(connection, ledger, self._run, crawl.taken, self._options)
+            ledger.write()
+            connection.execute(_UPDATE_CRAWL, {"taken": taken})
+        return taken
+
+    def finish(self, scope_refusal: ScopeRefusal, error: str | None) -> None:
+        secrets_for, max_loss = self._asker.secrets_for, self._options.max_loss
+        judge = finishing.Judge(max_loss, scope_refusal, lambda url: bool(secrets_for(url)), error)
+        with self.store.transaction() as connection:
+            if crawl_row(connection, lock=True).run == self._run.number:
+                finishing.finish(connection, judge)
+
+    def leave(self, rests: dict[str, float]) -> None:
+        with self.store.transaction() as connection:
+            mine = leases.held(connection, self.node)
+            leases.note_rests(connection, {name: rests[name] for name in mine & rests.keys()})
+            leases.leave(connection, self.node)
+
+    @property
+    def queues(self) -> list[str]:
+        return self._claims.queues
+
+    def _add_seeds(
+        self,
+        connection: Connection,
+        ledger: Ledger,
+        crawl: Row[Any],
+        delivery: Delivery,
+        done: Settlement,
+    ) -> dict[str, Any]:
+        """Returns the counters that change."""
+        leads, batch = delivery.added_leads, delivery.seed_batch
+        counters: dict[str, Any] = {}
+        if batch and batch.start == crawl.seeds_loaded:  # or another node has loaded them
+            leads = batch.leads + leads
+            counters["seeds_loaded"] = batch.start + batch.size
+            counters["seeds_done"] = batch.size < SEEDS_AT_A_TIME
+        ledger.load(lead.url for lead in leads)
+        for lead in leads:
+            ledger.admit(lead, None)
+        if added := [*delivery.added_seeds, *(v.new_seed for v in done.visits if v.new_seed)]:
+            connection.execute(insert(schema.added_seeds), [seed._asdict() for seed in added])
+        return counters
+
+    def _keep(self, connection: Connection, delivery: Delivery, done: Settlement) -> None:
+        run, reader, now = self._run, self._asker.reader, time.time()
+        documents.save(connection, run, done.placed, self.store.is_durable)
+        if self.store.is_durable:
+            responses.save_answers(connection, run, delivery.robots_answers)
+            responses.save_visits(connection, run, done.visits, reader, self._credentials, now)
+            responses.forget(connection, run, done.stand_ins)
+            for url in done.withdrawn:
+                documents.withdraw(connection, run, url, Rule.REPEATED)
+
+    def _with_stored(self, connection: Connection, tickets: list[Ticket]) -> list[Ticket]:
+        if not (tickets and self.store.is_durable):
+            return tickets
+        reader = self._asker.reader if self.reuses_readings else None
+        found = responses.load(connection, (ticket.url for ticket in tickets), reader)
+        usable = {
+            url: stored
+            for url, stored in found.items()
+            if self._options.offline
+            or is_for_us(stored, self._credentials(url), self._asker.headers)
+        }
+        return [ticket._replace(stored=usable.get(ticket.url)) for ticket in tickets]
+
+    def _credentials(self, url: str) -> str:
+        secrets = self._asker.secrets_for(url)
+        return secrets and _digest(secrets, self._salt)
+
+    def _seeds_added_since(self, connection: Connection) -> dict[int, AddedSeed]:
+        rows = connection.execute(_SEEDS_SINCE, {"last": self._last_seed})
+        return {row.id: AddedSeed(row.url, row.moved_from, row.typed) for row in rows}
+
+    def _written_since(
+        self, connection: Connection, crawl: Row[Any], is_complete: bool
+    ) -> dict[int, Record]:
+        """A refresh gives no short new page before its end, when it is known for a real one."""
+        is_read = self.store.is_durable and self.wants_records and crawl.taken > self._last_place
+        if not is_read or (self._awaits_end and not is_complete):
+            return {}
+        written = documents.written_after(
+            connection, self._run, self._last_place, _RECORDS_AT_A_TIME
+        )
+        if is_complete or self._run.is_published:
+            return written
+        short = [record["url"] for record in written.values() if is_short(record["markdown"])]
+        in_doubt = documents.changed_among(connection, self._run, short)
+        self._awaits_end = bool(in_doubt)
+        return dict(takewhile(lambda placed: placed[1]["url"] not in in_doubt, written.items()))
+
+
+@lru_cache(maxsize=4096)
+def _digest(secrets: str, salt: str) -> str:
+    """Slow to compute, so that a store gives no cheap way to guess a password."""
+    return hashlib.scrypt(secrets.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()

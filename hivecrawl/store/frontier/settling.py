@@ -1,0 +1,131 @@
+"""Settle visits: each one's document, links and done mark, in one transaction."""
+
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import Connection
+
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.links import costs_depth
+from hivecrawl.core.policy.repeats import sighting_in
+from hivecrawl.core.policy.traps import waits_until_last
+from hivecrawl.core.reasons import Rule, printable
+from hivecrawl.core.urls.parts import host_key
+from hivecrawl.core.versions import Record
+from hivecrawl.core.visits import Lead, Visit
+from hivecrawl.store import documents
+from hivecrawl.store.frontier import copies
+from hivecrawl.store.frontier.entries import Entry, state_after
+from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.publishing import Run
+from hivecrawl.store.schema import State
+
+# A link's URL, refusal and lateness, and the least depth at which it was admitted.
+Admitted = dict[tuple[str, Rule | None, bool], int]
+
+
+@dataclass
+class Settlement:
+    taken: int
+    visits: list[Visit] = field(default_factory=list)
+    placed: dict[int, Record] = field(default_factory=dict)
+    admitted: Admitted = field(default_factory=dict)
+    stand_ins: set[str] = field(default_factory=set)  # URLs whose answer is not to be kept
+    withdrawn: list[str] = field(default_factory=list)  # those of them that were written
+
+
+def settle(
+    connection: Connection,
+    ledger: Ledger,
+    run: Run,
+    done: Settlement,
+    visits: list[Visit],
+    options: Options,
+    known: Admitted,
+) -> None:
+    """`known` holds links admitted before, such as a site's menu, which need no second look."""
+    ledger.load(visit.ticket.url for visit in visits)
+    hashes = [visit.document.content_hash for visit in visits if visit.document]
+    holders, earlier = documents.holders(connection, run, hashes)
+    short = {seen.hash for seen in map(sighting_in, visits) if seen} - earlier.keys()
+    stand_ins = copies.stand_ins(connection, short)
+    _take_back(ledger, stand_ins, holders, done, options)
+    leads: list[tuple[Lead, Entry]] = []
+    for visit in visits:
+        entry = ledger.get(visit.ticket.url)
+        if entry is None or entry.state != State.WAITING:
+            continue  # another node settled it while this one was paused
+        if options.max_pages is not None and done.taken >= options.max_pages:
+            break
+        if visit.is_put_off:
+            ledger.put_off(entry)
+            continue
+        _mark(entry, visit)
+        if entry.state == State.WRITTEN and visit.document:
+            record = replace(visit.document, depth=entry.depth, referrer=entry.referrer).record()
+            content = visit.document.content_hash
+            if content in stand_ins:
+                entry.mark(State.FAILED, copies.repeated(stand_ins[content]))
+                done.stand_ins.add(entry.url)
+            elif content not in holders and _keeps_its_url(earlier.get(content), entry, ledger):
+                entry.mark_duplicate(earlier[content])
+                copies.reserve(connection, record, earlier[content])
+            elif holders.setdefault(content, entry.url) != entry.url:
+                entry.mark_duplicate(holders[content])
+            else:
+                done.placed[done.taken + 1] = record
+        ledger.put(entry)
+        done.visits.append(visit)
+        is_file = options.assets != "none" and visit.reading and visit.reading.kind != "list"
+        done.taken += bool(entry.state == State.WRITTEN or is_file)
+        leads += [(lead, entry) for lead in visit.leads if _is_news(lead, entry, known, done)]
+    ledger.load(lead.url for lead, _ in leads)
+    for lead, entry in leads:
+        ledger.admit(lead, entry)
+
+
+def _mark(entry: Entry, visit: Visit) -> None:
+    entry.mark(state_after(visit), visit.reason)
+    entry.source = visit.source if visit.answer else None
+    entry.status = visit.answer.status if visit.answer else None
+    if entry.state == State.REDIRECTED and visit.redirect:
+        entry.detail = visit.redirect.url
+    elif visit.failure and not entry.rule:
+        entry.detail = printable(str(visit.failure))
+
+
+def _keeps_its_url(holder: str | None, copy: Entry, ledger: Ledger) -> bool:
+    """Hosts race each other, so content stays with its last holder while that may yet come."""
+    if holder is None or host_key(holder) == host_key(copy.url):
+        return False
+    entry = ledger.get(holder)
+    return entry is None or entry.state in (State.WAITING, State.PASSED)
+
+
+def _take_back(
+    ledger: Ledger,
+    stand_ins: dict[str, list[str]],
+    holders: dict[str, str],
+    done: Settlement,
+    options: Options,
+) -> None:
+    """The first copies of a stand-in may have settled before there were enough to tell."""
+    for content in stand_ins.keys() & holders.keys():
+        ledger.load(stand_ins[content])
+        for entry in filter(None, map(ledger.get, set(stand_ins[content]))):
+            is_written = entry.state == State.WRITTEN
+            if entry.holder == holders[content] and (options.project or not is_written):
+                entry.mark(State.FAILED, copies.repeated(stand_ins[content]))
+                ledger.put(entry)
+                done.stand_ins.add(entry.url)
+                done.withdrawn += [entry.url] * is_written
+
+
+def _is_news(lead: Lead, parent: Entry, known: Admitted, done: Settlement) -> bool:
+    key = (lead.url, lead.refusal.rule if lead.refusal else None, waits_until_last(lead.hops))
+    depth = parent.depth + costs_depth(lead.hops)
+    least = done.admitted.get(key, known.get(key))
+    if least is not None and least <= depth:
+        return lead.hop == Hop.REDIRECT
+    done.admitted[key] = depth
+    return True

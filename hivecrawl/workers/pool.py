@@ -1,0 +1,120 @@
+"""Worker processes that read bodies, and can be killed when one takes too long."""
+
+import asyncio
+import os
+import pickle
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, suppress
+
+from hivecrawl.core import limits
+from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.visits import Job, Reading
+from hivecrawl.workers.pipes import LENGTH, child_command, child_environment
+
+_MOST_WORKERS = 8  # one event loop cannot feed more
+_BACKLOG_FOR_ANOTHER_WORKER = 8
+_PATIENCE_SECONDS = 1
+_BLOATING_BYTES = 4 * limits.MIB  # a worker would keep the memory that such a body took
+_MOST_BACKLOG_BYTES = 16 * limits.MIB
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_WORKERS)
+
+
+class Pool:
+    """It starts with one worker and adds more only when work waits, so small crawls stay quick."""
+
+    def __init__(
+        self, size: int, deadline: Callable[[float], AbstractAsyncContextManager[object]]
+    ) -> None:
+        """`deadline` works like asyncio.timeout."""
+        self._size, self._deadline = size, deadline
+        self._idle: asyncio.Queue[Process] = asyncio.Queue()
+        self._workers: set[Process] = set()
+        self._places_taken = self._backlog = self._backlog_bytes = 0
+        self._is_closed = False
+
+    @property
+    def is_behind(self) -> bool:
+        return self._backlog_bytes > _MOST_BACKLOG_BYTES
+
+    async def warm_up(self) -> None:
+        self._idle.put_nowait(await self._start_worker())
+
+    async def read(self, job: Job) -> Reading | Reason:
+        seconds = limits.reading_seconds(len(job.body))
+        for _ in range(2):  # a worker may have died for no fault of this page
+            if (worker := await self._free_worker(len(job.body))) is None:
+                break
+            try:
+                async with self._deadline(seconds):
+                    result = await _ask(worker, job)
+            except TimeoutError:
+                await self._discard(worker)
+                return Reason(Rule.UNREADABLE, f"reading took over the limit of {seconds:.0f} s")
+            except (EOFError, OSError):
+                await self._discard(worker)
+            else:
+                if len(job.body) > _BLOATING_BYTES:
+                    await self._discard(worker)
+                else:
+                    self._idle.put_nowait(worker)
+                return result
+        return Reason(Rule.UNREADABLE, "it ended the process that was reading it")
+
+    async def close(self) -> None:
+        self._is_closed = True
+        for worker in list(self._workers):
+            await self._discard(worker)
+
+    async def _free_worker(self, body_bytes: int) -> Process | None:
+        if not self._idle.empty():
+            return self._idle.get_nowait()
+        self._backlog += 1
+        self._backlog_bytes += body_bytes
+        try:
+            is_pressing = self._backlog >= _BACKLOG_FOR_ANOTHER_WORKER or not self._places_taken
+            while not self._is_closed:
+                if is_pressing and self._places_taken < self._size:
+                    return await self._start_worker()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_PATIENCE_SECONDS):
+                        return await self._idle.get()
+                is_pressing = True
+            return None
+        finally:
+            self._backlog -= 1
+            self._backlog_bytes -= body_bytes
+
+    async def _start_worker(self) -> Process:
+        self._places_taken += 1
+        worker = await asyncio.create_subprocess_exec(
+            *child_command("hivecrawl.workers.worker"),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=DEVNULL,
+            env=child_environment(),
+            start_new_session=True,  # Ctrl-C is for the crawl, which then ends its workers
+        )
+        self._workers.add(worker)
+        return worker
+
+    async def _discard(self, worker: Process) -> None:
+        if worker in self._workers:
+            self._workers.remove(worker)
+            self._places_taken -= 1
+            with suppress(ProcessLookupError):
+                worker.kill()
+            await worker.wait()
+
+
+async def _ask(worker: Process, job: Job) -> Reading | Reason:
+    assert worker.stdin and worker.stdout
+    worker.stdin.write(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+    await worker.stdin.drain()
+    (size,) = LENGTH.unpack(await worker.stdout.readexactly(LENGTH.size))
+    result: Reading | Reason = pickle.loads(await worker.stdout.readexactly(size))
+    return result
