@@ -3,18 +3,13 @@
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import (
-    CannotResolveHostError,
-    DownloadConnectionRefusedError,
-    DownloadFailedError,
-    DownloadTimeoutError,
-    ResponseDataLossError,
-)
 from scrapy.settings import BaseSettings
 
+from hivecrawl.core import limits
+from hivecrawl.core.errors import OptionError
+from hivecrawl.core.options.model import Options
 from hivecrawl.extensions.feeds import name_default_feed
-from hivecrawl.messages import session_of
-from hivecrawl.spiders.tuning import apply_options
+from hivecrawl.messages import NETWORK_ERRORS, session_of
 
 DEFAULTS: dict[str, Any] = {
     "HIVECRAWL_DEFAULT_FEED": True,
@@ -29,15 +24,7 @@ DEFAULTS: dict[str, Any] = {
     "CONCURRENT_ITEMS": 1,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 2**40,  # the gates hold requests back for the workers
     "RETRY_PRIORITY_ADJUST": 0,
-    "RETRY_EXCEPTIONS": [
-        CannotResolveHostError,
-        DownloadConnectionRefusedError,
-        DownloadFailedError,
-        DownloadTimeoutError,
-        ResponseDataLossError,
-        OSError,
-    ],
-    "DOWNLOADER_STATS": False,
+    "RETRY_EXCEPTIONS": list(NETWORK_ERRORS),
     "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",
     "DEFAULT_REQUEST_HEADERS": {
         "Accept": "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.5",
@@ -53,43 +40,57 @@ DEFAULTS: dict[str, Any] = {
 
 # Scrapy's own parts whose work the frontier or one of ours does. A user can name them again.
 REPLACED = {
-    "DOWNLOADER_MIDDLEWARES_BASE": (
-        "offsite",
-        "robotstxt",
-        "redirect",
-        "httpcompression",
-        "cookies",
-    ),
-    "SPIDER_MIDDLEWARES_BASE": ("start", "httperror", "referer", "urllength", "depth", "metacopy"),
+    "DOWNLOADER_MIDDLEWARES_BASE": "Offsite RobotsTxt MetaRefresh HttpCompression Cookies",
+    "SPIDER_MIDDLEWARES_BASE": "StartSpider HttpError Referer UrlLength Depth MetaCopyDetection",
 }
 
 _STORAGE = "hivecrawl.extensions.feeds.Storage"
 
 PARTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
-        "hivecrawl.middlewares.failures.FailuresMiddleware": 40,
-        "hivecrawl.middlewares.actions.ActingRequestsMiddleware": 60,
-        "hivecrawl.middlewares.cache.CacheMiddleware": 80,
+        "hivecrawl.middlewares.actions.ActingRequestsMiddleware": 10,
+        "hivecrawl.middlewares.cache.CacheMiddleware": 20,
         "hivecrawl.middlewares.robots.RobotsMiddleware": 100,
         "hivecrawl.middlewares.textual.TextualMiddleware": 200,
         "hivecrawl.middlewares.compression.CompressionMiddleware": 590,
         "hivecrawl.middlewares.cookies.CookiesMiddleware": 700,
         "hivecrawl.middlewares.politeness.PolitenessMiddleware": 990,
     },
-    "SPIDER_MIDDLEWARES": {  # a visit meets the highest number first
-        "hivecrawl.middlewares.links.FragmentsMiddleware": 640,
-        # Before the others, whose advice would be to lift a rule that is not the obstacle.
-        "hivecrawl.middlewares.actions.ActingLinksMiddleware": 635,
-        "hivecrawl.middlewares.robots.RobotsTagsMiddleware": 630,
-        "hivecrawl.middlewares.links.ContentLinksMiddleware": 620,
-        "hivecrawl.middlewares.links.ScopeMiddleware": 610,
+    "SPIDER_MIDDLEWARES": {  # a visit meets the highest number first, and so the user's before ours
+        "hivecrawl.middlewares.robots.RobotsTagsMiddleware": 19,
+        "hivecrawl.middlewares.visits.PipelinesMiddleware": 18,
+        "hivecrawl.middlewares.links.FragmentsMiddleware": 17,
+        "hivecrawl.middlewares.links.HopsMiddleware": 16,
+        # Before the next two, whose advice would be to lift a rule that is not the obstacle.
+        "hivecrawl.middlewares.actions.ActingLinksMiddleware": 15,
+        "hivecrawl.middlewares.links.ContentLinksMiddleware": 14,
+        "hivecrawl.middlewares.links.ScopeMiddleware": 13,
+        "hivecrawl.middlewares.visits.FrontierMiddleware": 12,
     },
-    "ITEM_PIPELINES": {"hivecrawl.pipelines.ProfilePipeline": 0},
+    "ITEM_PIPELINES": {"hivecrawl.pipelines.ClosingPipeline": 0},
     "EXTENSIONS": {
         "hivecrawl.extensions.reporting.Reporter": 0,
     },
     "FEED_STORAGES": {"": _STORAGE, "file": _STORAGE, "stdout": _STORAGE},
 }
+
+
+# The crawl has no meaning without these, and would lift its limits or lose its pages silently.
+_NEEDED = ("PipelinesMiddleware", "HopsMiddleware", "FrontierMiddleware", "ClosingPipeline")
+
+
+def _apply_options(settings: BaseSettings, options: Options) -> None:
+    if settings["JOBDIR"]:
+        raise OptionError("JOBDIR cannot resume this spider; use project")
+    in_force = {
+        "USER_AGENT": options.user_agent,
+        "DOWNLOAD_DELAY": 0,  # the gates keep the delay
+        "DOWNLOAD_TIMEOUT": options.timeout,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": options.connections,
+    }
+    settings.setdict(in_force, "cmdline")
+    priority = "cmdline" if "max_mb" in options.model_fields_set else "addon"
+    settings.set("DOWNLOAD_MAXSIZE", options.max_mb * limits.MIB, priority)
 
 
 def _handlers(protocol: tuple[str, ...]) -> dict[str, str | None]:
@@ -122,11 +123,15 @@ class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
         options = self._session.options
         settings.setdict(DEFAULTS, "addon")
-        apply_options(settings, options)
-        for name, modules in REPLACED.items():
-            for path in [path for path in settings[name] if str(path).split(".")[-2] in modules]:
+        _apply_options(settings, options)
+        for name, kinds in REPLACED.items():
+            classes = tuple(f".{kind}Middleware" for kind in kinds.split())
+            for path in [path for path in settings[name] if str(path).endswith(classes)]:
                 del settings[name][path]  # set to None, it would still be imported
         for name, parts in (PARTS | {"DOWNLOAD_HANDLERS": _handlers(options.protocol)}).items():
             priority = settings.getpriority(name) or 0
-            settings.set(name, BaseSettings(parts | settings.getdict(name)), priority)
+            merged = parts | settings.getdict(name)
+            if off := [p for p in parts if p.endswith(_NEEDED) and merged[p] is None]:
+                raise OptionError(f"{off[0]} cannot be switched off")
+            settings.set(name, BaseSettings(merged), priority)
         name_default_feed(settings, self._session)

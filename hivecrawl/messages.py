@@ -1,4 +1,8 @@
-"""Between Scrapy's requests and responses and our tickets and visits."""
+"""Between Scrapy's requests, responses and exceptions, and our visits, captures and reasons.
+
+A request is a visit's own (meta `visit`), is made for a visit, as for robots.txt or a page's script
+(meta `for_visit`), or belongs to another component and has neither.
+"""
 
 import gzip
 import time
@@ -8,41 +12,66 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from scrapy import Request
+from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 
 from hivecrawl.core import limits
 from hivecrawl.core.gunzip import MAGIC, gunzip
 from hivecrawl.core.policy import captures
-from hivecrawl.core.reasons import Reason
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.secrets import Mask, hide
-from hivecrawl.core.visits import Answer, HeaderPairs, Ticket, Visit
+from hivecrawl.core.visits import Capture, HeaderPairs, Visit
 from hivecrawl.crawling.session import Session
 
-_NO_ANSWER = 599
 _SECRET_HEADERS = {"cookie", "set-cookie", "set-cookie2", "authorization", "proxy-authorization"}
+NETWORK_ERRORS = (
+    exceptions.CannotResolveHostError,
+    exceptions.DownloadConnectionRefusedError,
+    exceptions.DownloadFailedError,
+    exceptions.DownloadTimeoutError,
+    exceptions.ResponseDataLossError,
+    OSError,
+)
+
+
+class Refused(exceptions.IgnoreRequest):
+    """A request is not made, or its response is not used, for a reason of ours."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(str(reason))
+        self.reason = reason
 
 
 def session_of(crawler: Crawler) -> Session:
     session = getattr(crawler.spider, "session", None)
     if not isinstance(session, Session):
-        raise NotConfigured
+        raise exceptions.NotConfigured
     return session
 
 
-def plain_request(url: str, ticket: Ticket, session: Session, **meta: Any) -> Request:
-    """A request made for a ticket, of its own URL or another."""
-    meta |= {"ticket": ticket, "verbatim_url": True, "download_slot": host_key(url)}
+def visit_of(request: Request | None) -> Visit | None:
+    return request.meta.get("visit") if request else None
+
+
+def owner_of(request: Request) -> Visit | None:
+    return visit_of(request) or request.meta.get("for_visit")
+
+
+def plain_request(url: str, session: Session, **meta: Any) -> Request:
+    """Redirects and errors come back to us, even if Scrapy's middlewares for them are on."""
+    meta |= {"verbatim_url": True, "download_slot": host_key(url)}
+    meta |= {"dont_redirect": True, "handle_httpstatus_all": True}
     headers = session.seeding.trust.headers_for(url)
     return Request(url, headers=headers, meta=meta, dont_filter=True)
 
 
-def request_for(ticket: Ticket, session: Session) -> Request:
-    request = plain_request(ticket.url, ticket, session, depth=ticket.depth)
-    if captures.expects_list(ticket.hops) and ticket.url.endswith((".xml", ".xml.gz")):
+def request_for(visit: Visit, session: Session) -> Request:
+    request = plain_request(visit.url, session, visit=visit, depth=visit.depth)
+    request.meta["first_url"] = request.url  # as Scrapy spells it
+    if captures.expects_list(visit.hops) and visit.url.endswith((".xml", ".xml.gz")):
         largest = session.options.max_mb * limits.MIB
         request.meta["download_maxsize"] = max(largest, limits.SITEMAP_BYTES)
     return request
@@ -50,13 +79,14 @@ def request_for(ticket: Ticket, session: Session) -> Request:
 
 def url_to_send(request: Request, session: Session) -> str:
     """With its tokens, which only the HTTP client gets to see."""
-    ticket: Ticket = request.meta["ticket"]
-    tokens = session.seeding.trust.tokens
-    if request.url != ticket.url:  # a page's script asks, or it is for robots.txt
-        return tokens.restored(request.url, ticket.url)
+    visit, tokens = owner_of(request), session.seeding.trust.tokens
+    if visit is None:
+        return request.url
+    if request.url != visit.url:  # a page's script asks, or it is for robots.txt
+        return tokens.restored(request.url, visit.url)
     # A site that trades the token for a cookie redirects to the seed's URL without it.
-    as_typed = None if ticket.returned else tokens.seed_request(ticket.url)
-    return as_typed or tokens.restored(ticket.url, ticket.referrer or ticket.url)
+    as_typed = None if visit.returned else tokens.seed_request(visit.url)
+    return as_typed or tokens.restored(visit.url, visit.referrer or visit.url)
 
 
 def masks_for(request: Request, session: Session) -> list[Mask]:
@@ -66,24 +96,71 @@ def masks_for(request: Request, session: Session) -> list[Mask]:
     return masks + _proxy_masks(for_proxy) if for_proxy else masks
 
 
-def is_wanted(request: Request, content_type: str | None, session: Session) -> bool:
-    meta, assets = request.meta, session.options.assets != "none"
-    return bool(meta.get("any_type")) or captures.wants_body(meta["ticket"], content_type, assets)
+def is_wanted(request: Request, content_type: str | None) -> bool:
+    wants = request.meta.get("wants_type")
+    return wants is None or bool(wants(content_type))
 
 
-def refusal(request: Request, reason: Reason) -> Response:
-    """Stands for no answer. Unlike an exception, it reaches the spider middlewares."""
-    request.meta["reason"] = reason
-    return Response(request.url, status=_NO_ANSWER, request=request)
+async def fetch(crawler: Crawler, request: Request) -> Capture | Reason:
+    """For a request that goes past the scheduler and the spider."""
+    try:
+        response = await crawler.engine.download_async(request)
+    except Exception as error:
+        return reason_for(error, request, crawler)
+    response.request = response.request or request
+    return capture_of(response, session_of(crawler))
 
 
-def outcome_of(response: Response, session: Session) -> Answer | Reason:
+def too_large(limit: int, when: str = "") -> Reason:
+    detail = f"{when}it is over the limit of {limit / limits.MIB:g} MiB (max_mb)"
+    return Reason(Cause.TOO_LARGE, detail)
+
+
+def reason_for(error: BaseException, request: Request, crawler: Crawler) -> Reason:
+    match error:
+        case Refused():
+            return error.reason
+        case exceptions.IgnoreRequest():
+            return Reason(Cause.DROPPED, str(error) or "a middleware ignored the request")
+        case exceptions.DownloadTimeoutError():
+            seconds = request.meta.get("download_timeout", session_of(crawler).options.timeout)
+            return Reason(Cause.TIMEOUT, f"no whole answer within {seconds:g} s")
+        case exceptions.DownloadCancelledError():
+            limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+            return too_large(request.meta.get("download_maxsize", limit))
+        case exceptions.CannotResolveHostError():
+            return Reason(Cause.NETWORK, "the host's name cannot be resolved")
+        case exceptions.ResponseDataLossError():
+            return Reason(Cause.NETWORK, "the body was cut short")
+    if not isinstance(error, (*NETWORK_ERRORS, exceptions.NotSupported)):
+        return Reason(Cause.INTERNAL, f"a Scrapy component raised {error!r}")
+    cause = getattr(error.__cause__, "os_error", None)
+    if isinstance(cause, ConnectionRefusedError):
+        return Reason(Cause.NETWORK, "connection refused")
+    return Reason(Cause.NETWORK, " ".join(str(cause or error).split()) or type(error).__name__)
+
+
+def stored_response(
+    request: Request, stored: Capture, outcome: Capture | Reason | None
+) -> Response:
+    """Other components see the stored page. `outcome_of` tells the spider what really came."""
+    request.meta["outcome"] = outcome
+    headers = Headers(stored.headers, "latin-1")
+    kind = responsetypes.from_args(headers, request.url, body=stored.body)
+    flags = ["cached", "stored"]
+    return kind(request.url, stored.status, headers, stored.body, flags, request=request)
+
+
+def outcome_of(response: Response, session: Session) -> Capture | Reason | None:
+    """None if the stored capture was fresh."""
+    return response.meta["outcome"] if "stored" in response.flags else capture_of(response, session)
+
+
+def capture_of(response: Response, session: Session) -> Capture:
     assert response.request
-    if isinstance(reason := response.meta.get("reason"), Reason):
-        return reason
     own = {name.lower() for name in session.seeding.trust.headers_for(response.url)}
     masks = masks_for(response.request, session)
-    return Answer(
+    return Capture(
         status=response.status,
         headers=_pairs(response.headers, _SECRET_HEADERS, masks),
         body=_hidden_in(response.body, masks),
@@ -92,13 +169,6 @@ def outcome_of(response: Response, session: Session) -> Answer | Reason:
         whole="download_stopped" not in response.flags,
         kept_as="made" if "made" in response.flags else "",
     )
-
-
-def visit_of(response: Response, session: Session) -> Visit:
-    ticket: Ticket = response.meta["ticket"]
-    if "stored" in response.flags and ticket.stored:
-        return Visit(ticket, ticket.stored.answer, "cache", ticket.stored.reading)
-    return captures.visit_from(ticket, outcome_of(response, session))
 
 
 def header_text(headers: Headers, name: str) -> str | None:

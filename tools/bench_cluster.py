@@ -20,11 +20,12 @@ from sqlalchemy import text
 
 import hivecrawl
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.visits import Answer, Lead, Ticket, Visit
+from hivecrawl.core.visits import Capture, Outlink, Visit
 from hivecrawl.crawling.plan import make_plan
-from hivecrawl.store.database import Database, crawl_row, open_store
+from hivecrawl.store.database import Database, crawl_row
 from hivecrawl.store.frontier.claims import Bounds
-from hivecrawl.store.frontier.node import Asker, Delivery, Frontier, Turn
+from hivecrawl.store.frontier.node import Asker, Batch, Frontier, Results
+from hivecrawl.store.opening import open_store
 from hivecrawl.store.postgres import schema_name
 
 CONNECTIONS, LATENCY, HOSTS, PAGES = 8, 0.25, 32, 60
@@ -84,13 +85,17 @@ def fill(store: Database, size: int) -> None:
             connection.execute(text(statement))
 
 
-def made_up_visit(ticket: Ticket, size: int) -> Visit:
+def made_up_visit(visit: Visit, size: int) -> Visit:
     """A page of 50 links, of which 5 are new to the frontier."""
-    chance, body = random.Random(ticket.url), page(ticket.url, 0, size)
+    chance, body = random.Random(visit.url), page(visit.url, 0, size)
     numbers = chance.choices(range(size), k=LINKS - 5) + chance.choices(range(size, 10**9), k=5)
-    leads = [Lead(f"http://h{n % FRONTIER_HOSTS}.test/{n}", Hop.LINK, True, "L") for n in numbers]
-    document = hivecrawl.extract(body, ticket.url, "text/html")
-    return Visit(ticket, Answer(200, [], body, time.time(), []), leads=leads, document=document)
+    outlinks = [
+        Outlink(f"http://h{n % FRONTIER_HOSTS}.test/{n}", Hop.LINK, True, "L") for n in numbers
+    ]
+    document = hivecrawl.extract(body, visit.url, "text/html")
+    visit.capture = Capture(200, [], body, time.time(), [])
+    visit.outlinks, visit.document = outlinks, document
+    return visit
 
 
 def frontier_costs(database: str, size: int) -> tuple[float, float, float]:
@@ -105,13 +110,13 @@ def frontier_costs(database: str, size: int) -> tuple[float, float, float]:
             stored = connection.execute(text("SELECT pg_total_relation_size('urls')")).scalar_one()
         claims, settles = [], []
         while len(claims) < ROUNDS:
-            turn, began = Turn(has_handed_in=True), time.perf_counter()
-            frontier.exchange(Delivery(), turn)
-            claims.append(1000 * (time.perf_counter() - began) / len(turn.tickets))
-            delivery = Delivery([made_up_visit(ticket, size) for ticket in turn.tickets])
+            batch, began = Batch(has_handed_in=True), time.perf_counter()
+            frontier.exchange(Results(), batch)
+            claims.append(1000 * (time.perf_counter() - began) / len(batch.visits))
+            results = Results([made_up_visit(visit, size) for visit in batch.visits])
             began = time.perf_counter()
-            frontier.hand_in(delivery, Turn())
-            settles.append(1000 * (time.perf_counter() - began) / len(turn.tickets))
+            frontier.hand_in(results, Batch())
+            settles.append(1000 * (time.perf_counter() - began) / len(batch.visits))
     return median(claims), median(settles), stored / size
 
 

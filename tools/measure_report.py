@@ -15,10 +15,10 @@ from playwright.sync_api import sync_playwright
 from sqlalchemy import Connection, insert, update
 
 from hivecrawl.core.pages import Document
-from hivecrawl.core.reasons import Rule
+from hivecrawl.core.reasons import Cause
 from hivecrawl.exports.report import write_report
 from hivecrawl.store import documents, schema
-from hivecrawl.store.database import open_store
+from hivecrawl.store.opening import open_store
 from hivecrawl.store.publishing import Run
 
 SKIPS_A_PAGE, WORDS_A_PAGE, LINKS_A_PAGE = 50, 1200, 20
@@ -36,8 +36,14 @@ def fill(connection: Connection, pages: int) -> None:
         depths += [depths[parent] + 1] if number else []
         row = {"queue": "", "level": 0, "rank": number, "hops": "L", "returned": False}
         via = f"https://example.org/page/{parent}" if number else None
-        page = row | {"url": url, "state": "written", "depth": depths[-1], "via": via, "rule": None}
-        skip = row | {"state": "passed", "depth": depths[-1] + 1, "via": url, "rule": Rule.SCOPE}
+        page = row | {
+            "url": url,
+            "state": "written",
+            "depth": depths[-1],
+            "via": via,
+            "cause": None,
+        }
+        skip = row | {"state": "passed", "depth": depths[-1] + 1, "via": url, "cause": Cause.SCOPE}
         skips = [
             skip | {"url": f"https://example.net/{'/'.join(chance.choices(words, k=3))}-{number}"}
             for _ in range(SKIPS_A_PAGE)

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from hivecrawl.core.pages import Choice, Document
+from hivecrawl.core.errors import UnreadableError
+from hivecrawl.core.pages import Choice, Document, Page
 from hivecrawl.core.urls.parts import clean, resolve
-from hivecrawl.extraction.read import read_page
+from hivecrawl.extraction.readers import read_page
 from hivecrawl.profiles.chain import make_document
 
 
@@ -27,6 +28,9 @@ def extract(
     if address is None:
         raise ValueError(f"url must be absolute, such as https://example.org/page, not {url!r}")
     choice = Choice(extractor, content_selector, drop_selector)
-    page = read_page(body, clean(address), content_type, choice)
+    try:
+        page = read_page(body, clean(address), content_type, choice)
+    except UnreadableError as error:
+        page = Page(clean(address), "html", content_type, reason=str(error))
     page.body = body
     return make_document(page)

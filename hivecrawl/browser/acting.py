@@ -7,7 +7,7 @@ from typing import Any
 from hivecrawl.browser.resources import Asked
 from hivecrawl.core.policy import actions
 from hivecrawl.core.policy.action_words import ACTION_NAMES
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 
 Call = dict[str, Any]  # the fields of a form or of a JSON object
@@ -39,7 +39,7 @@ def request_refusal(asked: Asked, signed_in: bool) -> Reason | None:
         sign = "with credentials, this POST is not known only to read"
     else:
         return None
-    return Reason(Rule.ACTION, sign)
+    return Reason(Cause.ACTION, sign)
 
 
 def _calls(body: bytes) -> list[Call]:

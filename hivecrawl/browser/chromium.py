@@ -9,8 +9,8 @@ from playwright.async_api import Browser, Error, Playwright, async_playwright
 from hivecrawl.browser.resources import Fetch, Rendered
 from hivecrawl.browser.tab import Tab
 from hivecrawl.core.errors import CrawlError
-from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.visits import Capture
 
 _TABS = 3
 _SECONDS_TO_CLOSE = 10
@@ -32,7 +32,7 @@ class Chromium:
         self._launch: asyncio.Task[Browser] | None = None
 
     async def render(
-        self, url: str, answer: Answer, fetch: Fetch, seconds: float
+        self, url: str, capture: Capture, fetch: Fetch, seconds: float
     ) -> Rendered | str | Reason:
         async with self._tabs:
             context = None
@@ -41,9 +41,9 @@ class Chromium:
                 context = await browser.new_context(
                     user_agent=self._user_agent, service_workers="block", accept_downloads=False
                 )
-                return await Tab(url, answer, fetch, seconds).run(context)
+                return await Tab(url, capture, fetch, seconds).run(context)
             except Error as error:
-                return Reason(Rule.UNREADABLE, f"in the browser: {error.message.splitlines()[0]}")
+                return Reason(Cause.UNREADABLE, f"in the browser: {error.message.splitlines()[0]}")
             finally:
                 if context:
                     with suppress(Error, TimeoutError):

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from hivecrawl.core import limits
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.visits import Capture
 
 _CACHED_BYTES = 32 * limits.MIB
 
@@ -28,28 +28,28 @@ class Rendered(NamedTuple):
     def refusal(self, url: str, was_rendered_before: bool) -> Reason | None:
         """An app whose server fails shows an error, which must not pass for its content."""
         for asked, reason in self.failures.items():
-            is_own = host_key(asked) == host_key(url) and reason.rule != Rule.TIMEOUT
+            is_own = host_key(asked) == host_key(url) and reason.cause != Cause.TIMEOUT
             if self.is_scant or (is_own and was_rendered_before):
-                return Reason(Rule.UNREADABLE, f"it needs {asked}, which gave {reason}")
+                return Reason(Cause.UNREADABLE, f"it needs {asked}, which gave {reason}")
         return self.withheld
 
 
 # The second argument is to be called once the request has its turn.
-Fetch = Callable[[Asked, Callable[[], None]], Awaitable[Answer | Reason]]
+Fetch = Callable[[Asked, Callable[[], None]], Awaitable[Capture | Reason]]
 
 
 class ScriptCache:
     """A site's pages share their scripts, and every request for one costs the delay."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, str], Answer] = {}
+        self._captures: dict[tuple[str, str], Capture] = {}
 
-    def get(self, key: tuple[str, str]) -> Answer | None:
-        if answer := self._answers.pop(key, None):
-            self._answers[key] = answer
-        return answer
+    def get(self, key: tuple[str, str]) -> Capture | None:
+        if capture := self._captures.pop(key, None):
+            self._captures[key] = capture
+        return capture
 
-    def put(self, key: tuple[str, str], answer: Answer) -> None:
-        self._answers[key] = answer
-        while sum(len(kept.body) + 1024 for kept in self._answers.values()) > _CACHED_BYTES:
-            del self._answers[next(iter(self._answers))]
+    def put(self, key: tuple[str, str], capture: Capture) -> None:
+        self._captures[key] = capture
+        while sum(len(kept.body) + 1024 for kept in self._captures.values()) > _CACHED_BYTES:
+            del self._captures[next(iter(self._captures))]

@@ -10,8 +10,8 @@ from playwright.async_api import BrowserContext, Error, Page, Route
 from hivecrawl.browser.resources import Asked, Fetch, Rendered
 from hivecrawl.core import limits
 from hivecrawl.core.policy.captures import status_reason
-from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.visits import Capture
 
 _FETCHED_TYPES = ("script", "xhr", "fetch")
 _METHODS = ("GET", "HEAD", "POST")
@@ -33,8 +33,8 @@ def _has_settled(length: int, text_still: float, network_still: float) -> bool:
 
 
 class Tab:
-    def __init__(self, url: str, answer: Answer, fetch: Fetch, seconds: float) -> None:
-        self._url, self._answer, self._fetch, self._seconds = url, answer, fetch, seconds
+    def __init__(self, url: str, capture: Capture, fetch: Fetch, seconds: float) -> None:
+        self._url, self._capture, self._fetch, self._seconds = url, capture, fetch, seconds
         self._page: Page | None = None
         self._has_begun = False
         self._destination: str | None = None
@@ -54,7 +54,7 @@ class Tab:
             while not (work.done() or self._destination):
                 if self._age > self._seconds + _GRACE_SECONDS:
                     detail = f"its scripts did not finish within {self._seconds:g} s"
-                    return Reason(Rule.TIMEOUT, detail)
+                    return Reason(Cause.TIMEOUT, detail)
                 before = clock()
                 await asyncio.wait([work], timeout=_LOOK_SECONDS)
                 self._age += 0 if self._at_gates else clock() - before
@@ -95,7 +95,7 @@ class Tab:
         request = route.request
         if not self._has_begun:
             self._has_begun = True
-            await _fulfill(route, self._answer)
+            await _fulfill(route, self._capture)
             return
         is_main = self._page and request.frame == self._page.main_frame
         if is_main and request.method == "GET":
@@ -121,9 +121,9 @@ class Tab:
             self._at_gates.discard(place)
         if isinstance(outcome, Reason):
             self._failures |= {request.url: outcome} if outcome.is_failure else {}
-            if outcome.rule == Rule.ACTION:
+            if outcome.cause == Cause.ACTION:
                 detail = f"it is empty without {request.url.partition('?')[0]}: {outcome.detail}"
-                self._withheld = self._withheld or Reason(Rule.UNREADABLE, detail)
+                self._withheld = self._withheld or Reason(Cause.UNREADABLE, detail)
             await route.abort()
             return
         if outcome.status == 429 or outcome.status >= 500:
@@ -131,6 +131,6 @@ class Tab:
         await _fulfill(route, outcome)
 
 
-async def _fulfill(route: Route, answer: Answer) -> None:
-    headers = {n: value for n, value in answer.headers if n.lower() not in _FRAMING_HEADERS}
-    await route.fulfill(status=answer.status, headers=headers, body=answer.body)
+async def _fulfill(route: Route, capture: Capture) -> None:
+    headers = {n: value for n, value in capture.headers if n.lower() not in _FRAMING_HEADERS}
+    await route.fulfill(status=capture.status, headers=headers, body=capture.body)

@@ -62,7 +62,7 @@ def show_plan(given: dict[str, Any], defaults: dict[str, Any]) -> None:
 
     seeding = Seeding(make_plan(given, defaults))
     while (batch := seeding.next_batch()).size:
-        for lead in batch.leads[: batch.size]:
-            print(f"{lead.url}  # {lead.refusal}" if lead.refusal else lead.url)
+        for outlink in batch.outlinks[: batch.size]:
+            print(f"{outlink.url}  # {outlink.refusal}" if outlink.refusal else outlink.url)
     # As comments, so that the output is itself a seed file.
     sys.stdout.writelines(f"# scope {line}\n" for line in seeding.scope.describe())

@@ -10,16 +10,18 @@ import typer
 
 from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import stored_crawl
-from hivecrawl.core.reasons import printable
 from hivecrawl.core.summary import counted
+from hivecrawl.core.text import safe_line
 
 
 def status(project: Project, database: DatabaseUrl = None) -> None:
     """Show how far a crawl has come, also while it runs."""
-    from hivecrawl.store.status import status_lines
+    from hivecrawl.cli.wording import status_lines
+    from hivecrawl.store import queries
 
     with stored_crawl(project, database) as connection:
-        print(*map(printable, status_lines(connection)), sep="\n")
+        lines = status_lines(queries.status(connection), queries.count(connection))
+    print(*map(safe_line, lines), sep="\n")
 
 
 def why(
@@ -28,17 +30,17 @@ def why(
     database: DatabaseUrl = None,
 ) -> None:
     """Show the way from a seed to a URL, and the rule that took or skipped it."""
+    from hivecrawl.cli.wording import unseen_lines, way_lines
     from hivecrawl.core.urls.seeds import locate, make_seed
-    from hivecrawl.store.frontier.ending import find_entry
-    from hivecrawl.store.why import explain, explain_unseen
+    from hivecrawl.store import queries
 
     with stored_crawl(project, database) as connection:
-        entry = find_entry(connection, url)
-        if entry is None:
+        if not (way := queries.way_to(connection, url)):
             url = make_seed(locate(url, Path.cwd())).url
-            entry = find_entry(connection, url)
-        lines = explain(connection, entry) if entry else explain_unseen(connection, url)
-        print(*map(printable, lines), sep="\n")
+            way = queries.way_to(connection, url)
+        state, history = queries.status(connection), queries.history(connection, url)
+    lines = way_lines(way, state) if way else unseen_lines(url, history, state)
+    print(*map(safe_line, lines), sep="\n")
 
 
 def changes(
@@ -87,7 +89,7 @@ def prune(
 ) -> None:
     """Delete older versions of pages. The documents and the list of changes stay."""
     from hivecrawl.store import changes
-    from hivecrawl.store.database import database_for, open_store
+    from hivecrawl.store.opening import database_for, open_store
 
     address = database_for(project, database)
     open_store(project, address, write=False).close()  # a mistyped name must not make a project

@@ -7,8 +7,8 @@ import typer
 
 from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import stored_crawl
-from hivecrawl.core.reasons import printable
 from hivecrawl.core.summary import counted
+from hivecrawl.core.text import safe_line
 from hivecrawl.exports.atomic import STANDARD_OUTPUT, whole_file, whole_folder
 
 app = typer.Typer(no_args_is_help=True, help="Write a stored crawl in another form.")
@@ -60,5 +60,5 @@ def warc(project: Project, output: OutputFile, database: DatabaseUrl = None) -> 
 
 
 def _tell(number: int, noun: str, output: str) -> None:
-    place = "standard output" if output == STANDARD_OUTPUT else printable(output)
+    place = "standard output" if output == STANDARD_OUTPUT else safe_line(output)
     print(f"Wrote {counted(number, noun)} to {place}.", file=sys.stderr)

@@ -13,8 +13,8 @@ from hivecrawl.cli import export
 from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import stored_crawl
 from hivecrawl.core.errors import HivecrawlError, OptionError
-from hivecrawl.core.reasons import printable
 from hivecrawl.core.summary import counted
+from hivecrawl.core.text import safe_line
 
 Source = Annotated[
     str | None,
@@ -93,7 +93,7 @@ def search(
 ) -> None:
     """Find the sections of a project's pages that best match some words."""
     from hivecrawl.search.project import search_crawl
-    from hivecrawl.store.database import database_for
+    from hivecrawl.store.opening import database_for
 
     folder = None if database_for(project, database) else Path(project).expanduser()
     with stored_crawl(project, database) as connection:
@@ -103,7 +103,7 @@ def search(
         raise typer.Exit(1)
     for hit in hits:
         lines = (hit.url, f"  {' > '.join(hit.headings) or hit.title}", f"  {hit.snippet}")
-        text = "\n".join(map(printable, lines)) + "\n\n"
+        text = "\n".join(map(safe_line, lines)) + "\n\n"
         sys.stdout.buffer.write((_json_line(hit._asdict()) if as_json else text).encode())
     sys.stdout.flush()
 

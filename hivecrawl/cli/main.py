@@ -1,5 +1,6 @@
 """The commands, and how their errors reach the user."""
 
+import logging
 import os
 import sys
 from typing import Annotated
@@ -8,8 +9,8 @@ import typer
 
 from hivecrawl.cli import crawl, explain, export, extract, index, mirror, report, serve
 from hivecrawl.cli.flags import respell
-from hivecrawl.core.errors import HivecrawlError, OptionError
-from hivecrawl.core.reasons import printable
+from hivecrawl.core.errors import TRACEBACKS, HivecrawlError, OptionError
+from hivecrawl.core.text import safe_line
 from hivecrawl.core.version import VERSION
 
 app = typer.Typer(
@@ -50,6 +51,11 @@ def _options(
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if "--debug" in arguments:
+        logger = logging.getLogger(TRACEBACKS)
+        logger.setLevel(logging.DEBUG)
+        logger.addHandler(logging.StreamHandler())
+        logger.propagate = False
     try:
         app(respell([word for word in arguments if word != "--debug"]), prog_name="hivecrawl")
     except BrokenPipeError:  # the reader, such as head, has had enough
@@ -60,5 +66,5 @@ def main() -> None:
             raise
         is_expected = isinstance(error, HivecrawlError | OSError)
         message = str(error) if is_expected else f"{error!r} (--debug shows the traceback)"
-        print(f"error: {printable(message)}", file=sys.stderr)
+        print(f"error: {safe_line(message)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, OptionError) else 1)

@@ -13,8 +13,8 @@ from hivecrawl.cli.running import UrlArguments, Verbosity, VerbosityFlag, conclu
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import make_options
 from hivecrawl.core.options.presets import MIRROR_DEFAULTS
-from hivecrawl.core.reasons import printable
 from hivecrawl.core.summary import Summary, counted
+from hivecrawl.core.text import safe_line
 
 EXAMPLES = """\
 Examples:
@@ -63,7 +63,7 @@ def _save_files(project: str, summary: Summary, started_at: float) -> None:
         saved = write_mirror(connection, folder, summary.options.drop_query)
     # Only now, so that a reader who leaves early, such as head, does not cut the mirror short.
     for file in saved:
-        sys.stdout.buffer.write(f"{printable(file.url)}\t{printable(str(file.path))}\n".encode())
+        sys.stdout.buffer.write(f"{safe_line(file.url)}\t{safe_line(str(file.path))}\n".encode())
     sys.stdout.flush()
     copies = [file for file in saved if file.is_copy]
     cached = sum(file.fetched_at < started_at for file in copies)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 @contextmanager
 def stored_crawl(project: str, database: str | None) -> Iterator["Connection"]:
     """One consistent view, even while a crawl writes."""
-    from hivecrawl.store.database import database_for, open_store
+    from hivecrawl.store.opening import database_for, open_store
 
     address = database_for(project, database)
     with open_store(project, address, write=False) as store, store.snapshot() as connection:

@@ -1,5 +1,7 @@
 """Errors whose message is written for the user."""
 
+TRACEBACKS = "hivecrawl.tracebacks"  # the logger for errors that cost only a page
+
 
 class HivecrawlError(Exception):
     """Shown as one line, with no traceback."""
@@ -19,6 +21,10 @@ class NoCrawlError(StoreError):
 
 class StoreUnavailableError(StoreError):
     """The database does not answer now, but may later."""
+
+
+class UnreadableError(ValueError):
+    """A body is damaged, or past a limit. Any other error in a reader is a bug."""
 
 
 class CrawlError(HivecrawlError):

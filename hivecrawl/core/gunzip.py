@@ -2,6 +2,8 @@
 
 import zlib
 
+from hivecrawl.core.errors import UnreadableError
+
 MAGIC = b"\x1f\x8b"
 
 
@@ -16,11 +18,11 @@ def gunzip(data: bytes, most_bytes: int) -> bytes:
         try:
             body += member.decompress(data, most_bytes + 1 - len(body))
         except zlib.error as error:
-            raise ValueError(f"its gzip data is damaged ({error})") from None
+            raise UnreadableError(f"its gzip data is damaged ({error})") from None
         if len(body) > most_bytes:
             raise TooLargeError
         if not member.eof:
-            raise ValueError("its gzip data is cut short")
+            raise UnreadableError("its gzip data is cut short")
         data = member.unused_data
         if not data.startswith(MAGIC):
             return bytes(body)

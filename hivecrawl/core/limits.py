@@ -7,6 +7,7 @@ REDIRECTS = 20
 LINKS_ON_A_PAGE = 100_000  # to different URLs
 ANCHORS_ON_A_PAGE = 500_000  # counted in the bytes, before the page is parsed
 TAGS_ON_A_PAGE = 4_000_000
+READING_SECONDS = 20  # and more by the size of the body; see the table of readers
 WORKER_BYTES = 2048 * MIB
 SITEMAP_BYTES = 50 * MIB  # the most that the sitemaps protocol allows
 SEED_FILE_BYTES = 256 * MIB
@@ -24,8 +25,3 @@ PATH_REPEATS = 3
 CALENDAR_STEPS = 24
 NESTING = 8  # of frames, embeds and sitemaps, which cost no depth
 PROMPT_FURTHER_PAGES = 10  # later ones wait until the rest of their host is done
-
-
-def reading_seconds(body_bytes: int) -> float:
-    """How long a worker may take over one body."""
-    return 20 + 5 * body_bytes / MIB

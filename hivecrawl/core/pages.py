@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 Format = Literal["html", "text", "markdown"]
 ContentKind = Literal["specification", "article", "page"]
+Record = dict[str, Any]  # a Document as JSON data
 
 METADATA_KEYS = ("author", "published", "language", "description", "site", "canonical")
 
@@ -59,8 +60,8 @@ class Page:
     is_article: bool = False
     needs_scripts: bool = False  # an empty shell until JavaScript runs
     reason: str = ""  # why `markdown` is empty
-    stands_in: str = ""  # the Rule for a page that only takes another's place, as a sign-in form
-    is_past_limit: bool = False  # it was not read at all, and `reason` names the limit
+    stands_in: str = ""  # the Cause for a page that only takes another's place, as a sign-in form
+    kind: Literal["page", "list", "asset"] = "page"  # a list only names URLs; an asset is stored
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,12 +4,12 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
-_LONGEST_DETAIL = 3000
+from hivecrawl.core.text import safe_line
+
 _LOGIN = re.compile(r"(?<![a-z])((user)?(log|sign)[-_]?[io]n|sso|o?auth)(?![a-z])", re.IGNORECASE)
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Rule(StrEnum):
+class Cause(StrEnum):
     """The values are stored in projects, so they never change."""
 
     # A link that is not followed
@@ -33,6 +33,7 @@ class Rule(StrEnum):
     EMPTY = "no content"
     NEEDS_SCRIPTS = "needs JavaScript"
     DUPLICATE = "duplicate"
+    DROPPED = "dropped by a component"
     # An earlier document that a run did not write
     MOVED = "moved"
     UNLINKED = "no longer linked"
@@ -57,87 +58,86 @@ class Rule(StrEnum):
     GIVEN_UP = "host given up"
     UNREADABLE = "unreadable"
     INTERNAL = "internal error"
+    PROFILE = "profile error"
     STALE = "stale"
 
 
-ABSENCES = frozenset({Rule.GONE, Rule.SAYS_GONE, Rule.FORBIDDEN})
+ABSENCES = frozenset({Cause.GONE, Cause.SAYS_GONE, Cause.FORBIDDEN})
 FAILURES = ABSENCES | frozenset(
     {
-        Rule.SIGN_IN,
-        Rule.CONSENT,
-        Rule.BOT_CHECK,
-        Rule.MAINTENANCE,
-        Rule.REPEATED,
-        Rule.STATUS,
-        Rule.NETWORK,
-        Rule.TIMEOUT,
-        Rule.TOO_LARGE,
-        Rule.REDIRECTS,
-        Rule.NO_ROBOTS,
-        Rule.GIVEN_UP,
-        Rule.UNREADABLE,
-        Rule.INTERNAL,
-        Rule.STALE,
+        Cause.SIGN_IN,
+        Cause.CONSENT,
+        Cause.BOT_CHECK,
+        Cause.MAINTENANCE,
+        Cause.REPEATED,
+        Cause.STATUS,
+        Cause.NETWORK,
+        Cause.TIMEOUT,
+        Cause.TOO_LARGE,
+        Cause.REDIRECTS,
+        Cause.NO_ROBOTS,
+        Cause.GIVEN_UP,
+        Cause.UNREADABLE,
+        Cause.INTERNAL,
+        Cause.PROFILE,
+        Cause.STALE,
     }
 )
 
 ADVICE: dict[str, str] = {
-    Rule.NOT_IN_CONTENT: "links=all follows menus too",
-    Rule.LINK_PATTERN: "change or drop link_pattern",
-    Rule.SCOPE: "widen scope, or add the URL to accept",
-    Rule.EXCLUDE: "change or drop exclude",
-    Rule.NOFOLLOW: "robots=false ignores it, on a site that you may crawl",
-    Rule.FEED: "sitemaps=true reads feeds",
-    Rule.MAX_DEPTH: "raise max_depth",
-    Rule.MAX_PAGINATION: "raise max_pagination",
-    Rule.TRAP: "give the URL as a seed",
-    Rule.ACTION: "give the URL as a seed, if it only reads",
-    Rule.ROBOTS: "robots=false ignores it, on a site that you may crawl",
-    Rule.PRIVATE: "name the host as a seed or in accept",
-    Rule.NOT_STORED: "run again without offline",
-    Rule.TYPE: "hivecrawl mirror saves files of any type",
-    Rule.NOINDEX: "robots=false ignores it, on a site that you may crawl",
-    Rule.EMPTY: "content_selector names the content",
-    Rule.NEEDS_SCRIPTS: "render=auto runs the page in a browser (needs the extra `browser`)",
-    Rule.SAYS_GONE: "mend the link; content_selector takes such a page as it is",
-    Rule.FORBIDDEN: "headers can carry the cookie or token of a user who may read it",
-    Rule.SIGN_IN: "sign in with a browser, and give its current cookie in headers",
-    Rule.CONSENT: "answer the form in a browser, and give the cookie that it sets in headers",
-    Rule.BOT_CHECK: "ask the site's owner to admit your user_agent, or raise delay_ms",
-    Rule.MAINTENANCE: "run again when the site is back",
-    Rule.REPEATED: "open it in a browser; if it is a real page, give one of its URLs as a seed",
-    Rule.TIMEOUT: "raise timeout",
-    Rule.TOO_LARGE: "raise max_mb",
+    Cause.NOT_IN_CONTENT: "links=all follows menus too",
+    Cause.LINK_PATTERN: "change or drop link_pattern",
+    Cause.SCOPE: "widen scope, or add the URL to accept",
+    Cause.EXCLUDE: "change or drop exclude",
+    Cause.NOFOLLOW: "robots=false ignores it, on a site that you may crawl",
+    Cause.FEED: "sitemaps=true reads feeds",
+    Cause.MAX_DEPTH: "raise max_depth",
+    Cause.MAX_PAGINATION: "raise max_pagination",
+    Cause.TRAP: "give the URL as a seed",
+    Cause.ACTION: "give the URL as a seed, if it only reads",
+    Cause.ROBOTS: "robots=false ignores it, on a site that you may crawl",
+    Cause.PRIVATE: "name the host as a seed or in accept",
+    Cause.NOT_STORED: "run again without offline",
+    Cause.TYPE: "hivecrawl mirror saves files of any type",
+    Cause.NOINDEX: "robots=false ignores it, on a site that you may crawl",
+    Cause.EMPTY: "content_selector names the content",
+    Cause.NEEDS_SCRIPTS: "render=auto runs the page in a browser (needs the extra `browser`)",
+    Cause.SAYS_GONE: "mend the link; content_selector takes such a page as it is",
+    Cause.FORBIDDEN: "headers can carry the cookie or token of a user who may read it",
+    Cause.SIGN_IN: "sign in with a browser, and give its current cookie in headers",
+    Cause.CONSENT: "answer the form in a browser, and give the cookie that it sets in headers",
+    Cause.BOT_CHECK: "ask the site's owner to admit your user_agent, or raise delay_ms",
+    Cause.MAINTENANCE: "run again when the site is back",
+    Cause.REPEATED: "open it in a browser; if it is a real page, give one of its URLs as a seed",
+    Cause.INTERNAL: "--debug shows the traceback",
+    Cause.PROFILE: "--debug shows the traceback",
+    Cause.TIMEOUT: "raise timeout",
+    Cause.TOO_LARGE: "raise max_mb",
 }
 
 
-def advice_for(rule: str | None, url: str) -> str | None:
+def advice_for(cause: str | None, url: str) -> str | None:
     """A login is closed to robots too, but lifting that is no way in."""
-    is_login = rule in (Rule.ROBOTS, Rule.NOINDEX) and _LOGIN.search(url)
-    return ADVICE.get(Rule.SIGN_IN if is_login else rule or "")
+    is_login = cause in (Cause.ROBOTS, Cause.NOINDEX) and _LOGIN.search(url)
+    return ADVICE.get(Cause.SIGN_IN if is_login else cause or "")
 
 
 class Reason(NamedTuple):
-    rule: Rule
+    cause: Cause
     detail: str = ""
 
     @property
     def is_failure(self) -> bool:
-        return self.rule in FAILURES
+        return self.cause in FAILURES
 
     @property
     def leaves_doubt(self) -> bool:
         """It is a failure that says nothing of the page, so an earlier copy still holds."""
-        return self.is_failure and self.rule not in ABSENCES
+        return self.is_failure and self.cause not in ABSENCES
 
     def __str__(self) -> str:
-        return describe(self.rule, self.detail)
+        return describe(self.cause, self.detail)
 
 
-def describe(rule: str, detail: str | None) -> str:
-    return printable(f"{rule}: {detail}" if detail else str(rule))
-
-
-def printable(text: str) -> str:
-    """One bounded line that is safe on a terminal and in a database, whatever a server sent."""
-    return _UNPRINTABLE.sub(" ", text[:_LONGEST_DETAIL])
+def describe(cause: str, detail: str | None) -> str:
+    return safe_line(f"{cause}: {detail}" if detail else str(cause))

@@ -1,10 +1,13 @@
 """How a crawl went, as data and in words."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 
 from hivecrawl.core.options.model import Options
+from hivecrawl.core.policy.health import Setback
 from hivecrawl.core.policy.manuals import parent_folder
-from hivecrawl.core.reasons import ADVICE, Rule, printable
+from hivecrawl.core.reasons import ADVICE, Cause, advice_for
+from hivecrawl.core.text import safe_line
 
 _HOSTS_NAMED = 20
 
@@ -20,9 +23,9 @@ class Tally:
     failures: dict[str, int] = field(default_factory=dict)  # by rule
     skips: dict[str, int] = field(default_factory=dict)
     sources: dict[str, int] = field(default_factory=dict)  # of the answers that were used
-    failure_examples: list[str] = field(default_factory=list)
-    stale_examples: list[str] = field(default_factory=list)
-    first_setback: str | None = None
+    failure_examples: list[Setback] = field(default_factory=list)
+    stale_examples: list[Setback] = field(default_factory=list)
+    first_setback: Setback | None = None
     asset_hosts: list[str] = field(default_factory=list)  # out of scope, though pages embed them
     failure: str | None = None  # why the finished run was not believed
     is_unpublished: bool = False
@@ -31,7 +34,11 @@ class Tally:
     def no_documents(self) -> str | None:
         if self.documents or self.files:
             return None
-        return f"no documents: {self.first_setback}" if self.first_setback else "no documents"
+        if self.first_setback is None:
+            return "no documents"
+        url, reason = self.first_setback
+        told = (f"no documents: {url}: {reason}", advice_for(reason.cause, url))
+        return "; ".join(filter(None, told))
 
 
 @dataclass
@@ -44,7 +51,8 @@ class Summary:
     stopped_by: str | None = None  # Scrapy's reason, when the crawl did not run to its end
     error: str | None = None
     outputs: list[str] = field(default_factory=list)
-    written: int = 0  # records passed on to the outputs
+    written: int = 0  # records that reached the outputs
+    dropped: int = 0  # records that the user's item pipelines kept from them
     last_page: str = ""
 
     @property
@@ -68,16 +76,19 @@ class Summary:
 
     def progress(self, in_flight: int) -> str:
         most = f" of at most {self.options.max_pages:,}" if self.options.max_pages else ""
-        return printable(f"{self.taken:,}{most} pages, {in_flight} on their way  {self.last_page}")
+        return safe_line(f"{self.taken:,}{most} pages, {in_flight} on their way  {self.last_page}")
 
     def lines(self) -> list[str]:
         if self.tally is None:
             return []
-        lines = [*figures(self.tally), *self._ending(self.tally), *self.outputs]
-        return [printable(line) for line in lines]
+        tally = replace(self.tally, documents=self.tally.documents - self.dropped)
+        lines = [*figures(tally), *self._ending(tally), *self.outputs]
+        return [safe_line(line) for line in lines]
 
     def _ending(self, tally: Tally) -> list[str]:
         options, lines = self.options, []
+        if self.dropped:
+            lines.append(f"Item pipelines dropped {counted(self.dropped, 'more record')}.")
         if self.start in ("resumed", "extended") and self.is_complete:
             lines.append("Carried on from an earlier run, whose pages were not fetched again.")
         waiting = counted(tally.waiting, "URL") + (" and more seeds" if tally.seeds_unread else "")
@@ -95,7 +106,7 @@ class Summary:
         if tally.too_deep:
             deeper = counted(tally.too_deep, "URL")
             lines.append(f"Limited by max_depth={options.max_depth} with {deeper} waiting deeper.")
-        is_alone = tally.documents == 1 and Rule.SCOPE in tally.skips
+        is_alone = tally.documents == 1 and Cause.SCOPE in tally.skips
         if options.scope == "path" and is_alone and self.last_page:
             parent = parent_folder(self.last_page)
             lines.append(f"scope=path left one page; to take its neighbours, start from {parent}")
@@ -106,12 +117,12 @@ def figures(tally: Tally) -> list[str]:
     failed, skipped = sum(tally.failures.values()), sum(tally.skips.values())
     lines = [f"{counted(tally.documents, 'document')}, {failed:,} failed, {skipped:,} skipped."]
     if tally.failures:
-        lines.append(f"Failed: {_by_rule(tally.failures)}.")
-        lines += [f"  {example}" for example in tally.failure_examples]
+        lines.append(f"Failed: {_by_cause(tally.failures)}.")
+        lines += [f"  {url}: {reason}" for url, reason in tally.failure_examples]
     if tally.skips:
-        lines.append(f"Skipped: {_by_rule(tally.skips)}.")
-    if shells := tally.skips.get(Rule.NEEDS_SCRIPTS):
-        advice = ADVICE[Rule.NEEDS_SCRIPTS]
+        lines.append(f"Skipped: {_by_cause(tally.skips)}.")
+    if shells := tally.skips.get(Cause.NEEDS_SCRIPTS):
+        advice = ADVICE[Cause.NEEDS_SCRIPTS]
         lines.append(f"{counted(shells, 'page')} empty until JavaScript runs; {advice}.")
     sources = {"cache": "from the cache", "revalidated": "unchanged", "network": "downloaded"}
     if set(tally.sources) - {"network"}:
@@ -119,7 +130,7 @@ def figures(tally: Tally) -> list[str]:
         lines.append(f"Responses: {', '.join(parts)}.")
     if stale := tally.sources.get("stale"):
         lines.append(f"Stale: {stale:,} kept from an earlier run, because the server failed.")
-        lines += [f"  {example}" for example in tally.stale_examples]
+        lines += [f"  {url}: {reason.detail or reason}" for url, reason in tally.stale_examples]
     if hosts := tally.asset_hosts:
         more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
         named = ", ".join(hosts[:_HOSTS_NAMED]) + more
@@ -127,9 +138,19 @@ def figures(tally: Tally) -> list[str]:
     return lines
 
 
+def run_line(run: int, state: str, started_at: float, finished_at: float | None) -> str:
+    again = "; the same command carries on" if state == "interrupted" else ""
+    end = f" {_moment(finished_at)}" if finished_at else again
+    return f"Run {run}, started {_moment(started_at)}, {state}{end}."
+
+
+def _moment(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _by_rule(counts: dict[str, int]) -> str:
-    return ", ".join(f"{number:,} {rule}" for rule, number in counts.items())
+def _by_cause(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {cause}" for cause, number in counts.items())

@@ -1,10 +1,15 @@
-"""Put plain text into Markdown so that it reads as it was typed."""
+"""The one cleaner of crawled text, and plain text as Markdown that reads as it was typed."""
 
 import re
 
-_TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\))")
+_TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x00\x07\x1b\n]*+(?:\x07|\x1b\\))")
 _LINE_END = re.compile(r"\r\n?|[\x0b\x85\u2028\u2029]")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+# The later ranges reorder what is displayed, and stray surrogates cannot be written as UTF-8.
+_CONTROLS = r"\x01-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff"
+_CONTROL = re.compile(rf"[\x00{_CONTROLS}]")
+_UNCLEAN = re.compile(rf"[\x00\x0b-\r\u2028\u2029{_CONTROLS}]")
+_INVISIBLE = re.compile(rf"(?!\s)[{_CONTROLS}\xad\u200b]")
+_LONGEST_LINE = 3000
 _INLINE_MARK = re.compile(
     r"`|\\(?=[!-/:-@\[-`{-~]|$)|<(?=\S)|&(?=#?\w{1,32};)|~(?:(?=~)|(?<=\S~)(?!\w)|(?<=~~))"
     r"|[(:](?<=\].)"  # brackets alone make no link, so citations such as [1] stay bare
@@ -14,14 +19,29 @@ _INLINE_MARK = re.compile(
 _BLOCK_MARK = re.compile(r"(?=#{1,6}(?:\s|$)|>|[-+](?:\s|$)|[-=|:\s]+$)|\d{1,9}(?=[.)](?:\s|$))")
 
 
-def printable(text: str, form_feed: str = "\n") -> str:
+def without_controls(text: str, form_feed: str = "\n") -> str:
     """Without terminal escapes and control characters; every line ends in a line feed."""
+    if not _UNCLEAN.search(text):
+        return text
     text = _LINE_END.sub("\n", _TERMINAL_ESCAPE.sub("", text))
     return _CONTROL.sub("", text).replace("\f", form_feed)
 
 
+def squeeze(text: str) -> str:
+    """Single spaces, and nothing invisible but NUL, with which the Markdown writer marks places."""
+    text = " ".join(text.split())
+    if text.replace("\0", "").isprintable():
+        return text
+    return " ".join(_INVISIBLE.sub("", _TERMINAL_ESCAPE.sub("", text)).split())
+
+
 def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
+    return squeeze(text.replace("\0", ""))
+
+
+def safe_line(text: str) -> str:
+    """A bounded line for a terminal or a database, whatever a server sent. It keeps its indent."""
+    return without_controls(text[:_LONGEST_LINE]).replace("\n", " ").replace("\t", " ")
 
 
 def escape_inline(text: str) -> str:

@@ -1,11 +1,8 @@
 """Whether two records of one URL are the same version of its document."""
 
 import json
-from typing import Any
 
-from hivecrawl.core.pages import METADATA_KEYS
-
-Record = dict[str, Any]
+from hivecrawl.core.pages import METADATA_KEYS, Record
 
 _COMPARED = ("content_hash", "profile", "format", "content_kind")
 

@@ -1,18 +1,20 @@
-"""The plain data that travels from the frontier to a server and back."""
+"""A visit is one URL on its way from the frontier to a server and back."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from hivecrawl.core.pages import Choice, Document, Hop, Page
+from hivecrawl.core.pages import Document, Hop, Page
 from hivecrawl.core.reasons import Reason
 
 HeaderPairs = list[tuple[str, str]]
 
-# Where a visit's answer came from.
+# Where a visit's capture came from.
 Source = Literal["network", "cache", "revalidated", "stale"]
 
 
-class Answer(NamedTuple):
+class Capture(NamedTuple):
+    """An HTTP response, as plain data."""
+
     status: int
     headers: HeaderPairs
     body: bytes
@@ -37,49 +39,18 @@ class AddedSeed(NamedTuple):
     typed: bool = False  # given by the user, not by a site
 
 
-class Job(NamedTuple):
-    """A body for a worker to read."""
-
-    body: bytes
-    url: str
-    content_type: str | None
-    choice: Choice
-    hops: str
-    assets: bool
-
-
-class Reading(NamedTuple):
-    """What a worker made of a body. A list only names URLs, and an asset is only stored."""
-
-    kind: Literal["page", "list", "asset"]
-    page: Page
-
-
 class Stored(NamedTuple):
-    answer: Answer  # has its body only when there is no reading to reuse
-    reading: Reading | None
+    """What a project last knew to be at a URL."""
+
+    capture: Capture  # has its body only when there is no page to reuse
+    page: Page | None
     checked_at: float
     is_stale: bool = False  # the last attempt to check it failed
     credentials: str = ""  # stands for the user's secrets that were sent for it
 
 
-class Ticket(NamedTuple):
-    """A URL that the frontier has handed out."""
-
-    url: str
-    queue: str = ""
-    level: int = 0
-    rank: int = 0
-    depth: int = 0
-    hops: str = ""  # from the last ordinary link on; empty for a seed
-    referrer: str | None = None
-    returned: bool = False  # a redirect has led back to it
-    holds: int = 0  # times that it was put off
-    stored: Stored | None = None
-
-
 @dataclass(slots=True)
-class Lead:
+class Outlink:
     """A link on its way to a verdict."""
 
     url: str
@@ -90,30 +61,42 @@ class Lead:
     taken_by: str = ""  # the scope's rule that let it in
 
 
-@dataclass(slots=True, repr=False)
+@dataclass(slots=True, repr=False, eq=False)
 class Visit:
-    """All that came of one ticket."""
-
-    ticket: Ticket
-    answer: Answer | None = None
+    # From the frontier
+    url: str
+    queue: str = ""
+    level: int = 0
+    rank: int = 0
+    depth: int = 0
+    hops: str = ""  # from the last ordinary link on; empty for a seed
+    referrer: str | None = None
+    returned: bool = False  # a redirect has led back to it
+    holds: int = 0  # times that it was put off
+    stored: Stored | None = None
+    # From the server
+    capture: Capture | None = None
     source: Source = "network"
-    reading: Reading | None = None
-    leads: list[Lead] = field(default_factory=list)
+    failure: Reason | None = None  # why a stale capture stands in
+    other_capture: Capture | None = None  # to store: one that failed, or that was then rendered
+    # From the worker, the pipelines and the middlewares
+    page: Page | None = None
+    outlinks: list[Outlink] = field(default_factory=list)
+    nofollow: Reason | None = None
     new_seed: AddedSeed | None = None
     document: Document | None = None
     reason: Reason | None = None  # why there is no document
-    failure: Reason | None = None  # why a stale answer stands in
-    other_answer: Answer | None = None  # to store: one that failed, or that was then rendered
+    is_withheld: bool = False  # a pipeline took text out of it, which its capture still has
     is_put_off: bool = False  # its failure may pass, so it is to be tried again later
 
     @property
-    def redirect(self) -> Lead | None:
-        return self.leads[0] if self.leads and self.leads[0].hop == Hop.REDIRECT else None
+    def redirect(self) -> Outlink | None:
+        return self.outlinks[0] if self.outlinks and self.outlinks[0].hop == Hop.REDIRECT else None
 
     @property
     def is_stale(self) -> bool:
-        stored = self.ticket.stored
+        stored = self.stored
         return self.source == "stale" or bool(self.source == "cache" and stored and stored.is_stale)
 
     def __repr__(self) -> str:
-        return f"<Visit {self.ticket.url}>"
+        return f"<Visit {self.url}>"

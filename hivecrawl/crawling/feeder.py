@@ -9,19 +9,20 @@ from functools import partial
 from typing import TypeVar
 
 from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
-from hivecrawl.core.pages import Hop
-from hivecrawl.core.reasons import Reason, Rule, describe, printable
+from hivecrawl.core.pages import Hop, Record
+from hivecrawl.core.policy.captures import give_up
+from hivecrawl.core.reasons import Cause, Reason, describe
 from hivecrawl.core.summary import Tally
-from hivecrawl.core.versions import Record
-from hivecrawl.core.visits import Ticket, Visit
-from hivecrawl.crawling.order import Postorder
+from hivecrawl.core.text import safe_line
+from hivecrawl.core.visits import Visit
 from hivecrawl.crawling.session import Session
+from hivecrawl.crawling.window import Postorder
 from hivecrawl.profiles.provided import load_entry_points, provided_rules
-from hivecrawl.store import tally
-from hivecrawl.store.config_file import write_config
-from hivecrawl.store.database import open_store
+from hivecrawl.store import queries
+from hivecrawl.store.folder import write_config
 from hivecrawl.store.frontier.claims import Bounds
-from hivecrawl.store.frontier.node import Asker, Delivery, Frontier, Turn
+from hivecrawl.store.frontier.node import Asker, Batch, Frontier, Results
+from hivecrawl.store.opening import open_store
 from hivecrawl.store.schema import State
 
 T = TypeVar("T")
@@ -29,16 +30,23 @@ logger = logging.getLogger("hivecrawl")
 
 _LONGEST_WAIT = 0.25  # between two turns
 _OUTAGE_SECONDS = 600
-_LOST = Reason(Rule.INTERNAL, "another Scrapy component dropped its request or item")
+_LOST = Reason(Cause.INTERNAL, "another Scrapy component dropped its request or item")
 
 
 class Feeder:
-    def __init__(self, session: Session, bounds: Bounds, is_idle: Callable[[], bool]) -> None:
-        self._session, self._bounds, self._is_idle = session, bounds, is_idle
+    def __init__(
+        self,
+        session: Session,
+        bounds: Bounds,
+        is_idle: Callable[[], bool],
+        is_writing: Callable[[], bool],
+    ) -> None:
+        """The two functions tell whether Scrapy has no work, and whether it has records."""
+        self._session, self._bounds = session, bounds
+        self._is_idle, self._is_writing = is_idle, is_writing
         self._thread = ThreadPoolExecutor(1, "hivecrawl-store")
         self._frontier: Frontier | None = None
         self._has_begun = False
-        self._held: dict[str, tuple[float, Ticket]] = {}  # by URL, with when each is due
 
     async def open(self) -> None:
         try:
@@ -57,29 +65,31 @@ class Feeder:
         store = open_store(options.project, options.database, write=True)
         self._frontier = Frontier(store, options, self._bounds, asker)
 
-    async def run(self, wants_records: bool) -> AsyncIterator[Ticket | Record]:
+    async def run(self, wants_records: bool) -> AsyncIterator[Visit | Record]:
         session, frontier = self._session, self._frontier
         assert frontier
         frontier.wants_records = wants_records
-        frontier.reuses_readings = not provided_rules()  # a provider's parser may need the body
+        frontier.reuses_readings = not (session.needs_bodies or provided_rules())
         await self._begin(frontier)
         postorder = Postorder(session.options.traversal == "DEPTH_FIRST_POSTORDER")
         while not session.is_stopping:
-            turn = await self._turn(frontier)
-            for ticket in self._due(turn.tickets):
-                yield ticket
+            batch = await self._batch(frontier)
+            for visit in session.window.add(batch.visits, session.hold_seconds):
+                yield visit
             for record in postorder.arrange(
-                turn.records, turn.is_complete and not turn.has_more_records
+                batch.records, batch.is_complete and not batch.has_more_records
             ):
                 yield record
-            if turn.wants_seeds:
-                session.delivery.seed_batch = session.seeding.next_batch()
-            elif turn.has_more_records:
+            if batch.wants_seeds:
+                session.results.seed_batch = session.seeding.next_batch()
+            elif batch.has_more_records:
                 await session.hold(False)
             else:
-                await session.hold(turn.is_complete)
-                has_new_seeds = bool(session.delivery.added_seeds)
-                if turn.is_complete and not has_new_seeds and not session.is_stopping:
+                while batch.is_complete and self._is_writing() and not session.is_stopping:
+                    await asyncio.sleep(0.005)  # the last records may yet fail the run
+                await session.hold(batch.is_complete)
+                has_new_seeds = bool(session.results.added_seeds)
+                if batch.is_complete and not has_new_seeds and not session.is_stopping:
                     await self._finish(frontier)
                     return
                 await self._wait()
@@ -105,44 +115,30 @@ class Feeder:
         self._has_begun = True
         await self._session.pool.warm_up()
 
-    async def _turn(self, frontier: Frontier) -> Turn:
-        session, turn = self._session, Turn()
+    async def _batch(self, frontier: Frontier) -> Batch:
+        session, batch = self._session, Batch()
         session.wake.clear()
-        delivery, session.delivery = session.delivery, Delivery()
-        delivery.visits, delivery.rests = session.window.take_ready(), self._rests(frontier)
-        await self._persistently(partial(frontier.exchange, delivery, turn))
-        session.seeding.skip_to(turn.seeds_loaded)
-        for seed in turn.added_seeds:
+        results, session.results = session.results, Results()
+        results.visits, results.rests = session.window.take_ready(), self._rests(frontier)
+        await self._persistently(partial(frontier.exchange, results, batch))
+        session.seeding.skip_to(batch.seeds_loaded)
+        for seed in batch.added_seeds:
             session.seeding.add(seed)
-        for queue in turn.lost_queues:
+        for queue in batch.lost_queues:
             session.window.drop(queue)
-        for queue, seconds in turn.rests.items():
+        for queue, seconds in batch.rests.items():
             session.gates.rest(queue, seconds)
         if frontier.store.is_shared:
-            session.leased_until = turn.leased_until
-        session.window.add(turn.tickets)
-        session.summary.taken = turn.taken
-        _log(turn)
-        return turn
-
-    def _due(self, tickets: list[Ticket]) -> list[Ticket]:
-        """A URL that was put off waits here, so that it keeps nothing else waiting."""
-        now, pauses = asyncio.get_running_loop().time(), self._session.hold_seconds
-        for ticket in tickets:
-            if ticket.holds:
-                self._held[ticket.url] = now + sum(pauses[ticket.holds - 1 : ticket.holds]), ticket
-        due = [self._held.pop(url)[1] for url, (at, _) in list(self._held.items()) if at <= now]
-        return [ticket for ticket in tickets if not ticket.holds] + due
+            session.leased_until = batch.leased_until
+        session.summary.taken = batch.taken
+        _log(batch)
+        return batch
 
     async def _finish(self, frontier: Frontier) -> None:
         session = self._session
-        while not (self._is_idle() or session.window or session.is_stopping):
-            await asyncio.sleep(0.005)  # the last records may yet fail in a pipeline or a feed
-        if not session.is_stopping:
-            decide = partial(session.seeding.scope.decide, hops=Hop.LINK)
-            error = session.summary.error
-            await self._persistently(partial(frontier.finish, lambda u: decide(u).refusal, error))
-            session.summary.is_complete = True
+        decide, error = partial(session.seeding.scope.decide, hops=Hop.LINK), session.summary.error
+        await self._persistently(partial(frontier.finish, lambda url: decide(url).refusal, error))
+        session.summary.is_complete = True
 
     def _rests(self, frontier: Frontier) -> dict[str, float]:
         return self._session.gates.rests(frontier.queues) if frontier.store.is_durable else {}
@@ -158,9 +154,9 @@ class Feeder:
                 await session.wake.wait()
         except TimeoutError:
             if was_idle and self._is_idle():
-                for ticket in session.window.unreported():
-                    if ticket.url not in self._held:
-                        session.report(Visit(ticket, reason=_LOST))
+                for visit in session.window.requested():
+                    give_up(visit, _LOST)
+                    session.report(visit)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
@@ -183,13 +179,13 @@ class Feeder:
 
 def _count(frontier: Frontier) -> Tally:
     with frontier.store.snapshot() as connection:
-        return tally.count(connection)
+        return queries.count(connection)
 
 
-def _log(turn: Turn) -> None:
+def _log(batch: Batch) -> None:
     if logger.isEnabledFor(logging.INFO):
-        for entry in turn.entries:
+        for entry in batch.entries:
             if entry.state != State.WAITING:
-                why = describe(entry.rule, entry.detail) if entry.rule else entry.detail
+                why = describe(entry.cause, entry.detail) if entry.cause else entry.detail
                 verb = State.SKIPPED if entry.state == State.PASSED else entry.state
-                logger.info("%s %s%s", verb, printable(entry.url), f" ({why})" if why else "")
+                logger.info("%s %s%s", verb, safe_line(entry.url), f" ({why})" if why else "")

@@ -16,7 +16,7 @@ _GATES_KEPT = 4096
 
 
 class RefusedError(Exception):
-    """A request is not made, or not finished, for a reason of ours."""
+    """A request is given up while it waits."""
 
     def __init__(self, reason: Reason) -> None:
         super().__init__(str(reason))
@@ -37,6 +37,7 @@ class Passage:
     def __init__(self, gate: Gate, clock: Callable[[], float], notice: Notice | None) -> None:
         self._gate, self._clock, self._notice = gate, clock, notice
         self._has_turn = True
+        self.is_held = False  # its URL was put off
         self._sent_at: float | None = None
 
     def sent(self) -> None:
@@ -51,8 +52,8 @@ class Passage:
             self._has_turn = False
             self._gate.turn.release()
 
-    def answered(self, status: int | None, retry_after: float = 0, is_held: bool = False) -> None:
-        self._gate.pace.answered(status, retry_after, self._clock(), is_held)
+    def answered(self, status: int | None, retry_after: float = 0) -> None:
+        self._gate.pace.answered(status, retry_after, self._clock(), self.is_held)
 
     def leave(self) -> None:
         pace, now = self._gate.pace, self._clock()

@@ -15,9 +15,10 @@ from hivecrawl.core.urls.prefixes import surt_prefix
 from hivecrawl.core.urls.seed_files import read_seed_file
 from hivecrawl.core.urls.seeds import first_seed, locate, without_secret
 from hivecrawl.core.version import VERSION
-from hivecrawl.store.config_file import read_config
-from hivecrawl.store.database import crawl_row, database_for, open_store
+from hivecrawl.store.database import crawl_row
+from hivecrawl.store.folder import read_config
 from hivecrawl.store.frontier.runs import Terms
+from hivecrawl.store.opening import database_for, open_store
 from hivecrawl.store.schema import FORMAT
 
 HEADERS_VARIABLE = "HIVECRAWL_HEADERS"

@@ -10,7 +10,7 @@ from hivecrawl.core.policy.traps import trap_refusal
 from hivecrawl.core.policy.trust import Trust
 from hivecrawl.core.urls.parts import is_web, split
 from hivecrawl.core.urls.seeds import Seed, expand_seeds, first_seed
-from hivecrawl.core.visits import AddedSeed, Lead
+from hivecrawl.core.visits import AddedSeed, Outlink
 from hivecrawl.crawling.plan import Plan
 from hivecrawl.store.frontier.node import SEEDS_AT_A_TIME, SeedBatch
 
@@ -41,7 +41,7 @@ class Seeding:
     def next_batch(self) -> SeedBatch:
         start, seeds = self._position, list(islice(self._remaining, SEEDS_AT_A_TIME))
         self._position += len(seeds)
-        return SeedBatch(start, len(seeds), self.leads([seed.url for seed in seeds]))
+        return SeedBatch(start, len(seeds), self.outlinks([seed.url for seed in seeds]))
 
     def named(self, seed: Seed) -> Seed:
         """The seed under a URL of its own, even if another differs from it only in a token."""
@@ -57,20 +57,22 @@ class Seeding:
             self.trust.add_typed(typed or Seed(added.url))
         self._announce(added)
 
-    def leads(self, urls: list[str]) -> list[Lead]:
-        leads = []
+    def outlinks(self, urls: list[str]) -> list[Outlink]:
+        outlinks = []
         for url in urls:
             refusal = trap_refusal(url, "") if len(url) > URL_LENGTH else None
             refusal = refusal or self.scope.decide(url, "").refusal
-            leads.append(Lead(url[: URL_LENGTH + 1], Hop.LINK, refusal=refusal, taken_by="a seed"))
-        return leads + self.sitemap_leads(urls)
+            outlinks.append(
+                Outlink(url[: URL_LENGTH + 1], Hop.LINK, refusal=refusal, taken_by="a seed")
+            )
+        return outlinks + self.sitemap_outlinks(urls)
 
-    def sitemap_leads(self, seed_urls: list[str]) -> list[Lead]:
+    def sitemap_outlinks(self, seed_urls: list[str]) -> list[Outlink]:
         if not self._plan.options.sitemaps:
             return []
         origins = dict.fromkeys(split(url).origin for url in seed_urls if is_web(url))
         return [
-            Lead(f"{origin}/robots.txt", Hop.LIST, True, Hop.LIST, taken_by="sitemaps=true")
+            Outlink(f"{origin}/robots.txt", Hop.LIST, True, Hop.LIST, taken_by="sitemaps=true")
             for origin in origins
         ]
 

@@ -6,20 +6,22 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from hivecrawl.core import limits
 from hivecrawl.core.policy.repeats import sighting_in
-from hivecrawl.core.reasons import Reason, Rule, printable
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.summary import Summary
+from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.seeds import Seed
-from hivecrawl.core.visits import AddedSeed, Answer, Ticket, Visit
+from hivecrawl.core.visits import AddedSeed, Capture, Visit
 from hivecrawl.crawling.deadlines import Deadlines
 from hivecrawl.crawling.gates import Gates, RefusedError
 from hivecrawl.crawling.plan import Plan
 from hivecrawl.crawling.seeding import Seeding
+from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.crawling.window import Window
-from hivecrawl.store.frontier.node import Delivery
+from hivecrawl.store.frontier.node import Results
 from hivecrawl.workers.pool import Pool
 
-ABANDONED = Reason(Rule.GIVEN_UP, "this process no longer crawls it")
+ABANDONED = Reason(Cause.GIVEN_UP, "this process no longer crawls it")
 
 
 async def _never_hold(is_complete: bool) -> None:
@@ -33,61 +35,61 @@ class Session:
         self.gates = Gates(self.options.delay_ms / 1000, self.options.connections)
         self.deadlines = Deadlines()
         self.pool = Pool(workers, deadline=self.deadlines.after)
+        self.visitor = Visitor(self.options, self.pool.read)
         self.window = Window()
+        self.visited = 0
         self.summary = Summary(self.options)
-        self.delivery = Delivery()  # gathers what the frontier gets next, besides visits
+        self.results = Results()  # gathers what the frontier gets next, besides visits
         self.wake = asyncio.Event()
         self.leased_until = float("inf")
         self.is_stopping = False
         self.hold_seconds: Sequence[float] = limits.HOLD_SECONDS
         self.default_headers: dict[str, str] = {}
+        self.needs_bodies = False  # even of the stored responses whose page can be reused
         self.downloading: set[str] = set()
         # Lets a consumer of the records slow the crawl, and add seeds before it ends.
         self.hold: Callable[[bool], Awaitable[None]] = _never_hold
 
     def report(self, visit: Visit) -> None:
-        if self.is_stopping:
+        if self.is_stopping or not self.window.awaits(visit):
             return  # it may have been cut short, so it stays waiting for the next run
-        if visit.reading:
-            visit.reading.page.body = b""
-        if visit.answer and not self.options.project:
-            visit.answer = visit.answer._replace(body=b"")
-        if (
-            (failure := visit.failure or visit.reason)
-            and failure.leaves_doubt
-            and self.hold_seconds
-        ):
-            pace, failed = self.gates.pace(host_key(visit.ticket.url)), visit.other_answer
-            holds_left = len(self.hold_seconds) - visit.ticket.holds
+        self.visited += 1
+        if visit.capture and not self.options.project:
+            visit.capture = visit.capture._replace(body=b"")
+        failure = visit.failure or visit.reason
+        if failure and failure.leaves_doubt and self.hold_seconds:
+            pace, failed = self.gates.pace(host_key(visit.url)), visit.other_capture
+            holds_left = len(self.hold_seconds) - visit.holds
             visit.is_put_off = pace.puts_off(failure, failed.status if failed else None, holds_left)
         if sighting := sighting_in(visit):
-            self.delivery.sightings.append(sighting)
+            self.results.sightings.append(sighting)
         if self.window.report(visit, is_short=bool(sighting)):
             self.wake.set()
 
-    def keep_robots_answer(self, url: str, answer: Answer) -> None:
+    def keep_robots_capture(self, url: str, capture: Capture) -> None:
         if self.options.project:
-            self.delivery.robots_answers.append((url, answer))
+            self.results.robots_captures.append((url, capture))
 
     def add_seed(self, seed: Seed) -> None:
         seed = self.seeding.named(seed)
         added = AddedSeed(seed.url, typed=True)
         self.seeding.add(added, seed)
-        self.delivery.added_seeds.append(added)
-        self.delivery.added_leads += self.seeding.leads([seed.url])
+        self.results.added_seeds.append(added)
+        self.results.added_outlinks += self.seeding.outlinks([seed.url])
         self.wake.set()
 
-    def may_send(self, ticket: Ticket) -> bool:
-        if self.is_stopping or ticket not in self.window:
+    def may_send(self, visit: Visit | None) -> bool:
+        """Another component's request has no visit."""
+        if self.is_stopping or (visit and visit not in self.window):
             raise RefusedError(ABANDONED)
-        blocker = self.window.blocker(ticket)
+        blocker = visit and self.window.blocker(visit)
         if blocker and blocker.url in self.downloading:  # if not, it may be waiting behind us
             return False
-        return time.monotonic() < self.leased_until and not self.pool.is_behind
+        return (not visit or time.monotonic() < self.leased_until) and not self.pool.is_behind
 
     def fail(self, message: str) -> None:
         """The crawl will not count as a success, and the first cause is the one to tell."""
-        self.summary.error = self.summary.error or printable(message)
+        self.summary.error = self.summary.error or safe_line(message)
 
     def stop(self) -> None:
         if not self.is_stopping:

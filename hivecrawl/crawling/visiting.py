@@ -1,119 +1,109 @@
-"""From an answer to its links or its reading."""
+"""From a capture to its page and its links."""
 
 from collections.abc import Awaitable, Callable
 
-from hivecrawl.core.media import SNIFFED_BYTES, format_of, is_binary, media_type
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import Hop, Page
 from hivecrawl.core.policy import captures
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
-from hivecrawl.core.visits import Answer, Job, Lead, Reading, Ticket, Visit
+from hivecrawl.core.visits import Capture, Outlink, Visit
+from hivecrawl.extraction.jobs import Job
+from hivecrawl.extraction.readers import SNIFFED_BYTES, is_binary, media_type, reader_for
 
-Read = Callable[[Job], Awaitable[Reading | Reason]]
+Read = Callable[[Job], Awaitable[Page | Reason]]
 # Gives the page once its scripts have run, the URL that they lead to, or why there is neither.
-Render = Callable[[Ticket, Answer], Awaitable[bytes | str | Reason]]
+Render = Callable[[Visit, Capture], Awaitable[bytes | str | Reason]]
 
 
 class Visitor:
-    def __init__(self, options: Options, read: Read, render: Render) -> None:
-        self._options, self._read, self._render = options, read, render
+    def __init__(self, options: Options, read: Read) -> None:
+        self._options, self._read = options, read
+        self.render: Render | None = None
+        self.keeps_fragments = True
 
-    async def complete(self, visit: Visit) -> Visit:
-        """If a new answer cannot be read, a stored one stands in, as for a failed request."""
+    async def complete(self, visit: Visit) -> None:
+        """If a new capture cannot be read, a stored one stands in, as for a failed request."""
         await self._interpret(visit)
-        reason, answer = visit.reason, visit.answer
-        if not (reason and answer):
-            return visit
-        if reason.rule == Rule.SAYS_GONE:
-            visit.answer = answer._replace(kept_as="absent")
-        elif reason.leaves_doubt and visit.source == "network":
-            visit.answer = answer._replace(kept_as="failure")
-            if stale := captures.stand_in(visit.ticket, reason, visit.answer):
-                await self._interpret(stale)
-                return stale
-        return visit
+        reason, capture = visit.reason, visit.capture
+        if reason and capture and visit.source == "network" and captures.stale_copy(visit, reason):
+            captures.fail(visit, reason, capture._replace(kept_as="failure"))
+            await self._interpret(visit)
 
     async def _interpret(self, visit: Visit) -> None:
-        answer, ticket = visit.answer, visit.ticket
-        if answer is None:
+        if (capture := visit.capture) is None:
             return
-        if captures.is_redirect(answer):
-            _redirect(visit, captures.redirect_target(ticket.url, answer))
-        elif not captures.is_success(answer.status):
-            visit.reason = await self._refusal(ticket, answer)
-        elif not answer.whole:
-            visit.reason = _not_text(answer)
+        if captures.is_redirect(capture):
+            _redirect(visit, captures.redirect_target(visit.url, capture))
+        elif not captures.is_success(capture.status):
+            visit.reason = await self._refusal(visit, capture)
+        elif not capture.whole:
+            visit.reason = _not_text(capture)
         else:
-            self._use(visit, visit.reading or await self._read(self._job(ticket, answer)))
-            if self._wants_rendering(visit):
-                await self._use_rendering(visit, answer)
+            self._use(visit, visit.page or await self._read(self._job(visit, capture)))
+            if self.render and self._wants_rendering(visit):
+                await self._use_rendering(visit, capture, await self.render(visit, capture))
 
-    async def _refusal(self, ticket: Ticket, answer: Answer) -> Reason:
+    async def _refusal(self, visit: Visit, capture: Capture) -> Reason:
         """A bot check or a lost login also answers 403, which then forbids nothing for good."""
-        reason = captures.status_reason(answer.status)
-        if reason.rule == Rule.FORBIDDEN and answer.body:
-            reading = await self._read(self._job(ticket, answer))
-            if isinstance(reading, Reading) and (found := _stand_in(reading)):
-                return found
+        reason = captures.status_reason(capture.status)
+        if reason.cause == Cause.FORBIDDEN and capture.body:
+            page = await self._read(self._job(visit, capture))
+            if isinstance(page, Page) and page.stands_in:
+                return Reason(Cause(page.stands_in), page.reason)
         return reason
 
-    def _job(self, ticket: Ticket, answer: Answer) -> Job:
-        content_type, options = answer.header("content-type"), self._options
-        assets, body = options.assets != "none", answer.body
-        is_opaque = is_binary(body) and not format_of(ticket.url, content_type, body)
-        if is_opaque and not captures.expects_list(ticket.hops):
+    def _job(self, visit: Visit, capture: Capture) -> Job:
+        content_type, options, body = capture.header("content-type"), self._options, capture.body
+        is_opaque = not reader_for(visit.url, content_type, body) and is_binary(body)
+        if is_opaque and not captures.expects_list(visit.hops):
             body = body[:SNIFFED_BYTES]  # a film need not travel to a worker
-        return Job(body, ticket.url, content_type, options.choice, ticket.hops, assets)
+        assets, fragments = options.assets != "none", self.keeps_fragments
+        return Job(body, visit.url, content_type, options.choice, visit.hops, assets, fragments)
 
-    def _use(self, visit: Visit, reading: Reading | Reason) -> None:
-        if isinstance(reading, Reading):
-            reading = _stand_in(reading) or reading
-        if isinstance(reading, Reason):
-            visit.reason, visit.reading, visit.leads = reading, None, []
+    def _use(self, visit: Visit, page: Page | Reason) -> None:
+        if isinstance(page, Page) and page.stands_in:
+            page = Reason(Cause(page.stands_in), page.reason)
+        if isinstance(page, Reason):
+            visit.reason, visit.page, visit.outlinks = page, None, []
             return
-        visit.reading, visit.leads = reading, [Lead(*link) for link in reading.page.links]
-        if refresh := next((lead for lead in visit.leads if lead.hop == Hop.REDIRECT), None):
+        visit.page, visit.outlinks = page, [Outlink(*link) for link in page.links]
+        if refresh := next((link for link in page.links if link.hop == Hop.REDIRECT), None):
             _redirect(visit, refresh.url)
-        elif reading.kind == "asset" and self._options.assets == "none" and visit.answer:
-            visit.reason = _not_text(visit.answer)
+        elif page.kind == "asset" and self._options.assets == "none" and visit.capture:
+            visit.reason = _not_text(visit.capture)
 
     def _wants_rendering(self, visit: Visit) -> bool:
-        reading, mode = visit.reading, self._options.render
-        if mode == "never" or visit.source != "network" or not is_web(visit.ticket.url):
+        page, mode = visit.page, self._options.render
+        if mode == "never" or visit.source != "network" or not is_web(visit.url):
             return False
-        if not reading or reading.kind != "page" or visit.redirect:
+        if not page or page.kind != "page" or visit.redirect:
             return False
-        return reading.page.format == "html" and (mode == "always" or reading.page.needs_scripts)
+        return page.format == "html" and (mode == "always" or page.needs_scripts)
 
-    async def _use_rendering(self, visit: Visit, served: Answer) -> None:
-        result = await self._render(visit.ticket, served)
+    async def _use_rendering(
+        self, visit: Visit, served: Capture, result: bytes | str | Reason
+    ) -> None:
         if isinstance(result, str):
-            visit.answer, visit.other_answer = captures.scripted_redirect(served, result), served
-            visit.reading = None
+            visit.capture, visit.other_capture = captures.scripted_redirect(served, result), served
+            visit.page = None
             _redirect(visit, result)
         elif isinstance(result, Reason):
             self._use(visit, result)
         else:
-            visit.answer, visit.other_answer = captures.rendered(served, result), served
-            self._use(visit, await self._read(self._job(visit.ticket, visit.answer)))
-            if visit.reading and (page := visit.reading.page).needs_scripts:
+            visit.capture, visit.other_capture = captures.rendered(served, result), served
+            self._use(visit, await self._read(self._job(visit, visit.capture)))
+            if (page := visit.page) and page.needs_scripts:
                 page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
 
 
 def _redirect(visit: Visit, target: str | Reason) -> None:
-    target = captures.chain_refusal(visit.ticket.hops) or target
+    target = captures.chain_refusal(visit.hops) or target
     if isinstance(target, Reason):
-        visit.reason, visit.leads = target, []
+        visit.reason, visit.outlinks = target, []
     else:
-        visit.leads = [Lead(target, Hop.REDIRECT)]
+        visit.outlinks = [Outlink(target, Hop.REDIRECT)]
 
 
-def _stand_in(reading: Reading) -> Reason | None:
-    page = reading.page
-    is_redirect = any(link.hop == Hop.REDIRECT for link in page.links)
-    return Reason(Rule(page.stands_in), page.reason) if page.stands_in and not is_redirect else None
-
-
-def _not_text(answer: Answer) -> Reason:
-    return Reason(Rule.TYPE, media_type(answer.header("content-type")) or "a binary body")
+def _not_text(capture: Capture) -> Reason:
+    return Reason(Cause.TYPE, media_type(capture.header("content-type")) or "a binary body")

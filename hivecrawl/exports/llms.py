@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from itertools import chain, takewhile
 from pathlib import Path
 from textwrap import shorten
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.text import escape_line, heading, one_line, printable
+from hivecrawl.core.pages import Record
+from hivecrawl.core.text import escape_line, heading, one_line, without_controls
 from hivecrawl.exports.atomic import whole_file
 from hivecrawl.extraction.html.to_markdown.escaping import destination, escape
-
-Record = dict[str, Any]
 
 _LONGEST_NOTE = 300
 _SITE_AND_PATH = re.compile(r"(?:[^:/]+://)?([^?#]*)")
@@ -70,7 +69,7 @@ def _entry(record: Record) -> _Entry:
 
 
 def _in_full(record: Record) -> str:
-    body = printable(record["markdown"]).strip("\n")
+    body = without_controls(record["markdown"]).strip("\n")
     title = "" if _OWN_TITLE.match(body) else f"{heading(1, _title(record))}\n\n"
     return f"\n---\n\nSource: {_link(record)}\n\n{title}{body}\n"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 from sqlalchemy import Connection
 
-from hivecrawl.core.versions import Record
+from hivecrawl.core.pages import Record
 from hivecrawl.exports.names import Names, precedence, wanted_path
 from hivecrawl.store import documents
 

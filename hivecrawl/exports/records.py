@@ -3,11 +3,9 @@
 import io
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from hivecrawl.core.errors import HivecrawlError
-
-Record = dict[str, Any]
+from hivecrawl.core.pages import Record
 
 
 def read_records(file: io.BufferedReader, name: str) -> Iterator[Record]:

@@ -11,7 +11,7 @@ from warcio.warcwriter import WARCWriter
 
 from hivecrawl.core.urls.parts import is_web, split
 from hivecrawl.core.version import VERSION
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.visits import Capture
 from hivecrawl.exports.headers import headers_for
 from hivecrawl.store import responses
 
@@ -32,38 +32,38 @@ def write_warc(connection: Connection, file: BinaryIO, *, gzip: bool) -> int:
     writer = WARCWriter(file, gzip=gzip, warc_version="1.1")
     writer.write_record(writer.create_warcinfo_record(None, _ABOUT))
     written = 0
-    for url, kind, answer in responses.every_answer(connection):
+    for url, kind, capture in responses.every_capture(connection):
         if is_web(url):
             writer.write_request_response_pair(
-                _request(writer, url, answer), _response(writer, url, answer)
+                _request(writer, url, capture), _response(writer, url, capture)
             )
             written += 1
         elif kind == "good":  # a local file came with no HTTP, so it has no status to record
-            media = answer.header("content-type") or "application/octet-stream"
-            writer.write_record(_record(writer, "resource", url, answer, warc_content_type=media))
+            media = capture.header("content-type") or "application/octet-stream"
+            writer.write_record(_record(writer, "resource", url, capture, warc_content_type=media))
             written += 1
     return written
 
 
-def _request(writer: Any, url: str, answer: Answer) -> Any:
+def _request(writer: Any, url: str, capture: Capture) -> Any:
     parts = split(url)
-    sent = [pair for pair in answer.request_headers if pair[0].lower() != "host"]
+    sent = [pair for pair in capture.request_headers if pair[0].lower() != "host"]
     line = f"GET {url.removeprefix(parts.origin)} HTTP/1.1"
     head = _Head(line, [("Host", parts.authority), *sent], is_http_request=True)
     return writer.create_warc_record(url, "request", http_headers=head)
 
 
-def _response(writer: Any, url: str, answer: Answer) -> Any:
-    line = f"{answer.status} {phrases.get(answer.status, 'Unknown')}"
-    head = _Head(line, headers_for(answer.headers, answer.body), protocol="HTTP/1.1")
-    return _record(writer, "response", url, answer, http_headers=head)
+def _response(writer: Any, url: str, capture: Capture) -> Any:
+    line = f"{capture.status} {phrases.get(capture.status, 'Unknown')}"
+    head = _Head(line, headers_for(capture.headers, capture.body), protocol="HTTP/1.1")
+    return _record(writer, "response", url, capture, http_headers=head)
 
 
-def _record(writer: Any, record_type: str, url: str, answer: Answer, **more: Any) -> Any:
-    fields = {"WARC-Date": f"{datetime.fromtimestamp(answer.fetched_at, UTC):%FT%T.%fZ}"}
-    if not answer.whole:
+def _record(writer: Any, record_type: str, url: str, capture: Capture, **more: Any) -> Any:
+    fields = {"WARC-Date": f"{datetime.fromtimestamp(capture.fetched_at, UTC):%FT%T.%fZ}"}
+    if not capture.whole:
         fields["WARC-Truncated"] = "unspecified"
-    body = BytesIO(answer.body)
+    body = BytesIO(capture.body)
     return writer.create_warc_record(
-        url, record_type, body, len(answer.body), warc_headers_dict=fields, **more
+        url, record_type, body, len(capture.body), warc_headers_dict=fields, **more
     )

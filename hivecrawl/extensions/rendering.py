@@ -16,11 +16,11 @@ from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.core import limits
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.policy import captures
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web, split, without_credentials, without_fragment
-from hivecrawl.core.visits import Answer, Ticket
+from hivecrawl.core.visits import Capture, Visit
 from hivecrawl.crawling.session import ABANDONED, Session
-from hivecrawl.messages import outcome_of, plain_request
+from hivecrawl.messages import fetch, plain_request
 
 if TYPE_CHECKING:
     from hivecrawl.browser.chromium import Chromium
@@ -48,15 +48,17 @@ class Rendering:
             named = crawler.settings["HIVECRAWL_CHROMIUM"] or os.environ.get("HIVECRAWL_CHROMIUM")
             self._program = find_chromium(named)
 
-    async def render(self, ticket: Ticket, answer: Answer) -> bytes | str | Reason:
+    async def render(self, visit: Visit, capture: Capture) -> bytes | str | Reason:
         from hivecrawl.browser.chromium import Chromium
 
         session, options = self._session, self._session.options
         self._chromium = self._chromium or Chromium(self._program, options.user_agent)
-        fetch = partial(self._fetch, ticket)
+        fetch_for_page = partial(self._fetch, visit)
         try:
             async with session.deadlines.after(None):
-                result = await self._chromium.render(ticket.url, answer, fetch, options.timeout)
+                result = await self._chromium.render(
+                    visit.url, capture, fetch_for_page, options.timeout
+                )
         except TimeoutError:
             return ABANDONED
         except HivecrawlError as error:
@@ -66,31 +68,32 @@ class Rendering:
         if not isinstance(result, Rendered):
             return result
         if len(result.html) > options.max_mb * limits.MIB:
-            return Reason(Rule.TOO_LARGE, f"rendered, it is over the limit of {options.max_mb} MiB")
-        was_rendered = bool(ticket.stored and ticket.stored.answer.kept_as == "made")
-        return result.refusal(ticket.url, was_rendered) or result.html
+            return Reason(
+                Cause.TOO_LARGE, f"rendered, it is over the limit of {options.max_mb} MiB"
+            )
+        was_rendered = bool(visit.stored and visit.stored.capture.kept_as == "made")
+        return result.refusal(visit.url, was_rendered) or result.html
 
     async def close(self) -> None:
         if self._chromium:
             await self._chromium.close()
 
     async def _fetch(
-        self, ticket: Ticket, asked: Asked, on_turn: Callable[[], None]
-    ) -> Answer | Reason:
-        key = (split(ticket.url).origin, asked.url)
-        if asked.is_script and (answer := self._scripts.get(key)):
-            return answer
+        self, visit: Visit, asked: Asked, on_turn: Callable[[], None]
+    ) -> Capture | Reason:
+        key = (split(visit.url).origin, asked.url)
+        if asked.is_script and (capture := self._scripts.get(key)):
+            return capture
         # By the page, and not the target: its scripts may hold a token for another origin.
-        signed_in = bool(self._session.seeding.trust.headers_for(ticket.url))
+        signed_in = bool(self._session.seeding.trust.secrets_for(visit.url))
         for _ in range(limits.REDIRECTS + 1):
             if reason := request_refusal(asked, signed_in):
                 return reason
-            if (request := self._request(ticket, asked)) is None:
-                return Reason(Rule.PRIVATE)
+            if (request := self._request(visit, asked)) is None:
+                return Reason(Cause.PRIVATE)
             request.meta["on_turn"] = on_turn
             # Shielded, because Scrapy must see the end of every request that it has begun.
-            response = await asyncio.shield(self._crawler.engine.download_async(request))
-            outcome = outcome_of(response, self._session)
+            outcome = await asyncio.shield(fetch(self._crawler, request))
             if isinstance(outcome, Reason):
                 return outcome
             if not captures.is_redirect(outcome):
@@ -103,17 +106,17 @@ class Rendering:
             asked = asked._replace(url=target)
             if outcome.status not in (307, 308):
                 asked = asked._replace(method="GET", body=b"")
-        return Reason(Rule.REDIRECTS, f"more than the limit of {limits.REDIRECTS} in a row")
+        return Reason(Cause.REDIRECTS, f"more than the limit of {limits.REDIRECTS} in a row")
 
-    def _request(self, ticket: Ticket, asked: Asked) -> Request | None:
+    def _request(self, visit: Visit, asked: Asked) -> Request | None:
         url = without_credentials(without_fragment(asked.url))
-        page, target, trust = split(ticket.url), split(url), self._session.seeding.trust
+        page, target, trust = split(visit.url), split(url), self._session.seeding.trust
         if not is_web(url) or (trust.is_private(target.host) and not trust.is_private(page.host)):
             return None
         is_foreign = target.origin != page.origin
-        meta = {"any_type": True, "dont_obey_robotstxt": True, "asker": page.host}
+        meta = {"for_visit": visit, "dont_obey_robotstxt": True, "asker": page.host}
         meta |= {"dont_retry": asked.method != "GET", "dont_merge_cookies": is_foreign}
-        request = plain_request(url, ticket, self._session, **meta)
+        request = plain_request(url, self._session, **meta)
         headers = {name: value for name, value in asked.headers.items() if name not in _OUR_HEADERS}
         if not is_foreign:  # another origin's script gets no use of the user's secrets
             headers |= {name.lower(): value for name, value in trust.headers_for(url).items()}

@@ -1,4 +1,4 @@
-"""The closing summary, and a log that is quiet about what the summary tells."""
+"""The stats and the closing summary, and a log that is quiet about what the summary tells."""
 
 import logging
 import sys
@@ -17,6 +17,7 @@ _SIGNAL_LOGGER = logging.getLogger("scrapy.utils.signal")
 _NOISY_LOGGERS = (
     "scrapy.core.downloader.handlers._base_streaming",
     "scrapy.downloadermiddlewares.httpcompression",
+    "scrapy.downloadermiddlewares.redirect",  # and of the Referer middleware, which is off
 )
 # These write out URLs and headers as they are sent, secrets and all.
 _TELLTALE_LOGGERS = ("httpx2", "httpcore2", "hpack")
@@ -40,6 +41,9 @@ class Reporter:
         self._crawler, self._summary = crawler, session_of(crawler).summary
         crawler.signals.connect(self.check_feeds, signals.feed_exporter_closed)
         crawler.signals.connect(self.report, signals.engine_stopped)
+        crawler.signals.connect(self.count_written, signals.item_scraped)
+        crawler.signals.connect(self.count_dropped, signals.item_dropped)
+        crawler.signals.connect(self.set_stats, signals.spider_closed)
         self._watch = _FailOnError(session_of(crawler))
         _SIGNAL_LOGGER.setLevel(logging.ERROR)
         _SIGNAL_LOGGER.addHandler(self._watch)
@@ -49,6 +53,24 @@ class Reporter:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    def count_written(self, item: object, response: object) -> None:
+        if response is None:  # a record, and not an item that another component made of a page
+            self._summary.written += 1
+            self._summary.last_page = item.get("url", "") if isinstance(item, dict) else ""
+
+    def count_dropped(self, response: object) -> None:
+        self._summary.dropped += response is None
+
+    def set_stats(self) -> None:
+        if tally := self._summary.tally:
+            counts = {"documents": tally.documents, "waiting": tally.waiting + tally.too_deep}
+            groups = {"failed": tally.failures, "skipped": tally.skips, "source": tally.sources}
+            counts |= {
+                f"{g}/{name}": n for g, by_name in groups.items() for name, n in by_name.items()
+            }
+            for name, number in counts.items():
+                self._crawler.stats.set_value(f"hivecrawl/{name}", number)
 
     def check_feeds(self) -> None:
         if any(name.startswith("feedexport/failed") for name in self._crawler.stats.get_stats()):

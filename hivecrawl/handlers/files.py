@@ -9,14 +9,14 @@ from urllib.parse import unquote
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.exceptions import DownloadCancelledError
-from scrapy.http import Response
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 
-from hivecrawl.core.media import FOLDER_LISTING
 from hivecrawl.core.policy.scope import is_seed
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
-from hivecrawl.crawling.gates import RefusedError
-from hivecrawl.messages import is_wanted, session_of
+from hivecrawl.extraction.readers import FOLDER_LISTING
+from hivecrawl.messages import Refused, is_wanted, session_of, visit_of
 
 _TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
 _TYPES.add_type("application/xhtml+xml", ".xhtml")
@@ -30,15 +30,15 @@ class FileHandler(BaseDownloadHandler):
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return Response(request.url, status=404)
         except OSError as error:
-            raise RefusedError(Reason(Rule.UNREADABLE, error.strerror or "")) from None
+            raise Refused(Reason(Cause.UNREADABLE, error.strerror or "")) from None
 
     def _read(self, request: Request, folders: list[str]) -> Response:
-        url, ticket = request.url, request.meta["ticket"]
+        url, visit = request.url, visit_of(request)
         named = Path(unquote(split(url).path, errors="surrogateescape"))
         path = named.resolve()
         if not any(path.is_relative_to(Path(folder).resolve()) for folder in folders):
-            raise RefusedError(Reason(Rule.SCOPE, "it lies outside the seed's folder"))
-        if path.is_dir() and is_seed(ticket.hops):
+            raise Refused(Reason(Cause.SCOPE, "it lies outside the seed's folder"))
+        if path.is_dir() and visit and is_seed(visit.hops):
             return Response(url, headers={"Content-Type": FOLDER_LISTING}, body=_listing(named))
         if path.is_dir():
             return Response(url, status=302, headers={"Location": (named / "index.html").as_uri()})
@@ -47,14 +47,17 @@ class FileHandler(BaseDownloadHandler):
         media, packing = _TYPES.guess_type(named.name)
         content_type = f"application/{packing}" if packing else media
         headers = {"Content-Type": content_type} if content_type else {}
-        if not is_wanted(request, content_type, session_of(self.crawler)):
+        if not is_wanted(request, content_type):
             return Response(url, headers=headers, flags=["download_stopped"])
         limit = request.meta.get(
             "download_maxsize", self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
         )
         if 0 < limit < path.stat().st_size:
             raise DownloadCancelledError
-        return Response(url, headers=headers, body=path.read_bytes())
+        body = path.read_bytes()
+        return responsetypes.from_args(Headers(headers), url, body=body)(
+            url, headers=headers, body=body
+        )
 
 
 def _listing(folder: Path) -> bytes:

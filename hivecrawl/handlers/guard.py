@@ -12,15 +12,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy import Request
-from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError
+from scrapy.exceptions import (
+    DownloadCancelledError,
+    DownloadFailedError,
+    DownloadTimeoutError,
+    StopDownload,
+)
 from scrapy.http import Response
 
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.urls.secrets import hide
-from hivecrawl.crawling.gates import RefusedError
 from hivecrawl.crawling.session import ABANDONED, Session
-from hivecrawl.messages import masks_for
+from hivecrawl.messages import NETWORK_ERRORS, Refused, masks_for
 
 _OPEN_FILES = 8192
 _CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")
@@ -46,7 +50,9 @@ class Download:
             for *_, address in await asyncio.get_running_loop().getaddrinfo(host, None):
                 self._check(str(address[0]))
 
-    def connected(self, address: str) -> None:
+    def check_peer(self, address: str) -> None:
+        """Called before each request is sent, in case the check on connecting was passed over."""
+        self.check_address(address)
         self.refusal = None
         if not self.request.meta.get("proxy"):
             self.session.seeding.trust.connected(split(self.request.url).host, address)
@@ -66,6 +72,16 @@ class Download:
 current: ContextVar[Download] = ContextVar("download")
 
 
+def require_hooks(session: Session, owner: object, *names: str) -> None:
+    """These are not public. Setting one that is gone would lift the address rule unnoticed."""
+    if missing := [name for name in names if not hasattr(owner, name)]:
+        kind = owner if isinstance(owner, type) else type(owner)
+        message = f"cannot check addresses with this version of {kind.__module__.partition('.')[0]}"
+        session.fail(f"{message} ({kind.__name__} has no {missing[0]}); reinstall hivecrawl")
+        session.stop()
+        raise Refused(ABANDONED)
+
+
 async def guarded(
     request: Request, session: Session, fetch: Callable[[Request], Awaitable[Response]]
 ) -> Response:
@@ -80,14 +96,16 @@ async def guarded(
                 await download.check_behind_proxy()
             return await fetch(request)
     except TimeoutError:
-        raise (RefusedError(ABANDONED) if session.is_stopping else DownloadTimeoutError()) from None
+        raise (Refused(ABANDONED) if session.is_stopping else DownloadTimeoutError()) from None
     except Exception as error:
         if reason := download.refusal or _bad_certificate(error):
-            raise RefusedError(reason) from None
+            raise Refused(reason) from None
         told = str(error).encode(errors="replace")  # HTTP clients quote their URLs and proxies
         if (hidden := hide(_CREDENTIALS.sub(b"", told), masks_for(request, session))) != told:
             raise DownloadFailedError(hidden.decode(errors="replace")) from None
-        raise
+        if isinstance(error, (*NETWORK_ERRORS, DownloadCancelledError, StopDownload, Refused)):
+            raise
+        raise DownloadFailedError(str(error) or type(error).__name__) from error
     finally:
         session.downloading.discard(request.url)
 
@@ -98,7 +116,7 @@ def _bad_certificate(error: BaseException | None) -> Reason | None:
     if error is None:
         return None
     found = getattr(error, "certificate_error", error)
-    return Reason(Rule.NETWORK, f"bad certificate ({getattr(found, 'verify_message', found)})")
+    return Reason(Cause.NETWORK, f"bad certificate ({getattr(found, 'verify_message', found)})")
 
 
 async def first_bytes(chunks: AsyncIterable[Any]) -> AsyncIterator[Any]:

@@ -13,7 +13,13 @@ from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _Cl
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
-from hivecrawl.handlers.guard import allow_many_sockets, current, first_bytes, guarded
+from hivecrawl.handlers.guard import (
+    allow_many_sockets,
+    current,
+    first_bytes,
+    guarded,
+    require_hooks,
+)
 from hivecrawl.handlers.own_limits import OwnLimits
 from hivecrawl.messages import session_of
 
@@ -39,15 +45,17 @@ class _Request(aiohttp.ClientRequest):
         # Scrapy passes an empty body, for which a GET would state a Content-Length.
         super().update_body_from_data(body or None, *args, **kwargs)
 
+    async def send(self, conn: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
+        peer = conn.transport and conn.transport.get_extra_info("peername")
+        if not peer:
+            raise aiohttp.ServerDisconnectedError
+        current.get().check_peer(peer[0])
+        return await super().send(conn)
+
 
 class _Response(_ClientResponse):
     async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
-        peer = connection.transport and connection.transport.get_extra_info("peername")
-        if not peer:
-            raise aiohttp.ServerDisconnectedError
-        download = current.get()
-        download.connected(peer[0])
-        download.sent()
+        current.get().sent()
         return await super().start(connection)
 
 
@@ -59,10 +67,13 @@ class Http11Handler(OwnLimits, AiohttpDownloadHandler):
         super().__init__(crawler)
         allow_many_sockets()
         self._crawl = session_of(crawler)
+        require_hooks(self._crawl, self, "_session")
+        require_hooks(self._crawl, aiohttp.ClientRequest, "send")
         self._stock_session = self._session
         connector = aiohttp.TCPConnector(
             local_addr=self._bind_address, limit=0, socket_factory=_checked_socket
         )
+        require_hooks(self._crawl, connector, "_factory")
         connector._factory = partial(_Protocol, loop=asyncio.get_event_loop())  # type: ignore[assignment]
         self._session = aiohttp.ClientSession(
             connector=connector,
@@ -74,6 +85,7 @@ class Http11Handler(OwnLimits, AiohttpDownloadHandler):
             max_line_size=_LONGEST_HEADER,
             max_field_size=_LONGEST_HEADER,
         )
+        require_hooks(self._crawl, self._session, "_retry_connection")
         self._session._retry_connection = False  # its instant second try would undercut the delay
 
     async def download_request(self, request: Request) -> Response:

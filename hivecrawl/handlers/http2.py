@@ -13,11 +13,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from scrapy.utils._download_handlers import NullCookieJar
 
-from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.crawling.gates import RefusedError
-from hivecrawl.handlers.guard import allow_many_sockets, current, first_bytes, guarded
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.handlers.guard import (
+    allow_many_sockets,
+    current,
+    first_bytes,
+    guarded,
+    require_hooks,
+)
 from hivecrawl.handlers.own_limits import OwnLimits
-from hivecrawl.messages import session_of
+from hivecrawl.messages import Refused, session_of
 
 
 class _CheckedBackend(httpcore2.AnyIOBackend):
@@ -36,13 +41,14 @@ class _CheckedBackend(httpcore2.AnyIOBackend):
             except (OSError, httpcore2.ConnectError) as error:
                 failure = error
             else:
-                download.connected(str(address))
                 return stream
         raise httpcore2.ConnectError(str(failure)) from failure
 
 
-async def _trace(event: str, _: object) -> None:
-    if event.endswith("send_request_headers.complete"):
+async def _trace(event: str, about: dict[str, Any]) -> None:
+    if event.endswith("connect_tcp.complete"):
+        current.get().check_peer(about["return_value"].get_extra_info("server_addr")[0])
+    elif event.endswith("send_request_headers.complete"):
         current.get().sent()
 
 
@@ -56,6 +62,7 @@ class Http2Handler(OwnLimits, HttpxDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawl = session_of(crawler)
+        require_hooks(self._crawl, HttpxDownloadHandler, "_make_client")
         super().__init__(crawler)
         allow_many_sockets()
 
@@ -68,6 +75,8 @@ class Http2Handler(OwnLimits, HttpxDownloadHandler):
             local_address=self._bind_host,
             proxy=proxy_url,
         )
+        require_hooks(self._crawl, transport, "_pool")
+        require_hooks(self._crawl, transport._pool, "_network_backend")
         transport._pool._network_backend = _CheckedBackend()
         client = httpx2.AsyncClient(
             transport=transport, cookies=NullCookieJar(), event_hooks={"request": [_follow]}
@@ -80,7 +89,7 @@ class Http2Handler(OwnLimits, HttpxDownloadHandler):
         needed = "H2" if request.url.startswith("https:") else "H2C"
         if needed not in allowed and "HTTP11" not in allowed:
             detail = f"protocol={','.join(allowed)} cannot fetch it; allow {needed} or HTTP11"
-            raise RefusedError(Reason(Rule.NETWORK, detail))
+            raise Refused(Reason(Cause.NETWORK, detail))
         return await guarded(request, self._crawl, super().download_request)
 
     @staticmethod

@@ -30,7 +30,7 @@ class OwnLimits(BaseStreamingDownloadHandler[Any]):
     async def _read_response(self, response: Any, request: Request) -> Response:
         """Scrapy would fail a linked film as too large before we could skip it as no text."""
         meta, content_type = request.meta, response.headers.get("content-type")
-        if is_wanted(request, content_type, current.get().session) and "first_bytes" not in meta:
+        if is_wanted(request, content_type) and "first_bytes" not in meta:
             return await super()._read_response(response, request)
         limit = meta.get("download_maxsize", self._default_maxsize)
         meta["download_maxsize"] = 0

@@ -6,29 +6,48 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hivecrawl.core.policy import captures
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
-from hivecrawl.core.visits import Ticket
-from hivecrawl.messages import refusal
+from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.messages import Refused, capture_of, stored_response, visit_of
 from hivecrawl.middlewares.base import Middleware
+from hivecrawl.middlewares.textual import wants_type
 
 
 class CacheMiddleware(Middleware):
     def process_request(self, request: Request) -> Response | None:
-        ticket: Ticket = request.meta["ticket"]
-        stored, options = ticket.stored, self.options
-        if not options.project or not request.callback:  # robots.txt has no callback
+        if not (self.options.project and (visit := visit_of(request))):
             return None
-        if stored is None or not captures.is_enough(
-            ticket, stored.answer, options.assets != "none"
-        ):
-            return refusal(request, Reason(Rule.NOT_STORED)) if options.offline else None
+        stored, options = visit.stored, self.options
+        if stored and (failure := request.meta.pop("failed_with", None)):
+            return stored_response(request, stored.capture, failure)
+        if stored is None or not self._is_enough(visit, stored.capture):
+            if options.offline:
+                raise Refused(Reason(Cause.NOT_STORED))
+            return None
         if not options.offline and captures.awaits_rendering(stored, options.render):
             return None
-        may_reuse = is_web(ticket.url) and not ticket.returned
-        if options.offline or (
-            may_reuse and captures.is_fresh(stored, options.expire_seconds, time.time())
-        ):
-            return Response(request.url, status=stored.answer.status, flags=["stored"])
-        request.headers.update(captures.validators(stored.answer))
+        may_reuse = is_web(visit.url) and not visit.returned
+        is_fresh = may_reuse and captures.is_fresh(stored, options.expire_seconds, time.time())
+        if options.offline or is_fresh:
+            return stored_response(request, stored.capture, None)
+        request.headers.update(captures.validators(stored.capture))
         return None
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        visit, status = visit_of(request), response.status
+        if not (visit and visit.stored) or "stored" in response.flags or status < 304:
+            return response
+        capture = capture_of(response.replace(request=request), self.session)
+        is_failure = captures.is_failure(capture)
+        if status == 304 or (
+            is_failure and captures.stale_copy(visit, captures.status_reason(status))
+        ):
+            return stored_response(request, visit.stored.capture, capture)
+        return response
+
+    def _is_enough(self, visit: Visit, stored: Capture) -> bool:
+        """A body that an earlier crawl refused at its headers may be wanted now."""
+        if stored.whole or not captures.is_success(stored.status):
+            return True
+        return not wants_type(visit, self.options, stored.header("content-type"))

@@ -10,10 +10,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from hivecrawl.core.gunzip import TooLargeError, gunzip
-from hivecrawl.core.media import is_binary
-from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.messages import refusal
-from hivecrawl.middlewares.failures import too_large
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.extraction.readers import is_binary
+from hivecrawl.messages import Refused, too_large
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -34,9 +33,9 @@ class CompressionMiddleware(HttpCompressionMiddleware):
             return decoded
         except (IgnoreRequest, TooLargeError):
             limit = request.meta.get("download_maxsize", self._max_size)
-            return refusal(request, too_large(limit, "decompressed, "))
+            raise Refused(too_large(limit, "decompressed, ")) from None
         except Exception as error:  # each codec has errors of its own
-            return refusal(request, Reason(Rule.UNREADABLE, f"cannot decompress it: {error}"))
+            raise Refused(Reason(Cause.UNREADABLE, f"cannot decompress it: {error}")) from None
 
     @staticmethod
     def _decode(body: bytes, encoding: bytes, max_size: int) -> bytes:

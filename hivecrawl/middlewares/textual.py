@@ -1,12 +1,23 @@
 """Stop at its headers any response that will not become a document."""
 
+from functools import partial
+
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
-from hivecrawl.messages import header_text, is_wanted
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.policy.captures import expects_list
+from hivecrawl.core.visits import Visit
+from hivecrawl.extraction.readers import may_be_read
+from hivecrawl.messages import header_text, is_wanted, visit_of
 from hivecrawl.middlewares.base import Middleware
+
+
+def wants_type(visit: Visit, options: Options, content_type: str | None) -> bool:
+    as_list = expects_list(visit.hops)
+    return options.assets != "none" or may_be_read(visit.url, content_type, as_list)
 
 
 class TextualMiddleware(Middleware):
@@ -14,6 +25,11 @@ class TextualMiddleware(Middleware):
         super().__init__(crawler)
         crawler.signals.connect(self.check_headers, signals.headers_received)
 
+    def process_request(self, request: Request) -> None:
+        if visit := visit_of(request):
+            request.meta["wants_type"] = partial(wants_type, visit, self.options)
+
     def check_headers(self, headers: Headers, request: Request) -> None:
-        if not is_wanted(request, header_text(headers, "Content-Type"), self.session):
+        if not is_wanted(request, header_text(headers, "Content-Type")):
+            request.meta["dont_cache"] = True  # Scrapy's cache would take it for a whole body
             raise StopDownload(fail=False)

@@ -1,9 +1,11 @@
 """The first rule that claims a page decides how it becomes a document."""
 
+from dataclasses import replace
+
 from hivecrawl.core.fingerprint import content_hash
-from hivecrawl.core.pages import METADATA_KEYS, Document, Hop, Page
+from hivecrawl.core.pages import METADATA_KEYS, Document, Hop, Link, Page
 from hivecrawl.core.text import one_line
-from hivecrawl.core.urls.parts import WEB_SCHEMES, clean
+from hivecrawl.core.urls.parts import WEB_SCHEMES, clean, resolve
 from hivecrawl.profiles.provided import provided_rules
 from hivecrawl.profiles.rfc.parser import is_rfc, parse_rfc
 from hivecrawl.profiles.rules import Profile, Rule
@@ -19,19 +21,39 @@ _CITING_HOPS = (Hop.LINK, Hop.FRAME, Hop.NEXT_PAGE)
 _CITED_SCHEMES = (*WEB_SCHEMES, "file://")
 
 
-def choose_profile(page: Page) -> Profile:
-    rules = (*provided_rules(), *BUILT_IN_RULES)
-    return next(rule.profile for rule in rules if rule.claims(page))
+class ProviderError(Exception):
+    """A rule from another package failed on a page."""
+
+
+def apply_chain(page: Page) -> tuple[Profile, Page]:
+    """The profile of the first rule that claims the page, and what its parser made of it."""
+    for rule in provided_rules():
+        try:
+            if rule.claims(page):
+                return rule.profile, _checked(rule.profile.parser(page), page.url)
+        except Exception as error:
+            raise ProviderError(f"the profile {rule.profile.id!r} failed: {error!r}") from error
+    profile = next(rule.profile for rule in BUILT_IN_RULES if rule.claims(page))
+    return profile, profile.parser(page)
+
+
+def _checked(parsed: object, url: str) -> Page:
+    """A parser may give a link as its URL alone, also a relative one."""
+    if not isinstance(parsed, Page):
+        raise TypeError(f"its parser gave {type(parsed).__name__}, not a Page")
+    given = ((x, Hop.LINK, True) if isinstance(x, str) else x for x in parsed.links)
+    links = [Link(to, Hop(hop), flag) for href, hop, flag in given if (to := resolve(url, href))]
+    return replace(parsed, url=url, links=links)
 
 
 def make_document(page: Page) -> Document:
+    return document_of(*apply_chain(page))
+
+
+def document_of(profile: Profile, page: Page) -> Document:
     """The document, but for what only a crawl knows: depth, referrer, status and time."""
-    profile = choose_profile(page)
-    parsed = profile.parser(page)
-    if not isinstance(parsed, Page):
-        raise TypeError(f"the parser of {profile.id!r} gave {type(parsed).__name__}, not a Page")
-    title = one_line(parsed.title)
-    markdown = "" if parsed.markdown.isspace() else parsed.markdown
+    title = one_line(page.title)
+    markdown = "" if page.markdown.isspace() else page.markdown
     return Document(
         url=page.url,
         title=title,
@@ -41,9 +63,9 @@ def make_document(page: Page) -> Document:
         content_kind=profile.content_kind,
         content_type=page.content_type,
         content_hash=content_hash(page.url, title, markdown),
-        links=_cited(parsed),
-        metadata=_UNKNOWN | {key: value for key, value in parsed.metadata.items() if value != ""},
-        reason="" if markdown else parsed.reason or "no content",
+        links=_cited(page),
+        metadata=_UNKNOWN | {key: value for key, value in page.metadata.items() if value != ""},
+        reason="" if markdown else page.reason or "no content",
     )
 
 

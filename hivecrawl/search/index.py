@@ -6,14 +6,13 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hivecrawl.core.errors import StoreError
+from hivecrawl.core.pages import Record
 from hivecrawl.search import terms
 from hivecrawl.search.chunks import chunks_of
 from hivecrawl.store.schema import pack, unpack
-
-Record = dict[str, Any]
 
 _PASSAGE_SIZE = 2000
 _LONGEST_SNIPPET = 400

@@ -14,7 +14,7 @@ from hivecrawl.api.builder import Crawler
 from hivecrawl.api.crawls import AsyncCrawl
 from hivecrawl.core.errors import CrawlError, OptionError
 from hivecrawl.core.pages import Document
-from hivecrawl.core.reasons import Rule
+from hivecrawl.core.reasons import Cause
 from hivecrawl.core.registry import Registry
 from hivecrawl.core.urls.seeds import looks_like_url, masked, split_urls
 from hivecrawl.core.version import VERSION
@@ -86,7 +86,7 @@ class WebCrawlSource:
         handlers = {} if policy.allow_files else {"file": None}
         shared = {"HIVECRAWL_DELAY_FOLDER": self._delay_folder(), "DOWNLOAD_HANDLERS": handlers}
         budget = _RESPONSES_A_PAGE * policy.page_ceiling  # dead links give no pages to count
-        crawl = crawler.with_settings(CLOSESPIDER_PAGECOUNT=budget, **shared).acrawl()
+        crawl = crawler.with_settings(HIVECRAWL_MOST_VISITS=budget, **shared).acrawl()
         return _Ingestion(crawl, crawler.options.max_pages, policy)
 
     def close(self) -> None:
@@ -111,7 +111,7 @@ class _Ingestion:
             return await anext(self._crawl)
         except CrawlError as error:
             tally = self._crawl.summary and self._crawl.summary.tally
-            if tally and Rule.PRIVATE in tally.skips and not self._policy.allow_private:
+            if tally and Cause.PRIVATE in tally.skips and not self._policy.allow_private:
                 message = unless("private addresses are refused", "--allow-private")
                 raise RefusalError(f"{message} ({error})") from None
             raise

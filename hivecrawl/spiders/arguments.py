@@ -1,12 +1,29 @@
-"""Spider arguments as Scrapyd passes them."""
+"""What Scrapyd's arguments and Scrapy's settings say of a crawl."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from hivecrawl.core import limits
 from hivecrawl.core.errors import OptionError
-from hivecrawl.store.database import DATABASE_VARIABLE
+from hivecrawl.core.options.model import Options
+from hivecrawl.store.frontier.claims import Bounds
+from hivecrawl.store.opening import DATABASE_VARIABLE
+
+_MOST_HOSTS = 256
+_WINDOW = 512
+_QUEUE_WINDOW = 40
+
+_SETTINGS_AS_OPTIONS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] = {
+    "USER_AGENT": ("user_agent", BaseSettings.get),
+    "ROBOTSTXT_OBEY": ("robots", BaseSettings.getbool),
+    "DOWNLOAD_DELAY": ("delay_ms", lambda settings, name: round(1000 * settings.getfloat(name))),
+    "DOWNLOAD_TIMEOUT": ("timeout", BaseSettings.getfloat),
+    "CONCURRENT_REQUESTS_PER_DOMAIN": ("connections", BaseSettings.getint),
+    "DEPTH_LIMIT": ("max_depth", lambda settings, name: settings.getint(name) or None),
+}
 
 
 def split_arguments(
@@ -27,3 +44,34 @@ def split_arguments(
     if is_node or (theirs and ours.get("database")):
         ours.setdefault("project", os.environ.get("SCRAPY_PROJECT", settings["BOT_NAME"]))
     return ours, theirs
+
+
+def option_defaults(settings: BaseSettings) -> dict[str, Any]:
+    """A Scrapy setting that the user made becomes the default of the matching option."""
+    made = {}
+    for name, (option, read) in _SETTINGS_AS_OPTIONS.items():
+        if (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]:
+            try:
+                made[option] = read(settings, name)
+            except ValueError:
+                raise OptionError(f"the setting {name} cannot be {settings[name]!r}") from None
+    return settings.getdict("HIVECRAWL_DEFAULTS") | made
+
+
+def bounds_from(settings: BaseSettings, options: Options) -> Bounds:
+    lease_seconds = settings.getfloat("HIVECRAWL_LEASE_SECONDS")
+    if options.traversal != "PARALLEL_BREADTH_FIRST":
+        return Bounds(1, 1, 1, lease_seconds)
+    requests = settings.getint("CONCURRENT_REQUESTS") or _WINDOW
+    queue_window = max(_QUEUE_WINDOW, 2 * options.connections)
+    window = min(_WINDOW, 4 * requests)
+    return Bounds(min(_MOST_HOSTS, requests), window, queue_window, lease_seconds)
+
+
+def hold_seconds(settings: BaseSettings) -> list[float]:
+    pauses = settings.getlist("HIVECRAWL_HOLD_SECONDS", list(limits.HOLD_SECONDS))
+    return list(map(float, pauses)) if settings.getbool("RETRY_ENABLED") else []
+
+
+def default_headers(settings: BaseSettings) -> dict[str, str]:
+    return {"User-Agent": settings["USER_AGENT"], **settings.getdict("DEFAULT_REQUEST_HEADERS")}

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, update
 
-from hivecrawl.core.versions import Record, as_stored, is_same_version
+from hivecrawl.core.pages import Record
+from hivecrawl.core.versions import as_stored, is_same_version
 from hivecrawl.store.database import STREAMED, crawl_row
 from hivecrawl.store.publishing import is_published
 from hivecrawl.store.schema import changes, documents, unpack

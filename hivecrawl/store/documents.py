@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
+from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.fates import Removal
-from hivecrawl.core.versions import Record, as_stored, is_same_version
+from hivecrawl.core.versions import as_stored, is_same_version
 from hivecrawl.store.database import STREAMED, batches
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import changes, documents, pack, unpack

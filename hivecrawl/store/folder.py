@@ -1,8 +1,13 @@
-"""The files of a project's folder."""
+"""The files of a project's folder, and the options that it remembers in one of them."""
 
 from pathlib import Path
+from typing import Any
 
-from hivecrawl.core.errors import OptionError
+import yaml
+from w3lib.encoding import html_to_unicode
+
+from hivecrawl.core.errors import OptionError, StoreError
+from hivecrawl.core.options.model import canonical
 
 STORE_FILE = "crawl.sqlite"
 LOCK_FILE = ".lock"
@@ -13,3 +18,27 @@ def refuse_project_file(output: Path) -> None:
     path = output.resolve()
     if path.name.startswith((STORE_FILE, ".")) and (path.parent / STORE_FILE).exists():
         raise OptionError(f"cannot write {output}: that name belongs to the project itself")
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    path = folder / CONFIG_FILE
+    try:
+        saved = yaml.safe_load(html_to_unicode("text/plain", path.read_bytes())[1]) or {}
+        if not isinstance(saved, dict):
+            raise OptionError("it must hold lines of `name: value`")
+        return canonical(saved)
+    except FileNotFoundError:
+        return {}
+    except (OSError, yaml.YAMLError, OptionError) as error:
+        raise OptionError(f"cannot read {path}: {' '.join(str(error).split())}") from None
+
+
+def write_config(folder: Path, given: dict[str, Any]) -> None:
+    if read_config(folder) == given:  # the user's comments stay
+        return
+    draft = folder / f"{CONFIG_FILE}.partial"
+    try:
+        draft.write_text(yaml.safe_dump(given, sort_keys=False, allow_unicode=True), "utf-8")
+        draft.replace(folder / CONFIG_FILE)
+    except OSError as error:
+        raise StoreError(f"cannot write {folder / CONFIG_FILE}: {error.strerror}") from None

@@ -38,6 +38,8 @@ def _to_format_2(op: Operations) -> None:
     op.add_column("responses", _required("run", Integer, "0"))
     op.add_column("readings", _required("run", Integer, "0"))
     op.add_column("readings", _required("credentials", Text, ""))
+    op.add_column("readings", _required("withheld", Boolean, "0"))
+    op.alter_column("urls", "rule", new_column_name="cause")
     for statement in _FORMAT_2_ROWS:
         op.execute(statement)
     op.drop_index("documents_by_hash")

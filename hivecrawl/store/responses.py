@@ -10,44 +10,47 @@ from sqlalchemy import Connection, Row, case, delete, exists, insert, null, sele
 from hivecrawl.core.pages import Hop, Link, Page
 from hivecrawl.core.policy.captures import is_failure
 from hivecrawl.core.policy.fates import BLANKS
-from hivecrawl.core.visits import Answer, HeaderPairs, Reading, Stored, Visit
+from hivecrawl.core.reasons import Cause
+from hivecrawl.core.visits import Capture, HeaderPairs, Stored, Visit
 from hivecrawl.store.database import batches
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import State, pack, readings, responses, unpack, urls
 
 _PAGE_FIELDS = [field.name for field in fields(Page) if field.name != "body"]
-_SERVED = (responses.c.kind != "made") & is_published(responses)
+_IS_WITHHELD = exists().where(
+    readings.c.url == responses.c.url, readings.c.withheld, is_published(readings)
+)
+_SERVED = (responses.c.kind != "made") & is_published(responses) & ~_IS_WITHHELD
 _HEAD = [column for column in responses.c if column.name != "body"]
 
 
-def kind_of(answer: Answer) -> str:
-    if answer.kept_as:
-        return answer.kept_as
-    if is_failure(answer):
+def kind_of(capture: Capture) -> str:
+    if capture.kept_as:
+        return capture.kept_as
+    if is_failure(capture):
         return "failure"
-    return "good" if answer.status in (200, 203) and answer.whole else "other"
+    return "good" if capture.status in (200, 203) and capture.whole else "other"
 
 
 def _pairs(stored: list[list[str]]) -> HeaderPairs:
     return [(name, value) for name, value in stored]
 
 
-def _answer(row: Row[*tuple[Any, ...]]) -> Answer:
+def _capture(row: Row[*tuple[Any, ...]]) -> Capture:
     body = zlib.decompress(row.body) if row.body else b""
     headers, sent = _pairs(row.headers), _pairs(row.request_headers)
-    answer = Answer(row.status, headers, body, row.fetched_at, sent, row.whole)
-    return answer._replace(kept_as=row.kind) if row.kind in ("made", "absent") else answer
+    capture = Capture(row.status, headers, body, row.fetched_at, sent, row.whole)
+    return capture._replace(kept_as=row.kind) if row.kind in ("made", "absent") else capture
 
 
-def _pack_reading(reading: Reading) -> bytes:
-    return pack([reading.kind, {name: getattr(reading.page, name) for name in _PAGE_FIELDS}])
+def _pack_page(page: Page) -> bytes:
+    return pack({name: getattr(page, name) for name in _PAGE_FIELDS})
 
 
-def _unpack_reading(blob: bytes) -> Reading:
-    kind, values = unpack(blob)
-    page = Page(**values)
-    page.links = [Link(url, Hop(hop), in_content) for url, hop, in_content in values["links"]]
-    return Reading(kind, page)
+def _unpack_page(blob: bytes) -> Page:
+    page = Page(**unpack(blob))
+    page.links = [Link(url, Hop(hop), in_content) for url, hop, in_content in page.links]
+    return page
 
 
 def load(connection: Connection, wanted: Iterable[str], reader: str | None) -> dict[str, Stored]:
@@ -64,8 +67,8 @@ def load(connection: Connection, wanted: Iterable[str], reader: str | None) -> d
     query = query.where(is_published(readings), is_published(responses))
     return {
         row.url: Stored(
-            _answer(row),
-            _unpack_reading(row.reading) if row.reading else None,
+            _capture(row),
+            _unpack_page(row.reading) if row.reading else None,
             row.checked_at,
             row.stale,
             row.credentials,
@@ -75,10 +78,12 @@ def load(connection: Connection, wanted: Iterable[str], reader: str | None) -> d
     }
 
 
-def save_answers(connection: Connection, run: Run, answers: Iterable[tuple[str, Answer]]) -> None:
-    by_kind: dict[str, dict[str, Answer]] = {}
-    for url, answer in answers:
-        by_kind.setdefault(kind_of(answer), {})[url] = answer
+def save_captures(
+    connection: Connection, run: Run, captures: Iterable[tuple[str, Capture]]
+) -> None:
+    by_kind: dict[str, dict[str, Capture]] = {}
+    for url, capture in captures:
+        by_kind.setdefault(kind_of(capture), {})[url] = capture
     for kind, by_url in by_kind.items():
         for batch in batches(by_url):
             replaced = (responses.c.kind == kind) & responses.c.url.in_(batch)
@@ -104,32 +109,39 @@ def save_visits(
     credentials_for: Callable[[str], str],
     now: float,
 ) -> None:
-    answers, known = [], {}
+    captures, known = [], {}
     for visit in visits:
-        url, answer, stored = visit.ticket.url, visit.answer, visit.ticket.stored
-        if visit.other_answer:
-            answers.append((url, visit.other_answer))
-        if answer is None:
+        url, capture, stored = visit.url, visit.capture, visit.stored
+        if visit.other_capture:
+            captures.append((url, visit.other_capture))
+        if capture is None:
             continue
+        is_in_doubt = visit.reason and visit.reason.leaves_doubt
+        if visit.reason and visit.reason.cause == Cause.SAYS_GONE:
+            capture = capture._replace(kept_as="absent")
         if visit.source == "network":
-            answers.append((url, answer))
-        elif stored and answer.headers != stored.answer.headers:
-            answers.append((url, answer._replace(body=find(connection, url, kind_of(answer)).body)))
-        if not (visit.reason and visit.reason.leaves_doubt):
+            capture = capture._replace(kept_as="failure") if is_in_doubt else capture
+            captures.append((url, capture))
+        elif stored and capture != stored.capture:
+            captures.append(
+                (url, capture._replace(body=find(connection, url, kind_of(stored.capture)).body))
+            )
+        if not is_in_doubt:
             kept = stored if visit.source in ("cache", "stale") else None
             known[url] = {
                 "url": url,
                 "run": run.number,
                 "credentials": kept.credentials if kept else credentials_for(url),
-                "kind": kind_of(answer),
+                "kind": kind_of(capture),
                 "checked_at": kept.checked_at if kept else now,
                 "stale": visit.is_stale,
-                "root": visit.ticket.referrer is None,
+                "withheld": visit.is_withheld,
+                "root": visit.referrer is None,
                 "reader": reader,
                 "links": pack(_links_to_keep(connection, visit)),
-                "reading": _pack_reading(visit.reading) if visit.reading else None,
+                "reading": _pack_page(visit.page) if visit.page else None,
             }
-    save_answers(connection, run, answers)
+    save_captures(connection, run, captures)
     for batch in batches(known):
         replaced = readings.c.url.in_(batch) & run.may_replace(readings)
         connection.execute(delete(readings).where(replaced))
@@ -146,21 +158,21 @@ def forget(connection: Connection, run: Run, unwanted: Iterable[str]) -> None:
 
 def _links_to_keep(connection: Connection, visit: Visit) -> list[str]:
     """A redirect or a blank page does not show that the earlier links are gone."""
-    links = [lead.url for lead in visit.leads]
-    is_blank = visit.reason and visit.reason.rule in BLANKS
+    links = [outlink.url for outlink in visit.outlinks]
+    is_blank = visit.reason and visit.reason.cause in BLANKS
     if visit.redirect or is_blank:
-        links += links_of(connection, visit.ticket.url)
+        links += links_of(connection, visit.url)
     return list(dict.fromkeys(links))
 
 
-def every_answer(connection: Connection) -> Iterator[tuple[str, str, Answer]]:
+def every_capture(connection: Connection) -> Iterator[tuple[str, str, Capture]]:
     """Every answer that a server gave, as (URL, kind, answer), one at a time."""
     query = select(responses).where(_SERVED).order_by(responses.c.url, responses.c.kind)
     for row in connection.execute(query, execution_options={"yield_per": 1}):
-        yield row.url, row.kind, _answer(row)
+        yield row.url, row.kind, _capture(row)
 
 
-def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Answer]]:
+def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Capture]]:
     """(URL, whether this run visited it, kind, answer without body), less robots.txt files."""
     visited = exists().where(
         urls.c.url == responses.c.url, urls.c.state.not_in([State.WAITING, State.PASSED])
@@ -169,12 +181,12 @@ def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Answ
     query = select(*_HEAD, null().label("body"), visited.label("visited")).where(visited | was_read)
     in_order = query.where(_SERVED).order_by(responses.c.url)
     for row in connection.execute(in_order, execution_options={"yield_per": 200}):
-        yield row.url, row.visited, row.kind, _answer(row)
+        yield row.url, row.visited, row.kind, _capture(row)
 
 
-def find(connection: Connection, url: str, kind: str) -> Answer:
+def find(connection: Connection, url: str, kind: str) -> Capture:
     query = select(responses).where(responses.c.url == url, responses.c.kind == kind)
-    return _answer(connection.execute(query.where(is_published(responses))).one())
+    return _capture(connection.execute(query.where(is_published(responses))).one())
 
 
 def links_of(connection: Connection, url: str) -> list[str]:

@@ -75,7 +75,7 @@ urls = Table(
     Column("referrer", Text),  # the same, but past redirects
     Column("taken_by", Text),
     Column("returned", Boolean, nullable=False),
-    Column("rule", Text),
+    Column("cause", Text),
     Column("detail", Text),
     Column("source", Text),
     Column("status", Integer),
@@ -190,6 +190,7 @@ readings = Table(
     Column("kind", Text, nullable=False),  # names its row in responses
     Column("checked_at", Double, nullable=False),
     Column("stale", Boolean, nullable=False),
+    Column("withheld", Boolean, nullable=False),  # a pipeline took text out, so no export has it
     Column("root", Boolean, nullable=False),  # no page led to it
     Column("reader", Text, nullable=False),  # the version and options that made `reading`
     Column("links", LargeBinary, nullable=False),  # as of the last time that it had content

@@ -4,9 +4,14 @@ import os
 import pickle
 import struct
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 LENGTH = struct.Struct("!Q")
+
+
+class Bug(NamedTuple):
+    error: str
+    traceback: str
 
 
 def frame(message: Any) -> bytes:

@@ -1,6 +1,7 @@
 """Worker processes that read bodies, and can be killed when one takes too long."""
 
 import asyncio
+import logging
 import os
 import pickle
 from asyncio.subprocess import DEVNULL, PIPE, Process
@@ -8,9 +9,12 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
 
 from hivecrawl.core import limits
-from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.visits import Job, Reading
-from hivecrawl.workers.pipes import LENGTH, child_command, child_environment
+from hivecrawl.core.errors import TRACEBACKS
+from hivecrawl.core.pages import Page
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.extraction.jobs import Job
+from hivecrawl.extraction.readers import reading_seconds
+from hivecrawl.workers.pipes import LENGTH, Bug, child_command, child_environment
 
 _MOST_WORKERS = 8  # one event loop cannot feed more
 _BACKLOG_FOR_ANOTHER_WORKER = 8
@@ -44,8 +48,8 @@ class Pool:
     async def warm_up(self) -> None:
         self._idle.put_nowait(await self._start_worker())
 
-    async def read(self, job: Job) -> Reading | Reason:
-        seconds = limits.reading_seconds(len(job.body))
+    async def read(self, job: Job) -> Page | Reason:
+        seconds = reading_seconds(*job[:3])
         for _ in range(2):  # a worker may have died for no fault of this page
             if (worker := await self._free_worker(len(job.body))) is None:
                 break
@@ -54,7 +58,7 @@ class Pool:
                     result = await _ask(worker, job)
             except TimeoutError:
                 await self._discard(worker)
-                return Reason(Rule.UNREADABLE, f"reading took over the limit of {seconds:.0f} s")
+                return Reason(Cause.UNREADABLE, f"reading took over the limit of {seconds:.0f} s")
             except (EOFError, OSError):
                 await self._discard(worker)
             else:
@@ -63,7 +67,7 @@ class Pool:
                 else:
                     self._idle.put_nowait(worker)
                 return result
-        return Reason(Rule.UNREADABLE, "it ended the process that was reading it")
+        return Reason(Cause.UNREADABLE, "it ended the process that was reading it")
 
     async def close(self) -> None:
         self._is_closed = True
@@ -111,10 +115,13 @@ class Pool:
             await worker.wait()
 
 
-async def _ask(worker: Process, job: Job) -> Reading | Reason:
+async def _ask(worker: Process, job: Job) -> Page | Reason:
     assert worker.stdin and worker.stdout
     worker.stdin.write(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
     await worker.stdin.drain()
     (size,) = LENGTH.unpack(await worker.stdout.readexactly(LENGTH.size))
-    result: Reading | Reason = pickle.loads(await worker.stdout.readexactly(size))
+    result: Page | Reason | Bug = pickle.loads(await worker.stdout.readexactly(size))
+    if isinstance(result, Bug):
+        logging.getLogger(TRACEBACKS).debug("while reading %s\n%s", job.url, result.traceback)
+        return Reason(Cause.INTERNAL, f"a bug in hivecrawl, not in the page: {result.error}")
     return result

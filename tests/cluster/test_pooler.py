@@ -41,7 +41,7 @@ def test_two_crawls_keep_apart_and_leave_nothing_on_the_connection(serve, postgr
 def test_a_node_stalled_behind_the_pool_is_ended(serve, postgres, cli):
     from sqlalchemy import text
 
-    from hivecrawl.store.database import open_store
+    from hivecrawl.store.opening import open_store
 
     site = serve({"/": page("Start")})
     with pgbouncer(postgres, connections=2) as url:

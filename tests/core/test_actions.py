@@ -4,7 +4,7 @@ from hivecrawl.core.pages import Choice, Hop
 from hivecrawl.core.policy.actions import action_refusal
 from hivecrawl.core.policy.links import crawlable, without_actions
 from hivecrawl.core.urls.parts import resolve
-from hivecrawl.core.visits import Lead, Ticket
+from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.extraction.html.read import read_html
 
 SITE = "http://a.org"
@@ -74,11 +74,11 @@ def test_the_reason_names_the_sign_but_not_the_token():
 
 
 def followed(html, signed_in=True):
-    source = Ticket(f"{SITE}/start")
-    page = read_html(html, source.url, None, Choice())
-    leads = crawlable([Lead(*link) for link in page.links], source, ())
-    leads = without_actions(leads, source, lambda url: signed_in)
-    return [lead.url.removeprefix(SITE) for lead in leads if not lead.refusal]
+    source = Visit(f"{SITE}/start")
+    page = read_html(html.encode(), source.url, None, Choice())
+    outlinks = crawlable([Outlink(*link) for link in page.links], source, ())
+    outlinks = without_actions(outlinks, source, lambda url: signed_in)
+    return [outlink.url.removeprefix(SITE) for outlink in outlinks if not outlink.refusal]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_a_label_may_be_a_title(href, label):
     ("target", "is_refused"), [("https://www.a.org/x/?nonce=1", False), ("/?do=logout", True)]
 )
 def test_a_typed_url_may_redirect_to_its_own_spelling(target, is_refused):
-    source = Ticket(f"{SITE}/x?nonce=1")
-    leads = crawlable([Lead(resolve(SITE, target), Hop.REDIRECT)], source, ())
-    (lead,) = without_actions(leads, source, lambda url: True)
-    assert bool(lead.refusal) == is_refused
+    source = Visit(f"{SITE}/x?nonce=1")
+    outlinks = crawlable([Outlink(resolve(SITE, target), Hop.REDIRECT)], source, ())
+    (outlink,) = without_actions(outlinks, source, lambda url: True)
+    assert bool(outlink.refusal) == is_refused

@@ -3,12 +3,12 @@
 import pytest
 
 from hivecrawl.core.policy.captures import is_for_us, is_fresh
-from hivecrawl.core.visits import Answer, Stored
+from hivecrawl.core.visits import Capture, Stored
 
 
 def stored(status=200, vary="", credentials=""):
     sent = [("User-Agent", "old/1"), ("Accept-Encoding", "gzip")]
-    return Stored(Answer(status, [("Vary", vary)], b"", 0, sent), None, 0, False, credentials)
+    return Stored(Capture(status, [("Vary", vary)], b"", 0, sent), None, 0, False, credentials)
 
 
 @pytest.mark.parametrize(

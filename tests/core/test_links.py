@@ -1,43 +1,44 @@
 import pytest
 
-from hivecrawl.core.media import format_of
 from hivecrawl.core.options.model import make_options
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.links import crawlable, link_refusal
+from hivecrawl.core.policy.links import content_refusal, crawlable, option_refusal
 from hivecrawl.core.policy.traps import is_calendar_step, trap_refusal
-from hivecrawl.core.visits import Lead, Ticket
+from hivecrawl.core.visits import Outlink, Visit
+from hivecrawl.extraction.readers import format_of
 
-PAGE = Ticket("http://a.org/page", hops="L")
+PAGE = Visit("http://a.org/page", hops="L")
 
 
-def rule_for(lead, **options):
-    (lead,) = crawlable([lead], PAGE, ())
-    reason = lead.refusal or link_refusal(lead, make_options(options))
-    return reason and reason.rule
+def cause_for(outlink, **options):
+    (outlink,) = crawlable([outlink], PAGE, ())
+    given = make_options(options)
+    reason = outlink.refusal or content_refusal(outlink, given) or option_refusal(outlink, given)
+    return reason and reason.cause
 
 
 def test_verdicts():
     url = "http://a.org/x"
-    assert rule_for(Lead(url, Hop.LINK, False)) == "not in content"
-    assert rule_for(Lead(url, Hop.LINK, False), links="all") is None
-    assert rule_for(Lead(url, Hop.LINK, None)) is None
-    assert rule_for(Lead(url, Hop.LINK, True), link_pattern="/guide") == "link_pattern"
-    assert rule_for(Lead(url, Hop.REDIRECT), link_pattern="/guide") is None
-    assert rule_for(Lead(url, Hop.NEXT_PAGE, True), max_pagination=0) == "max_pagination"
-    assert rule_for(Lead("file:///etc/hostname", Hop.REDIRECT)) == "not http(s)"
+    assert cause_for(Outlink(url, Hop.LINK, False)) == "not in content"
+    assert cause_for(Outlink(url, Hop.LINK, False), links="all") is None
+    assert cause_for(Outlink(url, Hop.LINK, None)) is None
+    assert cause_for(Outlink(url, Hop.LINK, True), link_pattern="/guide") == "link_pattern"
+    assert cause_for(Outlink(url, Hop.REDIRECT), link_pattern="/guide") is None
+    assert cause_for(Outlink(url, Hop.NEXT_PAGE, True), max_pagination=0) == "max_pagination"
+    assert cause_for(Outlink("file:///etc/hostname", Hop.REDIRECT)) == "not http(s)"
 
 
 @pytest.mark.parametrize(("hops", "hop"), [("LN", Hop.NEXT_PAGE), ("L", Hop.LINK)])
 def test_a_bare_number_is_a_page_only_after_a_further_page(hops, hop):
-    source = Ticket("http://a.org/story-2.html", hops=hops)
-    (lead,) = crawlable([Lead("http://a.org/story-3.html", Hop.LINK, False)], source, ())
-    assert lead.hop == hop
+    source = Visit("http://a.org/story-2.html", hops=hops)
+    (outlink,) = crawlable([Outlink("http://a.org/story-3.html", Hop.LINK, False)], source, ())
+    assert outlink.hop == hop
 
 
 @pytest.mark.parametrize(("names", "query"), [(("all",), ""), (("sort", "x"), "?id=1")])
 def test_drop_query(names, query):
-    leads = crawlable([Lead("http://a.org/x?sort=a&id=1", Hop.LINK)], PAGE, names)
-    assert [lead.url for lead in leads] == [f"http://a.org/x{query}"]
+    outlinks = crawlable([Outlink("http://a.org/x?sort=a&id=1", Hop.LINK)], PAGE, names)
+    assert [outlink.url for outlink in outlinks] == [f"http://a.org/x{query}"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hivecrawl import OptionError
-from hivecrawl.core.options.durations import seconds_in
+from hivecrawl.core.options.checks import seconds_in
 from hivecrawl.core.options.model import make_options
 
 

@@ -18,7 +18,7 @@ def trust_in(*seeds, **options):
 
 @pytest.mark.parametrize("address", PRIVATE.split())
 def test_a_private_address_is_refused(address):
-    assert trust_in("a.org").address_refusal("b.net", address).rule == "private address"
+    assert trust_in("a.org").address_refusal("b.net", address).cause == "private address"
 
 
 @pytest.mark.parametrize("address", ["8.8.8.8", "2606:4700::1", "::ffff:8.8.8.8"])

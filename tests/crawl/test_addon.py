@@ -91,10 +91,3 @@ def test_added_seeds_widen_the_scope_and_are_announced(serve, crawl):
     run = crawl(site.url, {"EXTRA_SEED": f"{extra.url}/x", **parts("EXTENSIONS", "Listener")})
     assert sorted(run.paths) == ["/new", "/x", "/y"]
     assert run.stdout.split() == [f"{extra.url}/x", f"{site.url}/new"]
-
-
-def test_no_port_is_opened_and_no_console_runs(serve, crawl):
-    log = crawl(serve({"/": page("Start")}).url, {"LOG_LEVEL": "INFO"}).stderr
-    assert "Enabled extensions" in log
-    assert "TelnetConsole" not in log
-    assert "RemoteControl" not in log

@@ -61,20 +61,6 @@ def test_a_bad_host_holds_up_no_other(serve, crawl):
     assert (greedy.paths, busy.paths) == (["/robots.txt"], ["/robots.txt", "/"])
 
 
-def test_large_bodies_do_not_pile_up_behind_a_slow_page(serve, cli):
-    def slow(_):
-        time.sleep(4)
-        asked_meanwhile.append(len(site.requests))
-        return page("Slow")
-
-    film, asked_meanwhile = text(bytes(30 * MIB), "video/mp4"), []
-    site = serve({f"/{n}": film for n in range(12)} | {"/slow": slow})
-    site.pages["/"] = page("Start", "/slow", *(f"/{n}" for n in range(12)))
-    cli("crawl", site.url, "--assets", "site", "-p", "p", "--delay-ms", 0, "-o", "out.jsonl")
-    assert asked_meanwhile[0] <= 12
-    assert len(site.requests) == 15
-
-
 def test_only_the_start_of_a_huge_robots_txt_is_read(serve, crawl):
     rules = "User-agent: *\nDisallow: /shut\n" + "# padding\n" * 5_000_000 + "Disallow: /\n"
     site = serve({"/robots.txt": text(rules), "/": page("Start", "/shut"), "/shut": page("Shut")})

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from scrapy.crawler import Crawler
 
-from hivecrawl.core.visits import Ticket
+from hivecrawl.core.visits import Visit
 from hivecrawl.pipelines import apply_profile
 from hivecrawl.spiders.web import WebSpider
 
@@ -13,10 +13,11 @@ ORIGIN = "http://127.0.0.1:8731"
 
 
 def visit_of(response):
-    response.meta["ticket"] = Ticket(response.url)
+    response.meta["visit"] = Visit(response.url)
 
     async def parse():
         spider = WebSpider.from_crawler(Crawler(WebSpider), url=response.url)
+        spider.session.window.add([response.meta["visit"]], [])
         try:
             return [visit async for visit in spider.parse(response)]
         finally:
@@ -28,7 +29,10 @@ def visit_of(response):
 
 @pytest.mark.parametrize("url", [f"{ORIGIN}/article"])
 def test_links_are_flagged_by_where_they_stand(response):
-    flags = {lead.url.removeprefix(ORIGIN): lead.in_content for lead in visit_of(response).leads}
+    flags = {
+        outlink.url.removeprefix(ORIGIN): outlink.in_content
+        for outlink in visit_of(response).outlinks
+    }
     assert flags == {"/menu-a": False, "/menu-b": False, "/cited": True}
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from hivecrawl.core.policy.pace import Pace, retry_after_seconds
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.crawling.gates import Gates, RefusedError
 
 
@@ -94,12 +94,12 @@ def test_a_date_in_retry_after_is_read_against_the_servers_clock():
 
 
 def test_a_host_that_stays_down_is_waited_for_only_once():
-    pace, busy = Pace(0), Reason(Rule.STATUS)
+    pace, busy = Pace(0), Reason(Cause.STATUS)
     assert [pace.puts_off(busy, 503, left) for left in (2, 1, 0, 2)] == [True, True, False, False]
     pace.answered(200, 0, 0)
     assert pace.puts_off(busy, 503, 2)
     assert not pace.puts_off(busy, 500, 2)
-    assert not Pace(0).puts_off(Reason(Rule.NO_ROBOTS), None, 2)  # it never answered
+    assert not Pace(0).puts_off(Reason(Cause.NO_ROBOTS), None, 2)  # it never answered
 
 
 def test_a_long_delay_of_one_crawl_does_not_bind_another(tmp_path):

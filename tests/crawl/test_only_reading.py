@@ -37,7 +37,7 @@ def test_a_url_that_already_waits_is_judged_when_its_turn_comes(serve, crawl, tm
     site = serve({"/": page("Start", "/?do=logout")})
     crawl(site.url, project=tmp_path / "p", max_pages=1)
     with closing(sqlite3.connect(tmp_path / "p/crawl.sqlite")) as database, database:
-        database.execute("update urls set state='waiting', rule=null where url like '%logout'")
+        database.execute("update urls set state='waiting', cause=null where url like '%logout'")
         database.execute("update queues set pending=1")
     run = crawl(site.url, project=tmp_path / "p", max_pages=5)
     assert "Carried on" in run.stderr and "1 acts on the site" in run.stderr

@@ -5,7 +5,7 @@ import asyncio
 import psutil
 
 from hivecrawl.core.pages import Choice
-from hivecrawl.core.visits import Job
+from hivecrawl.extraction.jobs import Job
 from hivecrawl.workers.pool import Pool
 from tests.support.runs import is_alive
 
@@ -32,9 +32,9 @@ def after(mishap, seconds):
 def test_a_worker_that_hangs_costs_one_page():
     first, second = after(psutil.Process.suspend, 1)
     assert str(first) == "unreadable: reading took over the limit of 20 s"
-    assert second.page.markdown.strip() == "Some words."
+    assert second.markdown.strip() == "Some words."
 
 
 def test_a_worker_that_is_killed_costs_nothing():
     results = after(psutil.Process.kill, 60)
-    assert [result.page.markdown.strip() for result in results] == ["Some words."] * 2
+    assert [result.markdown.strip() for result in results] == ["Some words."] * 2

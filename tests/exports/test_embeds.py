@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hivecrawl.core.pages import Choice, Hop
-from hivecrawl.core.visits import Job
 from hivecrawl.extraction import jobs
+from hivecrawl.extraction.jobs import Job
 from hivecrawl.extraction.references.css import visit_css
 from hivecrawl.extraction.references.embeds import find_embeds
 from hivecrawl.extraction.references.srcset import visit_srcset
@@ -72,10 +72,8 @@ def test_svg():
 
 def test_a_worker_looks_for_embeds_only_with_assets():
     def read(body, content_type, hops, assets):
-        reading = jobs.run(Job(body, SITE, content_type, Choice(), hops, assets))
-        return reading.kind, [
-            (link.url.removeprefix(SITE), link.hop) for link in reading.page.links
-        ]
+        page = jobs.run(Job(body, SITE, content_type, Choice(), hops, assets))
+        return page.kind, [(link.url.removeprefix(SITE), link.hop) for link in page.links]
 
     assert read(b"<img src=a>", "text/html", "L", False) == ("page", [])
     assert read(b"<img src=a>", "text/html", "L", True) == ("page", [("a", Hop.EMBED)])

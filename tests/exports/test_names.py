@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hivecrawl.core.urls.parts import resolve
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.visits import Capture
 from hivecrawl.exports.mirror.extensions import extension_for
 from hivecrawl.exports.mirror.register import REGISTER_FILE, open_register
 from hivecrawl.exports.names import Names, wanted_path
@@ -11,8 +11,8 @@ from hivecrawl.exports.names import Names, wanted_path
 
 def wanted(url, content_type="text/html", disposition=None, body=b""):
     pairs = [("Content-Type", content_type), ("Content-Disposition", disposition)]
-    answer = Answer(200, [pair for pair in pairs if pair[1]], body, 0, [])
-    return wanted_path(url, extension_for(url, answer))
+    capture = Capture(200, [pair for pair in pairs if pair[1]], body, 0, [])
+    return wanted_path(url, extension_for(url, capture))
 
 
 @pytest.mark.parametrize(

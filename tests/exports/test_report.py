@@ -6,7 +6,7 @@ from sqlalchemy import insert
 from hivecrawl.core.pages import Document
 from hivecrawl.exports.report import write_report
 from hivecrawl.store import documents, schema
-from hivecrawl.store.database import open_store
+from hivecrawl.store.opening import open_store
 from hivecrawl.store.publishing import Run
 from tests.support.runs import need
 from tests.support.sites import page, redirect
@@ -46,7 +46,7 @@ def show(browser, tmp_path):
 
 def make_report(folder, rows, pages=(), name="site"):
     usual = {"queue": "", "level": 0, "depth": 0, "hops": "", "returned": False}
-    usual |= {"state": "written", "via": None, "rule": None, "detail": None}
+    usual |= {"state": "written", "via": None, "cause": None, "detail": None}
     with open_store(str(folder / "site"), write=True) as store, store.transaction() as connection:
         for rank, row in enumerate(rows):
             connection.execute(insert(schema.urls), usual | row | {"rank": rank})
@@ -110,7 +110,7 @@ def test_a_crawl_is_explained(serve, cli, show):
 
 def test_crawled_text_stays_text(tmp_path, show):
     url, script = f"https://example.org/{HOSTILE}", "javascript:alert(1)"
-    failed = {"url": script, "via": url, "state": "failed", "rule": HOSTILE, "detail": HOSTILE}
+    failed = {"url": script, "via": url, "state": "failed", "cause": HOSTILE, "detail": HOSTILE}
     make_report(tmp_path, [{"url": url}, failed], [(url, HOSTILE, f"{HOSTILE}\n\n 東京")], HOSTILE)
     tab = show()
     assert tab.text_content("#page pre") == f"{HOSTILE}\n\n 東京"

@@ -3,7 +3,7 @@ import codecs
 import pytest
 from w3lib.encoding import html_to_unicode
 
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.visits import Capture
 from hivecrawl.exports.mirror.addresses import Addresses
 from hivecrawl.exports.mirror.rewriting import rewritten
 
@@ -20,8 +20,8 @@ ADDRESSES = Addresses(
 
 
 def rewrite(body, content_type="text/html"):
-    answer = Answer(200, [("Content-Type", content_type)], body, 0, [])
-    return rewritten("http://h/d/", answer, lambda url: ADDRESSES.local(url, "h/d/index.html"))
+    capture = Capture(200, [("Content-Type", content_type)], body, 0, [])
+    return rewritten("http://h/d/", capture, lambda url: ADDRESSES.local(url, "h/d/index.html"))
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ INDEX = "<ul>" + "".join(f'<li><a href="{url}">A note on the river</a>' for url 
 
 def read(html, **choice):
     return read_html(
-        f"<title>The weir</title>{html}", "https://example.org/", None, Choice(**choice)
+        f"<title>The weir</title>{html}".encode(), "https://example.org/", None, Choice(**choice)
     )
 
 

@@ -10,7 +10,7 @@ SITE = "https://example.org"
 
 
 def read(html, url=f"{SITE}/list"):
-    return read_html(html, url, None, Choice())
+    return read_html(html.encode(), url, None, Choice())
 
 
 def test_every_link_in_order():

@@ -1,12 +1,11 @@
 import pytest
 
-from hivecrawl.core.pages import Choice
-from hivecrawl.extraction.html.read import read_html
+import hivecrawl
 from hivecrawl.extraction.html.select.selection import GIANT_PAGE
 
 
 def read(html):
-    return read_html(html, "https://example.org/", None, Choice())
+    return hivecrawl.extract(html.encode(), "https://example.org/", "text/html")
 
 
 @pytest.mark.parametrize("opening", ["<div>", "<span>", "<ul><li>"])

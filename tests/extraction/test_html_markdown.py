@@ -5,7 +5,9 @@ from hivecrawl.extraction.html.read import read_html
 
 
 def page_of(html, content_type=None):
-    return read_html(html, "https://example.org/a/", content_type, Choice(content_selector="body"))
+    return read_html(
+        html.encode(), "https://example.org/a/", content_type, Choice(content_selector="body")
+    )
 
 
 CODE = {
@@ -33,7 +35,7 @@ CODE = {
         '<div class="fragment"><div class="line">a</div>\n<div class="line"> b</div></div>',
         "```\na\n b\n```",
     ),
-    "escapes": ("<pre>a\x1b[31mb&#7;\u202ec</pre>", "```\na[31mbc\n```"),
+    "escapes": ("<pre>a\x1b[31mb&#7;\u202ec</pre>", "```\nabc\n```"),
 }
 PROSE = {
     "spaces leave emphasis": ("a<b> b </b>c", "a **b** c"),
@@ -45,7 +47,7 @@ PROSE = {
     "permalink": ('<h2 id="a">A<a href="#a">¶</a></h2>', "## A"),
     "hidden": ('a<span hidden>b</span><p style="display: none">c</p>', "a"),
     "collapsed answer": ('<div class="accordion-panel" hidden>a</div>', "a"),
-    "terminal escape": ("a\x1b]0;b\x07 <\x00\x01b>", r"a]0;b \<b>".replace("]", r"\]")),
+    "terminal escape": ("a\x1b]0;b\x07 <\x00\x01b>", r"a \<b>"),
 }
 LINKS = {
     "fragment": ('<a href="b#c">d</a>', "[d](https://example.org/a/b#c)"),

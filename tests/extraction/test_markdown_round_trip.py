@@ -44,7 +44,7 @@ def random_inline(chance, depth=0, in_link=False):
 
 
 def parsed(html):
-    page = read_html(html, "https://example.org/", None, Choice(content_selector="body"))
+    page = read_html(html.encode(), "https://example.org/", None, Choice(content_selector="body"))
     return page.markdown, READER.parse(page.markdown)
 
 

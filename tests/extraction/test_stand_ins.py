@@ -1,7 +1,7 @@
 import pytest
 
 from hivecrawl.core.pages import Choice
-from hivecrawl.core.reasons import Rule
+from hivecrawl.core.reasons import Cause
 from hivecrawl.extraction.html.read import read_html
 
 LOGIN = '<form><input name="user"><input type="password" name="p"><button>OK</button></form>'
@@ -17,11 +17,11 @@ def html(heading, body="", side="", head=""):
 
 
 def read(text, path="/a/b", **choice):
-    return read_html(text, f"http://a.org{path}", "text/html", Choice(**choice))
+    return read_html(text.encode(), f"http://a.org{path}", "text/html", Choice(**choice))
 
 
 STAND_INS = {
-    Rule.SIGN_IN: [
+    Cause.SIGN_IN: [
         html("Members' login", f"<p>That page is for members only.</p>{LOGIN}"),
         html("Ingia", f"<p>Tafadhali andika jina lako.</p>{LOGIN}"),
         html("Anmelden", '<form><input type="email"><button>Weiter</button></form>'),
@@ -29,17 +29,17 @@ STAND_INS = {
         html("Log in", side=f'<div class="modal">{LOGIN}</div>'),
         '<body onload="go()"><form><input type="hidden" name="SAMLRequest"></form>',
     ],
-    Rule.CONSENT: [
+    Cause.CONSENT: [
         html("Before you continue", f"<p>We and our partners use cookies.</p>{ACCEPT}"),
         html("Alder", "<p>Käytämme evästeitä.</p><form><button>Hyväksy</button></form>"),
     ],
-    Rule.BOT_CHECK: [
+    Cause.BOT_CHECK: [
         html("Just a moment...", "<p>Checking your browser before you continue.</p>"),
         html("", '<script src="/cdn-cgi/challenge-platform/h/b/orchestrate/v1"></script>'),
         html("Subiri", f"<form>{CAPTCHA}</form>"),
         html("Making sure you're not a bot!", "<p>Loading...</p><script>go()</script>"),
     ],
-    Rule.SAYS_GONE: [
+    Cause.SAYS_GONE: [
         html("Page not found", "<p>Try the search box.</p>"),
         html("Oops! That page can’t be found."),
         html("404", "<p>Ukurasa huu haupatikani.</p>"),
@@ -51,7 +51,7 @@ STAND_INS = {
         html("Alder", LONG, head='<meta name="prerender-status-code" content="404">'),
         html("Hmm", SHORT).replace("<body>", '<body class="error404 wide">'),
     ],
-    Rule.MAINTENANCE: [
+    Cause.MAINTENANCE: [
         html("Down for maintenance", "<p>Thank you for your patience.</p>"),
         html("We’ll be back soon!", "<p>We are performing some maintenance.</p>"),
         html("Maintenance", "<p>We are updating the shop. Please check back later.</p>"),
@@ -62,10 +62,10 @@ STAND_INS = {
 }
 
 
-@pytest.mark.parametrize(("rule", "text"), [(r, t) for r, ts in STAND_INS.items() for t in ts])
-def test_a_stand_in_is_named_and_has_no_content(rule, text):
+@pytest.mark.parametrize(("cause", "text"), [(r, t) for r, ts in STAND_INS.items() for t in ts])
+def test_a_stand_in_is_named_and_has_no_content(cause, text):
     page = read(text)
-    assert (page.stands_in, page.markdown, page.needs_scripts) == (rule, "", False)
+    assert (page.stands_in, page.markdown, page.needs_scripts) == (cause, "", False)
     assert page.reason
 
 

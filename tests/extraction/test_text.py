@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import Choice, Hop
 from hivecrawl.extraction.text.read import read_markdown, read_text
 
 URL = "https://example.org/docs/a.md"
@@ -31,14 +31,14 @@ class Rendered(HTMLParser):
 
 
 def from_markdown(text):
-    return read_markdown(text, URL, "text/markdown")
+    return read_markdown(text.encode(errors="replace"), URL, "text/markdown", Choice())
 
 
 def test_text_keeps_its_lines_and_columns():
     text = (
         "Notes\n=====\n\nUse *stars* on snake_case [1].\n1. x\n\n  a   b\n\n\n  c   d\n\nEnd.  Bye."
     )
-    page = read_text(text, URL, "text/plain")
+    page = read_text(text.encode(errors="replace"), URL, "text/plain", Choice())
     assert (page.title, page.format, page.plain_text) == ("Notes", "text", text)
     assert page.markdown == (
         "Notes  \n\\=====\n\nUse \\*stars\\* on snake_case [1].  \n1\\. x\n\n"
@@ -47,7 +47,10 @@ def test_text_keeps_its_lines_and_columns():
 
 
 def test_a_long_first_line_is_cut_at_a_word():
-    assert read_text("---\n" + "kettle " * 40, URL, None).title == " ".join(["kettle"] * 17) + "…"
+    assert (
+        read_text(("---\n" + "kettle " * 40).encode(errors="replace"), URL, None, Choice()).title
+        == " ".join(["kettle"] * 17) + "…"
+    )
 
 
 TEXT_PIECES = [*"\n\n  \t*_`~#>-+=|:[]()<!&;\\.a1é\xa0", "&amp;", "<b>", "```", "1. ", "http://a"]
@@ -56,20 +59,21 @@ TEXT_PIECES = [*"\n\n  \t*_`~#>-+=|:[]()<!&;\\.a1é\xa0", "&amp;", "<b>", "```",
 @FUZZ
 @given(st.lists(st.sampled_from(TEXT_PIECES), max_size=30).map("".join))
 def test_any_text_reads_the_same_once_parsed(text):
-    seen = Rendered(read_text(text, URL, None).markdown)
+    seen = Rendered(read_text(text.encode(errors="replace"), URL, None, Choice()).markdown)
     assert seen.text.split() == text.split()
     assert seen.tags <= {"p", "br", "pre", "code"}
 
 
 @pytest.mark.parametrize("read", [read_text, read_markdown])
 def test_control_characters_go(read):
-    page = read("\ufeff\x1b[31mRed\x1b[0m\x1b]0;title\x07 a\x00\x9b\x7f\r\n\r\nb\x0c", URL, None)
+    text = "\ufeff\x1b[31mRed\x1b[0m\x1b]0;title\x07 a\x00\x9b\x7f\r\n\r\nb\x0c"
+    page = read(text.encode(), URL, None, Choice())
     assert (page.title, page.markdown) == ("Red a", "Red a\n\nb")
 
 
 @pytest.mark.parametrize("read", [read_text, read_markdown])
 def test_empty_text_has_a_reason(read):
-    page = read(" \n\x00\t\n", URL, None)
+    page = read(b" \n\x00\t\n", URL, None, Choice())
     assert (page.markdown, page.title, page.reason) == ("", "", "the file holds no text")
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from hivecrawl.core.pages import Page
+from hivecrawl.core.pages import Choice, Page
 from hivecrawl.extraction.text.read import read_text
 from hivecrawl.profiles.chain import make_document
 
@@ -38,7 +38,7 @@ JOINED = f"{FULL.strip()} single line."
 
 
 def document(text, url="https://example.org/memo"):
-    return make_document(read_text(text, url, "text/plain"))
+    return make_document(read_text(text.encode(errors="replace"), url, "text/plain", Choice()))
 
 
 def body(text):

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from hivecrawl.store import changes, responses
-from hivecrawl.store.database import open_store
+from hivecrawl.store.opening import open_store
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page, redirect
 

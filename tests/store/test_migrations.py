@@ -10,7 +10,7 @@ from sqlalchemy import inspect
 
 from hivecrawl.core.versions import is_same_version
 from hivecrawl.store import changes, responses
-from hivecrawl.store.database import open_store
+from hivecrawl.store.opening import open_store
 from tests.support.runs import ROOT, finish
 from tests.support.simulated import Simulation
 from tests.support.sites import Reply, page, redirect
@@ -21,7 +21,7 @@ OPTIONS = {"url": SITE, "max_depth": 2}
 KILLED_MIDWAY = """
 import os, sys
 from sqlalchemy import Engine, event
-from hivecrawl.store.database import open_store
+from hivecrawl.store.opening import open_store
 
 @event.listens_for(Engine, "before_cursor_execute")
 def kill(connection, cursor, statement, *_):

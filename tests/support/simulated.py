@@ -6,22 +6,22 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from hivecrawl.core.policy import captures
-from hivecrawl.core.visits import Answer, Ticket
+from hivecrawl.core.visits import Capture, Visit
 from hivecrawl.crawling.feeder import Feeder
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction import jobs
-from hivecrawl.middlewares.links import ContentLinksMiddleware, FragmentsMiddleware, ScopeMiddleware
+from hivecrawl.middlewares import links
 from hivecrawl.middlewares.robots import RobotsTagsMiddleware
 from hivecrawl.pipelines import apply_profile
 from hivecrawl.store import changes, documents
-from hivecrawl.store.database import open_store
 from hivecrawl.store.frontier.claims import Bounds
+from hivecrawl.store.opening import open_store
 from tests.support.sites import Reply
 
 ORIGIN = "http://a.test"
-JUDGES = (FragmentsMiddleware, RobotsTagsMiddleware, ContentLinksMiddleware, ScopeMiddleware)
+JUDGES = (links.HopsMiddleware, links.ContentLinksMiddleware, links.ScopeMiddleware)
 
 
 class Result(NamedTuple):
@@ -70,34 +70,38 @@ class Simulation:
             return jobs.run(job)
 
         session.pool.warm_up, session.hold_seconds = lambda: asyncio.sleep(0), [0, 0]
-        feeder = Feeder(session, Bounds(8, 64, 16, 0.01 if kill_after else 600), lambda: True)
+        feeder = Feeder(session, Bounds(8, 64, 16, 0.01 if kill_after else 600), lambda: True, bool)
         crawler = SimpleNamespace(spider=SimpleNamespace(session=session))
-        visitor, judges = Visitor(session.options, read, None), [kind(crawler) for kind in JUDGES]
+        visitor, judges = Visitor(session.options, read), [kind(crawler) for kind in JUDGES]
+        visitor.keeps_fragments = False
         records, asked = [], []
         await feeder.open()
         try:
             async for work in feeder.run(wants_records=True):
-                if not isinstance(work, Ticket):
+                if not isinstance(work, Visit):
                     records.append(work)
                     continue
                 if len(asked) == kill_after:
                     return None
                 asked.append(path_of(work.url))
-                visit = await visitor.complete(captures.visit_from(work, self._answer(work)))
+                captures.receive(work, self._capture(work))
+                await visitor.complete(work)
+                RobotsTagsMiddleware(crawler).process_visit(work)
+                if work.page and not (work.reason or work.redirect):
+                    apply_profile(work)
                 for judge in judges:
-                    judge.process_visit(visit)
-                apply_profile(visit)
-                session.report(visit)
+                    judge.process_visit(work)
+                session.report(work)
         finally:
             await feeder.close()
         return Result(session.summary.failure, records, asked)
 
-    def _answer(self, ticket):
-        reply = self.pages.get(path_of(ticket.url)) or Reply(status=404)
+    def _capture(self, visit):
+        reply = self.pages.get(path_of(visit.url)) or Reply(status=404)
         reply = reply() if callable(reply) else reply
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         headers = [("Content-Type", reply.type), *reply.headers.items()]
         etag = reply.headers.get("ETag")
-        if etag and ticket.stored and ticket.stored.answer.header("etag") == etag:
-            return Answer(304, headers, b"", time.time(), [])
-        return Answer(reply.status, headers, reply.body.encode(), time.time(), [])
+        if etag and visit.stored and visit.stored.capture.header("etag") == etag:
+            return Capture(304, headers, b"", time.time(), [])
+        return Capture(reply.status, headers, reply.body.encode(), time.time(), [])

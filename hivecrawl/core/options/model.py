@@ -12,7 +12,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options import checks
-from hivecrawl.core.options.durations import seconds_in
 from hivecrawl.core.options.presets import PRESETS
 from hivecrawl.core.pages import Choice
 from hivecrawl.core.urls.seeds import split_urls
@@ -282,7 +281,7 @@ class Options(BaseModel):
 
     @property
     def expire_seconds(self) -> float:
-        return float("inf") if self.expire is None else seconds_in(self.expire)
+        return float("inf") if self.expire is None else checks.seconds_in(self.expire)
 
     def values(self, *roles: Role) -> dict[str, Any]:
         """The options in these roles, as JSON data."""

@@ -10,7 +10,7 @@ from urllib.parse import unquote, unquote_plus
 
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import action_words as known
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web, split
 from hivecrawl.core.urls.secrets import PLACEHOLDER
 
@@ -59,7 +59,7 @@ def action_refusal(url: str, signed_in: bool, is_embed: bool = False) -> Reason 
         sign = _token_sign(pairs, signed_in) or order_sign(pairs, signed_in)
         if signed_in and not (sign or is_embed or _FILE.search(path)):
             sign = _doubt(pairs)
-    return Reason(Rule.ACTION, sign) if sign else None
+    return Reason(Cause.ACTION, sign) if sign else None
 
 
 def mark_refusal(url: str, mark: Hop, signed_in: bool) -> Reason | None:
@@ -69,7 +69,7 @@ def mark_refusal(url: str, mark: Hop, signed_in: bool) -> Reason | None:
         has_target = query or (re.search(r"\d", path) if mark == Hop.REMOVAL else path != "/")
         if not (signed_in and has_target) or _is_about(path, query):
             return None
-    return Reason(Rule.ACTION, _MARKS[mark])
+    return Reason(Cause.ACTION, _MARKS[mark])
 
 
 def is_embedded(hops: str) -> bool:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 
-LIMITS = (Rule.MAX_DEPTH, Rule.MAX_PAGES, Rule.MAX_PAGINATION, Rule.NOT_STORED)
-BLANKS = (Rule.EMPTY, Rule.NEEDS_SCRIPTS)
+LIMITS = (Cause.MAX_DEPTH, Cause.MAX_PAGES, Cause.MAX_PAGINATION, Cause.NOT_STORED)
+BLANKS = (Cause.EMPTY, Cause.NEEDS_SCRIPTS)
 
 
 class Removal(NamedTuple):
@@ -30,12 +30,12 @@ class Fate(NamedTuple):
 
     @property
     def is_harm(self) -> bool:
-        return self.reason.rule not in LIMITS
+        return self.reason.cause not in LIMITS
 
 
 def hinders(reason: Reason) -> bool:
     """It says nothing of the page or its links. A blank page may be how a site fails."""
-    return reason.leaves_doubt or reason.rule in LIMITS + BLANKS
+    return reason.leaves_doubt or reason.cause in LIMITS + BLANKS
 
 
 def fate_of(ending: Ending, is_likely_move: bool) -> Fate:
@@ -44,8 +44,8 @@ def fate_of(ending: Ending, is_likely_move: bool) -> Fate:
     if reason and hinders(reason):
         return Fate(reason)
     if not ending.is_redirected or (reason and reason.is_failure):
-        return Fate(reason or Reason(Rule.TYPE), True, ending.holder)
+        return Fate(reason or Reason(Cause.TYPE), True, ending.holder)
     target = ending.holder or ending.url
     if ending.is_temporary and not (ending.holder and is_likely_move):
-        return Fate(Reason(Rule.REDIRECTS, f"it leads to {target} for now"))
-    return Fate(Reason(Rule.MOVED, f"to {target}"), True, target)
+        return Fate(Reason(Cause.REDIRECTS, f"it leads to {target} for now"))
+    return Fate(Reason(Cause.MOVED, f"to {target}"), True, target)

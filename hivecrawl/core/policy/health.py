@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hivecrawl.core.reasons import Reason, Rule, advice_for
+from hivecrawl.core.reasons import Cause, Reason, advice_for
 
 LEAST_HARM = 5  # fewer pages than this fail no run
 _MOSTLY = 9  # to one
@@ -25,17 +25,17 @@ class Outcome:
 
 def counts_against(reason: Reason, has_credentials: bool, is_elsewhere: bool) -> bool:
     """Whether a link that fails, and never was a document, is more than a dead link."""
-    if reason.rule in (Rule.SIGN_IN, Rule.CONSENT):
+    if reason.cause in (Cause.SIGN_IN, Cause.CONSENT):
         return has_credentials  # a stranger is meant to meet these
-    if reason.rule in (Rule.NETWORK, Rule.NO_ROBOTS):
+    if reason.cause in (Cause.NETWORK, Cause.NO_ROBOTS):
         return not is_elsewhere  # a cited site may be long gone
-    return reason.rule not in (Rule.GONE, Rule.SAYS_GONE)
+    return reason.cause not in (Cause.GONE, Cause.SAYS_GONE)
 
 
 def failure(outcome: Outcome, max_loss: float) -> str | None:
     """Why the run fails, or None."""
     failed, harmed = outcome.failed, outcome.harmed
-    others = [setback for setback in failed if setback.reason.rule != Rule.REPEATED]
+    others = [setback for setback in failed if setback.reason.cause != Cause.REPEATED]
     # One page for many URLs may only mean dead links, unless there is hardly anything else.
     failed = failed if len(failed) - len(others) > _MOSTLY * outcome.fresh else others
     tried, is_all = len(failed) + outcome.fresh, not outcome.fresh
@@ -52,9 +52,9 @@ def _is_too_many(number: int, total: int, max_loss: float) -> bool:
 
 
 def _told(what: str, setbacks: list[Setback], max_loss: float) -> str:
-    [(rule, number)] = Counter(setback.reason.rule for setback in setbacks).most_common(1)
-    url, reason = next(setback for setback in setbacks if setback.reason.rule == rule)
-    advice = f"; {found}" if (found := advice_for(rule, url)) else ""
+    [(cause, number)] = Counter(setback.reason.cause for setback in setbacks).most_common(1)
+    url, reason = next(setback for setback in setbacks if setback.reason.cause == cause)
+    advice = f"; {found}" if (found := advice_for(cause, url)) else ""
     return (
         f"the run {what}, which is over max_loss={max_loss:g}: {number:,} like {url} ({reason})"
         f"{advice}. If that is as it should be, max_loss=1 accepts it"

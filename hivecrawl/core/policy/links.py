@@ -8,7 +8,8 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import traps
 from hivecrawl.core.policy.actions import action_refusal, is_embedded, mark_refusal
-from hivecrawl.core.reasons import Reason, Rule, printable
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.pagination import is_next_page
 from hivecrawl.core.urls.parts import (
     clean,
@@ -19,13 +20,13 @@ from hivecrawl.core.urls.parts import (
     without_fragment,
     without_parameters,
 )
-from hivecrawl.core.visits import Lead, Ticket
+from hivecrawl.core.visits import Outlink, Visit
 
 _LONGEST_OTHER_URL = 200  # a data: URL is recorded, but not whole
 _MARKS = frozenset({Hop.SENT, Hop.CONFIRMED, Hop.SIGN_OUT, Hop.REMOVAL})
 
 
-def next_hops(source: Ticket, url: str, hop: Hop) -> str:
+def next_hops(source: Visit, url: str, hop: Hop) -> str:
     if hop != Hop.LINK:
         return source.hops + hop
     if traps.is_calendar_step(source.url, url):
@@ -42,50 +43,56 @@ def without_query(url: str, drop_query: tuple[str, ...]) -> str:
     return without_parameters(url, lambda pair: everything or pair.partition("=")[0] in drop_query)
 
 
-def crawlable(leads: Iterable[Lead], source: Ticket, drop_query: tuple[str, ...]) -> list[Lead]:
-    """The leads with the URLs to request, each kind of link to a URL once."""
+def crawlable(
+    links: Iterable[Outlink], source: Visit, drop_query: tuple[str, ...]
+) -> list[Outlink]:
+    """The links with their hops and the URLs to request, each kind of link to a URL once."""
     from_file = source.url.startswith("file:")
     is_paging = source.hops.rstrip(Hop.REDIRECT).endswith(Hop.NEXT_PAGE)
-    unique: dict[tuple[str, Hop, bool | None], Lead] = {}
-    for lead in leads:
-        as_given, lead.url = lead.url, clean(lead.url)
-        if lead.hop == Hop.REDIRECT and source.returned and lead.url == source.url:
-            lead.url = without_credentials(without_fragment(as_given))  # the site insists on it
-        if drop_query and lead.hop not in (Hop.LIST, Hop.REDIRECT):
-            lead.url = without_query(lead.url, drop_query)
+    unique: dict[tuple[str, Hop, bool | None], Outlink] = {}
+    for link in links:
+        as_given, link.url = link.url, clean(link.url)
+        if link.hop == Hop.REDIRECT and source.returned and link.url == source.url:
+            link.url = without_credentials(as_given)  # the site insists on it
+        if drop_query and link.hop not in (Hop.LIST, Hop.REDIRECT):
+            link.url = without_query(link.url, drop_query)
+        if "#" in as_given:  # whether it counts is for the fragments middleware to say
+            link.url = without_fragment(link.url) + as_given[as_given.index("#") :]
         # Alone, /story-3 may be another story. After /story and /story-2 it is their next page.
-        if is_paging and lead.hop == Hop.LINK and is_next_page(source.url, lead.url, in_pager=True):
-            lead.hop, lead.in_content = Hop.NEXT_PAGE, True
-        key = (lead.url, lead.hop, lead.in_content)
-        if key in unique or (lead.url == source.url and lead.hop != Hop.REDIRECT):
+        if is_paging and link.hop == Hop.LINK and is_next_page(source.url, link.url, in_pager=True):
+            link.hop, link.in_content = Hop.NEXT_PAGE, True
+        key = (link.url, link.hop, link.in_content)
+        if key in unique or (link.url == source.url and link.hop != Hop.REDIRECT):
             continue
-        unique[key] = lead
-        lead.hops = next_hops(source, lead.url, lead.hop)
-        if is_web(lead.url) or (from_file and lead.url.startswith("file:///")):
-            lead.refusal = traps.trap_refusal(lead.url, lead.hops)
-            lead.url = lead.url[: limits.URL_LENGTH + 1]
+        unique[key] = link
+        link.hops = next_hops(source, link.url, link.hop)
+        if is_web(link.url) or (from_file and link.url.startswith("file:///")):
+            link.refusal = traps.trap_refusal(link.url, link.hops)
+            if source.nofollow and link.hop != Hop.EMBED:
+                link.refusal = link.refusal or source.nofollow
+            link.url = link.url[: limits.URL_LENGTH + 1]
         else:
-            lead.url, lead.refusal = printable(lead.url[:_LONGEST_OTHER_URL]), Reason(Rule.SCHEME)
+            link.url, link.refusal = safe_line(link.url[:_LONGEST_OTHER_URL]), Reason(Cause.SCHEME)
     return list(unique.values())
 
 
 def without_actions(
-    leads: list[Lead], source: Ticket, is_signed_in: Callable[[str], bool]
-) -> list[Lead]:
-    """Refuse the leads that act, and drop the marks that turn out to mean nothing."""
+    links: list[Outlink], source: Visit, is_signed_in: Callable[[str], bool]
+) -> list[Outlink]:
+    """Refuse the links that act, and drop the marks that turn out to mean nothing."""
     marked: dict[str, Reason] = {}
-    for lead in leads:
-        if lead.hop in _MARKS and not lead.refusal:
-            lead.refusal = mark_refusal(lead.url, lead.hop, is_signed_in(lead.url))
+    for link in links:
+        if link.hop in _MARKS and not link.refusal:
+            link.refusal = mark_refusal(link.url, link.hop, is_signed_in(link.url))
             # DELETE /posts/7 says nothing against GET /posts/7. The other marks are about a GET.
-            if lead.refusal and lead.hop != Hop.SENT:
-                marked[lead.url] = lead.refusal
-    kept = [lead for lead in leads if lead.refusal or lead.hop not in _MARKS]
-    for lead in kept:
-        if lead.refusal or (lead.hop == Hop.REDIRECT and _is_respelling(source.url, lead.url)):
+            if link.refusal and link.hop != Hop.SENT:
+                marked[link.url] = link.refusal
+    kept = [link for link in links if link.refusal or link.hop not in _MARKS]
+    for link in kept:
+        if link.refusal or (link.hop == Hop.REDIRECT and _is_respelling(source.url, link.url)):
             continue
-        by_url = action_refusal(lead.url, is_signed_in(lead.url), is_embedded(lead.hops))
-        lead.refusal = by_url or marked.get(lead.url)
+        by_url = action_refusal(link.url, is_signed_in(link.url), is_embedded(link.hops))
+        link.refusal = by_url or marked.get(link.url)
     return kept
 
 
@@ -96,19 +103,19 @@ def _is_respelling(url: str, target: str) -> bool:
     return is_same_place and old.path.rstrip("/") == new.path.rstrip("/")
 
 
-def link_refusal(lead: Lead, options: Options) -> Reason | None:
-    if lead.hop in (Hop.REDIRECT, Hop.EMBED):
+def content_refusal(link: Outlink, options: Options) -> Reason | None:
+    is_chrome = link.in_content is False and link.hop not in (Hop.REDIRECT, Hop.EMBED, Hop.LIST)
+    return Reason(Cause.NOT_IN_CONTENT) if is_chrome and options.links == "content" else None
+
+
+def option_refusal(link: Outlink, options: Options) -> Reason | None:
+    if link.hop in (Hop.REDIRECT, Hop.EMBED, Hop.FRAME):
         return None
-    if lead.hop == Hop.LIST:
-        asked_for = options.sitemaps or lead.in_content
-        return None if asked_for else Reason(Rule.FEED)
-    if lead.in_content is False and options.links == "content":
-        return Reason(Rule.NOT_IN_CONTENT)
-    if lead.hop == Hop.FRAME:
-        return None
-    if options.link_pattern and not re.search(options.link_pattern, lead.url):
-        return Reason(Rule.LINK_PATTERN, f"it does not match {options.link_pattern}")
+    if link.hop == Hop.LIST:
+        return None if options.sitemaps or link.in_content else Reason(Cause.FEED)
+    if options.link_pattern and not re.search(options.link_pattern, link.url):
+        return Reason(Cause.LINK_PATTERN, f"it does not match {options.link_pattern}")
     most = options.max_pagination
-    if most is not None and lead.hops.count(Hop.NEXT_PAGE) > most:
-        return Reason(Rule.MAX_PAGINATION, f"more than {most} further pages")
+    if most is not None and link.hops.count(Hop.NEXT_PAGE) > most:
+        return Reason(Cause.MAX_PAGINATION, f"more than {most} further pages")
     return None

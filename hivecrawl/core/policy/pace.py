@@ -6,7 +6,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 from hivecrawl.core import limits
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _AT_ONCE, _SMALL_MARGIN = 0.03, 0.01  # shares of the delay
@@ -86,12 +86,12 @@ class Pace:
             self.pause(retry_after, now)
         # A 500 is the page's fault; the host's other pages may be fine.
         if self.failures >= limits.FAILURES_IN_A_ROW and status in _UNAVAILABLE:
-            self.given_up = Reason(Rule.GIVEN_UP, f"{self.failures} requests in a row failed")
+            self.given_up = Reason(Cause.GIVEN_UP, f"{self.failures} requests in a row failed")
 
     def puts_off(self, failure: Reason, status: int | None, holds_left: int) -> bool:
         """Whether a failure may pass soon. A host that never answered is more likely mistyped."""
-        is_cut_off = failure.rule in (Rule.NETWORK, Rule.NO_ROBOTS) and self.has_answered
-        is_busy = failure.rule == Rule.STATUS and status in _UNAVAILABLE
+        is_cut_off = failure.cause in (Cause.NETWORK, Cause.NO_ROBOTS) and self.has_answered
+        is_busy = failure.cause == Cause.STATUS and status in _UNAVAILABLE
         if not (is_cut_off or is_busy) or self.given_up:
             return False
         if holds_left <= 0:
@@ -102,5 +102,5 @@ class Pace:
         longest = max(limits.LONGEST_WAIT_SECONDS, self.floor)
         if seconds > longest:
             detail = f"its {source} of {seconds:.0f} s is over the limit of {longest:.0f} s"
-            self.given_up = Reason(Rule.GIVEN_UP, f"{detail}, which a higher delay_ms raises")
+            self.given_up = Reason(Cause.GIVEN_UP, f"{detail}, which a higher delay_ms raises")
         return seconds <= longest

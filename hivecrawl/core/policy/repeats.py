@@ -30,7 +30,7 @@ def sighting_in(visit: Visit) -> Sighting | None:
         return None
     if _is_alias(document):
         return None
-    return Sighting(document.content_hash, document.url, is_seed(visit.ticket.hops))
+    return Sighting(document.content_hash, document.url, is_seed(visit.hops))
 
 
 def stands_in(sightings: Collection[Sighting]) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from protego import Protego
 
 from hivecrawl.core import limits
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 
 _LINE = re.compile(
     r"\s*(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>di[as]+l+[ao]w)"
@@ -64,7 +64,7 @@ class Robots:
         while len(suspects) > 1:
             half = suspects[: len(suspects) // 2]
             suspects = suspects[len(half) :] if self._of(half).can_fetch(url, "*") else half
-        return Reason(Rule.ROBOTS, f"line {suspects[0].number}, Disallow: {suspects[0].value}")
+        return Reason(Cause.ROBOTS, f"line {suspects[0].number}, Disallow: {suspects[0].value}")
 
     @cached_property
     def _all(self) -> Protego:
@@ -130,7 +130,7 @@ def parse_robots(body: bytes, token: str) -> Robots:
 def robots_from(status: int, body: bytes, token: str) -> Robots:
     """2xx is read, 429 and 5xx forbid everything, and any other answer allows everything."""
     if status == 429 or status >= 500:
-        return Robots(unreachable=Reason(Rule.NO_ROBOTS, f"it answered HTTP {status}"))
+        return Robots(unreachable=Reason(Cause.NO_ROBOTS, f"it answered HTTP {status}"))
     return parse_robots(body, token) if 200 <= status < 300 else Robots()
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.manuals import folder_after_redirect
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls import templates
 from hivecrawl.core.urls.parts import Parts, is_web, split, without_www
 from hivecrawl.core.urls.prefixes import (
@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
     def refusal(self) -> Reason | None:
         if self.inside:
             return None
-        return Reason(Rule.EXCLUDE if self.rule == "exclude" else Rule.SCOPE, self.detail)
+        return Reason(Cause.EXCLUDE if self.rule == "exclude" else Cause.SCOPE, self.detail)
 
 
 def is_seed(hops: str) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from hivecrawl.core import limits
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 
 _DATE = re.compile(
@@ -48,18 +48,18 @@ def _repeats(path: str) -> bool:
 
 def trap_refusal(url: str, hops: str) -> Reason | None:
     if len(url) > limits.URL_LENGTH:
-        return Reason(Rule.TRAP, f"the URL is over the limit of {limits.URL_LENGTH} characters")
+        return Reason(Cause.TRAP, f"the URL is over the limit of {limits.URL_LENGTH} characters")
     if url.count("/") > limits.PATH_REPEATS + 2 and _repeats(split(url).path):
-        return Reason(Rule.TRAP, f"its path repeats itself more than {limits.PATH_REPEATS} times")
+        return Reason(Cause.TRAP, f"its path repeats itself more than {limits.PATH_REPEATS} times")
     return _too_many(hops)
 
 
 @lru_cache(maxsize=256)
 def _too_many(hops: str) -> Reason | None:
     if hops.count(Hop.CALENDAR) > limits.CALENDAR_STEPS:
-        return Reason(Rule.TRAP, f"more than {limits.CALENDAR_STEPS} steps through a calendar")
+        return Reason(Cause.TRAP, f"more than {limits.CALENDAR_STEPS} steps through a calendar")
     if hops.count(Hop.FRAME) + hops.count(Hop.LIST) + hops.count(Hop.EMBED) > limits.NESTING:
-        return Reason(Rule.TRAP, f"frames, embeds or sitemaps nest over {limits.NESTING} deep")
+        return Reason(Cause.TRAP, f"frames, embeds or sitemaps nest over {limits.NESTING} deep")
     return None
 
 

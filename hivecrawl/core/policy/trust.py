@@ -8,7 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import unquote, unquote_to_bytes
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split, without_parameters
 from hivecrawl.core.urls.prefixes import accepted_urls
 from hivecrawl.core.urls.secrets import PLACEHOLDER, Mask, placeholder, tokens_in, without_tokens
@@ -123,10 +123,10 @@ class Trust:
         if self._private == "any" or is_public(address):
             return None
         if asker and asker != host and not self.is_private(asker):
-            return Reason(Rule.PRIVATE, f"{host}, asked for by a public page")
+            return Reason(Cause.PRIVATE, f"{host}, asked for by a public page")
         if self._private == "typed" and host in self._hosts and host not in self._proved_public:
             return None
-        return Reason(Rule.PRIVATE, host if address in host else f"{host} is at {address}")
+        return Reason(Cause.PRIVATE, host if address in host else f"{host} is at {address}")
 
     def connected(self, host: str, address: str) -> None:
         """A typed name that proved public cannot be pointed at a private address later."""

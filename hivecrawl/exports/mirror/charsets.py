@@ -49,8 +49,8 @@ def _declared(text: str, source: Source, content_type: str | None) -> str:
     if source.syntax == "css":
         if not http_content_type_encoding(content_type):
             return text  # it has its own rule, or takes the page's encoding as it always did
-        rule = CHARSET_RULE.match(text)
-        return f'@charset "{label}";{text[rule.end() if rule else 0 :]}'
+        cause = CHARSET_RULE.match(text)
+        return f'@charset "{label}";{text[cause.end() if cause else 0 :]}'
     if source.syntax != "html":
         old = found[0] if (found := _XML_DECLARATION.match(text)) else ""
         if (html_body_declared_encoding(old) or "utf-8") == source.encoding:

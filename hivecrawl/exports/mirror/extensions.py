@@ -3,9 +3,9 @@
 import mimetypes
 from email.message import Message
 
-from hivecrawl.core.media import media_type
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.visits import Capture
 from hivecrawl.exports.names import extension_of, last_segment
+from hivecrawl.extraction.readers import media_type
 from hivecrawl.extraction.references.sources import VAGUE_TYPES, syntax_of
 
 _PYTHONS_TYPES = mimetypes.MimeTypes()  # unlike the system's table, the same on every machine
@@ -28,13 +28,13 @@ _BY_TYPE = {
 }
 
 
-def extension_for(url: str, answer: Answer) -> str:
+def extension_for(url: str, capture: Capture) -> str:
     """The URL's own where that fits the type."""
-    own, content_type = extension_of(last_segment(url)), answer.header("content-type")
+    own, content_type = extension_of(last_segment(url)), capture.header("content-type")
     media = media_type(content_type)
-    if syntax := syntax_of(url, content_type, answer.body):
+    if syntax := syntax_of(url, content_type, capture.body):
         fitting = _BY_SYNTAX[syntax]
-    elif offered := _offered_extension(answer):
+    elif offered := _offered_extension(capture):
         fitting = [offered]
     elif media not in VAGUE_TYPES:
         fitting = _BY_TYPE.get(media) or _PYTHONS_TYPES.guess_all_extensions(media, strict=False)
@@ -45,9 +45,9 @@ def extension_for(url: str, answer: Answer) -> str:
     return own if not fitting or own.lower() in fitting else fitting[0]
 
 
-def _offered_extension(answer: Answer) -> str:
+def _offered_extension(capture: Capture) -> str:
     message = Message()
-    message["Content-Disposition"] = answer.header("content-disposition") or ""
+    message["Content-Disposition"] = capture.header("content-disposition") or ""
     try:
         return extension_of(message.get_filename("")).lower()
     except (ValueError, TypeError):  # the standard library's way with some broken parameters

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hivecrawl.core.policy.captures import is_redirect, redirect_target
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.visits import Capture
 from hivecrawl.exports.mirror.extensions import extension_for
 from hivecrawl.exports.names import wanted_path
 
@@ -20,21 +20,21 @@ class Planned(NamedTuple):
     redirect: str | None = None
 
 
-def plan_files(url: str, answers: dict[str, Answer], was_visited: bool) -> Iterator[Planned]:
+def plan_files(url: str, captures: dict[str, Capture], was_visited: bool) -> Iterator[Planned]:
     """A URL's good copy, and apart from it the last answer, if that was anything else."""
-    last_kind = max(answers, key=lambda kind: answers[kind].fetched_at)
-    last, good = answers[last_kind], answers.get("good")
+    last_kind = max(captures, key=lambda kind: captures[kind].fetched_at)
+    last, good = captures[last_kind], captures.get("good")
     if good and good.status == 200:
         wanted = wanted_path(url, extension_for(url, good))
         yield Planned(url, "good", wanted, True, was_visited and last_kind != "other")
     if last.status != 200:
         wanted = f"{STATUS_FOLDER}/{last.status}/{wanted_path(url, extension_for(url, last))}"
-        yield Planned(url, last_kind, wanted, False, was_visited, _redirect(url, answers))
+        yield Planned(url, last_kind, wanted, False, was_visited, _redirect(url, captures))
 
 
-def _redirect(url: str, answers: dict[str, Answer]) -> str | None:
+def _redirect(url: str, captures: dict[str, Capture]) -> str | None:
     """A failure since then does not undo a redirect, but a good answer does."""
-    other, good = answers.get("other"), answers.get("good")
+    other, good = captures.get("other"), captures.get("good")
     if not (other and is_redirect(other)) or (good and good.fetched_at > other.fetched_at):
         return None
     target = redirect_target(url, other)

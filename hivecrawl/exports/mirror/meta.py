@@ -3,20 +3,20 @@
 import json
 from http import HTTPStatus
 
-from hivecrawl.core.visits import Answer, HeaderPairs
+from hivecrawl.core.visits import Capture, HeaderPairs
 from hivecrawl.exports.headers import headers_for
 
 _STATUS_NAMES = {status.value: status.name for status in HTTPStatus}
 
 
-def meta_file(url: str, answer: Answer, saved_body: bytes, links: list[str]) -> bytes:
+def meta_file(url: str, capture: Capture, saved_body: bytes, links: list[str]) -> bytes:
     meta = {
         "url": url,
         "method": "GET",
-        "statusCode": f"{answer.status} {_STATUS_NAMES.get(answer.status, '')}".strip(),
-        "statusCodeValue": answer.status,
-        "responseHeaders": _by_name(headers_for(answer.headers, saved_body)),
-        "requestHeaders": _by_name(answer.request_headers),
+        "statusCode": f"{capture.status} {_STATUS_NAMES.get(capture.status, '')}".strip(),
+        "statusCodeValue": capture.status,
+        "responseHeaders": _by_name(headers_for(capture.headers, saved_body)),
+        "requestHeaders": _by_name(capture.request_headers),
         "links": links,
     }
     return f"{json.dumps(meta, indent=2)}\n".encode()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from hivecrawl.core.urls.parts import WEB_SCHEMES
-from hivecrawl.core.visits import Answer
+from hivecrawl.core.visits import Capture
 from hivecrawl.exports.mirror.charsets import encoded
 from hivecrawl.extraction.html.links import resolver
 from hivecrawl.extraction.references.css import visit_css
@@ -16,12 +16,12 @@ from hivecrawl.extraction.references.tags import Tag
 _FETCHABLE = (*WEB_SCHEMES, "file:")
 
 
-def rewritten(url: str, answer: Answer, local: Callable[[str], str | None]) -> bytes:
+def rewritten(url: str, capture: Capture, local: Callable[[str], str | None]) -> bytes:
     """`local` gives the relative link for a URL that was saved."""
-    content_type = answer.header("content-type")
-    source = read_source(url, content_type, answer.body)
+    content_type = capture.header("content-type")
+    source = read_source(url, content_type, capture.body)
     if source is None:
-        return answer.body
+        return capture.body
     base = None if source.syntax == "css" else base_href(source.text)
     absolute = resolver(url, base)
     local_links: set[str] = set()
@@ -40,7 +40,7 @@ def rewritten(url: str, answer: Answer, local: Callable[[str], str | None]) -> b
         text = visit_css(source.text, relink)
     else:
         text = edited(source.text, _markup_edits(source.text, relink, local_links))
-    return encoded(text, source, answer.body, content_type)
+    return encoded(text, source, capture.body, content_type)
 
 
 def _markup_edits(text: str, relink: Visitor, local_links: set[str]) -> Iterator[Edit]:

@@ -46,25 +46,25 @@ def write_mirror(connection: Connection, folder: Path, drop_query: tuple[str, ..
 def _plan(connection: Connection) -> Iterator[Planned]:
     heads = responses.crawled_heads(connection)
     for (url, was_visited), group in groupby(heads, lambda head: head[:2]):
-        answers = {
+        captures = {
             # With no Content-Type, only the body tells what it is.
             kind: head if head.header("content-type") else responses.find(connection, url, kind)
             for _, _, kind, head in group
         }
-        yield from plan_files(url, answers, was_visited)
+        yield from plan_files(url, captures, was_visited)
 
 
 def _write(
     connection: Connection, file: Planned, folder: Path, path: str, addresses: Addresses
 ) -> Saved:
-    answer = responses.find(connection, file.url, file.kind)
-    body = answer.body
+    capture = responses.find(connection, file.url, file.kind)
+    body = capture.body
     if file.is_copy:
-        body = rewritten(file.url, answer, lambda url: addresses.local(url, path))
+        body = rewritten(file.url, capture, lambda url: addresses.local(url, path))
     links = [] if file.kind == "failure" else responses.links_of(connection, file.url)
     _put(folder / path, body)
-    _put(folder / (path + META), meta_file(file.url, answer, body, links))
-    return Saved(file.url, folder / path, file.is_copy, answer.fetched_at)
+    _put(folder / (path + META), meta_file(file.url, capture, body, links))
+    return Saved(file.url, folder / path, file.is_copy, capture.fetched_at)
 
 
 def _put(path: Path, content: bytes) -> None:

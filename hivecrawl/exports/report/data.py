@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from hivecrawl.core.reasons import ADVICE, Rule, printable
+from hivecrawl.core.reasons import ADVICE, Cause
+from hivecrawl.core.summary import run_line
+from hivecrawl.core.text import safe_line
 from hivecrawl.store import documents
 from hivecrawl.store.database import crawl_row
+from hivecrawl.store.queries import status
 from hivecrawl.store.schema import State, urls
-from hivecrawl.store.status import status_lines
 
 Part = tuple[str, Any]
 
@@ -33,24 +35,24 @@ def parts_of(connection: Connection) -> Iterator[Part]:
     yield from _urls(connection, outcomes)
     yield from _pages(connection)
     listed = [outcome._asdict() for outcome in outcomes]
-    yield "about", {"status": status_lines(connection)[0], "outcomes": listed}
+    yield "about", {"status": run_line(*status(connection)[:4]), "outcomes": listed}
 
 
 def _urls(connection: Connection, outcomes: dict[Outcome, int]) -> Iterator[Part]:
     """Rows name their outcome by its number in `outcomes`."""
     is_finished = bool(crawl_row(connection).finished_at)
-    names = ("url", "via", "depth", "detail", "state", "rule", "source")
+    names = ("url", "via", "depth", "detail", "state", "cause", "source")
     query = select(*(urls.c[name] for name in names)).order_by(urls.c.depth, urls.c.rank)
     result = connection.execute(query, execution_options={"yield_per": _URLS_A_PART})
     for batch in result.partitions(_URLS_A_PART):
         rows = []
-        for url, via, depth, detail, state, rule, source in batch:
-            outcome = _outcome(state, rule, source, is_finished)
+        for url, via, depth, detail, state, cause, source in batch:
+            outcome = _outcome(state, cause, source, is_finished)
             rows.append((url, via, depth, outcomes.setdefault(outcome, len(outcomes)), detail))
         yield "urls", rows
 
 
-def _outcome(state: str, rule: str | None, source: str | None, is_finished: bool) -> Outcome:
+def _outcome(state: str, cause: str | None, source: str | None, is_finished: bool) -> Outcome:
     if state == State.WRITTEN:
         return Outcome("document", "stale" if source == "stale" else "")
     if state in _OTHERS:
@@ -60,8 +62,8 @@ def _outcome(state: str, rule: str | None, source: str | None, is_finished: bool
     if state == State.WAITING:
         return Outcome("waiting", "not reached yet", "let the crawl finish")
     group = "failed" if state == State.FAILED else "skipped"
-    rule = rule or ""
-    return Outcome("waiting" if rule == Rule.MAX_DEPTH else group, rule, ADVICE.get(rule, ""))
+    cause = cause or ""
+    return Outcome("waiting" if cause == Cause.MAX_DEPTH else group, cause, ADVICE.get(cause, ""))
 
 
 def _pages(connection: Connection) -> Iterator[Part]:
@@ -69,7 +71,7 @@ def _pages(connection: Connection) -> Iterator[Part]:
     texts, titles, size = [], [], 0
     for record in documents.current(connection):
         texts.append(record["markdown"])
-        titles.append((record["url"], printable(record["title"]), record["depth"]))
+        titles.append((record["url"], safe_line(record["title"]), record["depth"]))
         size += len(record["markdown"])
         if size >= _CHARACTERS_A_PART:
             yield from (("texts", texts), ("titles", titles))

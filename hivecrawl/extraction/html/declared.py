@@ -7,7 +7,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.to_markdown.escaping import one_line
+from hivecrawl.core.text import one_line
 
 _SOURCES = "meta, title, link, base, script[type*=ld\\+json], article"
 _ROBOTS_RULE = re.compile(r"\b(?:noindex|nofollow|none)\b", re.IGNORECASE)

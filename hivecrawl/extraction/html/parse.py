@@ -5,6 +5,8 @@ from collections import Counter
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from hivecrawl.core import limits
+from hivecrawl.core.errors import UnreadableError
 from hivecrawl.extraction.html.tags import BLOCKS, VOID
 
 MAX_DEPTH = 10_000  # the parser's time grows with its square
@@ -23,8 +25,14 @@ _END_IS_OPTIONAL = frozenset(["p", "li", "dt", "dd", "td", "th", "tr", "option",
 _STYLES = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "strong", "tt", "u"])
 
 
-class TooComplexError(Exception):
-    """The page is past a limit, which the message names."""
+def check_size(body: bytes) -> None:
+    """A tree takes many times the memory of its tags, so they are counted first."""
+    if len(body) < limits.ANCHORS_ON_A_PAGE:
+        return
+    if body.count(b"<a ") + body.count(b"<A ") > limits.ANCHORS_ON_A_PAGE:
+        raise UnreadableError(f"it has more than the limit of {limits.ANCHORS_ON_A_PAGE:,} links")
+    if body.count(b"<") > limits.TAGS_ON_A_PAGE:
+        raise UnreadableError(f"it has more than the limit of {limits.TAGS_ON_A_PAGE:,} tags")
 
 
 def parse(text: str, content_type: str | None = None) -> LexborHTMLParser:
@@ -70,12 +78,12 @@ def _check_nesting(text: str) -> None:
             if name in _STYLES and tag[3] and tag[0] not in styles[-20:]:
                 styles.append(tag[0])
             if len(stack) > MAX_DEPTH:
-                raise TooComplexError(f"elements nest more than {MAX_DEPTH:,} deep")
+                raise UnreadableError(f"elements nest more than {MAX_DEPTH:,} deep")
             if name in ("td", "th"):
                 styles.clear()
             reopened += len(styles) if name in BLOCKS else 0
             if reopened > MAX_REOPENED:
-                raise TooComplexError(f"unclosed text styles make over {MAX_REOPENED:,} elements")
+                raise UnreadableError(f"unclosed text styles make over {MAX_REOPENED:,} elements")
 
 
 def _closes_itself(name: str) -> bool:

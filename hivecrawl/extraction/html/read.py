@@ -1,34 +1,31 @@
 """Read an HTML page into a Page."""
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
 
-from hivecrawl.core.pages import METADATA_KEYS, Choice, Hop, Page
+from hivecrawl.core.pages import Choice, Hop, Page
+from hivecrawl.core.text import one_line
 from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import Declared, read_declared
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.metadata.fields import page_metadata, site_name
 from hivecrawl.extraction.html.metadata.titles import has_parts, page_title
-from hivecrawl.extraction.html.parse import TooComplexError, parse
+from hivecrawl.extraction.html.parse import check_size, parse
 from hivecrawl.extraction.html.select.selection import select
 from hivecrawl.extraction.html.stand_ins.decision import stand_in
-from hivecrawl.extraction.html.to_markdown.escaping import one_line
-from hivecrawl.extraction.html.to_markdown.writer import render
+from hivecrawl.extraction.html.to_markdown.writer import to_markdown
 
 _SITE_LINKS = "header a, #header a, a.brand, a.logo, a.navbar-brand, .site-title, a[rel=home]"
 
 
-def read_html(text: str, url: str, content_type: str | None, choice: Choice) -> Page:
+def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
     """Raises ValueError if a selector of `choice` is not valid CSS."""
-    page = Page(url, "html", content_type)
-    try:
-        tree = parse(text, content_type)
-    except TooComplexError as error:
-        page.metadata = dict.fromkeys(METADATA_KEYS)
-        page.reason, page.is_past_limit = str(error), True
-        return page
+    check_size(body)
+    page, text = Page(url, "html", content_type), html_to_unicode(content_type, body, url=url)[1]
+    tree = parse(text, content_type)
     declared = read_declared(tree)
     absolute = resolver(url, declared.base)
-    content = render(*select(tree, text, declared, choice), absolute)
+    content = to_markdown(*select(tree, text, declared, choice), absolute)
     page.title = _title(tree, url, declared)
     page.links = find_links(tree, url, declared, absolute, content.link_ids, content.markdown)
     page.metadata = page_metadata(tree, url, declared, absolute) | {"anchors": content.anchors}
@@ -38,7 +35,7 @@ def read_html(text: str, url: str, content_type: str | None, choice: Choice) -> 
     is_chosen = choice.content_selector and tree.css_first(choice.content_selector)
     is_judged = not (is_chosen or (page.links and page.links[0].hop == Hop.REDIRECT))
     if is_judged and (found := stand_in(tree, url, declared, content.markdown, page.needs_scripts)):
-        page.stands_in, page.reason, page.needs_scripts = found.rule.value, found.detail, False
+        page.stands_in, page.reason, page.needs_scripts = found.cause.value, found.detail, False
     elif page.needs_scripts:
         page.reason = "the page is empty until its scripts run"
     elif not content.markdown:

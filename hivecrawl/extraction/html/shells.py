@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from hivecrawl.extraction.html.to_markdown.escaping import without_controls
+from hivecrawl.core.text import without_controls
 
 _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #main-app,"

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
-from hivecrawl.core.media import format_of, media_type
 from hivecrawl.core.urls.parts import split
+from hivecrawl.extraction.readers import format_of, media_type
 
 Syntax = Literal["html", "xhtml", "svg", "css"]
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from w3lib.encoding import html_to_unicode
 
-from hivecrawl.core.media import FOLDER_LISTING, format_of
+from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.urls.parts import resolve, split
+from hivecrawl.extraction.readers import FOLDER_LISTING, format_of
 
 _ROOT = re.compile(r"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -27,7 +28,7 @@ def is_named_as_list(url: str) -> bool:
 
 
 def read_list(body: bytes, url: str, content_type: str | None) -> list[Link] | None:
-    """The URLs that a list names, or None if the body is no list. Raises ValueError."""
+    """The URLs that a list names, or None if the body is no list."""
     named = _named(body, url, content_type)
     if named is None:
         return None
@@ -43,7 +44,7 @@ def _named(body: bytes, url: str, content_type: str | None) -> Named | None:
     head = _COMMENT.sub("", html_to_unicode(content_type, body[:_SNIFFED_BYTES])[1]).lstrip()
     root = _ROOT.search(head) if head.startswith("<") else None
     if "<!ENTITY" in head and root and root[1].lower() not in ("html", "svg"):
-        raise ValueError("it declares XML entities, which are not expanded")
+        raise UnreadableError("it declares XML entities, which are not expanded")
     if root and root[1] in ("urlset", "sitemapindex"):
         return _in_sitemap(body)
     if root and root[1] in ("rss", "feed", "RDF"):
@@ -73,11 +74,14 @@ def _in_sitemap(body: bytes) -> Iterator[tuple[str, Hop]]:
     entries = etree.iterparse(
         io.BytesIO(xml), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
     )
-    for _, entry in entries:
-        namespace, _, name = entry.tag.rpartition("}")
-        location = entry.findtext(f"{namespace}}}loc" if namespace else "loc")
-        yield location or "", Hop.LISTED if name == "url" else Hop.LIST
-        entry.clear()
+    try:
+        for _, entry in entries:
+            namespace, _, name = entry.tag.rpartition("}")
+            location = entry.findtext(f"{namespace}}}loc" if namespace else "loc")
+            yield location or "", Hop.LISTED if name == "url" else Hop.LIST
+            entry.clear()
+    except etree.XMLSyntaxError as error:
+        raise UnreadableError(str(error)) from None
 
 
 def _in_feed(body: bytes, url: str, content_type: str | None) -> Named:

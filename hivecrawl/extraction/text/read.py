@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from hivecrawl.core.pages import Page
-from hivecrawl.core.text import escape_line, fenced, one_line, printable
+from w3lib.encoding import html_to_unicode
+
+from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.text import escape_line, fenced, one_line, without_controls
 
 _LONGEST_TITLE = 120
 _NO_TEXT = "the file holds no text"
@@ -15,9 +17,9 @@ _LAYOUT = re.compile(r"^\s|\n\s|\t|[^.?!:\"')\s]  ++\S|\S   ++\S")
 _WORDED_LINE = re.compile(r"^.*?[^\W_].*", re.MULTILINE)
 
 
-def read_text(text: str, url: str, content_type: str | None) -> Page:
+def read_text(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
     """Markdown that reads as the text does, line for line."""
-    source = printable(text, form_feed="\f")
+    source = without_controls(html_to_unicode(content_type, body, url=url)[1], form_feed="\f")
     text = source.replace("\f", "\n")
     markdown = "\n\n".join(_blocks(text))
     return Page(
@@ -31,12 +33,12 @@ def read_text(text: str, url: str, content_type: str | None) -> Page:
     )
 
 
-def read_markdown(text: str, url: str, content_type: str | None) -> Page:
+def read_markdown(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
     """The Markdown as it was written, less active HTML and with absolute links."""
     # Most crawls meet no Markdown, and its parsers are slow to import.
     from hivecrawl.extraction.text.markdown.reader import read_source
 
-    page = read_source(text, url, content_type)
+    page = read_source(html_to_unicode(content_type, body, url=url)[1], url, content_type)
     page.title = page.title or _first_line(page.markdown)
     page.reason = "" if page.markdown else _NO_TEXT
     return page

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from hivecrawl.core.pages import Hop, Link, Page
-from hivecrawl.core.text import heading, printable
+from hivecrawl.core.text import heading, without_controls
 from hivecrawl.core.urls.parts import resolve, split
 from hivecrawl.profiles.rfc.front import is_rfc_text, read_front
 from hivecrawl.profiles.rfc.pages import read_blocks
 from hivecrawl.profiles.rfc.sections import read_sections
-from hivecrawl.profiles.rfc.to_markdown import render
+from hivecrawl.profiles.rfc.to_markdown import to_markdown
 from hivecrawl.profiles.rfc.wrapping import Unwrapper
 
 _FILE_NAME = re.compile(r"/rfc-?(\d{1,5})(?:\.txt)?(?:\.html?)?/?$", re.IGNORECASE)
@@ -30,10 +30,10 @@ def parse_rfc(page: Page) -> Page:
     metadata = {**page.metadata, "rfc_number": _number_in(page.url)}
     if not page.plain_text:  # real HTML already has its structure
         return replace(page, metadata=metadata)
-    text = printable(page.plain_text, form_feed="\f")
+    text = without_controls(page.plain_text, form_feed="\f")
     unwrapper = Unwrapper(text)
     front, blocks = read_front(read_blocks(text), unwrapper)
-    body, cited = render([*front.parts, *read_sections(blocks, unwrapper)])
+    body, cited = to_markdown([*front.parts, *read_sections(blocks, unwrapper)])
     links = [Link(url, Hop.LINK, True) for href in cited if (url := resolve(page.url, href))]
     return replace(
         page,

@@ -12,7 +12,7 @@ _CITED_URL = re.compile(r"<(https?://[^\s<>]+)>")
 _DEEPEST_LIST = 8
 
 
-def render(parts: Iterable[Part]) -> tuple[str, list[str]]:
+def to_markdown(parts: Iterable[Part]) -> tuple[str, list[str]]:
     """The Markdown, and the URLs that it cites in angle brackets."""
     pieces: list[str] = []
     cited: list[str] = []

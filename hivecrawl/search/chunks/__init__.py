@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from hivecrawl.core.text import one_line, printable
+from hivecrawl.core.text import one_line, without_controls
 from hivecrawl.search.chunks.sections import sections_of
 from hivecrawl.search.chunks.splitting import split
 
@@ -31,7 +31,7 @@ def chunks_of(records: Iterable[dict[str, Any]], size: int) -> Iterator[Chunk]:
         anchors = (record.get("metadata") or {}).get("anchors") or []
         parts = (
             (section, text)
-            for section in sections_of(printable(record["markdown"]), anchors)
+            for section in sections_of(without_controls(record["markdown"]), anchors)
             for text in split(section.blocks, size)
         )
         for position, (section, text) in enumerate(parts):

@@ -118,8 +118,8 @@ class _Cutter:
         yield from lines
 
     def _table(self, text: str) -> Iterator[Piece]:
-        names, rule, *rows = text.split("\n")
-        header = f"{names}\n{rule}\n"
+        names, cause, *rows = text.split("\n")
+        header = f"{names}\n{cause}\n"
         room = self._room(header)
         parts = [_parts_of_row(row, room) for row in rows]
         if parts and all(parts):

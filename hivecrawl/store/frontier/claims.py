@@ -7,12 +7,14 @@ from typing import NamedTuple, Self
 
 from sqlalchemy import Connection, bindparam, select
 
-from hivecrawl.core.visits import Ticket
+from hivecrawl.core.visits import Visit
 from hivecrawl.store.frontier import leases
 from hivecrawl.store.schema import State, urls
 
 _WAITING = (
-    select(*(urls.c[name] for name in Ticket._fields if name != "stored"))
+    select(
+        *urls.c["url", "queue", "level", "rank", "depth", "hops", "referrer", "returned", "holds"]
+    )
     .where(urls.c.state == State.WAITING, urls.c.queue == bindparam("queue"))
     .order_by(urls.c.level, urls.c.rank)
     .limit(bindparam("most"))
@@ -68,8 +70,8 @@ class Claims:
         """Queues to drain and give up, so that a node that has joined gets its share."""
         return set(self.queues[self._share :]) if self._census.nodes > 1 else set()
 
-    def idle_after(self, handed: list[Ticket]) -> set[str]:
-        returning = {ticket.url for ticket in handed}
+    def idle_after(self, handed: list[Visit]) -> set[str]:
+        returning = {visit.url for visit in handed}
         return {name for name, out in self._out.items() if returning.issuperset(out)}
 
     def release(
@@ -82,11 +84,11 @@ class Claims:
         leases.note_rests(connection, {name: rests[name] for name in released & rests.keys()})
         return released
 
-    def handed_in(self, handed: list[Ticket], woken: set[str], released: set[str]) -> None:
-        for ticket in handed:
-            self._out.get(ticket.queue, {}).pop(ticket.url, None)
-            if not self._out.get(ticket.queue):
-                self._dry.discard(ticket.queue)
+    def handed_in(self, handed: list[Visit], woken: set[str], released: set[str]) -> None:
+        for visit in handed:
+            self._out.get(visit.queue, {}).pop(visit.url, None)
+            if not self._out.get(visit.queue):
+                self._dry.discard(visit.queue)
         self._dry -= woken
         self._forget(released)
         if released or not woken.issubset(self._out):
@@ -116,7 +118,7 @@ class Claims:
         self._renewed_at = now
         return lost, {name: lease.rest for name, lease in taken.items() if lease.rest}
 
-    def claim(self, connection: Connection, taken: int, now: float) -> list[Ticket]:
+    def claim(self, connection: Connection, taken: int, now: float) -> list[Visit]:
         room = self._bounds.window - self.in_flight
         each = min(self._bounds.queue_window, self._bounds.window // max(1, len(self._out)))
         if self._max_pages is not None:  # so that nothing is fetched only to be turned away
@@ -124,18 +126,18 @@ class Claims:
             lively = (q for q, at in self._claimed_at.items() if now - at < _SECONDS_RESERVED)
             room = min(room, left - sum(len(self._out[name]) for name in lively))
             each = min(each, left // max(1, self._census.pending_queues))
-        tickets: list[Ticket] = []
+        visits: list[Visit] = []
         closed = self._dry | self._surplus
         for name, out in self._out.items():
-            wanted = min(max(each, 1) - len(out), room - len(tickets))
+            wanted = min(max(each, 1) - len(out), room - len(visits))
             if wanted > 0 and name not in closed:
                 found = _next_at_level(connection, name, out, wanted)
-                out.update((ticket.url, ticket.level) for ticket in found)
-                tickets += found
+                out.update((visit.url, visit.level) for visit in found)
+                visits += found
                 self._claimed_at |= {name: now} if found else {}
                 if len(found) < wanted:
                     self._dry.add(name)
-        return tickets
+        return visits
 
     def _forget(self, names: Iterable[str]) -> None:
         for name in names:
@@ -146,8 +148,8 @@ class Claims:
 
 def _next_at_level(
     connection: Connection, queue: str, out: dict[str, int], wanted: int
-) -> list[Ticket]:
+) -> list[Visit]:
     """No level starts before the one above it is settled, so every depth is the true one."""
     rows = connection.execute(_WAITING, {"queue": queue, "most": len(out) + wanted}).all()
     level = min(out.values(), default=rows[0].level if rows else 0)
-    return [Ticket(*row) for row in rows if row.url not in out and row.level <= level][:wanted]
+    return [Visit(*row) for row in rows if row.url not in out and row.level <= level][:wanted]

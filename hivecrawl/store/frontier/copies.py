@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, delete, insert, select
 
 from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.fates import hinders
 from hivecrawl.core.policy.repeats import Sighting, stands_in
-from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.versions import Record
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.store import documents
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier.ledger import Ledger
@@ -66,4 +66,4 @@ def call_up(connection: Connection, ledger: Ledger, run: Run, taken: int, option
 
 
 def repeated(urls: list[str]) -> Reason:
-    return Reason(Rule.REPEATED, f"{urls[0]} and others give this same short page")
+    return Reason(Cause.REPEATED, f"{urls[0]} and others give this same short page")

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection
 from hivecrawl.core.limits import REDIRECTS
 from hivecrawl.core.policy.captures import PERMANENT_REDIRECTS, is_success
 from hivecrawl.core.policy.fates import Ending
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import ENTRIES
 from hivecrawl.store.schema import State, urls
@@ -29,9 +29,9 @@ def ending_of(connection: Connection, start: Entry) -> Ending:
         if entry is None:
             break
         if entry.state != State.REDIRECTED:
-            reason = entry.reason or (None if entry.holder else Reason(Rule.TYPE))
+            reason = entry.reason or (None if entry.holder else Reason(Cause.TYPE))
             return Ending(entry.url, reason, entry is not start, is_temporary, entry.holder)
         status = entry.status or 0  # a success is a meta refresh
         is_temporary |= not (status in PERMANENT_REDIRECTS or is_success(status))
         entry = find_entry(connection, entry.detail or "")
-    return Ending(start.url, Reason(Rule.REDIRECTS, "they lead nowhere"), True)
+    return Ending(start.url, Reason(Cause.REDIRECTS, "they lead nowhere"), True)

@@ -6,9 +6,10 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.traps import waits_until_last
-from hivecrawl.core.reasons import Reason, Rule, printable
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
-from hivecrawl.core.visits import Lead, Visit
+from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.schema import State
 
 _LAST = 2**40  # added to the level of a URL that waits for the rest of its host
@@ -28,7 +29,7 @@ class Entry:
     referrer: str | None = None
     taken_by: str | None = None
     returned: bool = False
-    rule: str | None = None
+    cause: str | None = None
     detail: str | None = None
     source: str | None = None
     status: int | None = None
@@ -38,22 +39,24 @@ class Entry:
     def reason(self) -> Reason | None:
         """Why it is no document, once the run is over."""
         if self.state == State.WAITING:
-            return Reason(Rule.MAX_PAGES)
-        return Reason(Rule(self.rule), self.detail or "") if self.rule else None
+            return Reason(Cause.MAX_PAGES)
+        return Reason(Cause(self.cause), self.detail or "") if self.cause else None
 
     @property
     def holder(self) -> str | None:
         """The URL of the document that has its content."""
-        if self.rule == Rule.DUPLICATE:
+        if self.cause == Cause.DUPLICATE:
             return (self.detail or "").removeprefix(_SAME_AS)
         return self.url if self.state == State.WRITTEN else None
 
     def mark_duplicate(self, holder: str) -> None:
-        self.mark(State.SKIPPED, Reason(Rule.DUPLICATE, _SAME_AS + holder))
+        self.mark(State.SKIPPED, Reason(Cause.DUPLICATE, _SAME_AS + holder))
 
     def mark(self, state: State, reason: Reason | None = None) -> None:
         self.state = state
-        self.rule, self.detail = (reason.rule, printable(reason.detail)) if reason else (None, None)
+        self.cause, self.detail = (
+            (reason.cause, safe_line(reason.detail)) if reason else (None, None)
+        )
 
 
 def level_of(depth: int, hops: str, options: Options) -> int:
@@ -62,20 +65,20 @@ def level_of(depth: int, hops: str, options: Options) -> int:
     return level + _LAST if waits_until_last(hops) else level
 
 
-def entry_for(lead: Lead, parent: Entry | None, rank: int, options: Options) -> Entry:
-    depth = parent.depth + costs_depth(lead.hops) if parent else 0
-    queue = host_key(lead.url) if options.traversal == "PARALLEL_BREADTH_FIRST" else ""
-    level = level_of(depth, lead.hops, options)
-    entry = Entry(lead.url, State.WAITING, queue, level, rank, depth, lead.hops)
-    entry.taken_by = lead.taken_by
+def entry_for(outlink: Outlink, parent: Entry | None, rank: int, options: Options) -> Entry:
+    depth = parent.depth + costs_depth(outlink.hops) if parent else 0
+    queue = host_key(outlink.url) if options.traversal == "PARALLEL_BREADTH_FIRST" else ""
+    level = level_of(depth, outlink.hops, options)
+    entry = Entry(outlink.url, State.WAITING, queue, level, rank, depth, outlink.hops)
+    entry.taken_by = outlink.taken_by
     if parent:
         entry.via = entry.referrer = parent.url
-        if lead.hop == Hop.REDIRECT:  # its target takes its place in the order
+        if outlink.hop == Hop.REDIRECT:  # its target takes its place in the order
             entry.rank, entry.referrer = parent.rank, parent.referrer
-    if lead.refusal:
-        entry.mark(State.PASSED, lead.refusal)
+    if outlink.refusal:
+        entry.mark(State.PASSED, outlink.refusal)
     elif options.max_depth is not None and depth > options.max_depth:
-        entry.mark(State.PASSED, Reason(Rule.MAX_DEPTH))
+        entry.mark(State.PASSED, Reason(Cause.MAX_DEPTH))
     return entry
 
 
@@ -83,9 +86,9 @@ def _nearness(entry: Entry) -> tuple[int, int]:
     """Lower for a link that came nearer to being followed."""
     if entry.state != State.PASSED:
         return 0, 0
-    if entry.rule == Rule.MAX_DEPTH:
+    if entry.cause == Cause.MAX_DEPTH:
         return 1, entry.depth
-    return (3 if entry.rule == Rule.NOT_IN_CONTENT else 2), 0
+    return (3 if entry.cause == Cause.NOT_IN_CONTENT else 2), 0
 
 
 def replaces(new: Entry, old: Entry) -> bool:
@@ -107,4 +110,4 @@ def state_after(visit: Visit) -> State:
         return State.WRITTEN
     if visit.redirect:
         return State.REDIRECTED
-    return State.LISTED if visit.reading and visit.reading.kind == "list" else State.SAVED
+    return State.LISTED if visit.page and visit.page.kind == "list" else State.SAVED

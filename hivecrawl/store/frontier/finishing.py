@@ -9,10 +9,10 @@ from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import health
 from hivecrawl.core.policy.fates import Fate, Removal
 from hivecrawl.core.policy.health import Outcome, Setback
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.store import documents as stored
-from hivecrawl.store import tally
+from hivecrawl.store import queries
 from hivecrawl.store.database import batches, crawl_row, now_in
 from hivecrawl.store.frontier.ending import ending_of, entries
 from hivecrawl.store.frontier.removal import ScopeRefusal, fates
@@ -43,16 +43,16 @@ def finish(connection: Connection, judge: Judge) -> None:
     outcome = _outcome(connection, run, left, setbacks, judge)
     failure = (
         judge.error
-        or tally.count(connection).no_documents
+        or queries.count(connection).no_documents
         or health.failure(outcome, judge.max_loss)
     )
     connection.execute(update(crawl).values(finished_at=now_in(connection), failure=failure))
     if not failure:
-        removals = {u: Removal(f.reason.rule, f.moved_to) for u, f in left.items() if f.is_removed}
+        removals = {u: Removal(f.reason.cause, f.moved_to) for u, f in left.items() if f.is_removed}
         stored.remove(connection, run, removals)
         publish(connection, run.number)
         connection.execute(update(crawl).values(good_run=run.number))
-        in_doubt = {url for url, fate in left.items() if fate.reason.rule == Rule.REDIRECTS}
+        in_doubt = {url for url, fate in left.items() if fate.reason.cause == Cause.REDIRECTS}
         connection.execute(delete(dead_ends))
         for batch in batches(in_doubt | {setback.url for setback, _ in setbacks}):
             connection.execute(insert(dead_ends), [{"url": url} for url in batch])
@@ -77,7 +77,7 @@ def _outcome(
 ) -> Outcome:
     is_stale = urls.c.source == "stale"
     stale = [
-        Setback(entry.url, Reason(Rule.STALE, entry.detail or ""))
+        Setback(entry.url, Reason(Cause.STALE, entry.detail or ""))
         for entry in entries(connection, _IS_PAGE, _IS_KEPT, is_stale)
     ]
     were_dead = set(connection.execute(select(dead_ends.c.url)).scalars())

@@ -1,7 +1,10 @@
 """A node leases whole queues, so that one node at a time talks to a host."""
 
+import os
+import socket
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
+from uuid import uuid4
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
@@ -96,3 +99,18 @@ def leave(connection: Connection, node: str) -> None:
     mine = update(queues).where(queues.c.node == node)
     connection.execute(mine.values(node=None, lease_until=0))
     report(connection, node, alive_until=0, in_flight=0, left=True)
+
+
+def new_node_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}:{uuid4().hex[:6]}"
+
+
+def has_died_here(name: str) -> bool:
+    """Whether the node ran on this machine and its process is gone."""
+    machine, process, _ = name.rsplit(":", 2)
+    try:
+        if machine == socket.gethostname():
+            os.kill(int(process), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.links import costs_depth
-from hivecrawl.core.reasons import Reason, Rule
-from hivecrawl.core.visits import Lead
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.visits import Outlink
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier.entries import Entry, entry_for, level_of, replaces
 from hivecrawl.store.schema import State, queues, urls
@@ -50,15 +50,15 @@ class Ledger:
     def put(self, entry: Entry) -> None:
         self._entries[entry.url] = self.changed[entry.url] = entry
 
-    def admit(self, lead: Lead, parent: Entry | None) -> None:
-        old = self.get(lead.url)
-        new = entry_for(lead, parent, self.next_rank, self._options)
+    def admit(self, outlink: Outlink, parent: Entry | None) -> None:
+        old = self.get(outlink.url)
+        new = entry_for(outlink, parent, self.next_rank, self._options)
         if old is None or replaces(new, old):
             self.put(new)
             self.next_rank += 1
-        elif lead.refusal:
+        elif outlink.refusal:
             return
-        elif parent and lead.hop == Hop.REDIRECT and old.state == State.REDIRECTED:
+        elif parent and outlink.hop == Hop.REDIRECT and old.state == State.REDIRECTED:
             self._lead_back(old, parent)
         elif new.depth < old.depth and old.state != State.WAITING:
             old.depth, old.via, old.hops = new.depth, new.via, new.hops
@@ -74,7 +74,7 @@ class Ledger:
     def _lead_back(self, target: Entry, parent: Entry) -> None:
         """A redirect may return once to a URL of its own chain, which may have set a cookie."""
         if parent.returned:
-            parent.mark(State.FAILED, Reason(Rule.REDIRECTS, f"a loop through {target.url}"))
+            parent.mark(State.FAILED, Reason(Cause.REDIRECTS, f"a loop through {target.url}"))
             return
         link: Entry | None = parent
         for _ in parent.hops:
@@ -115,7 +115,7 @@ class Ledger:
                 if depth >= child.depth:
                     continue
                 child.depth, child.level = depth, level_of(depth, child.hops, self._options)
-                if child.rule == Rule.MAX_DEPTH and (most is None or depth <= most):
+                if child.cause == Cause.MAX_DEPTH and (most is None or depth <= most):
                     child.mark(State.WAITING)
                 self.put(child)
                 if child.state not in (State.WAITING, State.PASSED):

@@ -15,18 +15,17 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.captures import is_for_us
 from hivecrawl.core.policy.repeats import Sighting, is_short
-from hivecrawl.core.reasons import Rule
-from hivecrawl.core.versions import Record
-from hivecrawl.core.visits import AddedSeed, Answer, Lead, Ticket, Visit
+from hivecrawl.core.reasons import Cause
+from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Visit
 from hivecrawl.store import documents, responses, schema
 from hivecrawl.store.database import Database, crawl_row, now_in
 from hivecrawl.store.frontier import copies, finishing, leases, runs
 from hivecrawl.store.frontier.claims import Bounds, Claims
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import Ledger
-from hivecrawl.store.frontier.node_names import new_node_name
 from hivecrawl.store.frontier.removal import ScopeRefusal
 from hivecrawl.store.frontier.settling import Admitted, Settlement, settle
 from hivecrawl.store.publishing import Run
@@ -45,7 +44,7 @@ _SEEDS_SINCE = (
 class SeedBatch(NamedTuple):
     start: int
     size: int
-    leads: list[Lead]
+    outlinks: list[Outlink]
 
 
 class Asker(NamedTuple):
@@ -57,29 +56,29 @@ class Asker(NamedTuple):
 
 
 @dataclass
-class Delivery:
+class Results:
     """What a node hands in."""
 
     visits: list[Visit] = field(default_factory=list)
     sightings: list[Sighting] = field(default_factory=list)  # also of visits that come later
-    robots_answers: list[tuple[str, Answer]] = field(default_factory=list)
+    robots_captures: list[tuple[str, Capture]] = field(default_factory=list)
     seed_batch: SeedBatch | None = None
     added_seeds: list[AddedSeed] = field(default_factory=list)
-    added_leads: list[Lead] = field(default_factory=list)
+    added_outlinks: list[Outlink] = field(default_factory=list)
     rests: dict[str, float] = field(default_factory=dict)  # by queue
 
     def is_empty(self) -> bool:
         seeds = self.seed_batch or self.added_seeds
-        return not (self.visits or self.sightings or self.robots_answers or seeds)
+        return not (self.visits or self.sightings or self.robots_captures or seeds)
 
 
 @dataclass
-class Turn:
+class Batch:
     """What it gets back."""
 
     records: list[Record] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # those that changed
-    tickets: list[Ticket] = field(default_factory=list)
+    visits: list[Visit] = field(default_factory=list)
     added_seeds: list[AddedSeed] = field(default_factory=list)
     lost_queues: set[str] = field(default_factory=set)
     rests: dict[str, float] = field(default_factory=dict)
@@ -97,7 +96,7 @@ class Frontier:
 
     def __init__(self, store: Database, options: Options, bounds: Bounds, asker: Asker) -> None:
         self.store, self._options, self._asker = store, options, asker
-        self.node = new_node_name()
+        self.node = leases.new_node_name()
         self._claims = Claims(self.node, bounds, options.max_pages)
         self._lease_seconds = bounds.lease_seconds
         self._known: Admitted = {}
@@ -114,19 +113,19 @@ class Frontier:
             self._run, self._salt = Run.of(row), row.salt
         return start
 
-    def exchange(self, delivery: Delivery, turn: Turn) -> None:
+    def exchange(self, results: Results, batch: Batch) -> None:
         """Fills in `turn`. After a failure, call it again with the same two."""
-        if not turn.has_handed_in:
-            self.hand_in(delivery, turn)
-            turn.has_handed_in = True
-        self._take_next(delivery.rests, turn)
-        if turn.is_complete and self.store.is_durable and self._call_up_reserves() > turn.taken:
-            turn.has_more_records = True
+        if not batch.has_handed_in:
+            self.hand_in(results, batch)
+            batch.has_handed_in = True
+        self._take_next(results.rests, batch)
+        if batch.is_complete and self.store.is_durable and self._call_up_reserves() > batch.taken:
+            batch.has_more_records = True
 
-    def hand_in(self, delivery: Delivery, turn: Turn) -> None:
-        handed = [visit.ticket for visit in delivery.visits]
+    def hand_in(self, results: Results, batch: Batch) -> None:
+        handed = results.visits
         idle = self._claims.idle_after(handed)
-        if delivery.is_empty() and not idle:
+        if results.is_empty() and not idle:
             return
         with self.store.transaction() as connection:
             crawl = crawl_row(connection, lock=True)
@@ -134,30 +133,30 @@ class Frontier:
             if (
                 crawl.run != self._run.number
             ):  # the run ended and another began while we were paused
-                delivery = Delivery()
-            visits = [visit for visit in delivery.visits if visit.ticket.queue in mine]
+                results = Results()
+            visits = [visit for visit in results.visits if visit.queue in mine]
             ledger = Ledger(connection, self._options, crawl.next_rank)
             done = Settlement(crawl.taken)
-            copies.note(connection, delivery.sightings)
+            copies.note(connection, results.sightings)
             settle(connection, ledger, self._run, done, visits, self._options, self._known)
-            counters = self._add_seeds(connection, ledger, crawl, delivery, done)
+            counters = self._add_seeds(connection, ledger, crawl, results, done)
             woken = ledger.write()
-            self._keep(connection, delivery, done)
+            self._keep(connection, results, done)
             counters |= {"taken": done.taken, "next_rank": ledger.next_rank}
             counters["settled"] = crawl.settled + len(done.visits)
             connection.execute(_UPDATE_CRAWL, counters)
-            released = self._claims.release(connection, idle & mine, delivery.rests)
+            released = self._claims.release(connection, idle & mine, results.rests)
         self._claims.handed_in(handed, woken, released)
         self._settled += len(done.visits)
         if len(self._known) + len(done.admitted) > _LINKS_REMEMBERED:
             self._known.clear()
         if len(done.admitted) <= _LINKS_REMEMBERED:
             self._known.update(done.admitted)
-        turn.entries = list(ledger.changed.values())
+        batch.entries = list(ledger.changed.values())
         if not self.store.is_durable:
-            turn.records = list(done.placed.values())
+            batch.records = list(done.placed.values())
 
-    def _take_next(self, rests: dict[str, float], turn: Turn) -> None:
+    def _take_next(self, rests: dict[str, float], batch: Batch) -> None:
         asked_at = time.monotonic()
         with self.store.transaction() as connection:
             # Read first: if nothing is pending now, all that is read below is final.
@@ -167,8 +166,8 @@ class Frontier:
             is_over = crawl.run != self._run.number or (most is not None and crawl.taken >= most)
             claims = self._claims.copy()
             if not is_over:
-                turn.lost_queues, turn.rests = claims.tend_leases(connection, now, rests)
-                turn.tickets = self._with_stored(
+                batch.lost_queues, batch.rests = claims.tend_leases(connection, now, rests)
+                batch.visits = self._with_stored(
                     connection, claims.claim(connection, crawl.taken, now)
                 )
             alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
@@ -179,14 +178,14 @@ class Frontier:
         self._claims = claims
         self._last_seed = max(seeds, default=self._last_seed)
         self._last_place = max(written, default=self._last_place)
-        turn.added_seeds = list(seeds.values())
-        turn.records += written.values()
-        turn.has_more_records = len(written) == _RECORDS_AT_A_TIME
-        turn.leased_until = asked_at + self._lease_seconds / 2
-        turn.taken, turn.seeds_loaded = crawl.taken, crawl.seeds_loaded
+        batch.added_seeds = list(seeds.values())
+        batch.records += written.values()
+        batch.has_more_records = len(written) == _RECORDS_AT_A_TIME
+        batch.leased_until = asked_at + self._lease_seconds / 2
+        batch.taken, batch.seeds_loaded = crawl.taken, crawl.seeds_loaded
         running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
-        turn.wants_seeds = running_low and not crawl.seeds_done and not is_over
-        turn.is_complete = is_complete
+        batch.wants_seeds = running_low and not crawl.seeds_done and not is_over
+        batch.is_complete = is_complete
 
     def _call_up_reserves(self) -> int:
         with self.store.transaction() as connection:
@@ -221,45 +220,43 @@ class Frontier:
         connection: Connection,
         ledger: Ledger,
         crawl: Row[Any],
-        delivery: Delivery,
+        results: Results,
         done: Settlement,
     ) -> dict[str, Any]:
         """Returns the counters that change."""
-        leads, batch = delivery.added_leads, delivery.seed_batch
+        outlinks, seeds = results.added_outlinks, results.seed_batch
         counters: dict[str, Any] = {}
-        if batch and batch.start == crawl.seeds_loaded:  # or another node has loaded them
-            leads = batch.leads + leads
-            counters["seeds_loaded"] = batch.start + batch.size
-            counters["seeds_done"] = batch.size < SEEDS_AT_A_TIME
-        ledger.load(lead.url for lead in leads)
-        for lead in leads:
-            ledger.admit(lead, None)
-        if added := [*delivery.added_seeds, *(v.new_seed for v in done.visits if v.new_seed)]:
+        if seeds and seeds.start == crawl.seeds_loaded:  # or another node has loaded them
+            outlinks = seeds.outlinks + outlinks
+            counters["seeds_loaded"] = seeds.start + seeds.size
+            counters["seeds_done"] = seeds.size < SEEDS_AT_A_TIME
+        ledger.load(outlink.url for outlink in outlinks)
+        for outlink in outlinks:
+            ledger.admit(outlink, None)
+        if added := [*results.added_seeds, *(v.new_seed for v in done.visits if v.new_seed)]:
             connection.execute(insert(schema.added_seeds), [seed._asdict() for seed in added])
         return counters
 
-    def _keep(self, connection: Connection, delivery: Delivery, done: Settlement) -> None:
+    def _keep(self, connection: Connection, results: Results, done: Settlement) -> None:
         run, reader, now = self._run, self._asker.reader, time.time()
         documents.save(connection, run, done.placed, self.store.is_durable)
         if self.store.is_durable:
-            responses.save_answers(connection, run, delivery.robots_answers)
+            responses.save_captures(connection, run, results.robots_captures)
             responses.save_visits(connection, run, done.visits, reader, self._credentials, now)
             responses.forget(connection, run, done.stand_ins)
             for url in done.withdrawn:
-                documents.withdraw(connection, run, url, Rule.REPEATED)
+                documents.withdraw(connection, run, url, Cause.REPEATED)
 
-    def _with_stored(self, connection: Connection, tickets: list[Ticket]) -> list[Ticket]:
-        if not (tickets and self.store.is_durable):
-            return tickets
+    def _with_stored(self, connection: Connection, visits: list[Visit]) -> list[Visit]:
+        if not (visits and self.store.is_durable):
+            return visits
         reader = self._asker.reader if self.reuses_readings else None
-        found = responses.load(connection, (ticket.url for ticket in tickets), reader)
-        usable = {
-            url: stored
-            for url, stored in found.items()
-            if self._options.offline
-            or is_for_us(stored, self._credentials(url), self._asker.headers)
-        }
-        return [ticket._replace(stored=usable.get(ticket.url)) for ticket in tickets]
+        found = responses.load(connection, (visit.url for visit in visits), reader)
+        for visit in visits:
+            if stored := found.get(visit.url):
+                is_ours = is_for_us(stored, self._credentials(visit.url), self._asker.headers)
+                visit.stored = stored if is_ours or self._options.offline else None
+        return visits
 
     def _credentials(self, url: str) -> str:
         secrets = self._asker.secrets_for(url)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, exists, select
 
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.fates import BLANKS, LIMITS, Fate, fate_of, hinders
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.store import documents as stored
 from hivecrawl.store.database import batches
@@ -22,13 +22,13 @@ from hivecrawl.store.schema import State, dead_ends, documents, readings, unpack
 
 ScopeRefusal = Callable[[str], Reason | None]
 
-_IS_JUDGED = urls.c.rule.is_distinct_from(Rule.NOT_IN_CONTENT)  # a menu's link says nothing
+_IS_JUDGED = urls.c.cause.is_distinct_from(Cause.NOT_IN_CONTENT)  # a menu's link says nothing
 _WAS_READ = exists().where(readings.c.url == urls.c.url)
 _IS_SEEN = exists().where(urls.c.url == readings.c.url)
 _WAS_DEAD = exists().where(dead_ends.c.url == urls.c.url)
-_IS_UNREAD = urls.c.state.in_([State.WAITING, State.FAILED]) | urls.c.rule.in_(LIMITS + BLANKS)
+_IS_UNREAD = urls.c.state.in_([State.WAITING, State.FAILED]) | urls.c.cause.in_(LIMITS + BLANKS)
 _IS_LIST = urls.c.hops.contains(Hop.NEXT_PAGE) | urls.c.hops.endswith(Hop.LIST)
-_STAND_INS = (Rule.SIGN_IN, Rule.CONSENT, Rule.BOT_CHECK, Rule.MAINTENANCE)
+_STAND_INS = (Cause.SIGN_IN, Cause.CONSENT, Cause.BOT_CHECK, Cause.MAINTENANCE)
 
 
 def fates(
@@ -48,17 +48,17 @@ def fates(
         for url in unseen:
             refusal, behind = scope_refusal(url), hidden.get(url)
             is_kept = behind and (behind[1] or not refusal)
-            removal = Fate(refusal or Reason(Rule.UNLINKED), is_removed=True)
+            removal = Fate(refusal or Reason(Cause.UNLINKED), is_removed=True)
             found[url] = Fate(behind[0]) if behind and is_kept else removal
     for url, content in hashes.items():
         if content in holders and not found[url].moved_to:
-            found[url] = Fate(Reason(Rule.MOVED, f"to {holders[content]}"), True, holders[content])
+            found[url] = Fate(Reason(Cause.MOVED, f"to {holders[content]}"), True, holders[content])
     return found
 
 
 def _fate_of_seen(connection: Connection, entry: Entry) -> Fate:
-    if entry.rule in _STAND_INS and entry.source != "network":  # what was stored is one too
-        return Fate(Reason(Rule(entry.rule), entry.detail or ""), is_removed=True)
+    if entry.cause in _STAND_INS and entry.source != "network":  # what was stored is one too
+        return Fate(Reason(Cause(entry.cause), entry.detail or ""), is_removed=True)
     ending = ending_of(connection, entry)
     return fate_of(
         ending, ending.is_temporary and _is_likely_move(connection, entry, ending.holder)
@@ -88,12 +88,12 @@ def _hidden(
     hidden: dict[str, tuple[Reason, bool]] = {}
     for row in _records(connection, unseen):
         is_cut_short = unpack(row.record)["referrer"] in cut_short
-        if reason := gaps.get(host_key(row.url), Reason(Rule.MAX_PAGES) if is_cut_short else None):
+        if reason := gaps.get(host_key(row.url), Reason(Cause.MAX_PAGES) if is_cut_short else None):
             hidden[row.url] = reason, False
     starts = dict(_hindered(connection))
     if not has_all_seeds:
         old_seeds = select(readings.c.url).where(readings.c.root, ~_IS_SEEN)
-        starts |= dict.fromkeys(connection.execute(old_seeds).scalars(), Reason(Rule.MAX_PAGES))
+        starts |= dict.fromkeys(connection.execute(old_seeds).scalars(), Reason(Cause.MAX_PAGES))
     return hidden | {url: (reason, True) for url, reason in _reach(connection, starts).items()}
 
 
@@ -118,15 +118,15 @@ def _gaps(connection: Connection) -> Iterator[tuple[str, Reason]]:
     is_new_failure = (urls.c.state == State.FAILED) & ~_WAS_DEAD
     is_page = ~urls.c.hops.contains(Hop.EMBED)
     for entry in entries(connection, is_page, is_stale_list | is_new_failure):
-        reason = entry.reason or Reason(Rule.STALE, entry.detail or "")
+        reason = entry.reason or Reason(Cause.STALE, entry.detail or "")
         if hinders(reason) or Hop.NEXT_PAGE in entry.hops:
-            yield host_key(entry.url), Reason(reason.rule, f"at {entry.url}")
+            yield host_key(entry.url), Reason(reason.cause, f"at {entry.url}")
     is_list = _IS_LIST & (_IS_UNREAD | (urls.c.state == State.REDIRECTED))
     for entry in entries(
-        connection, is_page, is_list, urls.c.rule.is_distinct_from(Rule.MAX_DEPTH)
+        connection, is_page, is_list, urls.c.cause.is_distinct_from(Cause.MAX_DEPTH)
     ):
         if (found := ending_of(connection, entry).reason) and hinders(found):
-            yield host_key(entry.url), Reason(found.rule, f"at {entry.url}")
+            yield host_key(entry.url), Reason(found.cause, f"at {entry.url}")
 
 
 def _reach(connection: Connection, starts: dict[str, Reason]) -> dict[str, Reason]:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.reasons import Rule
+from hivecrawl.core.reasons import Cause
 from hivecrawl.store.database import Database, crawl_row, now_in
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import ENTRIES, wake_queues
@@ -114,7 +114,9 @@ def _refuse_differences(row: Row[Any], terms: Terms, *roles: str) -> None:
 
 
 def _cut_by(connection: Connection, row: Row[Any]) -> set[str]:
-    too_deep = select(urls.c.url).where(urls.c.state == State.PASSED, urls.c.rule == Rule.MAX_DEPTH)
+    too_deep = select(urls.c.url).where(
+        urls.c.state == State.PASSED, urls.c.cause == Cause.MAX_DEPTH
+    )
     waiting = select(urls.c.url).where(urls.c.state == State.WAITING)
     by_depth = connection.execute(too_deep.limit(1)).first()
     by_pages = connection.execute(waiting.limit(1)).first() or not row.seeds_done
@@ -122,9 +124,9 @@ def _cut_by(connection: Connection, row: Row[Any]) -> set[str]:
 
 
 def _let_in_deeper(connection: Connection, max_depth: int | None) -> None:
-    within = (urls.c.state == State.PASSED) & (urls.c.rule == Rule.MAX_DEPTH)
+    within = (urls.c.state == State.PASSED) & (urls.c.cause == Cause.MAX_DEPTH)
     if max_depth is not None:
         within &= urls.c.depth <= max_depth
-    connection.execute(update(urls).where(within).values(state=State.WAITING, rule=None))
+    connection.execute(update(urls).where(within).values(state=State.WAITING, cause=None))
     waiting = ENTRIES.where(urls.c.state == State.WAITING)
     wake_queues(connection, (Entry(*row) for row in connection.execute(waiting)))

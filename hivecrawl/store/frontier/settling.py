@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import Connection
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.policy.traps import waits_until_last
-from hivecrawl.core.reasons import Rule, printable
+from hivecrawl.core.reasons import Cause
+from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
-from hivecrawl.core.versions import Record
-from hivecrawl.core.visits import Lead, Visit
+from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store import documents
 from hivecrawl.store.frontier import copies
 from hivecrawl.store.frontier.entries import Entry, state_after
@@ -21,7 +21,7 @@ from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
 # A link's URL, refusal and lateness, and the least depth at which it was admitted.
-Admitted = dict[tuple[str, Rule | None, bool], int]
+Admitted = dict[tuple[str, Cause | None, bool], int]
 
 
 @dataclass
@@ -44,15 +44,15 @@ def settle(
     known: Admitted,
 ) -> None:
     """`known` holds links admitted before, such as a site's menu, which need no second look."""
-    ledger.load(visit.ticket.url for visit in visits)
+    ledger.load(visit.url for visit in visits)
     hashes = [visit.document.content_hash for visit in visits if visit.document]
     holders, earlier = documents.holders(connection, run, hashes)
     short = {seen.hash for seen in map(sighting_in, visits) if seen} - earlier.keys()
     stand_ins = copies.stand_ins(connection, short)
     _take_back(ledger, stand_ins, holders, done, options)
-    leads: list[tuple[Lead, Entry]] = []
+    outlinks: list[tuple[Outlink, Entry]] = []
     for visit in visits:
-        entry = ledger.get(visit.ticket.url)
+        entry = ledger.get(visit.url)
         if entry is None or entry.state != State.WAITING:
             continue  # another node settled it while this one was paused
         if options.max_pages is not None and done.taken >= options.max_pages:
@@ -76,22 +76,24 @@ def settle(
                 done.placed[done.taken + 1] = record
         ledger.put(entry)
         done.visits.append(visit)
-        is_file = options.assets != "none" and visit.reading and visit.reading.kind != "list"
+        is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
-        leads += [(lead, entry) for lead in visit.leads if _is_news(lead, entry, known, done)]
-    ledger.load(lead.url for lead, _ in leads)
-    for lead, entry in leads:
-        ledger.admit(lead, entry)
+        outlinks += [
+            (outlink, entry) for outlink in visit.outlinks if _is_news(outlink, entry, known, done)
+        ]
+    ledger.load(outlink.url for outlink, _ in outlinks)
+    for outlink, entry in outlinks:
+        ledger.admit(outlink, entry)
 
 
 def _mark(entry: Entry, visit: Visit) -> None:
     entry.mark(state_after(visit), visit.reason)
-    entry.source = visit.source if visit.answer else None
-    entry.status = visit.answer.status if visit.answer else None
+    entry.source = visit.source if visit.capture else None
+    entry.status = visit.capture.status if visit.capture else None
     if entry.state == State.REDIRECTED and visit.redirect:
         entry.detail = visit.redirect.url
-    elif visit.failure and not entry.rule:
-        entry.detail = printable(str(visit.failure))
+    elif visit.failure and not entry.cause:
+        entry.detail = safe_line(str(visit.failure))
 
 
 def _keeps_its_url(holder: str | None, copy: Entry, ledger: Ledger) -> bool:
@@ -121,11 +123,15 @@ def _take_back(
                 done.withdrawn += [entry.url] * is_written
 
 
-def _is_news(lead: Lead, parent: Entry, known: Admitted, done: Settlement) -> bool:
-    key = (lead.url, lead.refusal.rule if lead.refusal else None, waits_until_last(lead.hops))
-    depth = parent.depth + costs_depth(lead.hops)
+def _is_news(outlink: Outlink, parent: Entry, known: Admitted, done: Settlement) -> bool:
+    key = (
+        outlink.url,
+        outlink.refusal.cause if outlink.refusal else None,
+        waits_until_last(outlink.hops),
+    )
+    depth = parent.depth + costs_depth(outlink.hops)
     least = done.admitted.get(key, known.get(key))
     if least is not None and least <= depth:
-        return lead.hop == Hop.REDIRECT
+        return outlink.hop == Hop.REDIRECT
     done.admitted[key] = depth
     return True

@@ -7,10 +7,10 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.links import Resolver
-from hivecrawl.extraction.html.to_markdown.escaping import one_line
 
 _AUTHOR_TAGS = ("author", "article:author", "citation_author", "dc.creator", "parsely-author")
 _DATE_TAGS = (

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser
 
 from hivecrawl.core.policy.actions import is_in_reading_folder
-from hivecrawl.core.reasons import Reason, Rule
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.stand_ins import phrases
@@ -23,17 +23,17 @@ _FORM, _NOTICE, _LINES, _LINE = 1500, 600, 300, 120
 _FEW_ENTRIES = 4
 
 _DECLARED_STATUS = {
-    "401": Rule.SIGN_IN,
-    "404": Rule.SAYS_GONE,
-    "410": Rule.SAYS_GONE,
-    "503": Rule.MAINTENANCE,
+    "401": Cause.SIGN_IN,
+    "404": Cause.SAYS_GONE,
+    "410": Cause.SAYS_GONE,
+    "503": Cause.MAINTENANCE,
 }
 _BODY_CLASSES = {
-    "error404": Rule.SAYS_GONE,  # WordPress
-    "template-404": Rule.SAYS_GONE,  # Shopify
-    "cms-no-route": Rule.SAYS_GONE,  # Magento
-    "cms-noroute-index": Rule.SAYS_GONE,
-    "maintenance-page": Rule.MAINTENANCE,  # Drupal
+    "error404": Cause.SAYS_GONE,  # WordPress
+    "template-404": Cause.SAYS_GONE,  # Shopify
+    "cms-no-route": Cause.SAYS_GONE,  # Magento
+    "cms-noroute-index": Cause.SAYS_GONE,
+    "maintenance-page": Cause.MAINTENANCE,  # Drupal
 }
 _ERROR_IN_PATH = re.compile(r"40[134]|410|50[0234]|not.?found|unavailable|maintenance|error", re.I)
 _SIGN_IN_IN_URL = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:in|on)(?![a-z])", re.IGNORECASE)
@@ -64,18 +64,18 @@ def stand_in(
 
 def _bot_check(said: Wording, forms: Forms) -> Reason | None:
     if service := forms.challenge():
-        return Reason(Rule.BOT_CHECK, f"it holds a challenge by {service}")
+        return Reason(Cause.BOT_CHECK, f"it holds a challenge by {service}")
     if said.size > _NOTICE:
         return None
     demand = phrases.BOT_DEMAND.found_in(said.text)
     is_announced = said.headline(phrases.BOT_HEADLINE) or said.headline(phrases.BOT_DEMAND)
     if demand and (is_announced or not said.has_subject):
-        return Reason(Rule.BOT_CHECK, f'it says "{demand}"')
+        return Reason(Cause.BOT_CHECK, f'it says "{demand}"')
     is_bare = said.size <= _LINE and said.entries <= _FEW_ENTRIES
     if (demand or is_announced or is_bare) and forms.has_lone_captcha():
-        return Reason(Rule.BOT_CHECK, "it holds little but a captcha")
+        return Reason(Cause.BOT_CHECK, "it holds little but a captcha")
     if said.size <= _LINES and (headline := said.headline(phrases.BOT_DEMAND)):
-        return Reason(Rule.BOT_CHECK, f'it says "{headline}"')
+        return Reason(Cause.BOT_CHECK, f'it says "{headline}"')
     return None
 
 
@@ -89,18 +89,18 @@ def _sign_in(said: Wording, forms: Forms, url: str) -> Reason | None:
     if topic and is_bare:
         place = "anywhere"
     if (is_named or demand or is_bare) and forms.has_password(place):
-        return Reason(Rule.SIGN_IN, "it asks for a password, and says little else")
+        return Reason(Cause.SIGN_IN, "it asks for a password, and says little else")
     if is_bare and forms.posts_to_identity_provider():
-        return Reason(Rule.SIGN_IN, "it only passes on to a sign-in service")
+        return Reason(Cause.SIGN_IN, "it only passes on to a sign-in service")
     if said.size > _LINES:
         return None
     if topic and forms.has_user_field():
-        return Reason(Rule.SIGN_IN, f'it says "{topic}", and asks who you are')
+        return Reason(Cause.SIGN_IN, f'it says "{topic}", and asks who you are')
     if demand and (said.headline(phrases.SIGN_IN_DEMAND) or said.headline(phrases.SIGN_IN_TOPIC)):
         is_about_it = is_in_reading_folder(split(url).path) and _SIGN_IN_IN_URL.search(url)
-        return None if is_about_it else Reason(Rule.SIGN_IN, f'it says "{demand}"')
+        return None if is_about_it else Reason(Cause.SIGN_IN, f'it says "{demand}"')
     if demand and is_bare and not said.has_subject:
-        return Reason(Rule.SIGN_IN, f'it says "{demand}"')
+        return Reason(Cause.SIGN_IN, f'it says "{demand}"')
     return None
 
 
@@ -112,7 +112,7 @@ def _consent(said: Wording, forms: Forms, url: str) -> Reason | None:
         opening = said.text.partition(". ")[0][:_LINE]
         is_asked = said.size <= _NOTICE and bool(phrases.COOKIES.found_in(opening))
     if is_asked and forms.has_accept_button("central" if is_named else "by the headline"):
-        return Reason(Rule.CONSENT, "it asks to accept cookies, and says little else")
+        return Reason(Cause.CONSENT, "it asks to accept cookies, and says little else")
     return None
 
 
@@ -128,18 +128,18 @@ def _notice(said: Wording, path: str) -> Reason | None:
     headline = said.headline(phrases.NOT_FOUND) or said.status("4(?:04|10)")
     sentence = phrases.NOT_FOUND.found_in(said.text)
     if headline and (sentence or is_brief or not said.size):
-        return Reason(Rule.SAYS_GONE, f'it is headed "{headline}"')
+        return Reason(Cause.SAYS_GONE, f'it is headed "{headline}"')
     if sentence and is_unheaded and said.entries <= _FEW_ENTRIES:
-        return Reason(Rule.SAYS_GONE, f'it says little but "{sentence}"')
+        return Reason(Cause.SAYS_GONE, f'it says little but "{sentence}"')
 
     headline = said.headline(phrases.MAINTENANCE_HEADLINE) or said.status("50[234]")
     sentence = phrases.COME_BACK.found_in(said.text)
     if headline and (sentence or is_brief or not said.size):
-        return Reason(Rule.MAINTENANCE, f'it is headed "{headline}"')
+        return Reason(Cause.MAINTENANCE, f'it is headed "{headline}"')
     outage = phrases.MAINTENANCE_HEADLINE.found_in(said.text)
     is_on_topic = said.headline(phrases.MAINTENANCE_TOPIC) or (
         is_unheaded and (outage or phrases.MAINTENANCE_TOPIC.found_in(said.text))
     )
     if is_on_topic and (sentence or (outage and is_unheaded)):
-        return Reason(Rule.MAINTENANCE, f'it says little but "{sentence or outage}"')
+        return Reason(Cause.MAINTENANCE, f'it says little but "{sentence or outage}"')
     return None

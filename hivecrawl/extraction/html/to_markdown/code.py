@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.core.text import without_controls
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
-from hivecrawl.extraction.html.to_markdown.escaping import without_controls
 
 # Highlighters that lay code out without <pre>.
 OTHER_CODE_BLOCKS = (

@@ -1,15 +1,10 @@
-"""Keep a page's text from becoming markup, terminal escapes or active links."""
+"""Keep a page's text from becoming markup or active links."""
 
 import re
 from urllib.parse import quote
 
 from hivecrawl.core.urls.parts import without_credentials
 
-# Tab and line feed are text, and NUL never leaves the parser. The last ranges reorder what is
-# displayed, and stray surrogates cannot be written as UTF-8.
-_CONTROLS = r"\x01-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
-_CONTROL = re.compile(rf"[{_CONTROLS}]")
-_INVISIBLE = re.compile(rf"(?!\s)[{_CONTROLS}\xad\u200b\ufeff]")
 _MARKUP = re.compile(
     r"[\\`*\[\]<_&~]"
     r"(?:(?<=[\\`*\[\]])"
@@ -23,22 +18,6 @@ _UNSAFE_IN_DESTINATION = re.compile(r"[\x00-\x20\x7f-\x9f<>\\`|]")
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 _PAIRED_BRACKETS = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _ACTIVE_SCHEMES = ("javascript:", "data:", "vbscript:", "blob:", "about:", "view-source:")
-
-
-def without_controls(text: str) -> str:
-    return _CONTROL.sub("", text)
-
-
-def squeeze(text: str) -> str:
-    """Single spaces, and nothing invisible."""
-    text = " ".join(text.split())
-    if text.replace("\0", "").isprintable():
-        return text
-    return " ".join(_INVISIBLE.sub("", text).split())
-
-
-def one_line(text: str) -> str:
-    return squeeze(text.replace("\0", ""))
 
 
 def escape(text: str) -> str:

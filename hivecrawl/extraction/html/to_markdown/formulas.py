@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from hivecrawl.extraction.html.to_markdown.escaping import squeeze
+from hivecrawl.core.text import squeeze
 
 FORMULAS = "math, .math, .arithmatex, .mwe-math-element, mjx-container, script[type^='math/tex']"
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from hivecrawl.extraction.html.to_markdown.escaping import escape, escape_line_start, squeeze
+from hivecrawl.core.text import squeeze
+from hivecrawl.extraction.html.to_markdown.escaping import escape, escape_line_start
 
 # Kinds of mark. An atom is finished Markdown, such as an image or a formula.
 OPEN, CLOSE, CODE, ATOM, BREAK = range(5)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from hivecrawl.core.text import fenced
+from hivecrawl.core.text import fenced, one_line, squeeze
 from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, NEVER_TEXT, TEXT
 from hivecrawl.extraction.html.to_markdown import blocks, code, images, tables
 from hivecrawl.extraction.html.to_markdown.anchors import anchor_of
-from hivecrawl.extraction.html.to_markdown.escaping import destination, escape, one_line, squeeze
+from hivecrawl.extraction.html.to_markdown.escaping import destination, escape
 from hivecrawl.extraction.html.to_markdown.formulas import FORMULAS, formula_of
 from hivecrawl.extraction.html.to_markdown.inline import (
     ATOM,
@@ -40,7 +40,7 @@ class Rendering(NamedTuple):
     anchors: list[list[str]]  # heading text and id
 
 
-def render(
+def to_markdown(
     roots: list[LexborNode], skipped: set[int], absolute: Callable[[str], str | None]
 ) -> Rendering:
     writer = _Writer(skipped, absolute)
@@ -191,7 +191,7 @@ class _Writer:
             self.blocks.append(blocks.quoted(inner))
         return True
 
-    def _rule(self, node: LexborNode, tag: str) -> bool:
+    def _cause(self, node: LexborNode, tag: str) -> bool:
         if self.blocks and self.blocks[-1] != "***":
             self.blocks.append("***")
         return True
@@ -347,7 +347,7 @@ _HANDLERS: dict[str, Callable[[_Writer, LexborNode, str], bool]] = {
     **dict.fromkeys(["button", "label"], _Writer._control),
     "dd": _Writer._definition,
     "blockquote": _Writer._quote,
-    "hr": _Writer._rule,
+    "hr": _Writer._cause,
     "table": _Writer._table,
     "a": _Writer._link,
     "br": _Writer._line_break,

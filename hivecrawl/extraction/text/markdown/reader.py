@@ -3,7 +3,7 @@
 from markdown_it import MarkdownIt
 
 from hivecrawl.core.pages import Page
-from hivecrawl.core.text import fenced, one_line, printable
+from hivecrawl.core.text import fenced, one_line, without_controls
 from hivecrawl.core.urls.parts import is_web, resolve
 from hivecrawl.extraction.text.markdown.blocks import Rewritten, rewrite
 from hivecrawl.extraction.text.markdown.front_matter import split_front_matter
@@ -14,7 +14,7 @@ _INLINE_PARSER = MarkdownIt("commonmark").enable("strikethrough")
 
 
 def read_source(text: str, url: str, content_type: str | None) -> Page:
-    metadata, body = split_front_matter(printable(text))
+    metadata, body = split_front_matter(without_controls(text))
     if "canonical" in metadata:
         canonical = resolve(url, metadata["canonical"])
         metadata["canonical"] = canonical if canonical and is_web(canonical) else None

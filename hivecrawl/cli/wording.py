@@ -1,0 +1,79 @@
+"""A stored crawl's state, and what became of one URL, in words."""
+
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.reasons import advice_for
+from hivecrawl.core.summary import Tally, figures, run_line
+from hivecrawl.store.frontier.entries import Entry
+from hivecrawl.store.queries import History, Node, Status
+from hivecrawl.store.schema import State
+
+_HOPS: dict[str, str] = {
+    Hop.LINK: "link",
+    Hop.CALENDAR: "calendar link",
+    Hop.REDIRECT: "redirect",
+    Hop.FRAME: "frame",
+    Hop.NEXT_PAGE: "further page",
+    Hop.EMBED: "embed",
+    Hop.LIST: "sitemap or feed",
+    Hop.LISTED: "listed",
+    Hop.SENT: "link that a script sends",
+    Hop.CONFIRMED: "link that asks for confirmation",
+    Hop.SIGN_OUT: "sign-out link",
+    Hop.REMOVAL: "delete link",
+}
+
+
+def status_lines(status: Status, tally: Tally) -> list[str]:
+    pages, depth = (str(status.limits.get(name)).lower() for name in ("max_pages", "max_depth"))
+    return [
+        run_line(*status[:4]),
+        *([f"Cause: {tally.failure}."] if tally.failure else []),
+        *figures(tally),
+        f"Waiting: {tally.waiting:,} (max_pages={pages}),"
+        f" and {tally.too_deep:,} past max_depth={depth}.",
+        *map(_node_line, status.nodes),
+    ]
+
+
+def _node_line(node: Node) -> str:
+    work = f", {node.hosts} hosts, {node.in_flight} in flight" if node.state == "working" else ""
+    return f"Node {node.name}: {node.state}, {node.settled:,} URLs settled{work}."
+
+
+def way_lines(way: list[Entry], status: Status) -> list[str]:
+    entry = way[-1]
+    lines = [f"{entry.url}: {_outcome(entry)}", f"Way from a seed, to depth {entry.depth}:"]
+    lines += [f"  {step.url} ({_HOPS.get(step.hops[-1:], 'seed')})" for step in way]
+    if entry.taken_by and entry.state != State.PASSED:
+        lines.append(f"In scope by: {entry.taken_by}")
+    advice = advice_for(entry.cause, entry.url)
+    if entry.state == State.WAITING:
+        advice = "raise max_pages" if status.finished_at else "let the crawl finish"
+    return [*lines, f"To change that: {advice}"] if advice else lines
+
+
+def unseen_lines(url: str, history: History | None, status: Status) -> list[str]:
+    lines = [f"{url}: not seen; no page that run {status.run} read links to it"]
+    if history and history.removal:
+        lines.append(f"Run {history.run} removed it: {history.removal}.")
+    elif history:
+        lines.append(f"Run {history.run} wrote it; the project still holds it.")
+    return [*lines, "To change that: give it as a seed, raise a limit, or use sitemaps=true"]
+
+
+def _outcome(entry: Entry) -> str:
+    match entry.state:
+        case State.WRITTEN if entry.source == "stale":
+            return f"written from an earlier run, marked stale ({entry.detail})"
+        case State.WRITTEN:
+            return "written as a document"
+        case State.REDIRECTED:
+            return f"redirects to {entry.detail}"
+        case State.LISTED:
+            return "read as a list of URLs"
+        case State.SAVED:
+            return "saved as a file"
+        case State.WAITING:
+            return "waiting"
+    verb = "failed" if entry.state == State.FAILED else "skipped"
+    return f"{verb}, {entry.reason}"

@@ -1,0 +1,123 @@
+"""What a stored crawl tells of itself, as data."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, func, select
+
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.health import Setback
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.summary import Tally
+from hivecrawl.core.urls.parts import split
+from hivecrawl.store.database import crawl_row, now_in
+from hivecrawl.store.frontier.ending import find_entry
+from hivecrawl.store.frontier.entries import Entry
+from hivecrawl.store.frontier.leases import has_died_here
+from hivecrawl.store.publishing import is_published
+from hivecrawl.store.schema import State, changes, documents, nodes, queues, urls
+
+_EXAMPLES = 5
+_STILL_SAVED = (Cause.NOINDEX, Cause.EMPTY, Cause.NEEDS_SCRIPTS)
+
+
+class Node(NamedTuple):
+    name: str
+    state: str  # working, left or lost
+    settled: int
+    hosts: int
+    in_flight: int
+
+
+class Status(NamedTuple):
+    run: int
+    state: str  # running, interrupted, finished or failed
+    started_at: float
+    finished_at: float | None
+    limits: dict[str, int | None]
+    nodes: list[Node]
+
+
+class History(NamedTuple):
+    """Of a URL that the last run did not see."""
+
+    run: int
+    removal: str | None  # why that run removed it; None if it wrote it
+
+
+def status(connection: Connection) -> Status:
+    crawl, now = crawl_row(connection), now_in(connection)
+    held = select(func.count()).where(queues.c.node == nodes.c.name).scalar_subquery()
+    rows = connection.execute(select(nodes, held.label("hosts")).order_by(nodes.c.name))
+    members = [Node(r.name, _state(r, now), r.settled, r.hosts, r.in_flight) for r in rows]
+    if crawl.finished_at:
+        state = "failed" if crawl.failure else "finished"
+    else:
+        state = "running" if any(node.state == "working" for node in members) else "interrupted"
+    limits = crawl.terms.get("limit", {})
+    return Status(crawl.run, state, crawl.started_at or now, crawl.finished_at, limits, members)
+
+
+def _state(node: Row[*tuple[Any, ...]], now: float) -> str:
+    is_working = node.alive_until > now and not has_died_here(node.name)
+    return "left" if node.left else "working" if is_working else "lost"
+
+
+def count(connection: Connection) -> Tally:
+    crawl = crawl_row(connection)
+    tally = Tally(taken=crawl.taken, seeds_unread=not crawl.seeds_done, failure=crawl.failure)
+    tally.is_unpublished = crawl.published < crawl.run
+    has_assets = crawl.terms.get("shape", {}).get("assets", "none") != "none"
+    kinds = (urls.c.state, urls.c.cause, urls.c.source)
+    groups = select(*kinds, func.count()).group_by(*kinds).order_by(func.count().desc())
+    for state, cause, source, number in connection.execute(groups):
+        if source and state != State.FAILED:
+            tally.sources[source] = tally.sources.get(source, 0) + number
+        if has_assets and (state == State.SAVED or cause in _STILL_SAVED):
+            tally.files += number
+        if state == State.WRITTEN:
+            tally.documents += number
+        elif state == State.WAITING:
+            tally.waiting += number
+        elif cause == Cause.MAX_DEPTH:
+            tally.too_deep += number
+        elif cause:
+            by_cause = tally.failures if state == State.FAILED else tally.skips
+            by_cause[cause] = by_cause.get(cause, 0) + number
+    if tally.failures:
+        tally.failure_examples = _examples(connection, urls.c.state == State.FAILED)
+    if "stale" in tally.sources:
+        tally.stale_examples = _examples(connection, urls.c.source == "stale")
+    if not tally.documents:
+        tally.first_setback = next(iter(_examples(connection, urls.c.cause.is_not(None))), None)
+    if Cause.SCOPE in tally.skips:
+        embedded = (urls.c.cause == Cause.SCOPE) & urls.c.hops.endswith(Hop.EMBED)
+        found = connection.execute(select(urls.c.url).where(embedded)).scalars()
+        tally.asset_hosts = sorted({split(url).authority for url in found} - {""})
+    return tally
+
+
+def _examples(connection: Connection, which: ColumnElement[bool]) -> list[Setback]:
+    query = select(urls).where(which).order_by(urls.c.depth, urls.c.rank).limit(_EXAMPLES)
+    return [
+        Setback(row.url, Reason(Cause(row.cause or Cause.STALE), row.detail or ""))
+        for row in connection.execute(query)
+    ]
+
+
+def way_to(connection: Connection, url: str) -> list[Entry]:
+    """The entries from a seed to this URL; none if the last run did not see it."""
+    way: dict[str, Entry] = {}
+    step = find_entry(connection, url)
+    while step and step.url not in way:
+        way[step.url] = step
+        step = find_entry(connection, step.via) if step.via else None
+    return list(reversed(way.values()))
+
+
+def history(connection: Connection, url: str) -> History | None:
+    held = select(documents.c.run).where(documents.c.url == url, is_published(documents))
+    if run := connection.execute(held).scalar():
+        return History(run, None)
+    last = select(changes).where(changes.c.url == url, is_published(changes))
+    removal = connection.execute(last.order_by(changes.c.id.desc())).first()
+    return History(removal.run, removal.reason) if removal else None
