@@ -63,6 +63,10 @@ class Page:
     stands_in: str = ""  # the Cause for a page that only takes another's place, as a sign-in form
     kind: Literal["page", "list", "asset"] = "page"  # a list only names URLs; an asset is stored
 
+    @property
+    def is_blank(self) -> bool:
+        return self.kind == "page" and not (self.markdown or self.links)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:

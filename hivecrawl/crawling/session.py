@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 
 from hivecrawl.core import limits
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.summary import Summary
@@ -60,7 +61,10 @@ class Session:
         if failure and failure.leaves_doubt and self.hold_seconds:
             pace, failed = self.gates.pace(host_key(visit.url)), visit.other_capture
             holds_left = len(self.hold_seconds) - visit.holds
-            visit.is_put_off = pace.puts_off(failure, failed.status if failed else None, holds_left)
+            is_list = visit.hops.endswith((Hop.NEXT_PAGE, Hop.LIST))  # the rest of it is at stake
+            visit.is_put_off = pace.puts_off(
+                failure, failed.status if failed else None, holds_left, is_list
+            )
         if sighting := sighting_in(visit):
             self.results.sightings.append(sighting)
         if self.window.report(visit, is_short=bool(sighting)):

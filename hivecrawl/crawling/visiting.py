@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Page
 from hivecrawl.core.policy import captures
+from hivecrawl.core.policy.repeats import is_short
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import Capture, Outlink, Visit
@@ -25,7 +26,10 @@ class Visitor:
     async def complete(self, visit: Visit) -> None:
         """If a new capture cannot be read, a stored one stands in, as for a failed request."""
         await self._interpret(visit)
-        reason, capture = visit.reason, visit.capture
+        reason, capture = (
+            visit.reason or _loss(visit, self._options.assets != "none"),
+            visit.capture,
+        )
         if reason and capture and visit.source == "network" and captures.stale_copy(visit, reason):
             captures.fail(visit, reason, capture._replace(kept_as="failure"))
             await self._interpret(visit)
@@ -95,6 +99,20 @@ class Visitor:
             self._use(visit, await self._read(self._job(visit, visit.capture)))
             if (page := visit.page) and page.needs_scripts:
                 page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
+
+
+def _loss(visit: Visit, has_assets: bool) -> Reason | None:
+    """A blank page, or a short one where a mirror has a file, is how some sites fail."""
+    stored, capture, page = visit.stored, visit.capture, visit.page
+    if not (stored and capture and page and captures.is_success(stored.capture.status)):
+        return None
+    if (page.is_blank or not capture.body) and stored.page and not stored.page.is_blank:
+        has_had_text = stored.page.markdown or stored.page.kind == "asset"
+        return Reason(Cause.UNREADABLE, "it is blank now") if has_had_text else None
+    was, now = (media_type(each.header("content-type")) for each in (stored.capture, capture))
+    was_saved = stored.page and stored.page.kind == "asset" and has_assets
+    is_swapped = was_saved and was != now == "text/html" and is_short(page.markdown)
+    return Reason(Cause.UNREADABLE, f"HTML came in place of {was}") if is_swapped else None
 
 
 def _redirect(visit: Visit, target: str | Reason) -> None:

@@ -10,7 +10,7 @@ from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.captures import expects_list
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import without_fragment
-from hivecrawl.extraction.readers import read_page
+from hivecrawl.extraction.readers import format_of, read_page
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
 
@@ -63,6 +63,9 @@ def _as_list(job: Job) -> Page | None:
 def _as_page(job: Job) -> Page:
     if is_embedded(job.hops):
         page = Page(job.url, "text", job.content_type, kind="asset")
+        if format_of(job.url, job.content_type, job.body) == "html":  # a login may answer for it
+            found = read_page(*job[:3], Choice())
+            page.stands_in, page.reason = found.stands_in, found.reason
     else:
         page = read_page(*job[:3], job.choice)
     if job.assets:

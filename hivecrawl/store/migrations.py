@@ -39,6 +39,7 @@ def _to_format_2(op: Operations) -> None:
     op.add_column("readings", _required("run", Integer, "0"))
     op.add_column("readings", _required("credentials", Text, ""))
     op.add_column("readings", _required("withheld", Boolean, "0"))
+    op.add_column("readings", _required("is_file", Boolean, "0"))
     op.alter_column("urls", "rule", new_column_name="cause")
     for statement in _FORMAT_2_ROWS:
         op.execute(statement)
@@ -54,7 +55,9 @@ def _to_format_2(op: Operations) -> None:
                 table.drop_column(column)
     op.create_index("documents_by_hash", "documents", ["hash"])
     op.create_index("documents_in_order", "documents", ["first_run", "place"])
-    op.create_table("dead_ends", Column("url", Text, primary_key=True))
+    op.create_table(
+        "dead_ends", Column("url", Text, primary_key=True), _required("accepted", Boolean)
+    )
     op.create_table(
         "sightings", _required("hash", Text), _required("url", Text), _required("is_seed", Boolean)
     )

@@ -10,9 +10,11 @@ from sqlalchemy import Connection, Row, case, delete, exists, insert, null, sele
 from hivecrawl.core.pages import Hop, Link, Page
 from hivecrawl.core.policy.captures import is_failure
 from hivecrawl.core.policy.fates import BLANKS
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.visits import Capture, HeaderPairs, Stored, Visit
 from hivecrawl.store.database import batches
+from hivecrawl.store.frontier.entries import state_after
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import State, pack, readings, responses, unpack, urls
 
@@ -136,6 +138,7 @@ def save_visits(
                 "checked_at": kept.checked_at if kept else now,
                 "stale": visit.is_stale,
                 "withheld": visit.is_withheld,
+                "is_file": state_after(visit) == State.SAVED and Hop.EMBED not in visit.hops,
                 "root": visit.referrer is None,
                 "reader": reader,
                 "links": pack(_links_to_keep(connection, visit)),
@@ -157,10 +160,10 @@ def forget(connection: Connection, run: Run, unwanted: Iterable[str]) -> None:
 
 
 def _links_to_keep(connection: Connection, visit: Visit) -> list[str]:
-    """A redirect or a blank page does not show that the earlier links are gone."""
+    """A redirect, a blank page or a missing seed does not show that the earlier links are gone."""
     links = [outlink.url for outlink in visit.outlinks]
     is_blank = visit.reason and visit.reason.cause in BLANKS
-    if visit.redirect or is_blank:
+    if visit.redirect or is_blank or (is_seed(visit.hops) and not visit.page):
         links += links_of(connection, visit.url)
     return list(dict.fromkeys(links))
 

@@ -138,7 +138,12 @@ reserves = Table(
 )
 
 # The URLs that led nowhere in the last good run, and so are no sign of a bad one.
-dead_ends = Table("dead_ends", tables, Column("url", Text, primary_key=True))
+dead_ends = Table(
+    "dead_ends",
+    tables,
+    Column("url", Text, primary_key=True),
+    Column("accepted", Boolean, nullable=False),  # by max_loss=1, though it was a document
+)
 
 documents = Table(
     "documents",
@@ -191,6 +196,7 @@ readings = Table(
     Column("checked_at", Double, nullable=False),
     Column("stale", Boolean, nullable=False),
     Column("withheld", Boolean, nullable=False),  # a pipeline took text out, so no export has it
+    Column("is_file", Boolean, nullable=False),  # a binary that a page links to
     Column("root", Boolean, nullable=False),  # no page led to it
     Column("reader", Text, nullable=False),  # the version and options that made `reading`
     Column("links", LargeBinary, nullable=False),  # as of the last time that it had content

@@ -163,7 +163,7 @@ def test_the_stats_are_true(serve, crawl):
 
 def test_the_summary_counts_what_was_written(serve, crawl):
     site = serve({"/": page("Start", "/a"), "/a": page("Unwanted")})
-    assert crawl(site.url, parts("ITEM_PIPELINES", "Redact")).stderr.startswith("1 document, ")
+    assert "\n1 document, " in crawl(site.url, parts("ITEM_PIPELINES", "Redact")).stderr
 
 
 def test_a_step_before_the_store_reaches_every_export(serve, crawl, cli, tmp_path):

@@ -39,7 +39,7 @@ def known(web):
 
 
 def stored(web):
-    return web.export(), web.read(responses.every_answer), web.read(changes.older_versions)
+    return web.export(), web.read(responses.every_capture), web.read(changes.older_versions)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,11 @@ def stored(web):
         (for_notes(redirect("/", 301)), "moved"),
         (for_notes(redirect("http://login.test/")), "for now"),
         (for_notes(UNKNOWN_NOTICE), "one page for many URLs"),
-        (for_notes(Reply("")), "no content"),
+        (for_notes(Reply("")), "it is blank now"),
+        (
+            {n: f"<title>Oho</title><p>Pyynnön {n} käsittely epäonnistui." for n in NOTES},
+            "many URLs",
+        ),
         ({n: Reply(page(n), headers={"X-Robots-Tag": "noindex"}) for n in NOTES}, "noindex"),
     ],
 )
@@ -107,6 +111,9 @@ def test_a_refresh_of_one_page_that_gets_nothing_fails(web):
         (redirect("/login"), None, False),
         (redirect("/login"), "Cookie: sid=old", True),
         (UNKNOWN_NOTICE, None, True),
+        (redirect("http://login.test/?next=1"), "Cookie: sid=old", True),
+        (redirect("/"), None, True),
+        (Reply(""), None, True),
     ],
 )
 def test_dead_links_fail_no_crawl_but_other_failures_do(reply, headers, fails):
@@ -173,6 +180,8 @@ def test_a_temporary_redirect_to_another_page_is_believed_the_second_time(known)
         (Reply(status=500), {}),
         (Reply(status=404), {}),
         (Reply(""), {}),
+        (redirect("/"), {}),
+        (UNKNOWN_NOTICE, {}),
         (None, {"max_pagination": 0}),
         (None, {"max_pages": 1}),
     ],
@@ -252,3 +261,60 @@ def test_pruning_drops_old_versions_and_keeps_the_feed(known):
         assert changes.prune(connection, 1) == 2
     assert [record["title"] for record in known.read(changes.older_versions)] == ["/n2"]
     assert known.changes(1) == feed
+
+
+def test_pages_that_fail_for_good_are_accepted_once(known):
+    known.pages |= for_notes(Reply(status=401), 10)
+    assert [bool(known.crawl(max_loss=share).failure) for share in (0.5, 1, 0.5, 0.5)] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert len(known.export()) == 13
+
+
+def test_a_seed_that_is_down_takes_no_pages_with_it(web):
+    others = {f"http://b.test/{n}": page(f"B{n}") for n in range(5)}
+    web.pages = small_site() | others | {"http://b.test/": page("B", *others)}
+    seeds = f"{ORIGIN}/ http://b.test/"
+    web.crawl(url=seeds)
+    del web.pages["http://b.test/"]
+    for expected in ({"http://b.test/": "not found"}, {}):
+        assert (web.crawl(url=seeds).failure, web.kinds()) == (None, expected)
+    web.crawl(url=seeds, max_loss=1)
+    assert web.kinds() == dict.fromkeys(others, "no longer linked")
+
+
+def test_what_failed_before_an_interruption_is_asked_for_again(web):
+    site = small_site() | {"/n0": page("/n0", "/deep"), "/deep": page("Deep")}
+    web.pages = site
+    web.crawl()
+    web.pages = site | dict.fromkeys(NOTES[1:5], Reply(status=404))
+    web.crawl(kill_after=13)
+    web.pages = site
+    assert (web.crawl().failure, web.changes()) == (None, {})
+
+
+def test_a_mirrors_files_count_and_stay(web):
+    files = {f"/{n}.pdf": Reply("%PDF-", type="application/pdf") for n in range(9)}
+    image = '<img src="/i.png" alt="A weir">'
+    site = {
+        "/": page("Home", *files, extra=image),
+        "/i.png": Reply("\0PNG", type="image/png"),
+    } | files
+    web.pages = site
+    web.crawl(assets="site")
+    before = web.read(responses.every_capture)
+    web.pages = dict.fromkeys(site, UNKNOWN_NOTICE)
+    assert "9 of 10" in web.crawl(assets="site").failure
+    web.pages = site | {"/i.png": UNKNOWN_NOTICE, "/0.pdf": Reply("", type="application/pdf")}
+    assert web.crawl(assets="site").failure is None
+    bodies = {(url, c.body) for url, kind, c in web.read(responses.every_capture) if kind == "good"}
+    assert bodies == {(url, capture.body) for url, _, capture in before}
+
+
+def test_expire_does_not_vouch_for_a_first_crawl_that_failed(web):
+    web.pages = {"/": redirect("/login", 301), "/login": LOGIN}
+    assert web.crawl().failure
+    assert web.read(lambda c: responses.load(c, [f"{ORIGIN}/"], None).values())[0].checked_at == 0

@@ -70,12 +70,12 @@ def test_it_opens_whole_and_tells_what_format_1_only_left_out(old):
     assert old.changes()[f"{SITE}/old"]["moved_to"] == f"{SITE}/new"
     older = old.read(changes.older_versions)
     assert sorted(record["title"] for record in older) == ["a", "gone", "hidden", "old"]
-    assert len(old.read(responses.every_answer)) == 11
+    assert len(old.read(responses.every_capture)) == 11
 
 
 def test_it_carries_on_and_then_finds_no_change(old):
     resumed = old.crawl(**OPTIONS)
-    assert (names(resumed.asked), resumed.failure) == (["slow"], None)
+    assert (names(resumed.asked), resumed.failure) == (["gone", "slow"], None)
     assert names(resumed.paths) == ["", "a", "new", "b", "slow"]
     assert old.crawl(**OPTIONS).failure is None
     assert old.changes() == {}

@@ -127,7 +127,8 @@ def is_fresh(stored: Stored, expire_seconds: float, now: float) -> bool:
     """Only a page or a permanent redirect is used without asking."""
     capture = stored.capture
     lasts = is_success(capture.status) or capture.status in PERMANENT_REDIRECTS
-    if not lasts or _is_absence(capture) or "*" in _varies_on(capture):
+    is_blank = stored.page and stored.page.is_blank
+    if not lasts or is_blank or _is_absence(capture) or "*" in _varies_on(capture):
         return False
     return 0 <= now - stored.checked_at < expire_seconds
 

@@ -1,9 +1,11 @@
 """Whether a finished run is to be believed."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hivecrawl.core.policy.fates import Ending
 from hivecrawl.core.reasons import Cause, Reason, advice_for
 
 LEAST_HARM = 5  # fewer pages than this fail no run
@@ -23,6 +25,18 @@ class Outcome:
     harmed: list[Setback] = field(default_factory=list)  # those that this run failed on or lost
 
 
+def trouble(ending: Ending, sharing: int, has_credentials: bool) -> Reason | None:
+    """What went wrong with a link. `sharing` links lead for now to the same place as this one."""
+    reason = ending.reason
+    if reason and (reason.is_failure or reason.cause == Cause.EMPTY):
+        return reason
+    if sharing < LEAST_HARM:
+        return None
+    is_login = has_credentials and ending.holder is None  # such as on a host of its own
+    detail = f"{sharing:,} URLs lead to {ending.url.partition('?')[0]} for now"
+    return Reason(Cause.SIGN_IN if is_login else Cause.REPEATED, detail)
+
+
 def counts_against(reason: Reason, has_credentials: bool, is_elsewhere: bool) -> bool:
     """Whether a link that fails, and never was a document, is more than a dead link."""
     if reason.cause in (Cause.SIGN_IN, Cause.CONSENT):
@@ -32,12 +46,13 @@ def counts_against(reason: Reason, has_credentials: bool, is_elsewhere: bool) ->
     return reason.cause not in (Cause.GONE, Cause.SAYS_GONE)
 
 
-def failure(outcome: Outcome, max_loss: float) -> str | None:
-    """Why the run fails, or None."""
-    failed, harmed = outcome.failed, outcome.harmed
-    others = [setback for setback in failed if setback.reason.cause != Cause.REPEATED]
-    # One page for many URLs may only mean dead links, unless there is hardly anything else.
-    failed = failed if len(failed) - len(others) > _MOSTLY * outcome.fresh else others
+def failure(outcome: Outcome, max_loss: float, accepted: Container[str] = ()) -> str | None:
+    """Why the run fails, or None. The user has `accepted` that some documents fail."""
+    harmed = [setback for setback in outcome.harmed if setback.url not in accepted]
+    failed = [s for s in outcome.failed if s.url not in accepted or not outcome.fresh]
+    others = [s for s in failed if s.reason.cause not in (Cause.REPEATED, Cause.EMPTY)]
+    # Those two may only mean dead links, unless there is hardly anything else.
+    failed = failed if len(failed) - len(others) > _MOSTLY * max(outcome.fresh, 1) else others
     tried, is_all = len(failed) + outcome.fresh, not outcome.fresh
     if _is_too_many(len(harmed), outcome.earlier, max_loss):
         what = f"fails on or would lose {len(harmed):,} of {outcome.earlier:,} documents"

@@ -10,7 +10,7 @@ from hivecrawl.core.reasons import Cause, Reason
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _AT_ONCE, _SMALL_MARGIN = 0.03, 0.01  # shares of the delay
-_UNAVAILABLE = (None, 429, 502, 503, 504)  # None: no answer
+_UNAVAILABLE = (None, 429, 502, 503, 504, *range(520, 525))  # None: no answer; 52x are a CDN's
 
 
 def retry_after_seconds(value: str | None, server_date: str | None, epoch_now: float) -> float:
@@ -88,10 +88,14 @@ class Pace:
         if self.failures >= limits.FAILURES_IN_A_ROW and status in _UNAVAILABLE:
             self.given_up = Reason(Cause.GIVEN_UP, f"{self.failures} requests in a row failed")
 
-    def puts_off(self, failure: Reason, status: int | None, holds_left: int) -> bool:
+    def puts_off(
+        self, failure: Reason, status: int | None, holds_left: int, is_list: bool = False
+    ) -> bool:
         """Whether a failure may pass soon. A host that never answered is more likely mistyped."""
         is_cut_off = failure.cause in (Cause.NETWORK, Cause.NO_ROBOTS) and self.has_answered
-        is_busy = failure.cause == Cause.STATUS and status in _UNAVAILABLE
+        is_busy = failure.cause == Cause.STATUS and (
+            status in _UNAVAILABLE or (is_list and status == 500)
+        )
         if not (is_cut_off or is_busy) or self.given_up:
             return False
         if holds_left <= 0:

@@ -1,10 +1,10 @@
 """A short page that many unrelated URLs give stands in for them, in whatever language."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from hivecrawl.core.pages import Document
+from hivecrawl.core.pages import Document, Record
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import Visit
@@ -38,6 +38,20 @@ def stands_in(sightings: Collection[Sighting]) -> bool:
     names = {_name(sighting.url) for sighting in sightings}
     seeds = {_name(sighting.url) for sighting in sightings if sighting.is_seed}
     return len(names) >= _MANY and len(seeds) != 1
+
+
+def notices(changed: Iterable[tuple[Record, Record]]) -> list[str]:
+    """Of pages that have become short, those that gave up their titles and text for one title.
+
+    A notice that names the URL or the request differs on every page, but its title does not.
+    """
+    by_title: dict[str, dict[str, str]] = {}
+    for old, new in changed:
+        before, after = (set(record["markdown"].split()) for record in (old, new))
+        if old["title"] != new["title"] and 2 * len(before & after) < len(before):
+            by_title.setdefault(new["title"], {})[new["url"]] = old["title"]
+    groups = [titles for titles in by_title.values() if len(set(titles.values())) >= _MANY]
+    return [url for titles in groups for url in titles]
 
 
 def _is_alias(document: Document) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hivecrawl.core.policy.captures import is_redirect, redirect_target
+from hivecrawl.core.policy.captures import PERMANENT_REDIRECTS, is_redirect, redirect_target
 from hivecrawl.core.visits import Capture
 from hivecrawl.exports.mirror.extensions import extension_for
 from hivecrawl.exports.names import wanted_path
@@ -33,9 +33,11 @@ def plan_files(url: str, captures: dict[str, Capture], was_visited: bool) -> Ite
 
 
 def _redirect(url: str, captures: dict[str, Capture]) -> str | None:
-    """A failure since then does not undo a redirect, but a good answer does."""
+    """A good copy wins over an older redirect, and over a temporary one, as to a login."""
     other, good = captures.get("other"), captures.get("good")
-    if not (other and is_redirect(other)) or (good and good.fetched_at > other.fetched_at):
+    if not (other and is_redirect(other)):
+        return None
+    if good and (good.fetched_at > other.fetched_at or other.status not in PERMANENT_REDIRECTS):
         return None
     target = redirect_target(url, other)
     return target if isinstance(target, str) else None

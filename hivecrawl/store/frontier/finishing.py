@@ -1,5 +1,6 @@
 """End a run: judge its health and, if it is to be believed, publish it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -17,11 +18,11 @@ from hivecrawl.store.database import batches, crawl_row, now_in
 from hivecrawl.store.frontier.ending import ending_of, entries
 from hivecrawl.store.frontier.removal import ScopeRefusal, fates
 from hivecrawl.store.publishing import Run, is_published, publish
-from hivecrawl.store.schema import State, crawl, dead_ends, documents, urls
+from hivecrawl.store.schema import State, crawl, dead_ends, documents, readings, urls
 
 _IS_PAGE = ~urls.c.hops.contains(Hop.EMBED)
 _IS_KEPT = urls.c.state.in_([State.WRITTEN, State.SAVED])
-_MAY_FAIL = (State.FAILED, State.REDIRECTED)
+_IS_STALE = urls.c.source == "stale"
 
 
 class Judge(NamedTuple):
@@ -30,70 +31,67 @@ class Judge(NamedTuple):
     max_loss: float
     scope_refusal: ScopeRefusal
     has_credentials: Callable[[str], bool]
-    error: str | None = None  # of this node's own
+    has_assets: bool
+    error: str | None  # of this node's own
 
 
 def finish(connection: Connection, judge: Judge) -> None:
     row = crawl_row(connection, lock=True)
     if row.finished_at is not None:
         return
-    run = Run.of(row)
-    left = {} if run.is_published else fates(connection, run, row.seeds_done, judge.scope_refusal)
-    setbacks = list(_failures(connection))
-    outcome = _outcome(connection, run, left, setbacks, judge)
-    failure = (
-        judge.error
-        or queries.count(connection).no_documents
-        or health.failure(outcome, judge.max_loss)
-    )
-    connection.execute(update(crawl).values(finished_at=now_in(connection), failure=failure))
-    if not failure:
-        removals = {u: Removal(f.reason.cause, f.moved_to) for u, f in left.items() if f.is_removed}
-        stored.remove(connection, run, removals)
-        publish(connection, run.number)
-        connection.execute(update(crawl).values(good_run=run.number))
-        in_doubt = {url for url, fate in left.items() if fate.reason.cause == Cause.REDIRECTS}
-        connection.execute(delete(dead_ends))
-        for batch in batches(in_doubt | {setback.url for setback, _ in setbacks}):
-            connection.execute(insert(dead_ends), [{"url": url} for url in batch])
-
-
-def _failures(connection: Connection) -> Iterator[tuple[Setback, bool]]:
-    """Each link or seed that ended in a failure, and whether it leads to another host."""
-    is_asked_for = _IS_PAGE & ~urls.c.hops.endswith(Hop.REDIRECT)
-    for entry in entries(connection, is_asked_for, urls.c.state.in_(_MAY_FAIL)):
-        ending = ending_of(connection, entry)
-        if ending.reason and ending.reason.is_failure:
-            is_elsewhere = bool(entry.via and host_key(entry.via) != host_key(ending.url))
-            yield Setback(entry.url, ending.reason), is_elsewhere
-
-
-def _outcome(
-    connection: Connection,
-    run: Run,
-    left: dict[str, Fate],
-    setbacks: list[tuple[Setback, bool]],
-    judge: Judge,
-) -> Outcome:
-    is_stale = urls.c.source == "stale"
+    run, accepts_all = Run.of(row), judge.max_loss == 1
+    left: dict[str, Fate] = {}
+    if not run.is_published:
+        left = fates(connection, run, row.seeds_done, judge.scope_refusal, accepts_all)
+    were_dead = {row.url: row.accepted for row in connection.execute(select(dead_ends))}
+    failures = dict(_failures(connection, judge))
     stale = [
         Setback(entry.url, Reason(Cause.STALE, entry.detail or ""))
-        for entry in entries(connection, _IS_PAGE, _IS_KEPT, is_stale)
+        for entry in entries(connection, _IS_PAGE, _IS_KEPT, _IS_STALE)
     ]
-    were_dead = set(connection.execute(select(dead_ends.c.url)).scalars())
-    failed = [
-        Setback(url, reason)
-        for (url, reason), is_elsewhere in setbacks
-        if url not in were_dead
-        and health.counts_against(reason, judge.has_credentials(url), is_elsewhere)
-    ]
-    fresh = select(func.count()).where(_IS_PAGE, _IS_KEPT, ~is_stale)
-    outcome = Outcome(connection.execute(fresh).scalar_one(), stale + failed)
+    fresh = select(func.count()).where(_IS_PAGE, _IS_KEPT, ~_IS_STALE)
+    outcome = Outcome(connection.execute(fresh).scalar_one(), stale[:])
+    outcome.failed += [s for s, counts in failures.items() if counts and s.url not in were_dead]
     if not run.is_published:
         earlier = select(func.count()).where(is_published(documents))
         outcome.earlier = connection.execute(earlier).scalar_one()
-        outcome.harmed = stale + list(_lost(connection, left))
-    return outcome
+        outcome.harmed = [*stale, *_lost(connection, left)]
+        if judge.has_assets:
+            _add_files(connection, row.good_run, outcome)
+    accepted = {url for url, is_accepted in were_dead.items() if is_accepted}
+    failure = judge.error or queries.count(connection).no_documents
+    failure = failure or health.failure(outcome, judge.max_loss, accepted)
+    connection.execute(update(crawl).values(finished_at=now_in(connection), failure=failure))
+    if failure:  # a first crawl keeps what it got, but `expire` must not vouch for it
+        connection.execute(
+            update(readings).where(readings.c.run == run.number).values(checked_at=0)
+        )
+        return
+    removals = {u: Removal(f.reason.cause, f.moved_to) for u, f in left.items() if f.is_removed}
+    stored.remove(connection, run, removals)
+    publish(connection, run.number)
+    connection.execute(update(crawl).values(good_run=run.number))
+    in_doubt = [url for url, fate in left.items() if fate.reason.cause == Cause.REDIRECTS]
+    dead = dict.fromkeys([*in_doubt, *(setback.url for setback in failures)], False)
+    dead |= {s.url: True for s in outcome.harmed if accepts_all or s.url in accepted}
+    connection.execute(delete(dead_ends))
+    for batch in batches(dead):
+        connection.execute(insert(dead_ends), [{"url": u, "accepted": dead[u]} for u in batch])
+
+
+def _failures(connection: Connection, judge: Judge) -> Iterator[tuple[Setback, bool]]:
+    """Each link or seed that gave no page of its own, and whether that counts against the run."""
+    may_fail = urls.c.state.in_([State.FAILED, State.REDIRECTED]) | (urls.c.cause == Cause.EMPTY)
+    found = entries(connection, _IS_PAGE, ~urls.c.hops.endswith(Hop.REDIRECT), may_fail)
+    endings = [(entry, ending_of(connection, entry)) for entry in found]
+    targets = Counter(end.url.partition("?")[0] for _, end in endings if end.is_temporary)
+    for entry, ending in endings:
+        sharing = targets[ending.url.partition("?")[0]] if ending.is_temporary else 0
+        has_credentials = judge.has_credentials(entry.url)
+        if reason := health.trouble(ending, sharing, has_credentials):
+            is_elsewhere = bool(entry.via and host_key(entry.via) != host_key(ending.url))
+            counts = health.counts_against(reason, has_credentials, is_elsewhere)
+            yield Setback(entry.url, reason), counts
 
 
 def _lost(connection: Connection, left: dict[str, Fate]) -> Iterator[Setback]:
@@ -108,3 +106,17 @@ def _lost(connection: Connection, left: dict[str, Fate]) -> Iterator[Setback]:
             targets.remove(fate.moved_to)
         elif fate.is_harm:
             yield Setback(url, fate.reason)
+
+
+def _add_files(connection: Connection, good_run: int, outcome: Outcome) -> None:
+    """A mirror's files count as its documents do. Embeds are renamed too often to count."""
+    is_document = exists().where(documents.c.url == readings.c.url)
+    files = select(readings.c.url).where(
+        readings.c.run == good_run, readings.c.is_file, ~is_document
+    )
+    outcome.earlier += len(connection.execute(files).all())
+    is_cut = (urls.c.state == State.WAITING) | (urls.c.cause == Cause.MAX_DEPTH)
+    if connection.execute(select(urls.c.url).where(is_cut).limit(1)).first() is None:
+        is_there = exists().where(urls.c.url == readings.c.url, urls.c.state != State.FAILED)
+        missing = connection.execute(files.where(~is_there)).scalars()
+        outcome.harmed += [Setback(url, Reason(Cause.UNLINKED, "or failed")) for url in missing]

@@ -101,7 +101,7 @@ class Frontier:
         self._lease_seconds = bounds.lease_seconds
         self._known: Admitted = {}
         self._last_place = self._last_seed = self._settled = 0
-        self._awaits_end = False
+        self._awaits_end = self._has_judged_copies = False
         self.reuses_readings = True
         self.wants_records = True
 
@@ -114,13 +114,16 @@ class Frontier:
         return start
 
     def exchange(self, results: Results, batch: Batch) -> None:
-        """Fills in `turn`. After a failure, call it again with the same two."""
+        """Fills in `batch`. After a failure, call it again with the same two."""
         if not batch.has_handed_in:
             self.hand_in(results, batch)
             batch.has_handed_in = True
         self._take_next(results.rests, batch)
-        if batch.is_complete and self.store.is_durable and self._call_up_reserves() > batch.taken:
-            batch.has_more_records = True
+        if not batch.is_complete:
+            self._has_judged_copies = False
+        elif self.store.is_durable and not self._has_judged_copies:
+            self._judge_copies()
+            self._has_judged_copies = batch.has_more_records = True
 
     def hand_in(self, results: Results, batch: Batch) -> None:
         handed = results.visits
@@ -130,9 +133,8 @@ class Frontier:
         with self.store.transaction() as connection:
             crawl = crawl_row(connection, lock=True)
             mine = leases.held(connection, self.node)
-            if (
-                crawl.run != self._run.number
-            ):  # the run ended and another began while we were paused
+            # The run may have ended, and another begun, while we were paused.
+            if crawl.run != self._run.number:
                 results = Results()
             visits = [visit for visit in results.visits if visit.queue in mine]
             ledger = Ledger(connection, self._options, crawl.next_rank)
@@ -174,7 +176,9 @@ class Frontier:
             leases.report(connection, self.node, settled=self._settled, **alive)
             seeds = self._seeds_added_since(connection)
             is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
-            written = self._written_since(connection, crawl, is_complete)
+            written = self._written_since(
+                connection, crawl, is_complete and self._has_judged_copies
+            )
         self._claims = claims
         self._last_seed = max(seeds, default=self._last_seed)
         self._last_place = max(written, default=self._last_place)
@@ -187,20 +191,20 @@ class Frontier:
         batch.wants_seeds = running_low and not crawl.seeds_done and not is_over
         batch.is_complete = is_complete
 
-    def _call_up_reserves(self) -> int:
+    def _judge_copies(self) -> None:
         with self.store.transaction() as connection:
-            crawl = crawl_row(connection, lock=True)
-            if crawl.run != self._run.number:
-                return 0
-            ledger = Ledger(connection, self._options, crawl.next_rank)
-            taken = copies.call_up(connection, ledger, self._run, crawl.taken, self._options)
-            ledger.write()
-            connection.execute(_UPDATE_CRAWL, {"taken": taken})
-        return taken
+            crawl, run = crawl_row(connection, lock=True), self._run
+            if crawl.run == run.number and crawl.finished_at is None:
+                ledger = Ledger(connection, self._options, crawl.next_rank)
+                copies.withdraw_notices(connection, ledger, run)
+                taken = copies.call_up(connection, ledger, run, crawl.taken, self._options)
+                ledger.write()
+                connection.execute(_UPDATE_CRAWL, {"taken": taken})
 
     def finish(self, scope_refusal: ScopeRefusal, error: str | None) -> None:
-        secrets_for, max_loss = self._asker.secrets_for, self._options.max_loss
-        judge = finishing.Judge(max_loss, scope_refusal, lambda url: bool(secrets_for(url)), error)
+        secrets_for, options = self._asker.secrets_for, self._options
+        has_credentials, has_assets = lambda url: bool(secrets_for(url)), options.assets != "none"
+        judge = finishing.Judge(options.max_loss, scope_refusal, has_credentials, has_assets, error)
         with self.store.transaction() as connection:
             if crawl_row(connection, lock=True).run == self._run.number:
                 finishing.finish(connection, judge)

@@ -11,14 +11,14 @@ from sqlalchemy import Connection, Row, exists, select
 
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.fates import BLANKS, LIMITS, Fate, fate_of, hinders
-from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.reasons import ABSENCES, Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.store import documents as stored
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier.ending import ending_of, entries
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.publishing import Run, is_published
-from hivecrawl.store.schema import State, dead_ends, documents, readings, unpack, urls
+from hivecrawl.store.schema import State, changes, dead_ends, documents, readings, unpack, urls
 
 ScopeRefusal = Callable[[str], Reason | None]
 
@@ -27,12 +27,17 @@ _WAS_READ = exists().where(readings.c.url == urls.c.url)
 _IS_SEEN = exists().where(urls.c.url == readings.c.url)
 _WAS_DEAD = exists().where(dead_ends.c.url == urls.c.url)
 _IS_UNREAD = urls.c.state.in_([State.WAITING, State.FAILED]) | urls.c.cause.in_(LIMITS + BLANKS)
+_IS_ABSENT = urls.c.cause.in_(ABSENCES)
 _IS_LIST = urls.c.hops.contains(Hop.NEXT_PAGE) | urls.c.hops.endswith(Hop.LIST)
 _STAND_INS = (Cause.SIGN_IN, Cause.CONSENT, Cause.BOT_CHECK, Cause.MAINTENANCE)
 
 
 def fates(
-    connection: Connection, run: Run, has_all_seeds: bool, scope_refusal: ScopeRefusal
+    connection: Connection,
+    run: Run,
+    has_all_seeds: bool,
+    scope_refusal: ScopeRefusal,
+    accepts_all: bool,
 ) -> dict[str, Fate]:
     newer = documents.alias()
     is_rewritten = exists().where(newer.c.url == documents.c.url, newer.c.first_run == run.first)
@@ -45,6 +50,10 @@ def fates(
             found[entry.url] = _fate_of_seen(connection, entry)
     if unseen := [url for url in hashes if url not in found]:
         hidden = _hidden(connection, unseen, has_all_seeds)
+        if not accepts_all:  # one seed among many may be down, with all that hangs on it
+            lost = entries(connection, urls.c.depth == 0, urls.c.referrer.is_(None), _IS_ABSENT)
+            seeds = {e.url: Reason(Cause.GONE, f"at the seed {e.url}") for e in lost}
+            hidden |= {url: (reason, True) for url, reason in _reach(connection, seeds).items()}
         for url in unseen:
             refusal, behind = scope_refusal(url), hidden.get(url)
             is_kept = behind and (behind[1] or not refusal)
@@ -125,8 +134,15 @@ def _gaps(connection: Connection) -> Iterator[tuple[str, Reason]]:
     for entry in entries(
         connection, is_page, is_list, urls.c.cause.is_distinct_from(Cause.MAX_DEPTH)
     ):
-        if (found := ending_of(connection, entry).reason) and hinders(found):
+        ending = ending_of(connection, entry)
+        found = Reason(Cause.REDIRECTS) if ending.is_temporary else ending.reason
+        if found and hinders(found):
             yield host_key(entry.url), Reason(found.cause, f"at {entry.url}")
+    has_changed = exists().where(
+        changes.c.url == urls.c.url, ~is_published(changes), ~changes.c.is_new
+    )
+    for entry in entries(connection, _IS_LIST, has_changed, ~has_links):  # it may be a notice
+        yield host_key(entry.url), Reason(Cause.EMPTY, f"no links are left at {entry.url}")
 
 
 def _reach(connection: Connection, starts: dict[str, Reason]) -> dict[str, Reason]:

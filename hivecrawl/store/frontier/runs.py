@@ -86,8 +86,8 @@ def begin(
         counters = dict.fromkeys(("taken", "settled", "next_rank", "seeds_loaded"), 0)
         fresh = update(crawl).values(first_run=row.run + 1, base_run=row.good_run, seeds_done=False)
         connection.execute(fresh.values(counters))
-    elif differences(row.terms, terms, "limit"):
-        _let_in_deeper(connection, terms["limit"]["max_depth"])
+    else:
+        _let_in(connection, terms["limit"]["max_depth"], failures_too=start == "resumed")
     return start
 
 
@@ -123,10 +123,14 @@ def _cut_by(connection: Connection, row: Row[Any]) -> set[str]:
     return {name for name, cut in (("max_depth", by_depth), ("max_pages", by_pages)) if cut}
 
 
-def _let_in_deeper(connection: Connection, max_depth: int | None) -> None:
+def _let_in(connection: Connection, max_depth: int | None, failures_too: bool) -> None:
+    """What failed is asked for again, since an outage may be why the run was stopped."""
     within = (urls.c.state == State.PASSED) & (urls.c.cause == Cause.MAX_DEPTH)
     if max_depth is not None:
         within &= urls.c.depth <= max_depth
-    connection.execute(update(urls).where(within).values(state=State.WAITING, cause=None))
+    if failures_too:
+        within |= (urls.c.state == State.FAILED) & (urls.c.cause != Cause.REPEATED)
+    again = {"state": State.WAITING, "cause": None, "detail": None, "source": None, "holds": 0}
+    connection.execute(update(urls).where(within).values(again))
     waiting = ENTRIES.where(urls.c.state == State.WAITING)
     wake_queues(connection, (Entry(*row) for row in connection.execute(waiting)))
