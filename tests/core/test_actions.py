@@ -27,6 +27,10 @@ WITH_CREDENTIALS = f"""
     /x?action=frobnicate /x?accion=archivar /x?what=delete&n=3 /x?approve=7 /x?delete_id=7
     /?page=logout /logout.html /app/x/logout /logout/all /salir /?r=post/delete /?{MD5}
     /x?token=123e4567-e89b-12d3-a456-426614174000 /x?uid=7&k={MD5} /x?formtok=XkqPwLmnBvRtYuAa
+    /news/delete?id=7 /blog/my-post/delete /category/shoes/delete /articles/hello/destroy
+    /support/logout /wiki/Page/delete /tags/shoes/delete /docs/delete?id=7 /2020/05/a-post/delete
+    /comments/7/delete.html /posts/7/delete.json /admin/users/delete_all /delete-account
+    /cache/clear /admin/flush-cache /session/end /account/close /orders/7/refund /admin/deleteWidget
 """
 NEVER = f"""
     / /wiki/How_to_delete_a_booking /wiki/Delete /wiki/Logout /wiki/Help:Logout /docs/api/delete
@@ -42,6 +46,8 @@ NEVER = f"""
     /?product=blue-widget-2000-pro-max /x?view=AllOpenItemsByOwner /?d=2024-05-01T10:00:00Z
     /manual/en/function.delete.php /?mode=list&a=settings /?task=12 /blog/how-to-log-out
     /wiki/Category:Logout /i.php?title=Talk:Logout /news/7/comments /x?n=12345678901234567890
+    /blog/how-to-delete-your-account /docs/api/delete?lang=en /docs/15/delete.html /15/delete.html
+    /docs/cache/clear /help/delete-account /refund /legal/refund-policy /shop/clear-glass /2020/05/7
 """
 
 
@@ -130,12 +136,22 @@ def test_a_label_counts_with_credentials(link):
         ("/help/12", "Sign out"),
         ("/index.php?title=Delete", "Delete"),
         ("/doku.php?id=hilfe:abmelden", "Abmelden"),
+        ("/docs/api/delete", "Delete"),
+        ("/blog/how-to-delete-your-account", "Delete"),
         ("/p/12", "How to log out"),
         ("/15/sql-delete.html", "DELETE"),
     ],
 )
 def test_a_label_may_be_a_title(href, label):
     assert followed(f'<a href="{href}">{label}</a>') == [href]
+
+
+@pytest.mark.parametrize(
+    "href", ["/blog/my-post/rm", "/news/x?id=7", "/support/bye", "/docs/x?id=7"]
+)
+@pytest.mark.parametrize("label", ["Delete", "Destroy", "Log out"])
+def test_a_folder_does_not_excuse_a_label(href, label):
+    assert followed(f'<a href="{href}">{label}</a>') == []
 
 
 @pytest.mark.parametrize(

@@ -102,3 +102,106 @@ def test_a_selector_that_matches_takes_the_page_as_it_is():
     text = html("Page not found", SHORT)
     assert read(text, content_selector="main").markdown
     assert read(text, content_selector="#none").stands_in
+
+
+REPORT = (
+    "<p>Steps: open the settings page and press save twice. Happens on 2.3.1 with Postgres.</p>"
+)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("/glossary/bad-gateway", html("Bad Gateway", "<p>A proxy got an invalid response.</p>")),
+        (
+            "/status/404",
+            html(
+                "404 Not Found",
+                "<p>The server cannot find the requested resource. Use 410 if it is gone.</p>",
+            ),
+        ),
+        ("/issues/77", html("Internal server error", REPORT)),
+        (
+            "/issues/78",
+            html("Page not found", "<p>The link to the install guide in the README is wrong.</p>"),
+        ),
+        ("/a", html("Bad Gateway", f"<time>3 May</time>{REPORT}")),
+        ("/a", html("Bad Gateway", REPORT, head='<link rel="canonical" href="http://a.org/a">')),
+        ("/a", html("Website maintenance services", "<p>Plans start at ten pounds.</p>")),
+        ("/a", html("La piscine est actuellement en maintenance", SHORT)),
+        ("/a", html("Hours", f"<p>Our site is currently under maintenance.</p>{SHORT}")),
+    ],
+)
+def test_a_short_page_about_an_error_stays(path, text):
+    assert read(text, path).markdown
+
+
+@pytest.mark.parametrize(
+    "path", ["/issues/99", "/404", "/en/404.html", "/docs/found", "/blog/a-b-c"]
+)
+@pytest.mark.parametrize(
+    "body",
+    [
+        "The requested URL was not found on this server. That is all there is to know.",
+        "Sorry, the page you are looking for does not exist. It may have a new address.",
+        "Die Seite wurde leider nicht gefunden. Bitte nutzen Sie die Suche oder das Menü.",
+    ],
+)
+def test_a_notice_is_one_wherever_it_stands(path, body):
+    head = f'<link rel="canonical" href="{path}">'
+    assert (
+        read(html("404 Not Found", f"<p>{body}</p>", head=head), path).stands_in == Cause.SAYS_GONE
+    )
+
+
+UPKEEP = """
+    Notre site est actuellement en maintenance
+    Nous effectuons une opération de maintenance
+    Estamos realizando tareas de mantenimiento
+    Nuestra web se encuentra en mantenimiento
+    Our website is currently undergoing scheduled maintenance
+    Unsere Website wird gerade gewartet
+    Wir führen derzeit Wartungsarbeiten durch
+    Il sito è attualmente in manutenzione
+    Nosso site está em manutenção
+    Onze website is momenteel in onderhoud
+    Vi utför underhåll just nu
+    Palvelussa on huoltokatko
+    Trwają prace konserwacyjne
+    Sitemiz şu anda bakımdadır
+    На сайте ведутся технические работы
+    Situs sedang dalam pemeliharaan
+    現在メンテナンスを行っております
+    网站正在升级维护
+    서비스 점검 중입니다
+"""
+
+
+@pytest.mark.parametrize("sentence", [line.strip() for line in UPKEEP.strip().splitlines()])
+def test_an_outage_told_in_a_sentence(sentence):
+    assert read(html(sentence)).stands_in == Cause.MAINTENANCE
+    assert read(html("Alder", f"<p>{sentence}.</p>")).stands_in == Cause.MAINTENANCE
+
+
+CRASHES = [
+    "<br><b>Fatal error</b>: Uncaught PDOException: Connection refused in /var/www/a.php:12",
+    '<pre>Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 1</pre>',
+    "<pre>java.lang.NullPointerException\n" + "\tat org.a.B.run(B.java:7)\n" * 300 + "</pre>",
+    "<pre>System.InvalidOperationException: No pool.\n   at A.B.Open() in B.cs:line 7</pre>",
+    "<h1>Server Error in '/' Application.</h1><h2>Runtime Error</h2>"
+    "<b>Description:</b> An application error occurred on the server.",
+    "<h1>HTTP Status 500 – Internal Server Error</h1><hr><p><b>Type</b> Exception Report</p>",
+    "<h1>Error establishing a database connection</h1>",
+]
+
+
+@pytest.mark.parametrize("crash", CRASHES, ids=range(len(CRASHES)))
+def test_a_crash_is_an_outage_unless_it_is_quoted(crash):
+    assert read(crash).stands_in == Cause.MAINTENANCE
+    assert read(html("Saving fails", f"{REPORT}<blockquote>{crash}</blockquote>")).markdown
+    assert read(html("Saving fails", crash)).markdown
+
+
+def test_a_report_may_open_with_the_crash():
+    assert read(html("Fatal error: Uncaught TypeError", REPORT)).markdown
+    assert read(f"<title>Saving fails</title>{CRASHES[0]}{REPORT}").markdown

@@ -45,9 +45,23 @@ CHANGING = DRASTIC | _words("""
     editar guardar publicar aprobar cancelar modifica salva edytuj zapisz
 """)
 # After an id these are orders too. Elsewhere they are lists and offsets.
-CHANGING_AFTER_ID = CHANGING | _words("archive unarchive start stop run retry complete favorite")
+CHANGING_AFTER_ID = CHANGING | _words("""
+    archive unarchive start stop run retry complete favorite refund void capture charge pay ship
+    fulfill renew suspend unsuspend pause terminate expire impersonate dismiss deny mute unmute
+    kick rebuild regenerate rerun redeploy sync
+""")
 # Before an id these name the kind of page, as in /watch/7.
 CHANGING_BEFORE_ID = CHANGING - _words("watch block set pin star flag")
+# One of these verbs beside one of these things is an order, as in /cache/clear or /close-account.
+ENDING = DRASTIC | _words("""
+    clear flush empty wipe truncate drop reset close cancel end terminate kill disable
+    run restart reboot shutdown rebuild regenerate reindex
+""")
+STATE = _words("""
+    all my everything account accounts user users profile session sessions cache caches cart basket
+    log logs history data database db index queue jobs cron server admin subscription membership
+    order orders post posts comment comments message messages notifications
+""")
 
 READING = _words("""
     view show display read get fetch load list browse index search find query queries lookup filter
@@ -85,14 +99,20 @@ SELECTING_NAMES = (TOPIC_NAMES - {"k", "f"}) | _words("""
     author source referrer
 """)
 
-# Folders whose pages are about things, and do none.
-READING_FOLDERS = _words("""
+# Names of parameters that choose how a page is shown, and no thing to act on.
+DISPLAY_NAMES = _words("lang language locale hl v ver version view tab tabs highlight page ref")
+
+# Folders whose pages, at any depth, are about things and do none.
+MANUAL_FOLDERS = _words("""
     doc docs documentation manual manuals man handbook guide guides tutorial tutorials howto learn
     reference ref apidocs apireference javadoc commands cli sdk library functions methods statements
-    help hc support kb knowledgebase faq glossary dictionary wiki blog news articles questions
-    tag tags topic topics category categories search tree blob plain blame
+    help hc kb knowledgebase tree blob plain blame
     hilfe anleitung handbuch dokumentation aide ayuda ajuda documentacion guida pomoc
 """)
+# Here the next segment is a topic, as in /wiki/Delete. One after it may act on that topic.
+TOPIC_FOLDERS = _words("wiki glossary dictionary faq tag tags search")
+# These are as often an application's resources, so only a title of several words is a topic.
+ARTICLE_FOLDERS = _words("blog news articles questions support topic topics category categories")
 ACCOUNT_FOLDERS = _words("""
     account accounts user users member members customer profile my myaccount admin auth oauth oauth2
     oidc saml sso cas session sessions login security site api authentication

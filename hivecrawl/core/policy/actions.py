@@ -19,9 +19,10 @@ Pairs = list[tuple[str, str]]
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _SEPARATORS = re.compile(r"[\W_]+")
 _ID = re.compile(r"\d+|[0-9a-f]{8}[-0-9a-f]{16,}", re.IGNORECASE)
-_DATED = re.compile(r"/(?:19|20)\d\d/[01]?\d/")
+_DATED = re.compile(r"/(?:19|20)\d\d/[01]?\d(?:/[0-3]?\d)?$")
 _SCRIPT = re.compile(r"\.(?:php\d?|as[hp]x?|jspa?|cgi|pl|cfm|do|action)$", re.IGNORECASE)
 _PAGE = re.compile(r"\.[sx]?html?$", re.IGNORECASE)
+_FORMAT = re.compile(r"\.(?:json|xml)$", re.IGNORECASE)
 _FILE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|woff2?|[ot]tf|mp[34]|webm|pdf|zip|gz"
     r"|docx?|xlsx?|pptx?|txt|md)$",
@@ -38,6 +39,7 @@ _READING_STARTS = ("view", "show", "list", "get", "display", "find", "print")
 _EXPIRY = ("expires", "xamzexpires", "xgoogexpires")
 _GIT_HASH_LENGTH = 40
 _LONGEST_SHOWN = 40
+_WORDS_IN_TITLE = 3
 
 _MARKS = {
     Hop.SENT: "a script would send it as POST or DELETE",
@@ -53,7 +55,7 @@ def action_refusal(url: str, signed_in: bool, is_embed: bool = False) -> Reason 
     if not is_web(url):
         return None
     path, query = split(url)[3:]
-    sign = path_sign(path, signed_in, bool(query))
+    sign = path_sign(path, signed_in, _has_target(query))
     if query and not sign:
         pairs = [pair for pair in pairs_of(query) if not PLACEHOLDER.fullmatch(pair[1])]
         sign = _token_sign(pairs, signed_in) or order_sign(pairs, signed_in)
@@ -66,8 +68,7 @@ def mark_refusal(url: str, mark: Hop, signed_in: bool) -> Reason | None:
     """Judge what a link's markup says of it. A label may only be the title of a page."""
     if mark in (Hop.SIGN_OUT, Hop.REMOVAL):
         path, query = split(url)[3:]
-        has_target = query or (re.search(r"\d", path) if mark == Hop.REMOVAL else path != "/")
-        if not (signed_in and has_target) or _is_about(path, query):
+        if not (signed_in and (query or path != "/")) or _is_about(path, query):
             return None
     return Reason(Cause.ACTION, _MARKS[mark])
 
@@ -90,18 +91,30 @@ def squeezed(text: str) -> str:
     return _SEPARATORS.sub("", text).lower()
 
 
-def is_in_reading_folder(path: str) -> bool:
-    folders = path.strip("/").split("/")[:-1]
-    return any(squeezed(folder) in known.READING_FOLDERS for folder in folders)
+def is_topic(folders: list[str], name: str) -> bool:
+    """Whether the segment `name` says what a page is about, going by the folders that it is in."""
+    keys = [squeezed(folder) for folder in folders]
+    if not known.MANUAL_FOLDERS.isdisjoint(keys) or _DATED.search("/".join(["", *folders])):
+        return True
+    if not known.TOPIC_FOLDERS.isdisjoint(keys[-1:]):
+        return True
+    words = words_of(name)
+    is_title = len(words) >= _WORDS_IN_TITLE and words[0] not in known.DRASTIC | {"mark"}
+    return is_title and not known.ARTICLE_FOLDERS.isdisjoint(keys)
 
 
-def path_sign(path: str, signed_in: bool, has_query: bool) -> str | None:
-    segments = [segment.partition(";")[0] for segment in unquote(path).split("/") if segment]
+def segments_of(path: str) -> list[str]:
+    return [segment.partition(";")[0] for segment in unquote(path).split("/") if segment]
+
+
+def path_sign(path: str, signed_in: bool, has_target: bool) -> str | None:
+    """`has_target` says that the query may name a thing to act on."""
+    segments = segments_of(path)
     if not segments or _FILE.search(path):
         return None
-    if _signs_out(segments, signed_in):
+    if _signs_out(segments, signed_in, has_target):
         return "it signs out"
-    if signed_in and (verb := _verb_in(path, segments, has_query)):
+    if signed_in and (verb := _verb_in(segments, has_target)):
         return f"its path says {verb[:_LONGEST_SHOWN]}"
     return None
 
@@ -132,8 +145,13 @@ def is_reading(text: str) -> bool:
     return (is_run_together or not known.READING.isdisjoint(words)) and not is_order(text)
 
 
+def _has_target(query: str) -> bool:
+    names = (name.lower() for name, _ in pairs_of(query))
+    return any(name not in known.DISPLAY_NAMES and not name.startswith("utm_") for name in names)
+
+
 def _stem(segment: str) -> str:
-    return _PAGE.sub("", _SCRIPT.sub("", segment)) if "." in segment else segment
+    return _FORMAT.sub("", _PAGE.sub("", _SCRIPT.sub("", segment))) if "." in segment else segment
 
 
 def _says_sign_out(text: str, signed_in: bool) -> bool:
@@ -141,7 +159,7 @@ def _says_sign_out(text: str, signed_in: bool) -> bool:
     return word in known.SIGN_OUT or (signed_in and word in known.LEAVE)
 
 
-def _signs_out(segments: list[str], signed_in: bool) -> bool:
+def _signs_out(segments: list[str], signed_in: bool, has_target: bool) -> bool:
     namespace, _, last = segments[-1].rpartition(":")
     is_program = _SCRIPT.search(last) or namespace.lower() in known.SPECIAL_NAMESPACES
     if is_program and squeezed(_stem(last)) in known.SIGN_OUT:
@@ -156,37 +174,52 @@ def _signs_out(segments: list[str], signed_in: bool) -> bool:
             is_named = ends_so or _says_sign_out(name, is_at_account)
         else:
             is_named = is_at_account and _says_sign_out(segment, False)
-        if is_named and not is_in_reading_folder("/".join([*folders, name])):
+        if is_named and ((signed_in and has_target) or not is_topic(folders, name)):
             return True
     return False
 
 
-def _verb_in(path: str, segments: list[str], has_query: bool) -> str | None:
-    if _DATED.search(path):
-        return None
-    ids = [False, *(bool(_ID.fullmatch(_stem(segment))) for segment in segments), False]
-    for place, segment in enumerate(segments):
-        name, is_last = _stem(segment), place == len(segments) - 1
-        verb, words = squeezed(name), words_of(name)
-        is_static = bool(_PAGE.search(segment)) and not has_query
-        if is_static or not words:
+def _verb_in(segments: list[str], has_target: bool) -> str | None:
+    names = [_stem(segment) for segment in segments]
+    ids = [False, *(bool(_ID.fullmatch(name)) for name in names), False]
+    for place, (segment, name) in enumerate(zip(segments, names, strict=True)):
+        verb, words, folders = squeezed(name), words_of(name), segments[:place]
+        if not words:
             continue
-        if ids[place] and is_last and verb in known.CHANGING_AFTER_ID:
-            return name
-        if verb in known.DRASTIC and (ids[place] or ids[place + 2]):
-            return name
-        is_script = bool(_SCRIPT.search(segment))
-        if is_in_reading_folder(path) and not (is_script and has_query):
+        is_last, before_id = place == len(names) - 1, ids[place + 2]
+        after_id = ids[place] and not _DATED.search("/".join(["", *folders]))
+        # Among static pages, a number at the root or in a manual is a version: /15/delete.html.
+        is_static = _PAGE.search(segment) and not has_target
+        if is_static and (not after_id or place == 1 or is_topic(folders, name)):
             continue
-        if verb in known.DRASTIC or (ids[place + 2] and verb in known.CHANGING_BEFORE_ID):
+        if after_id and is_last and verb in known.CHANGING_AFTER_ID:
             return name
-        # With hyphens alone, two words are more often the slug of an article.
-        is_called = (is_last and has_query) or ("-" not in name and (ids[place] or ids[place + 2]))
-        if is_called and len(words) == 2 and not known.DRASTIC.isdisjoint(words):
+        if verb in known.DRASTIC and (after_id or before_id):
             return name
-        if is_script and has_query and verb in known.CHANGING_BEFORE_ID:
+        is_given = is_last and has_target
+        is_call = is_given and _SCRIPT.search(segment)
+        # With hyphens, two words are more often the slug of an article.
+        is_called = is_given or ("-" not in name and (after_id or before_id))
+        is_ordered = (
+            verb in known.DRASTIC
+            or ((before_id or is_call) and verb in known.CHANGING_BEFORE_ID)
+            or (is_called and len(words) == 2 and not known.DRASTIC.isdisjoint(words))
+            or (is_last and _ends_something(folders, name))
+        )
+        if is_ordered and (is_given or not is_topic(folders, name)):
             return name
     return None
+
+
+def _ends_something(folders: list[str], name: str) -> bool:
+    """A verb with its object, as in /cache/clear, /delete-account or /deleteWidget."""
+    words = words_of(name)
+    if len(words) == 1 and folders:
+        words.append(squeezed(folders[-1]))
+    verb, *objects = words
+    if verb in known.DRASTIC and len(objects) == 1 and "-" not in name:
+        return True
+    return verb in known.ENDING and bool(objects) and known.STATE.issuperset(objects)
 
 
 def _token_sign(pairs: Pairs, signed_in: bool) -> str | None:
@@ -265,7 +298,9 @@ def _is_token(key: str, value: str) -> bool:
 
 def _is_about(path: str, query: str) -> bool:
     """The URL is that of a page in a manual, or of a page that is named by such a word."""
-    if _FILE.search(path) or (is_in_reading_folder(path) and not _SCRIPT.search(path)):
+    *folders, name = segments_of(path) or [""]
+    is_program = _SCRIPT.search(path) or _has_target(query)
+    if _FILE.search(path) or (is_topic(folders, name) and not is_program):
         return True
     names = [value.rpartition(":")[2] for key, value in pairs_of(query) if key in known.TOPIC_NAMES]
     if _PAGE.search(path) and not query:

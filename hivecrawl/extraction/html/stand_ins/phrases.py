@@ -78,6 +78,67 @@ COME_BACK = Phrases(r"""
     скоро вернемся|скоро вернёмся|(?:зайдите|попробуйте) позже|спробуйте пізніше
     しばらくお待ち|しばらくしてから|稍后再|稍後再|잠시 후
 """)
+# A notice speaks to the visitor, or of the very request. A page about an error does neither.
+APOLOGY = Phrases(r"""
+    sorry|apolog|\bplease\b|\bo+ps\b|inconvenience|patience|thank you|we(?:'re| are| have been)\b
+    leider|\bbitte\b|entschuldig|verständnis|geduld|désolé|veuillez|excus|merci de|lo sentimos
+    disculp|por favor|gracias por|desculp|lamentamos|spiacent|ci scusiamo|ongemak|helaas|tyvärr
+    beklager|pahoittel|przepraszamy|omlouváme|elnézést|özür|maaf|xin lỗi|извин|сожалению|вибачте
+    申し訳|ご迷惑|抱歉|죄송
+""")
+ADDRESS = Phrases(r"""
+    you(?:'re| are| were)? (?:looking|trying|requested|followed|entered|typed)|your request
+    (?:requested|this|that) (?:page|url)|the page (?:may|might|has|was|is|does|could|can)
+    home ?page|(?:go|head) (?:back|home)|return to|\btry (?:again|the|a|our|using|search)|our team
+    (?:use|using) the (?:search|menu|navigation)|check the (?:url|address|spelling)|\bwe (?:c|w)
+    (?:server|application) (?:encountered|is temporarily|is overloaded)|contact (?:us|the|support)
+    something went wrong|(?:been|was) (?:re)?moved|(?:been|was) deleted
+    \b(?:sie|vous|usted|você|вы)\b|startseite|accueil|inicio|inicial|startpagina|главную|お探し|您
+""")
+
+# An outage in a sentence: we are at work, or the site is now in some state; and that is upkeep.
+WE_ARE_WORKING = Phrases(r"""
+    we(?:'re| are) (?:\w+ )?(?:performing|doing|undergoing|carrying out|down)|wir führen
+    nous (?:effectuons|procédons|sommes en)|estamos (?:realizando|haciendo|fazendo|a realizar|e[nm])
+    stiamo (?:effettuando|eseguendo|facendo)|(?:we|wij) (?:voeren|zijn)|vi (?:utför|udfører|utfører)
+    trwają|prowadzimy|provádíme|проводим|ведутся|проводятся|проводяться|を行っております|を実施中
+""")
+SITE = Phrases(r"""
+    site\b|\b(?:web|online)?shop\b|\bstore\b|seite|boutique|\bsitio|\bweb\b|tienda|\bloja\b|\bsito\b
+    webbplats|hjemmeside|nettsted|sivusto|palvelu|stron[ay]|serwis|oldal|sitemiz|situs|сайт
+    ιστότοπος|الموقع|האתר|サイト|网站|網站|系统|사이트|서비스
+""")
+IS_NOW = Phrases(r"""
+    \b(?:is|ist|wird|befindet|est|está|encuentra|encontra|è|är|er|jest|je|este|sedang|đang)\b
+    currently|\bon huolto|parhaillaan|jelenleg|şu anda|находится|закрыт|βρίσκεται|حاليا|כעת
+    中です|正在|중입니다
+""")
+UPKEEP = Phrases(r"""
+    (?:under|undergoing|for|in|en|de|une|some|scheduled|planned|performing) maintenance
+    wartung|gewartet|onderhoud|underhåll|vedligehold|vedlikehold|huolto|huolletaan|mantenimiento
+    manutenção|manutenzione|mentenanță|konserwac|prace (?:serwisowe|techniczne)|údržb|karbantartás
+    bakım|συντήρηση|pemeliharaan|bảo trì|обслуживани|техническ\w+ работ|технічні роботи|صيانة
+    תחזוקה|メンテナンス|维护|維護|점검
+""")
+
+# How the output of a program that crashed begins, and how PHP's ends.
+TRACE = Phrases(r"""
+    (?:php )?(?:fatal|parse) error ?: |(?:php )?warning ?: .{1,300} on line \d+ (?:php )?fatal error
+    traceback \(most recent call last\)|exception in thread "|sqlstate\[
+    (?:unhandled exception[.:] )?[\w.$]*(?:exception|error)\b.{0,300}? at [\w.$<>]+ ?\(
+""")
+TRACE_END = Phrases(r"(?:on line |\.php:)\d+$")
+# The error pages of servers and frameworks, from their first word into their stock text.
+CRASH_PAGE = Phrases(r"""
+    error establishing a (?:database|redis) connection(?:$| this either means| to disable redis)
+    server error in '[^']*' application.{0,400} description ?: an? (?:unhandled|application|exc)
+    http status 500 .{0,200}type (?:exception|status) report|http error:? 500 .{0,300}uri ?:
+    whitelabel error page this application has no explicit mapping.{0,200}status=5
+    an unhandled exception occurred while processing the request\. [\w.]+exception
+    \w+ at /.{0,400}request method ?:.{0,300}django version
+    there has been a critical error on (?:this|your) website\.(?:$| learn more| please check)
+    the website encountered an unexpected error\. (?:please )?try again later
+""")
 
 SIGN_IN_TOPIC = Phrases(r"""
     \b(?:log|sign)[ -]?(?:in|on)\b|authenticat|password protected|(?:access|permission) denied

@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from hivecrawl.extraction.html.stand_ins.phrases import FILLERS, Phrases
 
+# Characters of a page's own text. The better the evidence, the more it may have.
+FORM, NOTICE, LINES, LINE = 1500, 600, 300, 120
+FEW_ENTRIES = 4
+
 _IMAGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
 _LISTED_LINK = re.compile(r"^[\W\d]*?\[[^\[\]]*+\]\([^()]*+\)\W*?$", re.MULTILINE)
@@ -46,16 +50,16 @@ class Wording(NamedTuple):
 def read_wording(title: str, first_h1: str, markdown: str) -> Wording:
     markdown, images = _IMAGE.subn("", markdown)
     found = _HEADING.search(markdown)
-    heading = _plain(found[1] if found else first_h1)[:_LONGEST_HEADLINE]
+    heading = plain(found[1] if found else first_h1)[:_LONGEST_HEADLINE]
     prose, links = _LISTED_LINK.subn("", _HEADING.sub("", markdown))
-    text = _plain(prose)
-    headlines = f"{heading}|{_plain(title[:_LONGEST_HEADLINE])}"
+    text = plain(prose)
+    headlines = f"{heading}|{plain(title[:_LONGEST_HEADLINE])}"
     clauses = [clause.strip() for clause in _CLAUSE_END.split(headlines) if clause.strip()]
     size = len(text) + 2 * len(_WIDE.findall(text))  # such a character says about as much as three
     return Wording(clauses, heading, _QUOTED.sub(" ", text), size, images + links)
 
 
-def _plain(markdown: str) -> str:
+def plain(markdown: str) -> str:
     text = _LINK.sub(r"\1", markdown).replace("’", "'").replace("\\", "").replace("*", "")
     return " ".join(text.lower().split())
 
