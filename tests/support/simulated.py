@@ -87,7 +87,7 @@ class Simulation:
                 captures.receive(work, self._capture(work))
                 await visitor.complete(work)
                 RobotsTagsMiddleware(crawler).process_visit(work)
-                if work.page and not (work.reason or work.redirect):
+                if work.page and work.page.kind == "page" and not (work.reason or work.redirect):
                     apply_profile(work)
                 for judge in judges:
                     judge.process_visit(work)
