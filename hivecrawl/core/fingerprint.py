@@ -28,15 +28,17 @@ def content_hash(url: str, title: str, markdown: str) -> str:
     """SHA-256 of the title and Markdown, with link targets reduced to what identifies them."""
     own = _stable(url)
     own_addresses = {_without_index(own), _without_index(own.partition("?")[0])}
+    own_starts = tuple(own_addresses)
 
     def reduce(found: re.Match[str]) -> str:
-        if not found["url"]:
+        target = found["url"]
+        if not (target and (target.startswith(own_starts) or _MAY_ROTATE.search(target))):
             return found[0]
-        address, mark, fragment = found["url"].partition("#")
+        address, mark, fragment = target.partition("#")
         address = _stable(address)
         if (folder := _without_index(address)) in own_addresses:
             address = "" if mark else folder
-        return f"{found[0].removesuffix(found['url'])}{address}{mark}{fragment}"
+        return f"{found[0].removesuffix(target)}{address}{mark}{fragment}"
 
     if _MAY_ROTATE.search(markdown) or any(address in markdown for address in own_addresses):
         markdown = _CODE_OR_TARGET.sub(reduce, markdown)

@@ -41,7 +41,6 @@ class Reporter:
         self._crawler, self._summary = crawler, session_of(crawler).summary
         crawler.signals.connect(self.check_feeds, signals.feed_exporter_closed)
         crawler.signals.connect(self.report, signals.engine_stopped)
-        crawler.signals.connect(self.count_written, signals.item_scraped)
         crawler.signals.connect(self.count_dropped, signals.item_dropped)
         crawler.signals.connect(self.set_stats, signals.spider_closed)
         self._watch = _FailOnError(session_of(crawler))
@@ -54,13 +53,10 @@ class Reporter:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def count_written(self, item: object, response: object) -> None:
-        if response is None:  # a record, and not an item that another component made of a page
-            self._summary.written += 1
-            self._summary.last_page = item.get("url", "") if isinstance(item, dict) else ""
-
     def count_dropped(self, response: object) -> None:
-        self._summary.dropped += response is None
+        if response is None:  # a record, and not an item that another component made of a page
+            self._summary.dropped += 1
+            self._summary.written -= 1
 
     def set_stats(self) -> None:
         if tally := self._summary.tally:

@@ -34,8 +34,8 @@ def run(job: Job) -> Page | Reason:
     except (UnreadableError, MemoryError) as error:
         return Reason(Cause.UNREADABLE, str(error) or "it needs more memory than a worker has")
     if not job.keeps_fragments:
-        page.links = [Link(without_fragment(url), hop, flag) for url, hop, flag in page.links]
-    page.links = list(dict.fromkeys(page.links))
+        whole_pages = {(without_fragment(url), hop, flag): None for url, hop, flag in page.links}
+        page.links = list(map(Link._make, whole_pages))
     if len({link.url for link in page.links}) > limits.LINKS_ON_A_PAGE:
         return Reason(Cause.UNREADABLE, f"it has more than {limits.LINKS_ON_A_PAGE:,} links")
     return page

@@ -89,9 +89,14 @@ class WebSpider(Spider):
             open_feeds(self.crawler)
             is_read = has_feeds(self.crawler) or not self.settings["HIVECRAWL_DEFAULT_FEED"]
             async for work in self._feeder.run(wants_records=is_read):
-                if isinstance(work, Visit) and 0 < most_visits <= session.visited:
+                if not isinstance(work, Visit):
+                    session.summary.last_page = work["url"]
+                    session.summary.written += 1
+                    yield work
+                elif 0 < most_visits <= session.visited:
                     raise CloseSpider(f"the limit of {most_visits:,} URLs")
-                yield self._request(work) if isinstance(work, Visit) else work
+                else:
+                    yield self._request(work)
         except HivecrawlError as error:
             session.fail(str(error))
         finally:

@@ -30,9 +30,10 @@ _OPENING = 1500
 
 def crash(tree: LexborHTMLParser, declared: Declared, markdown: str) -> Reason | None:
     """A page that quotes a crash has a headline, or words of its own before or after it."""
-    opening = _bare(markdown[:_OPENING])
+    opening = _bare(markdown[:LINES])
     is_crash = bool(phrases.CRASH_PAGE.pattern.match(opening)) and not tree.css_first(_BYLINE)
-    if not is_crash and phrases.TRACE.pattern.match(opening) and not tree.css_first("h1, h2"):
+    may_be_trace = not (is_crash or tree.css_first("h1, h2"))
+    if may_be_trace and phrases.TRACE.pattern.match(_bare(markdown[:_OPENING])):
         is_untitled = declared.title.lower() in ("", "error")
         is_crash = is_untitled or bool(phrases.TRACE_END.found_in(_bare(markdown[-LINE:])))
     # The message is not repeated, since it may hold a password.
