@@ -26,7 +26,7 @@ def own_process(settings: Mapping[str, Any]) -> CrawlerProcessBase:
 def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]) -> Summary:
     """Raises what kept the crawl from starting, such as an OptionError."""
     gc.freeze()  # what was imported lives for ever, so the collector need not walk it
-    gc.set_threshold(20_000)
+    gc.set_threshold(50_000)
     # Lines that no handler will show need not be made.
     logging.getLogger("scrapy").setLevel(process.settings["LOG_LEVEL"])
     logging.getLogger().setLevel(process.settings["LOG_LEVEL"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from hivecrawl.core.options.model import Options
@@ -65,6 +66,7 @@ class Scope:
         self._hostnames = list(map(_hostname_pattern, templates.expand(options.accept_hostname)))
         self._focus = list(map(re.compile, options.focus))
         self._exclude = list(map(re.compile, options.exclude))
+        self.decide = lru_cache(maxsize=4096)(self._decide)  # a site's menu is on every page
         for text in surts:
             self._surts.add(surt_prefix(text))
         for entry in options.accept:
@@ -72,6 +74,7 @@ class Scope:
                 self._accepted.add(url_prefix(url))
 
     def add_seed(self, seed: Seed, moved_from: str | None = None) -> None:
+        self.decide.cache_clear()
         parts, mode = split(seed.url), self._options.scope
         self._sites.add(_site(parts))
         if parts.host.startswith("www."):
@@ -100,7 +103,7 @@ class Scope:
     def _folder(self, seed: Parts) -> str:
         return self._moved.get(seed, folder_of(seed.path))
 
-    def decide(self, url: str, hops: str) -> Verdict:
+    def _decide(self, url: str, hops: str) -> Verdict:
         for pattern in self._exclude:
             if pattern.search(url):
                 return Verdict(False, "exclude", f"it matches {pattern.pattern}")

@@ -94,10 +94,12 @@ class Trust:
         self._proved_private: set[str] = set()
         self.folders: set[str] = set()
         self.tokens = Tokens()
+        self._has_more_secrets = False
 
     def add_typed(self, seed: Seed) -> None:
         parts = split(seed.url)
         self.tokens.add(seed)
+        self._has_more_secrets |= bool(seed.credentials or seed.with_tokens)
         if parts.scheme == "file":
             self.folders.add(unquote(parts.path.rpartition("/")[0]) or "/")
         elif seed.credentials or parts.origin not in self._credentials:
@@ -115,6 +117,8 @@ class Trust:
 
     def secrets_for(self, url: str) -> str:
         """All the user's secrets for this URL's origin, in the clear; empty if there are none."""
+        if not (self._headers or self._has_more_secrets):
+            return ""
         headers, tokens = sorted(self.headers_for(url).items()), self.tokens.values_for(url)
         return json.dumps([headers, tokens]) if headers or tokens else ""
 

@@ -91,6 +91,7 @@ def _is_noise(pair: str) -> object:
     return _NOISE_PARAMETER.fullmatch(pair.partition("=")[0]) or _SESSION_PAIR.fullmatch(pair)
 
 
+@lru_cache(maxsize=4096)  # a site's menu comes again on every page
 def clean(url: str) -> str:
     """The URL to crawl: no fragment, credentials, tracking parameters or session id."""
     address, mark, query = without_credentials(without_fragment(url)).partition("?")
