@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from hivecrawl.extraction.html.declared import read_declared
+from hivecrawl.extraction.html.normalise.steps import normalise
 from hivecrawl.extraction.html.parse import parse
 from hivecrawl.extraction.html.select.features import block_features
 from hivecrawl.extraction.html.select.frame import site_frame
@@ -41,6 +42,8 @@ def read_folds(folder):
 
 def example_of(page):
     tree = parse(page["html"])
+    declared = read_declared(tree)
+    normalise(tree)
     outline = outline_of(tree.body or tree.root, find_noise(tree) | site_frame(tree))
     texts = [block.text for block in outline.blocks]
     labels = label_blocks(texts, page["text"])
@@ -50,7 +53,7 @@ def example_of(page):
     # A block matters as much as it can move its page's F1, and short ones a little more.
     words = np.array([len(words_of(text)) for text in texts])
     weights = np.minimum((words + 2) / (words @ labels + 100), 0.15) * 100
-    features = block_features(outline, layout, read_declared(tree))
+    features = block_features(outline, layout, declared)
     host = urlsplit(page["url"] or "").hostname or str(page["id"])
     return Example(host, outline, layout, features, labels, weights)
 

@@ -10,6 +10,7 @@ from hivecrawl.extraction.html.declared import Declared, read_declared
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.metadata.fields import page_metadata, site_name
 from hivecrawl.extraction.html.metadata.titles import has_parts, page_title
+from hivecrawl.extraction.html.normalise.steps import normalise
 from hivecrawl.extraction.html.parse import check_size, parse
 from hivecrawl.extraction.html.select.selection import select
 from hivecrawl.extraction.html.stand_ins.decision import stand_in
@@ -24,6 +25,7 @@ def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -
     page, text = Page(url, "html", content_type), html_to_unicode(content_type, body, url=url)[1]
     tree = parse(text, content_type)
     declared = read_declared(tree)
+    normalise(tree)
     absolute = resolver(url, declared.base)
     content = to_markdown(*select(tree, text, declared, choice), absolute)
     page.title = _title(tree, url, declared)

@@ -1,0 +1,1 @@
+"""Turn what a browser would show into plain HTML, before the content is chosen."""

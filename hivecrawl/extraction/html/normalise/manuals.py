@@ -1,0 +1,7 @@
+"""Placeholder."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+
+def plain_manuals(tree: LexborHTMLParser) -> None:
+    pass
