@@ -80,7 +80,7 @@ def test_a_thread_of_comments_is_content():
 def test_a_subject_is_not_taken_for_chrome():
     html = f"""<main>{STORY}<div class="menu"><p>Leek soup, then apple pie</p></div>
         <section id="cookies"><h2>Cookies</h2><p>Oat</p></section><aside class="note">Ice</aside>"""
-    rest = "Leek soup, then apple pie\n\n## Cookies\n\nOat\n\nIce"
+    rest = "Leek soup, then apple pie\n\n## Cookies\n\nOat\n\n> Ice"
     assert read(html).markdown == f"{STORY_MARKDOWN}\n\n{rest}"
 
 

@@ -64,6 +64,8 @@ def test_prose_reads_the_same(setting):
     chance = random.Random(setting)
     for _ in range(600):
         html, text = random_inline(chance)
+        if "<br>" in html and "<code>" in html:
+            html = html.replace("<code>", "<span></span><code>")  # alone, it would be a listing
         markdown, tokens = parsed(setting.format(html))
         assert shown_text(tokens) == text.split(), (html, markdown)
 

@@ -1,5 +1,6 @@
 """Markdown as a row of blocks, each with its source text."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from markdown_it import MarkdownIt
 # Link definitions stay paragraphs, so that every line belongs to a block.
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
 _INLINE = MarkdownIt("commonmark").enable("strikethrough")
+_ONLY_CODE = re.compile(r"(`{1,3})([^`]+)\1")  # an API's signature, which has an anchor too
 
 
 @dataclass(slots=True)
@@ -35,6 +37,8 @@ def blocks_of(markdown: str) -> list[Block]:
             starts.append(token.map[0])
         if kind == "heading":
             blocks[-1].headings.append(_plain(tokens[index + 1].content))
+        elif kind == "paragraph" and (code := _ONLY_CODE.fullmatch(tokens[index + 1].content)):
+            blocks[-1].headings.append(code[2])
     lines, gap = markdown.split("\n"), "\n\n"
     for block, (start, end) in zip(blocks, pairwise([*starts, len(lines)]), strict=True):
         block.text, block.gap = "\n".join(lines[start:end]).rstrip(), gap

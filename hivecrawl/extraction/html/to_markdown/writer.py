@@ -7,9 +7,18 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import fenced, one_line, squeeze
-from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, NEVER_TEXT, TEXT
-from hivecrawl.extraction.html.to_markdown import blocks, code, images, tables
+from hivecrawl.extraction.html.languages import language_of
+from hivecrawl.extraction.html.tags import (
+    BLOCKS,
+    CODE_BLOCKS,
+    HEADINGS,
+    NEVER_TEXT,
+    SIGNATURE,
+    TEXT,
+)
+from hivecrawl.extraction.html.to_markdown import blocks, images, tables
 from hivecrawl.extraction.html.to_markdown.anchors import anchor_of
+from hivecrawl.extraction.html.to_markdown.code import code_of
 from hivecrawl.extraction.html.to_markdown.escaping import destination, escape
 from hivecrawl.extraction.html.to_markdown.formulas import FORMULAS, formula_of
 from hivecrawl.extraction.html.to_markdown.inline import (
@@ -60,22 +69,21 @@ class _Writer:
         self.link_ids: set[int] = set()
         self.anchors: list[list[str]] = []
         self._skipped, self._absolute = skipped, absolute
-        self._special: set[int] = set()
+        self._formulas: set[int] = set()
         self._paragraph = Paragraph()
         self._nesting = 0
         self._number: int | None = None  # of the next item, in a numbered list
         self._in_code = self._in_link = self._in_one_line = self._in_heading = False
-        self._last_image = ""
+        self._last_image = self._signature_id = ""
         self._words = 0  # pieces of text and images written so far
 
     def write(self, root: LexborNode) -> None:
-        special = root.css(f"{FORMULAS}, {code.OTHER_CODE_BLOCKS}")
-        self._special = {node.mem_id for node in special}
+        self._formulas = {node.mem_id for node in root.css(FORMULAS)}
         self._walk(iter([root]))
         self._end_block()
 
     def _walk(self, children: Iterator[LexborNode]) -> None:
-        skipped, special, parts = self._skipped, self._special, self._paragraph.parts
+        skipped, formulas, parts = self._skipped, self._formulas, self._paragraph.parts
         stack: list[tuple[Iterator[LexborNode], bool]] = []
         while True:
             for node in children:
@@ -91,7 +99,7 @@ class _Writer:
                         parts.append(text)
                     self._words += 1
                     continue
-                if (node_id in special and self._formula_or_code(node, tag)) or tag in NEVER_TEXT:
+                if (node_id in formulas and self._formula(node, tag)) or tag in NEVER_TEXT:
                     continue
                 is_block = tag in BLOCKS
                 if is_block and parts:
@@ -132,20 +140,21 @@ class _Writer:
     # Blocks
 
     def _heading(self, node: LexborNode, tag: str) -> bool:
-        self._in_heading = True
+        self._in_heading, self._signature_id = True, ""
         self._collect_line(node)
         self._in_heading = False
         plain = self._paragraph.plain_text()
         if text := self._paragraph.take():
             text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
             self.blocks.append(f"{'#' * int(tag[1])} {text}")
-            if anchor := anchor_of(node):
+            if anchor := anchor_of(node) or self._signature_id:
                 self.anchors.append([plain, one_line(anchor)])
         return True
 
     def _code_block(self, node: LexborNode, tag: str) -> bool:
-        if text := code.code_of(node, self._skipped, self.link_ids):
-            self.blocks.append(fenced(text, code.language_of(node)))
+        text, is_diff = code_of(node, self._skipped, self.link_ids)
+        if text:
+            self.blocks.append(fenced(text, "diff" if is_diff else language_of(node)))
         return True
 
     def _list(self, node: LexborNode, tag: str) -> bool:
@@ -191,7 +200,7 @@ class _Writer:
             self.blocks.append(blocks.quoted(inner))
         return True
 
-    def _cause(self, node: LexborNode, tag: str) -> bool:
+    def _rule(self, node: LexborNode, tag: str) -> bool:
         if self.blocks and self.blocks[-1] != "***":
             self.blocks.append("***")
         return True
@@ -249,6 +258,8 @@ class _Writer:
     def _code(self, node: LexborNode, tag: str) -> bool:
         if self._in_code:
             return False
+        if SIGNATURE in node.attrs:
+            return self._signature(node)
         text = node.first_child
         if text and text.is_text_node and not text.next and text.mem_id not in self._skipped:
             self._paragraph.add(CODE, text.text_content or "")  # by far the commonest case
@@ -257,6 +268,17 @@ class _Writer:
         self._in_code = True
         self._walk(node.iter(include_text=True))
         self._in_code = False
+        return True
+
+    def _signature(self, node: LexborNode) -> bool:
+        """One span of code: as in a listing, its links are followed but not shown."""
+        if text := squeeze(code_of(node, self._skipped, self.link_ids).text):
+            self._paragraph.add(CODE, text)
+            self._words += 1
+            if anchor := node.attributes[SIGNATURE]:
+                self._signature_id = one_line(anchor)
+                if not self._in_heading:
+                    self.anchors.append([text, self._signature_id])
         return True
 
     def _link(self, node: LexborNode, tag: str) -> bool:
@@ -320,19 +342,14 @@ class _Writer:
         self._paragraph.parts.append(" ")
         return False
 
-    def _formula_or_code(self, node: LexborNode, tag: str) -> bool:
-        if node.css_matches(FORMULAS):
-            if formula := formula_of(node):
-                if tag in BLOCKS:
-                    self._end_block()
-                self._paragraph.add(ATOM, formula)
-                if tag in BLOCKS:
-                    self._end_block()
-            return bool(formula)
-        if self._in_one_line or node.css_first("pre") or not node.css_first(".line, .cm-line, tr"):
-            return False
-        self._end_block()
-        return self._code_block(node, tag)
+    def _formula(self, node: LexborNode, tag: str) -> bool:
+        if formula := formula_of(node):
+            if tag in BLOCKS:
+                self._end_block()
+            self._paragraph.add(ATOM, formula)
+            if tag in BLOCKS:
+                self._end_block()
+        return bool(formula)
 
 
 _HANDLERS: dict[str, Callable[[_Writer, LexborNode, str], bool]] = {
@@ -347,7 +364,7 @@ _HANDLERS: dict[str, Callable[[_Writer, LexborNode, str], bool]] = {
     **dict.fromkeys(["button", "label"], _Writer._control),
     "dd": _Writer._definition,
     "blockquote": _Writer._quote,
-    "hr": _Writer._cause,
+    "hr": _Writer._rule,
     "table": _Writer._table,
     "a": _Writer._link,
     "br": _Writer._line_break,

@@ -1,0 +1,106 @@
+"""A boxed note or warning becomes a block quote that opens with its title."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.core.text import squeeze
+from hivecrawl.extraction.html.normalise.edits import (
+    children_of,
+    classes_of,
+    element,
+    replace,
+    retag,
+    wrap_children,
+)
+from hivecrawl.extraction.html.tags import HEADINGS, TEXT, names
+
+# Only generators of manuals use these names.
+_CERTAIN = names(
+    "admonition admonitionblock sidebarblock theme-admonition custom-block markdown-alert"
+    " starlight-aside notecard nextra-callout book-hint hint-container custom-container"
+    " confluence-information-macro"
+)
+# Any site may, so the box must also stand among paragraphs.
+_LIKELY = names(
+    "note tip hint info important warning caution danger attention callout alert notice notices"
+    " NOTE TIP IMPORTANT WARNING CAUTION"
+)
+_FOLDED = names("abstract success question failure bug example quote")  # as <details>
+_ROLES = names("note doc-notice doc-tip")
+_BOXES = names("div aside section details")
+_CANDIDATES = ", ".join(
+    [
+        *(f".{name}" for name in sorted(_CERTAIN | _LIKELY)),
+        *(f"[role={role}]" for role in sorted(_ROLES)),
+        "details[class], .sidebar",
+    ]
+)
+_PROSE = HEADINGS | names("p pre ul ol dl table blockquote")
+_PROSE_CLASSES = names("para paragraph")
+_TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
+_BOLD = ", ".join([*HEADINGS, "strong", "b"])
+_LONGEST_LIKELY = 3000  # characters
+_LONGEST_TITLE = 200
+
+
+def admonitions_as_quotes(tree: LexborHTMLParser) -> None:
+    for node in {node.mem_id: node for node in tree.css(_CANDIDATES)}.values():
+        if node.tag in _BOXES and _is_admonition(node):
+            _as_quote(node)
+
+
+def _is_admonition(node: LexborNode) -> bool:
+    classes = set(classes_of(node))
+    if classes & _CERTAIN:
+        return node.css_first("h1") is None
+    if "sidebar" in classes:  # in DocBook and Sphinx, a titled box within a chapter
+        title = node.css_first(".sidebar > .titlepage, .sidebar > .title, p.sidebar-title")
+        return title is not None and _stands_among_prose(node)
+    is_named = classes & (_LIKELY | _FOLDED if node.tag == "details" else _LIKELY)
+    if not (is_named or node.attributes.get("role") in _ROLES):
+        return False
+    if not _stands_among_prose(node) and not node.css_first(".title, .callout-title"):
+        return False
+    return not node.css_first("h1, form") and len(squeeze(node.text())) <= _LONGEST_LIKELY
+
+
+def _stands_among_prose(node: LexborNode) -> bool:
+    for way in ("prev", "next"):
+        other = getattr(node, way)
+        for _ in range(6):
+            if other is None:
+                break
+            if other.tag in _PROSE or not _PROSE_CLASSES.isdisjoint(classes_of(other)):
+                return True
+            other = getattr(other, way)
+    return False
+
+
+def _as_quote(node: LexborNode) -> None:
+    if "admonitionblock" in classes_of(node):
+        _without_icon_table(node)
+    if title := _title(node):
+        if "aria-hidden" in title.attributes:  # the box's own label says it to screen readers
+            del title.attrs["aria-hidden"]
+        if not title.css_first(_BOLD):
+            wrap_children(title, "strong")
+    elif (label := node.attributes.get("aria-label")) and (first := node.first_child):
+        first.insert_before(element(node, "p", element(node, "strong", label)), move=True)
+    wrap_children(retag(node, "div") if node.tag == "aside" else node, "blockquote")
+
+
+def _without_icon_table(node: LexborNode) -> None:
+    """AsciiDoc sets the kind, often as an icon, in a cell beside the text."""
+    table, icon, text = (node.css_first(part) for part in ("table", "td.icon", "td.content"))
+    if table and icon and text:
+        kind = squeeze(icon.text()) or classes_of(node)[-1].capitalize()
+        replace(table, element(node, "p", kind, class_="title"), *children_of(text))
+
+
+def _title(box: LexborNode) -> LexborNode | None:
+    first = next((node for node in box.iter(include_text=True) if node.text().strip()), None)
+    if first is None or first.tag == TEXT or len(first.text()) > _LONGEST_TITLE:
+        return None
+    is_title = first.tag == "summary" or _TITLE.search(first.attributes.get("class") or "")
+    return first if is_title else None

@@ -1,0 +1,152 @@
+"""A row of tabs and its panels become each label followed by its own panel."""
+
+import re
+from collections import defaultdict
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.core.text import squeeze
+from hivecrawl.extraction.html.normalise.edits import element, remove
+from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT
+
+_DECLARED = (
+    "[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab], [data-bs-toggle=pill]"
+)
+_LIKELY = (
+    "[class*=tab] > label, [class*=Tab] > label, label[for*=tab], [class*=tab] > button,"
+    " [class*=Tab] > button, ul[class*=tab] > li, [class*=tabs] > ul > li, [id*=tabs] > ul > li"
+)
+_SAYS_TAB = re.compile(r"(?:(?<![a-zA-Z])t|T)ab(?:s|bed|list|set|bar|nav)?(?![a-z])")
+_POINTERS = ("aria-controls", "data-bs-target", "data-target", "href", "data-tab")
+_HEADING = ", ".join(HEADINGS)
+_LONGEST_LABEL = 80  # characters
+_LEVELS = 3  # of wrappers around the row, or around the panels
+
+
+def label_panels(tree: LexborHTMLParser) -> None:
+    rows = _rows(tree)
+    if not rows:
+        return
+    by_id = {node.id: node for node in reversed(tree.css("[id]"))}
+    by_label = {
+        n.attributes["aria-labelledby"]: n for n in tree.css("[role=tabpanel][aria-labelledby]")
+    }
+    for tabs in rows:
+        named = [_named_panel(tab, by_id, by_label) for tab in tabs]
+        panels = named if any(named) else _panels_by_place(tabs)
+        if any(panels):
+            for tab, panel in zip(tabs, panels, strict=True):
+                _move_label(tab, panel)
+
+
+def _rows(tree: LexborHTMLParser) -> list[list[LexborNode]]:
+    declared = tree.css(_DECLARED)
+    taken = {node.mem_id for tab in declared for node in (tab, _item(tab))}
+    likely = [node for node in tree.css(_LIKELY) if node.mem_id not in taken and _is_tab(node)]
+    rows: defaultdict[int, dict[int, LexborNode]] = defaultdict(dict)
+    for tab in (*declared, *likely):
+        if (row := _item(tab).parent) is not None and not _leaves_the_page(tab):
+            rows[row.mem_id].setdefault(_item(tab).mem_id, tab)
+    return [list(tabs.values()) for tabs in rows.values()]
+
+
+def _item(tab: LexborNode) -> LexborNode:
+    parent = tab.parent
+    return parent if parent is not None and parent.tag == "li" and tab.tag != "li" else tab
+
+
+def _is_tab(node: LexborNode) -> bool:
+    row = node.parent
+    around = [n.attributes for n in (node, row, row and row.parent) if n is not None]
+    names = " ".join(f"{a.get('class')} {a.get('id')} {a.get('for')}" for a in around)
+    return bool(_SAYS_TAB.search(names)) and len(squeeze(node.text())) <= _LONGEST_LABEL
+
+
+def _leaves_the_page(tab: LexborNode) -> bool:
+    link = tab.css_first("a[href]")
+    href = link.attributes["href"] or "#" if link is not None else "#"
+    return "#" not in href and not href.startswith("javascript:")
+
+
+def _named_panel(
+    tab: LexborNode, by_id: dict[str | None, LexborNode], by_label: dict[str | None, LexborNode]
+) -> LexborNode | None:
+    for node in (tab, tab.css_first("a")):
+        attributes = node.attributes if node is not None else {}
+        for name in _POINTERS:
+            panel = by_id.get((attributes.get(name) or "").rpartition("#")[2] or None)
+            if panel is not None and _may_be_panel(panel):
+                return panel
+    return by_label.get(tab.id) if tab.id else None
+
+
+def _may_be_panel(node: LexborNode) -> bool:
+    is_box = node.tag in BLOCKS or "-" in (node.tag or "")[1:]
+    return is_box and node.tag not in HEADINGS and node.tag not in ("body", "main")
+
+
+def _panels_by_place(tabs: list[LexborNode]) -> list[LexborNode | None]:
+    """One after each label, or as many boxes after the row as it has labels."""
+    beside = [next(iter(_boxes_after(tab, 1)), None) for tab in tabs]
+    if len(tabs) > 1 and all(beside):
+        return beside
+    node: LexborNode | None = _item(tabs[-1])
+    for _ in range(_LEVELS + 1):
+        if node is None or (boxes := _boxes_after(node, len(tabs) + 1)):
+            break
+        node = node.parent
+    else:
+        return []
+    if node is None:
+        return []
+    for _ in range(_LEVELS):
+        declared = [box for box in boxes if box.attributes.get("role") == "tabpanel"]
+        if len(declared) == len(tabs) or (len(boxes) == len(tabs) > 1 and _are_alike(boxes)):
+            return list(declared if len(declared) == len(tabs) else boxes)
+        if len(declared) == 1:  # a script writes the others on demand
+            is_open = [tab.attributes.get("aria-selected") == "true" for tab in tabs]
+            return [declared[0] if shown else None for shown in is_open]
+        boxes = [child for box in boxes[:1] for child in box.iter() if _may_be_panel(child)]
+    return []
+
+
+def _boxes_after(node: LexborNode, most: int) -> list[LexborNode]:
+    boxes: list[LexborNode] = []
+    while len(boxes) < most and (following := node.next) is not None:
+        node = following
+        if node.is_element_node and node.tag not in NEVER_TEXT and node.tag != "input":
+            if not _may_be_panel(node) or node.tag == "li" or node.attributes.get("role") == "tab":
+                break
+            boxes.append(node)
+    return boxes
+
+
+def _are_alike(boxes: list[LexborNode]) -> bool:
+    return len({box.tag for box in boxes}) == 1 and boxes[0].tag != "p"
+
+
+def _move_label(tab: LexborNode, panel: LexborNode | None) -> None:
+    if panel is not None:
+        for hiding in ("hidden", "aria-hidden", "style"):
+            if hiding in panel.attributes:
+                del panel.attrs[hiding]
+    if tab.css_first(_HEADING) or (tab.parent and tab.parent.tag in HEADINGS):
+        return  # an accordion, which is in order already
+    label = _label(tab)
+    remove(_item(tab))
+    if panel is None or not label or (first := panel.first_child) is None:
+        return
+    heading = panel.css_first(_HEADING)
+    if heading is None or squeeze(heading.text()).lower() != label.lower():
+        words = element(panel, "code", label) if tab.css_first("code") else label
+        title = element(panel, "p", element(panel, "strong", words))
+        (first if panel.tag in ("div", "section") else panel).insert_before(title, move=True)
+
+
+def _label(tab: LexborNode) -> str:
+    for icon in tab.css("svg, style"):
+        remove(icon)
+    text = squeeze(tab.text())
+    if any(map(str.isalnum, text)):
+        return text
+    return squeeze(tab.attributes.get("title") or tab.attributes.get("aria-label") or text)
