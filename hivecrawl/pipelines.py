@@ -46,6 +46,9 @@ class BeforeTheStore(ItemPipelineManager):
     async def process(self, visit: Visit) -> None:
         if not visit.page or visit.page.kind != "page" or visit.reason or visit.redirect:
             return
+        if visit.is_draft:  # the user's pipelines see a page once, when it is final
+            apply_profile(visit)
+            return
         try:
             record = await self.process_item_async(visit)
         except DropItem as error:

@@ -2,6 +2,7 @@
 
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.reasons import advice_for
+from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally, figures, run_line
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.queries import History, Node, Status
@@ -32,7 +33,20 @@ def status_lines(status: Status, tally: Tally) -> list[str]:
         f"Waiting: {tally.waiting:,} (max_pages={pages}),"
         f" and {tally.too_deep:,} past max_depth={depth}.",
         *map(_node_line, status.nodes),
+        *(line for site in status.templates.items() for line in _template_lines(*site)),
     ]
+
+
+def _template_lines(origin: str, template: Template) -> list[str]:
+    parts = {
+        "content": ", ".join(template.content),
+        "left out where it repeats": ", ".join(template.drop),
+        "cut from titles": " … ".join(
+            f'"{text}"' for text in (template.title_start, template.title_end) if text
+        ),
+    }
+    lines = [f"  {name}: {value}" for name, value in parts.items() if value]
+    return lines and [f"Template of {origin}, from {template.pages} pages:", *lines]
 
 
 def _node_line(node: Node) -> str:

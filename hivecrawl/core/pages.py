@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
+from hivecrawl.core.site_template import Template
+
 Format = Literal["html", "text", "markdown"]
 ContentKind = Literal["specification", "article", "page"]
 Record = dict[str, Any]  # a Document as JSON data
@@ -41,6 +43,7 @@ class Choice(NamedTuple):
     extractor: Literal["hivecrawl", "trafilatura"] = "hivecrawl"
     content_selector: str | None = None
     drop_selector: str | None = None
+    template: Template | None = None  # what was learnt of its site
 
 
 @dataclass(slots=True)
@@ -58,6 +61,8 @@ class Page:
     metadata: dict[str, Any] = field(default_factory=dict)
     robots_tags: list[tuple[str, str]] = field(default_factory=list)  # meta name and content
     is_article: bool = False
+    is_guessed: bool = False  # no selector or generator named its content, so a template may help
+    cited: list[str] | None = None  # its content's links, where a template has changed the content
     needs_scripts: bool = False  # an empty shell until JavaScript runs
     reason: str = ""  # why `markdown` is empty
     stands_in: str = ""  # the Cause for a page that only takes another's place, as a sign-in form

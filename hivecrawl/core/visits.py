@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from hivecrawl.core.pages import Document, Hop, Page
 from hivecrawl.core.reasons import Reason
+from hivecrawl.core.site_template import Template
 
 HeaderPairs = list[tuple[str, str]]
 
@@ -74,6 +75,7 @@ class Visit:
     returned: bool = False  # a redirect has led back to it
     holds: int = 0  # times that it was put off
     stored: Stored | None = None
+    template: Template | None = None  # its site's, once this run has learnt it
     # From the server
     capture: Capture | None = None
     source: Source = "network"
@@ -87,6 +89,7 @@ class Visit:
     document: Document | None = None
     reason: Reason | None = None  # why there is no document
     is_withheld: bool = False  # a pipeline took text out of it, which its capture still has
+    is_draft: bool = False  # read alone, before its site's template was known
     is_put_off: bool = False  # its failure may pass, so it is to be tried again later
 
     @property

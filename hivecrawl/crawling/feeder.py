@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -12,9 +12,11 @@ from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
 from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.captures import give_up
 from hivecrawl.core.reasons import Cause, Reason, describe
+from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.visits import Visit
+from hivecrawl.crawling.learning import Learning
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.window import Postorder
 from hivecrawl.profiles.provided import load_entry_points, provided_rules
@@ -40,13 +42,15 @@ class Feeder:
         bounds: Bounds,
         is_idle: Callable[[], bool],
         is_writing: Callable[[], bool],
+        make_document: Callable[[Visit], Awaitable[None]],
     ) -> None:
-        """The two functions tell whether Scrapy has no work, and whether it has records."""
+        """The first two functions tell whether Scrapy has no work, and whether it has records."""
         self._session, self._bounds = session, bounds
         self._is_idle, self._is_writing = is_idle, is_writing
         self._thread = ThreadPoolExecutor(1, "hivecrawl-store")
         self._frontier: Frontier | None = None
         self._has_begun = False
+        self._learning = Learning(session, self._earlier_template, make_document)
 
     async def open(self) -> None:
         try:
@@ -119,13 +123,17 @@ class Feeder:
         session, batch = self._session, Batch()
         session.wake.clear()
         results, session.results = session.results, Results()
-        results.visits, results.rests = session.window.take_ready(), self._rests(frontier)
+        await self._learning.take_ready(results)
+        if session.is_stopping:  # the workers are gone, and may have left a page half read
+            return batch
+        results.rests = self._rests(frontier)
         await self._persistently(partial(frontier.exchange, results, batch))
         session.seeding.skip_to(batch.seeds_loaded)
         for seed in batch.added_seeds:
             session.seeding.add(seed)
         for queue in batch.lost_queues:
             session.window.drop(queue)
+            self._learning.drop(queue)
         for queue, seconds in batch.rests.items():
             session.gates.rest(queue, seconds)
         if frontier.store.is_shared:
@@ -140,13 +148,19 @@ class Feeder:
         await self._persistently(partial(frontier.finish, lambda url: decide(url).refusal, error))
         session.summary.is_complete = True
 
+    async def _earlier_template(self, origin: str) -> Template | None:
+        frontier = self._frontier
+        if frontier is None or not frontier.store.is_durable:
+            return None
+        return await self._persistently(partial(frontier.earlier_template, origin))
+
     def _rests(self, frontier: Frontier) -> dict[str, float]:
         return self._session.gates.rests(frontier.queues) if frontier.store.is_durable else {}
 
     async def _wait(self) -> None:
         """Let visits gather, since one transaction for many costs little more than for one."""
         session = self._session
-        if session.window.is_pressing:
+        if session.window.is_pressing or self._learning.dry_queues:
             return
         was_idle = self._is_idle()
         try:

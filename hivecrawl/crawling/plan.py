@@ -52,7 +52,8 @@ class Plan:
     def reader(self) -> str:
         """Names all that a stored reading depends on."""
         options = self.options
-        return repr((VERSION, FORMAT, *options.choice, options.assets != "none", options.render))
+        manner = (options.assets != "none", options.render, options.learn)
+        return repr((VERSION, FORMAT, *options.choice, *manner))
 
 
 def make_plan(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {}) -> Plan:

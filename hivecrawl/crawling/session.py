@@ -55,7 +55,7 @@ class Session:
         if self.is_stopping or not self.window.awaits(visit):
             return  # it may have been cut short, so it stays waiting for the next run
         self.visited += 1
-        if visit.capture and not self.options.project:
+        if visit.capture and not (self.options.project or visit.is_draft):
             visit.capture = visit.capture._replace(body=b"")
         failure = visit.failure or visit.reason
         if failure and failure.leaves_doubt and self.hold_seconds:

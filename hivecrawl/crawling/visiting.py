@@ -34,7 +34,20 @@ class Visitor:
             captures.fail(visit, reason, capture._replace(kept_as="failure"))
             await self._interpret(visit)
 
+    async def read_by_template(self, visit: Visit) -> None:
+        """If this fails, the draft is still the page."""
+        if visit.template and visit.template.pages and visit.capture:
+            page = await self._read(self.job(visit, visit.capture))
+            visit.page = page if isinstance(page, Page) else visit.page
+
+    async def _read_page(self, visit: Visit, capture: Capture) -> Page | Reason:
+        is_early = self._options.learn and visit.template is None
+        page = await self._read(self.job(visit, capture))
+        visit.is_draft = is_early and isinstance(page, Page) and page.is_guessed
+        return page
+
     async def _interpret(self, visit: Visit) -> None:
+        visit.is_draft = False
         if (capture := visit.capture) is None:
             return
         if captures.is_redirect(capture):
@@ -44,7 +57,7 @@ class Visitor:
         elif not capture.whole:
             visit.reason = _not_text(capture)
         else:
-            self._use(visit, visit.page or await self._read(self._job(visit, capture)))
+            self._use(visit, visit.page or await self._read_page(visit, capture))
             if self.render and self._wants_rendering(visit):
                 await self._use_rendering(visit, capture, await self.render(visit, capture))
 
@@ -52,18 +65,19 @@ class Visitor:
         """A bot check or a lost login also answers 403, which then forbids nothing for good."""
         reason = captures.status_reason(capture.status)
         if reason.cause == Cause.FORBIDDEN and capture.body:
-            page = await self._read(self._job(visit, capture))
+            page = await self._read(self.job(visit, capture))
             if isinstance(page, Page) and page.stands_in:
                 return Reason(Cause(page.stands_in), page.reason)
         return reason
 
-    def _job(self, visit: Visit, capture: Capture) -> Job:
+    def job(self, visit: Visit, capture: Capture) -> Job:
         content_type, options, body = capture.header("content-type"), self._options, capture.body
         is_opaque = not reader_for(visit.url, content_type, body) and is_binary(body)
         if is_opaque and not captures.expects_list(visit.hops):
             body = body[:SNIFFED_BYTES]  # a film need not travel to a worker
         assets, fragments = options.assets != "none", self.keeps_fragments
-        return Job(body, visit.url, content_type, options.choice, visit.hops, assets, fragments)
+        choice = options.choice._replace(template=visit.template)
+        return Job(body, visit.url, content_type, choice, visit.hops, assets, fragments)
 
     def _use(self, visit: Visit, page: Page | Reason) -> None:
         if isinstance(page, Page) and page.stands_in:
@@ -96,7 +110,7 @@ class Visitor:
             self._use(visit, result)
         else:
             visit.capture, visit.other_capture = captures.rendered(served, result), served
-            self._use(visit, await self._read(self._job(visit, visit.capture)))
+            self._use(visit, await self._read_page(visit, visit.capture))
             if (page := visit.page) and page.needs_scripts:
                 page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
 

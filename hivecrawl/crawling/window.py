@@ -48,6 +48,9 @@ class Window:
         for visit in self._queues.pop(queue, []):
             self._forget(visit)
 
+    def of_queue(self, queue: str) -> list[Visit]:
+        return self._queues.get(queue, [])
+
     def awaits(self, visit: Visit) -> bool:
         return visit in self and visit.url not in self._ended
 

@@ -9,8 +9,9 @@ from hivecrawl.core.pages import Choice, Hop, Link, Page
 from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.captures import expects_list
 from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import without_fragment
-from hivecrawl.extraction.readers import format_of, read_page
+from hivecrawl.extraction.readers import format_of, read_page, reading_seconds
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
 
@@ -22,6 +23,41 @@ class Job(NamedTuple):
     hops: str
     assets: bool
     keeps_fragments: bool = False  # if the crawl drops them, they need not cross the pipe
+
+    @property
+    def size(self) -> int:
+        return len(self.body)
+
+    @property
+    def seconds(self) -> float:
+        return reading_seconds(*self[:3])
+
+
+class Lesson(NamedTuple):
+    """A site's first pages, to learn its template from."""
+
+    pages: list[Job]
+    earlier: Template | None
+
+    @property
+    def url(self) -> str:
+        return self.pages[0].url
+
+    @property
+    def size(self) -> int:
+        return sum(page.size for page in self.pages)
+
+    @property
+    def seconds(self) -> float:
+        return sum(page.seconds for page in self.pages)
+
+
+def learn(lesson: Lesson) -> Template:
+    from hivecrawl.extraction.html.read import sample_of
+    from hivecrawl.extraction.html.template.learning import template_from
+
+    samples = [sample_of(*page[:4]) for page in lesson.pages]
+    return template_from([sample for sample in samples if sample], lesson.earlier)
 
 
 def run(job: Job) -> Page | Reason:

@@ -80,7 +80,7 @@ class WebSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         session, bounds = self.session, arguments.bounds_from(self.settings, self.session.options)
-        self._feeder = Feeder(session, bounds, self._is_idle, self._is_writing)
+        self._feeder = Feeder(session, bounds, self._is_idle, self._is_writing, self._finish_draft)
         self._watcher = asyncio.create_task(self._watch_for_stop())
         most_visits = self.settings.getint("HIVECRAWL_MOST_VISITS")
         try:
@@ -116,6 +116,15 @@ class WebSpider(Spider):
         if self._feeder:
             await self._feeder.close()
             await self.pipelines.close_spider_async()
+
+    async def _finish_draft(self, visit: Visit) -> None:
+        visit.document = None
+        try:
+            await self.pipelines.process(visit)
+        except Exception as error:  # of a user's pipeline
+            self.logger.exception("a pipeline failed on %s", visit.url)
+            self.session.fail(f"internal error: {error!r}")
+            captures.give_up(visit, Reason(Cause.INTERNAL, repr(error)))
 
     def _request(self, visit: Visit) -> Request:
         request = request_for(visit, self.session)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
-from sqlalchemy import Boolean, Column, Connection, Integer, LargeBinary, Text, text
+from sqlalchemy import JSON, Boolean, Column, Connection, Integer, LargeBinary, Text, text
 from sqlalchemy.types import TypeEngine
 
 
@@ -62,6 +62,12 @@ def _to_format_2(op: Operations) -> None:
         "sightings", _required("hash", Text), _required("url", Text), _required("is_seed", Boolean)
     )
     op.create_index("ix_sightings_hash", "sightings", ["hash"])
+    op.create_table(
+        "templates",
+        Column("origin", Text, primary_key=True),
+        Column("run", Integer, primary_key=True),
+        _required("template", JSON),
+    )
     op.create_table(
         "reserves",
         Column("url", Text, primary_key=True),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, exists, select, true, update
 
-from hivecrawl.store.schema import changes, crawl, documents, readings, responses
+from hivecrawl.store.schema import changes, crawl, documents, readings, responses, templates
 
 _PUBLISHED = select(crawl.c.published).scalar_subquery()
 
@@ -31,7 +31,7 @@ def is_published(table: Table) -> ColumnElement[bool]:
 
 
 def publish(connection: Connection, run: int) -> None:
-    for table in (documents, responses, readings):
+    for table in (documents, responses, readings, templates):
         newer = table.alias()
         same_key = (newer.c[key.name] == key for key in table.primary_key if key.name != "run")
         is_replaced = exists().where(newer.c.run == run, *same_key)
@@ -40,5 +40,5 @@ def publish(connection: Connection, run: int) -> None:
 
 
 def discard_unpublished(connection: Connection) -> None:
-    for table in (documents, changes, responses, readings):
+    for table in (documents, changes, responses, readings, templates):
         connection.execute(delete(table).where(~is_published(table)))

@@ -7,8 +7,10 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.health import Setback
 from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.urls.parts import split
+from hivecrawl.store import templates
 from hivecrawl.store.database import crawl_row, now_in
 from hivecrawl.store.frontier.ending import find_entry
 from hivecrawl.store.frontier.entries import Entry
@@ -17,6 +19,7 @@ from hivecrawl.store.publishing import is_published
 from hivecrawl.store.schema import State, changes, documents, nodes, queues, urls
 
 _EXAMPLES = 5
+_TEMPLATES = 20
 _STILL_SAVED = (Cause.NOINDEX, Cause.EMPTY, Cause.NEEDS_SCRIPTS)
 
 
@@ -35,6 +38,7 @@ class Status(NamedTuple):
     finished_at: float | None
     limits: dict[str, int | None]
     nodes: list[Node]
+    templates: dict[str, Template]  # of the first few origins
 
 
 class History(NamedTuple):
@@ -54,7 +58,9 @@ def status(connection: Connection) -> Status:
     else:
         state = "running" if any(node.state == "working" for node in members) else "interrupted"
     limits = crawl.terms.get("limit", {})
-    return Status(crawl.run, state, crawl.started_at or now, crawl.finished_at, limits, members)
+    times = (crawl.started_at or now, crawl.finished_at)
+    learnt = templates.current(connection, _TEMPLATES)
+    return Status(crawl.run, state, *times, limits, members, learnt)
 
 
 def _state(node: Row[*tuple[Any, ...]], now: float) -> str:

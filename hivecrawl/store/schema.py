@@ -145,6 +145,15 @@ dead_ends = Table(
     Column("accepted", Boolean, nullable=False),  # by max_loss=1, though it was a document
 )
 
+# What each site's pages share. See core/site_template.py.
+templates = Table(
+    "templates",
+    tables,
+    Column("origin", Text, primary_key=True),
+    Column("run", Integer, primary_key=True),
+    Column("template", JSON, nullable=False),
+)
+
 documents = Table(
     "documents",
     tables,

@@ -7,13 +7,14 @@ import pickle
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
+from typing import cast
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import TRACEBACKS
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.extraction.jobs import Job
-from hivecrawl.extraction.readers import reading_seconds
+from hivecrawl.core.site_template import Template
+from hivecrawl.extraction.jobs import Job, Lesson
 from hivecrawl.workers.pipes import LENGTH, Bug, child_command, child_environment
 
 _MOST_WORKERS = 8  # one event loop cannot feed more
@@ -49,9 +50,15 @@ class Pool:
         self._idle.put_nowait(await self._start_worker())
 
     async def read(self, job: Job) -> Page | Reason:
-        seconds = reading_seconds(*job[:3])
+        return cast(Page | Reason, await self._run(job))
+
+    async def learn(self, lesson: Lesson) -> Template | Reason:
+        return cast(Template | Reason, await self._run(lesson))
+
+    async def _run(self, job: Job | Lesson) -> object:
+        seconds = job.seconds
         for _ in range(2):  # a worker may have died for no fault of this page
-            if (worker := await self._free_worker(len(job.body))) is None:
+            if (worker := await self._free_worker(job.size)) is None:
                 break
             try:
                 async with self._deadline(seconds):
@@ -62,7 +69,7 @@ class Pool:
             except (EOFError, OSError):
                 await self._discard(worker)
             else:
-                if len(job.body) > _BLOATING_BYTES:
+                if job.size > _BLOATING_BYTES:
                     await self._discard(worker)
                 else:
                     self._idle.put_nowait(worker)
@@ -115,12 +122,12 @@ class Pool:
             await worker.wait()
 
 
-async def _ask(worker: Process, job: Job) -> Page | Reason:
+async def _ask(worker: Process, job: Job | Lesson) -> object:
     assert worker.stdin and worker.stdout
     worker.stdin.write(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
     await worker.stdin.drain()
     (size,) = LENGTH.unpack(await worker.stdout.readexactly(LENGTH.size))
-    result: Page | Reason | Bug = pickle.loads(await worker.stdout.readexactly(size))
+    result = pickle.loads(await worker.stdout.readexactly(size))
     if isinstance(result, Bug):
         logging.getLogger(TRACEBACKS).debug("while reading %s\n%s", job.url, result.traceback)
         return Reason(Cause.INTERNAL, f"a bug in hivecrawl, not in the page: {result.error}")

@@ -12,14 +12,13 @@ from math import ceil
 from traceback import format_exc
 
 from hivecrawl.core.limits import WORKER_BYTES
-from hivecrawl.extraction.jobs import Job, run
-from hivecrawl.extraction.readers import reading_seconds
+from hivecrawl.extraction.jobs import Job, Lesson, learn, run
 from hivecrawl.workers.pipes import Bug, frame
 
 
-def _result(job: Job) -> object:
+def _result(job: Job | Lesson) -> object:
     try:
-        return run(job)
+        return learn(job) if isinstance(job, Lesson) else run(job)
     except Exception as error:  # whatever one page does, it costs only that page
         return Bug(repr(error), format_exc())
 
@@ -36,7 +35,7 @@ def main() -> None:
         try:
             job = pickle.load(sys.stdin.buffer)
             # The alarm ends a worker that is stuck in C code, even if the crawl is gone by then.
-            signal.alarm(ceil(reading_seconds(*job[:3])) + 1)
+            signal.alarm(ceil(job.seconds) + 1)
             result = _result(job)
             signal.alarm(0)
             results.write(frame(result))

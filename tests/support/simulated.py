@@ -69,10 +69,18 @@ class Simulation:
         async def read(job):
             return jobs.run(job)
 
+        async def learn(lesson):
+            return jobs.learn(lesson)
+
+        async def make_document(visit):
+            apply_profile(visit)
+
         session.pool.warm_up, session.hold_seconds = lambda: asyncio.sleep(0), [0, 0]
-        feeder = Feeder(session, Bounds(8, 64, 16, 0.01 if kill_after else 600), lambda: True, bool)
+        session.pool.learn, session.visitor = learn, Visitor(session.options, read)
+        bounds = Bounds(8, 64, 16, 0.01 if kill_after else 600)
+        feeder = Feeder(session, bounds, lambda: True, bool, make_document)
         crawler = SimpleNamespace(spider=SimpleNamespace(session=session))
-        visitor, judges = Visitor(session.options, read), [kind(crawler) for kind in JUDGES]
+        visitor, judges = session.visitor, [kind(crawler) for kind in JUDGES]
         visitor.keeps_fragments = False
         records, asked = [], []
         await feeder.open()

@@ -248,6 +248,9 @@ class Options(BaseModel):
     render: Annotated[
         Render, Lower, About("Content", "Run pages in a browser; auto runs only empty shells.")
     ] = "never"
+    learn: Annotated[bool, About("Content", "Learn each site's template from its first pages.")] = (
+        True
+    )
     content_selector: Annotated[Selector, About("Content", "CSS for the content.")] = None
     drop_selector: Annotated[Selector, About("Content", "CSS for parts to leave out.")] = None
 

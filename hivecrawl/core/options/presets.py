@@ -10,6 +10,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 MIRROR_DEFAULTS: dict[str, Any] = {
     "links": "all",
     "assets": "site",
+    "learn": False,
     "max_depth": 100,
     "max_pages": 10_000,
     "max_pagination": None,

@@ -34,6 +34,7 @@ class Claims:
     def __init__(self, node: str, bounds: Bounds, max_pages: int | None) -> None:
         self._node, self._bounds, self._max_pages = node, bounds, max_pages
         self._out: dict[str, dict[str, int]] = {}  # by queue held: each URL's level
+        self._held: dict[str, set[str]] = {}  # visited, but waiting for their site's template
         self._taken_at: dict[str, int] = {}  # by queue: its level when it was leased
         self._claimed_at: dict[str, float] = {}
         self._dry: set[str] = set()  # queues with nothing more to give at their level
@@ -45,6 +46,7 @@ class Claims:
         """To change during a transaction, and keep only if it commits."""
         twin = copy(self)
         twin._out = {name: dict(out) for name, out in self._out.items()}
+        twin._held = {name: set(held) for name, held in self._held.items()}
         twin._taken_at, twin._rests = dict(self._taken_at), dict(self._rests)
         twin._dry, twin._claimed_at = set(self._dry), dict(self._claimed_at)
         return twin
@@ -68,11 +70,14 @@ class Claims:
     @property
     def _surplus(self) -> set[str]:
         """Queues to drain and give up, so that a node that has joined gets its share."""
-        return set(self.queues[self._share :]) if self._census.nodes > 1 else set()
+        if self._census.nodes <= 1:
+            return set()
+        return {name for name in self.queues[self._share :] if not self._held.get(name)}
 
     def idle_after(self, handed: list[Visit]) -> set[str]:
         returning = {visit.url for visit in handed}
-        return {name for name, out in self._out.items() if returning.issuperset(out)}
+        idle = (name for name, out in self._out.items() if returning.issuperset(out))
+        return {name for name in idle if returning.issuperset(self._held.get(name, ()))}
 
     def release(
         self, connection: Connection, idle: set[str], rests: Mapping[str, float]
@@ -84,8 +89,14 @@ class Claims:
         leases.note_rests(connection, {name: rests[name] for name in released & rests.keys()})
         return released
 
-    def handed_in(self, handed: list[Visit], woken: set[str], released: set[str]) -> None:
+    def handed_in(
+        self, handed: list[Visit], held: set[Visit], woken: set[str], released: set[str]
+    ) -> None:
         for visit in handed:
+            self._held.get(visit.queue, set()).discard(visit.url)
+        for visit in held:
+            self._held.setdefault(visit.queue, set()).add(visit.url)
+        for visit in (*handed, *held):
             self._out.get(visit.queue, {}).pop(visit.url, None)
             if not self._out.get(visit.queue):
                 self._dry.discard(visit.queue)
@@ -121,17 +132,22 @@ class Claims:
     def claim(self, connection: Connection, taken: int, now: float) -> list[Visit]:
         room = self._bounds.window - self.in_flight
         each = min(self._bounds.queue_window, self._bounds.window // max(1, len(self._out)))
+        free = float("inf")  # places under max_pages
         if self._max_pages is not None:  # so that nothing is fetched only to be turned away
             left = self._max_pages - taken
             lively = (q for q, at in self._claimed_at.items() if now - at < _SECONDS_RESERVED)
-            room = min(room, left - sum(len(self._out[name]) for name in lively))
+            reserved = sum(len(self._out[name]) for name in lively)
+            free = left - reserved - sum(map(len, self._held.values()))
+            room = min(room, int(free))
             each = min(each, left // max(1, self._census.pending_queues))
         visits: list[Visit] = []
         closed = self._dry | self._surplus
         for name, out in self._out.items():
             wanted = min(max(each, 1) - len(out), room - len(visits))
+            if self._held.get(name) and not out and free > len(visits):
+                wanted = max(wanted, 1)  # other hosts must not cut its sample short
             if wanted > 0 and name not in closed:
-                found = _next_at_level(connection, name, out, wanted)
+                found = _next_at_level(connection, name, out, self._held.get(name, set()), wanted)
                 out.update((visit.url, visit.level) for visit in found)
                 visits += found
                 self._claimed_at |= {name: now} if found else {}
@@ -141,15 +157,16 @@ class Claims:
 
     def _forget(self, names: Iterable[str]) -> None:
         for name in names:
-            for held in (self._out, self._taken_at, self._claimed_at, self._rests):
-                held.pop(name, None)
+            for by_queue in (self._out, self._held, self._taken_at, self._claimed_at, self._rests):
+                by_queue.pop(name, None)
             self._dry.discard(name)
 
 
 def _next_at_level(
-    connection: Connection, queue: str, out: dict[str, int], wanted: int
+    connection: Connection, queue: str, out: dict[str, int], held: set[str], wanted: int
 ) -> list[Visit]:
     """No level starts before the one above it is settled, so every depth is the true one."""
-    rows = connection.execute(_WAITING, {"queue": queue, "most": len(out) + wanted}).all()
+    found = connection.execute(_WAITING, {"queue": queue, "most": len(out) + len(held) + wanted})
+    rows = [row for row in found.all() if row.url not in held]
     level = min(out.values(), default=rows[0].level if rows else 0)
     return [Visit(*row) for row in rows if row.url not in out and row.level <= level][:wanted]

@@ -19,15 +19,17 @@ from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.captures import is_for_us
 from hivecrawl.core.policy.repeats import Sighting, is_short
 from hivecrawl.core.reasons import Cause
+from hivecrawl.core.site_template import Template
+from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Visit
-from hivecrawl.store import documents, responses, schema
+from hivecrawl.store import documents, responses, schema, templates
 from hivecrawl.store.database import Database, crawl_row, now_in
 from hivecrawl.store.frontier import copies, finishing, leases, runs
 from hivecrawl.store.frontier.claims import Bounds, Claims
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import Ledger
 from hivecrawl.store.frontier.removal import ScopeRefusal
-from hivecrawl.store.frontier.settling import Admitted, Settlement, settle
+from hivecrawl.store.frontier.settling import Admitted, Settlement, admit_links, settle
 from hivecrawl.store.publishing import Run
 
 SEEDS_AT_A_TIME = 10_000
@@ -60,6 +62,8 @@ class Results:
     """What a node hands in."""
 
     visits: list[Visit] = field(default_factory=list)
+    arrivals: list[Visit] = field(default_factory=list)  # in order, with those that are held
+    templates: dict[str, Template] = field(default_factory=dict)  # by origin
     sightings: list[Sighting] = field(default_factory=list)  # also of visits that come later
     robots_captures: list[tuple[str, Capture]] = field(default_factory=list)
     seed_batch: SeedBatch | None = None
@@ -69,7 +73,7 @@ class Results:
 
     def is_empty(self) -> bool:
         seeds = self.seed_batch or self.added_seeds
-        return not (self.visits or self.sightings or self.robots_captures or seeds)
+        return not (self.visits or self.arrivals or self.sightings or self.robots_captures or seeds)
 
 
 @dataclass
@@ -137,10 +141,12 @@ class Frontier:
             if crawl.run != self._run.number:
                 results = Results()
             visits = [visit for visit in results.visits if visit.queue in mine]
+            held = {visit for visit in results.arrivals if visit.queue in mine} - {*visits}
             ledger = Ledger(connection, self._options, crawl.next_rank)
             done = Settlement(crawl.taken)
             copies.note(connection, results.sightings)
-            settle(connection, ledger, self._run, done, visits, self._options, self._known)
+            settle(connection, ledger, self._run, done, visits, self._options)
+            admit_links(ledger, done, held, results.arrivals or visits, self._known)
             counters = self._add_seeds(connection, ledger, crawl, results, done)
             woken = ledger.write()
             self._keep(connection, results, done)
@@ -148,7 +154,7 @@ class Frontier:
             counters["settled"] = crawl.settled + len(done.visits)
             connection.execute(_UPDATE_CRAWL, counters)
             released = self._claims.release(connection, idle & mine, results.rests)
-        self._claims.handed_in(handed, woken, released)
+        self._claims.handed_in(handed, held, woken, released)
         self._settled += len(done.visits)
         if len(self._known) + len(done.admitted) > _LINKS_REMEMBERED:
             self._known.clear()
@@ -209,6 +215,10 @@ class Frontier:
             if crawl_row(connection, lock=True).run == self._run.number:
                 finishing.finish(connection, judge)
 
+    def earlier_template(self, origin: str) -> Template | None:
+        with self.store.transaction() as connection:
+            return templates.earlier(connection, origin)
+
     def leave(self, rests: dict[str, float]) -> None:
         with self.store.transaction() as connection:
             mine = leases.held(connection, self.node)
@@ -244,6 +254,7 @@ class Frontier:
     def _keep(self, connection: Connection, results: Results, done: Settlement) -> None:
         run, reader, now = self._run, self._asker.reader, time.time()
         documents.save(connection, run, done.placed, self.store.is_durable)
+        templates.save(connection, run, results.templates)
         if self.store.is_durable:
             responses.save_captures(connection, run, results.robots_captures)
             responses.save_visits(connection, run, done.visits, reader, self._credentials, now)
@@ -252,6 +263,10 @@ class Frontier:
                 documents.withdraw(connection, run, url, Cause.REPEATED)
 
     def _with_stored(self, connection: Connection, visits: list[Visit]) -> list[Visit]:
+        if visits and self._options.learn:
+            learnt = templates.of_run(connection, self._run, {split(v.url).origin for v in visits})
+            for visit in visits if learnt else ():
+                visit.template = learnt.get(split(visit.url).origin)
         if not (visits and self.store.is_durable):
             return visits
         reader = self._asker.reader if self.reuses_readings else None

@@ -41,16 +41,13 @@ def settle(
     done: Settlement,
     visits: list[Visit],
     options: Options,
-    known: Admitted,
 ) -> None:
-    """`known` holds links admitted before, such as a site's menu, which need no second look."""
     ledger.load(visit.url for visit in visits)
     hashes = [visit.document.content_hash for visit in visits if visit.document]
     holders, earlier = documents.holders(connection, run, hashes)
     short = {seen.hash for seen in map(sighting_in, visits) if seen} - earlier.keys()
     stand_ins = copies.stand_ins(connection, short)
     _take_back(ledger, stand_ins, holders, done, options)
-    outlinks: list[tuple[Outlink, Entry]] = []
     for visit in visits:
         entry = ledger.get(visit.url)
         if entry is None or entry.state != State.WAITING:
@@ -78,9 +75,24 @@ def settle(
         done.visits.append(visit)
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
-        outlinks += [
-            (outlink, entry) for outlink in visit.outlinks if _is_news(outlink, entry, known, done)
-        ]
+
+
+def admit_links(
+    ledger: Ledger, done: Settlement, held: set[Visit], in_order: list[Visit], known: Admitted
+) -> None:
+    """Of the visits that have settled, and of those that are `held` for their site's template.
+
+    `known` holds links admitted before, such as a site's menu, which need no second look.
+    """
+    sources = held.union(done.visits)
+    ledger.load(visit.url for visit in held)
+    outlinks = [
+        (outlink, entry)
+        for visit in in_order
+        if visit in sources and (entry := ledger.get(visit.url))
+        for outlink in visit.outlinks
+        if _is_news(outlink, entry, known, done)
+    ]
     ledger.load(outlink.url for outlink, _ in outlinks)
     for outlink, entry in outlinks:
         ledger.admit(outlink, entry)

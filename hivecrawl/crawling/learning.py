@@ -1,0 +1,101 @@
+"""Hold back a site's first documents until its template is learnt from them.
+
+Their links go ahead to the frontier, where the pages themselves stay waiting. Visits arrive here in
+their queue's order, so the sample is the same in every run, also after a kill.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+
+from hivecrawl.core.policy.repeats import sighting_in
+from hivecrawl.core.site_template import LEAST_PAGES, SAMPLE_BYTES, SAMPLE_PAGES, Template
+from hivecrawl.core.urls.parts import split
+from hivecrawl.core.visits import Visit
+from hivecrawl.crawling.session import Session
+from hivecrawl.extraction.jobs import Lesson
+from hivecrawl.store.frontier.node import Results
+
+
+class Learning:
+    def __init__(
+        self,
+        session: Session,
+        earlier: Callable[[str], Awaitable[Template | None]],
+        make_document: Callable[[Visit], Awaitable[None]],
+    ) -> None:
+        """`earlier` gives the template that an origin had in the last good run."""
+        self._session, self._earlier, self._make_document = session, earlier, make_document
+        self._held: dict[str, list[Visit]] = {}  # by queue
+
+    @property
+    def dry_queues(self) -> list[str]:
+        """Those that have no further page to wait for."""
+        return [queue for queue in self._held if not self._session.window.of_queue(queue)]
+
+    def drop(self, queue: str) -> None:
+        self._held.pop(queue, None)
+
+    async def take_ready(self, results: Results) -> None:
+        """Sort the window's ready visits into those to settle and those to hold."""
+        arrived: dict[str, list[Visit]] = {queue: [] for queue in self.dry_queues}
+        results.arrivals = self._session.window.take_ready()
+        for visit in results.arrivals:
+            arrived.setdefault(visit.queue, []).append(visit)
+        for queue, visits in arrived.items():
+            if not visits:
+                await self._release(queue, [], results)
+            for place, visit in enumerate(visits):
+                if self._must_wait(visit):
+                    self._held.setdefault(queue, []).append(visit)
+                    if _is_enough(self._held[queue]):
+                        await self._release(queue, visits[place + 1 :], results)
+                else:
+                    results.visits.append(visit)
+        await asyncio.gather(*(self._complete(v, results) for v in results.visits if v.is_draft))
+
+    def _must_wait(self, visit: Visit) -> bool:
+        """What counts towards max_pages keeps its place behind the pages that are held."""
+        if visit.is_put_off or not (visit.document or (visit.page and visit.page.kind == "asset")):
+            return False
+        return visit.queue in self._held or (visit.is_draft and visit.template is None)
+
+    async def _release(self, queue: str, following: list[Visit], results: Results) -> None:
+        held = self._held.pop(queue)
+        samples = defaultdict(list)
+        for visit in held:
+            if visit.is_draft and visit.template is None:
+                samples[split(visit.url).origin].append(visit)
+        for origin, visits in samples.items():
+            if template := await self._template_from(visits, await self._earlier(origin)):
+                results.templates[origin] = template
+                for visit in (*held, *following, *self._session.window.of_queue(queue)):
+                    if split(visit.url).origin == origin:
+                        visit.template = template
+        results.visits += held
+
+    async def _template_from(self, visits: list[Visit], old: Template | None) -> Template | None:
+        if len(visits) < LEAST_PAGES:
+            return old
+        session = self._session
+        lesson = Lesson([session.visitor.job(v, v.capture) for v in visits if v.capture], old)
+        learnt = await session.pool.learn(lesson)
+        return learnt if isinstance(learnt, Template) else old or Template()
+
+    async def _complete(self, visit: Visit, results: Results) -> None:
+        """A draft's links have had their verdicts, and a template changes none."""
+        outlinks, visit.outlinks, visit.is_draft = visit.outlinks, [], False
+        draft = visit.document
+        if draft is not None:
+            await self._session.visitor.read_by_template(visit)
+            await self._make_document(visit)
+            if (sighting := sighting_in(visit)) and sighting.hash != draft.content_hash:
+                results.sightings.append(sighting)
+        visit.outlinks = outlinks
+
+
+def _is_enough(held: list[Visit]) -> bool:
+    size = sum(len(visit.capture.body) for visit in held if visit.capture)
+    size += sum(len(visit.document.markdown) for visit in held if visit.document)
+    documents = sum(visit.document is not None for visit in held)
+    return documents >= SAMPLE_PAGES or len(held) >= 10 * SAMPLE_PAGES or size >= SAMPLE_BYTES

@@ -1,0 +1,1 @@
+"""Learn what a site's pages share, and amend the choice for one page by it."""
