@@ -10,6 +10,7 @@ from hivecrawl.extraction.html.declared import Declared, read_declared
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.metadata.fields import page_metadata, site_name
 from hivecrawl.extraction.html.metadata.titles import has_parts, page_title
+from hivecrawl.extraction.html.normalise.players import players_as_links
 from hivecrawl.extraction.html.normalise.steps import normalise
 from hivecrawl.extraction.html.parse import check_size, parse
 from hivecrawl.extraction.html.select.selection import select
@@ -25,9 +26,11 @@ def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -
     page, text = Page(url, "html", content_type), html_to_unicode(content_type, body, url=url)[1]
     tree = parse(text, content_type)
     declared = read_declared(tree)
-    normalise(tree)
+    normalise(tree, declared)
     absolute = resolver(url, declared.base)
-    content = to_markdown(*select(tree, text, declared, choice), absolute)
+    roots, skipped = select(tree, text, declared, choice)
+    with players_as_links(tree, skipped):
+        content = to_markdown(roots, skipped, absolute)
     page.title = _title(tree, url, declared)
     page.links = find_links(tree, url, declared, absolute, content.link_ids, content.markdown)
     page.metadata = page_metadata(tree, url, declared, absolute) | {"anchors": content.anchors}

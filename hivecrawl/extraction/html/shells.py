@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import without_controls
 
@@ -42,6 +42,12 @@ def needs_scripts(tree: LexborHTMLParser, markdown: str) -> bool:
         return True
     said = prose or lines
     return all(_is_notice(line, bool(mount)) for line in said)
+
+
+def waiting_notices(tree: LexborHTMLParser) -> list[LexborNode]:
+    """The places where a script will put the content, if they only ask to wait for it."""
+    mounts = tree.css(_MOUNT_POINTS)[:3]
+    return [node for node in mounts if _is_notice(node.text().strip(), has_mount=True)]
 
 
 def _is_notice(line: str, has_mount: bool) -> bool:

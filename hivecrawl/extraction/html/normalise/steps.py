@@ -2,15 +2,45 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
+from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.normalise.addresses import unmask_addresses
+from hivecrawl.extraction.html.normalise.boxes import separate_boxes
+from hivecrawl.extraction.html.normalise.buttons import open_buttons
+from hivecrawl.extraction.html.normalise.copies import drop_copies
+from hivecrawl.extraction.html.normalise.declared_article import show_declared_article
+from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.normalise.icons import plain_icons
+from hivecrawl.extraction.html.normalise.katex import read_katex
 from hivecrawl.extraction.html.normalise.listings import plain_listings
 from hivecrawl.extraction.html.normalise.manuals import plain_manuals
+from hivecrawl.extraction.html.normalise.notes import place_notes
+from hivecrawl.extraction.html.normalise.pictures import fill_pictures
+from hivecrawl.extraction.html.normalise.players import mark_players
+from hivecrawl.extraction.html.normalise.quotes import lift_quoted_posts
+from hivecrawl.extraction.html.normalise.roles import plain_roles
+from hivecrawl.extraction.html.normalise.shadows import attach_shadow_roots
+from hivecrawl.extraction.html.normalise.streams import place_streamed_blocks
+from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
+# Content is put in its place first, so that the other steps find it.
+_PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, unmask_addresses, plain_roles)
+_STEPS_BY_CLASS = (read_katex, drop_copies, place_notes, plain_icons, mark_tasks, separate_boxes)
 _STEPS = (
+    fill_pictures,
+    open_buttons,
+    lift_quoted_posts,
+    mark_players,
     plain_listings,
     plain_manuals,
 )
 
 
-def normalise(tree: LexborHTMLParser) -> None:
+def normalise(tree: LexborHTMLParser, declared: Declared) -> None:
+    for step in _PLACING_STEPS:
+        step(tree)
+    show_declared_article(tree, declared)
+    classes = Classes(tree)
+    for step_by_class in _STEPS_BY_CLASS:
+        step_by_class(tree, classes)
     for step in _STEPS:
         step(tree)

@@ -4,11 +4,17 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.extraction.html.normalise.finding import (
+    FOR_SCREEN_READERS,
+    HIDING_STYLE,
+    ancestors_of,
+)
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
-_CLASSES = names(
-    # For screen readers
-    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only skip-link"
+__all__ = ["ancestors_of", "find_noise"]
+
+_CLASSES = FOR_SCREEN_READERS | names(
+    "skip-link"
     # Controls beside headings and code
     " headerlink hash-link mw-editsection copybtn copy-button copybutton viewcode-link"
     # A second rendering of a formula
@@ -25,7 +31,6 @@ _HOVER_TEXT = re.compile(
 )
 _SUSPECTS = "button, noscript, span[class*=tooltip], span[class*=over]"
 _MAYBE_HIDDEN = "[hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _PANEL = re.compile(
     r"(?<![a-z])tab(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
     r"|description|\bS:\d",
@@ -89,7 +94,7 @@ def _is_hidden(node: LexborNode) -> bool:
     if attributes.get("aria-hidden") == "true" and node.tag in BLOCKS:
         return True
     style = attributes.get("style")
-    return bool(style and _HIDING_STYLE.search(style))
+    return bool(style and HIDING_STYLE.search(style))
 
 
 def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
@@ -109,15 +114,4 @@ def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
             or len(node.text()) > _LONGEST_HIDDEN
         ):
             found.append(node.mem_id)
-    return found
-
-
-def ancestors_of(nodes: list[LexborNode]) -> set[int]:
-    """The ids of the nodes and of all that is around them."""
-    found: set[int] = set()
-    for start in nodes:
-        node: LexborNode | None = start
-        while node is not None and node.mem_id not in found:
-            found.add(node.mem_id)
-            node = node.parent
     return found

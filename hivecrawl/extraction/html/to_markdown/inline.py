@@ -24,6 +24,7 @@ _MARK = "\0"  # stands for a mark in the text; the parser never yields it
 _CODE_START, _CODE_END = "\1", "\2"  # `squeeze` has removed any that the page held
 _CODE_SPAN = re.compile("\1([^\2]*)\2")
 _DEFINITION = re.compile(r"\[(?:[^\[\]\\]|\\.)*+\]:")
+_TASK_BOX = re.compile(r"^\\\[([ x])\\\] ")  # with the space, it cannot start a link
 _HARD_BREAK = "  \n"
 _DELIMITERS = ("*", "**", "~~")
 _MOVABLE_PUNCTUATION = ":.,;?：。，、；！？"
@@ -68,7 +69,7 @@ class Paragraph:
             line = _Line(self._inherited)
             text = line.write(text.split(_MARK), self._marks)
             self._marks, self._inherited = [], self.styles.copy()
-        return text
+        return _TASK_BOX.sub(r"[\1] ", text) if text.startswith("\\[") else text
 
 
 def as_block(markdown: str) -> str:

@@ -1,0 +1,141 @@
+"""Ways to look around a tree that stay cheap on large and on hostile pages."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.extraction.html.tags import CODE_BLOCKS, NEVER_TEXT, TEXT, names
+
+FOR_SCREEN_READERS = names(
+    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only"
+)
+HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+
+_NEAR = 8  # siblings
+_GLANCE = 60  # nodes
+
+
+class Classes:
+    """A page's class names, read once, so that asking for absent ones costs no walk."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._nodes = tree.css("[class]")
+        self._places: dict[str, list[int]] = {}
+        for place, node in enumerate(self._nodes):
+            self._places.setdefault(node.attrs.get("class") or "", []).append(place)
+        self._split = [(value.split(), places) for value, places in self._places.items()]
+        self.names = {name for found, _ in self._split for name in found}
+        self._lines = "\n".join(self.names).lower()
+
+    def having(self, wanted: Iterable[str]) -> list[LexborNode]:
+        """The elements with any of these names, in document order."""
+        if not (present := self.names.intersection(wanted)):
+            return []
+        found = [places for own, places in self._split if not present.isdisjoint(own)]
+        return [self._nodes[at] for at in sorted(at for places in found for at in places)]
+
+    def containing(self, *parts: str) -> list[str]:
+        """The names that hold any of these lower-case strings."""
+        if not (present := [part for part in parts if part in self._lines]):
+            return []
+        pattern = re.compile("|".join(present), re.IGNORECASE)
+        return list(filter(pattern.search, self.names))
+
+
+class Nesting:
+    """Counts a node's ancestors of some kind. No ancestor is looked at twice."""
+
+    def __init__(self, counts: Callable[[LexborNode], bool]) -> None:
+        self._counts = counts
+        self._known: dict[int, int] = {}
+
+    def of(self, node: LexborNode) -> int:
+        path, above = [], node.parent
+        while above is not None and above.mem_id not in self._known:
+            path.append(above)
+            above = above.parent
+        count = 0 if above is None else self._known[above.mem_id]
+        for ancestor in reversed(path):
+            count += self._counts(ancestor)
+            self._known[ancestor.mem_id] = count
+        return count
+
+
+def is_code(node: LexborNode) -> bool:
+    return node.tag == "code" or node.tag in CODE_BLOCKS
+
+
+def is_hidden(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if "hidden" in attributes or attributes.get("aria-hidden") == "true":
+        return True
+    return bool(HIDING_STYLE.search(attributes.get("style") or ""))
+
+
+def attribute(node: LexborNode, *names: str) -> str:
+    """The first of these attributes that has a value."""
+    attributes = node.attributes
+    return next((value.strip() for name in names if (value := attributes.get(name))), "")
+
+
+def unique(nodes: Iterable[LexborNode]) -> list[LexborNode]:
+    """A list of selectors finds a node once for each that it matches."""
+    return list({node.mem_id: node for node in nodes}.values())
+
+
+def ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:
+    above = node.parent
+    for _ in range(most):
+        if above is None or not above.is_element_node:
+            return
+        yield above
+        above = above.parent
+
+
+def ancestors_of(nodes: list[LexborNode]) -> set[int]:
+    """The ids of the nodes and of all that is around them."""
+    found: set[int] = set()
+    for start in nodes:
+        node: LexborNode | None = start
+        while node is not None and node.mem_id not in found:
+            found.add(node.mem_id)
+            node = node.parent
+    return found
+
+
+def siblings(node: LexborNode, forward: bool) -> Iterator[LexborNode]:
+    """The nearest few that may show something."""
+    other: LexborNode | None = node
+    for _ in range(_NEAR):
+        if other is None or (other := other.next if forward else other.prev) is None:
+            return
+        if other.tag not in NEVER_TEXT and not other.is_empty_text_node:
+            yield other
+
+
+def sibling(node: LexborNode, forward: bool) -> LexborNode | None:
+    return next(siblings(node, forward), None)
+
+
+def descendants(
+    node: LexborNode, stops: Callable[[LexborNode], bool] | None = None
+) -> Iterator[LexborNode]:
+    """In document order, text included. Scripts and the like, and `stops`, are not entered."""
+    stack = [node.iter(include_text=True)]
+    while stack:
+        for child in stack[-1]:
+            yield child
+            if child.first_child and child.tag not in NEVER_TEXT and not (stops and stops(child)):
+                stack.append(child.iter(include_text=True))
+                break
+        else:
+            stack.pop()
+
+
+def shown_text(node: LexborNode, most_nodes: int | None = _GLANCE) -> str:
+    """The text that a node starts with; with no limit, all of it."""
+    if node.tag == TEXT:
+        return (node.text_content or "").strip()
+    return "".join(n.text_content or "" for n in islice(descendants(node), most_nodes)).strip()

@@ -1,0 +1,125 @@
+"""Icons: a cell that holds only one says what it means, and the names that draw them go."""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.extraction.html.normalise.edits import append, remove, replace
+from hivecrawl.extraction.html.normalise.finding import (
+    FOR_SCREEN_READERS,
+    Classes,
+    attribute,
+    descendants,
+    unique,
+)
+from hivecrawl.extraction.html.normalise.tasks import is_ticked
+from hivecrawl.extraction.html.tags import TEXT, names
+
+_FONT_CLASS = re.compile(r"(?:material|google)-(?:icons?|symbols?)|^(?:mat|md)-icon$", re.I)
+_FONT_ELEMENTS = "mat-icon, md-icon, [style*='Material Icons'], [style*='Material Symbols']"
+_GLYPH_NAME = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")
+_SURE_GLYPH_NAME = re.compile(r"[a-z]+(?:_[a-z0-9]+)+|[\ue000-\uf8ff]")
+_SIGNS = dict.fromkeys(names("check checkmark tick done yes"), "✓")
+_SIGNS |= dict.fromkeys(names("times xmark cross close cancel clear x"), "✗")
+_ICON_FILE = re.compile(r"(?<![a-z])(?:icons?|check|checkmark|tick|cross|yes|no)(?![a-z])", re.I)
+_CONTROLS = names("button select textarea")
+_LARGEST_ICON = 32  # pixels
+_LONGEST_LABEL = 60
+_MOST_NODES = 20  # in a cell that is only an icon
+
+
+def plain_icons(tree: LexborHTMLParser, classes: Classes) -> None:
+    glyphs = {node.mem_id: node for node in _glyphs(tree, classes)}
+    for cell in tree.css("td, th"):
+        _label_cell(cell, glyphs)
+    for glyph in glyphs.values():
+        remove(glyph)
+
+
+def _glyphs(tree: LexborHTMLParser, classes: Classes) -> list[LexborNode]:
+    """The elements whose text an icon font turns into a picture."""
+    named = classes.containing("icon", "symbol")
+    sure = [*classes.having(filter(_FONT_CLASS.search, named)), *tree.css(_FONT_ELEMENTS)]
+    found = [node for node in sure if _GLYPH_NAME.fullmatch(_only_text(node))]
+    for node in classes.having(named):
+        if node.tag == "i" or node.attrs.get("aria-hidden") == "true":
+            found += [node] if _SURE_GLYPH_NAME.fullmatch(_only_text(node)) else []
+    return unique(found)
+
+
+def _only_text(node: LexborNode) -> str:
+    text = node.first_child
+    return (text.text_content or "").strip() if text and not text.next else ""
+
+
+def _label_cell(cell: LexborNode, glyphs: dict[int, LexborNode]) -> None:
+    first = cell.first_child
+    if first is None or (first.tag == TEXT and not first.is_empty_text_node):
+        return
+
+    def is_unread(node: LexborNode) -> bool:
+        if node.mem_id in glyphs or node.tag in _CONTROLS or _is_for_screen_readers(node):
+            return True
+        return node.attrs.get("aria-hidden") == "true" and len(_only_text(node)) == 1
+
+    parts = []
+    for count, node in enumerate(islice(descendants(cell, is_unread), _MOST_NODES + 1)):
+        if count == _MOST_NODES or (node.tag == TEXT and not node.is_empty_text_node):
+            return
+        if node.is_element_node and node.tag not in _CONTROLS:
+            parts.append(node)
+    if any(node.tag == "img" and not _is_icon(node) for node in parts):
+        return
+    for meaning in (_label, _sign):
+        for node in parts:
+            if words := meaning(node):
+                _write(node, words, parts)
+                return
+    if parts and (words := attribute(cell, "aria-label", "title")):
+        append(cell, words)
+
+
+def _write(icon: LexborNode, words: str, parts: list[LexborNode]) -> None:
+    if icon.tag == "a":
+        append(icon, words)
+    else:
+        replace(icon, words)
+    for node in parts:
+        if node.tag == "img" or node.attrs.get("aria-hidden") == "true":
+            remove(node)
+
+
+def _is_for_screen_readers(node: LexborNode) -> bool:
+    return not FOR_SCREEN_READERS.isdisjoint(attribute(node, "class").split())
+
+
+def _is_icon(image: LexborNode) -> bool:
+    if (width := attribute(image, "width")[:5]).isdecimal():
+        return int(width) <= _LARGEST_ICON
+    return bool(_ICON_FILE.search(attribute(image, "src").rpartition("/")[2]))
+
+
+def _label(node: LexborNode) -> str:
+    if node.tag == "input":
+        return ""
+    words = attribute(node, "aria-label", "alt", "title")
+    if not words and _is_for_screen_readers(node):
+        words = node.text().strip()
+    elif not words and node.tag == "svg" and (title := node.css_first("title")):
+        words = title.text().strip()
+    return words if len(words) <= _LONGEST_LABEL else ""
+
+
+def _sign(node: LexborNode) -> str:
+    """A tick or a cross that has no label is known by its name, as in `fa-check`."""
+    if node.tag == "input":
+        is_shown_state = attribute(node, "type") == "checkbox" and "disabled" in node.attrs
+        return ("✓" if is_ticked(node) else "✗") if is_shown_state else ""
+    if node.tag not in ("i", "svg", "span", "mat-icon"):
+        return ""
+    words = re.findall("[a-z]+", f"{attribute(node, 'class', 'data-icon')} {_only_text(node)}")
+    is_icon = node.tag != "span" or any(word.startswith(("icon", "symbol")) for word in words)
+    if "x" in words and not re.search(r"(?:lucide|bi|icon|feather)-x\b", attribute(node, "class")):
+        words = [word for word in words if word != "x"]  # a size or an axis
+    return next((_SIGNS[word] for word in words if word in _SIGNS), "") if is_icon else ""

@@ -1,0 +1,177 @@
+"""Footnotes and side notes become paragraphs in the flow of the text that they belong to."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.extraction.html.normalise.edits import append, children_of, element, remove
+from hivecrawl.extraction.html.normalise.finding import (
+    Classes,
+    Nesting,
+    ancestors,
+    ancestors_of,
+    attribute,
+    is_code,
+    is_hidden,
+    shown_text,
+    sibling,
+    siblings,
+    unique,
+)
+from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
+
+_REFERENCES = (
+    "sup > a[href^='#'], a[href^='#'] > sup, [role=doc-noteref], a[href^='#fn'],"
+    " a[href^='#footnote'], a[href^='#note']"
+)
+_INLINE_NOTES = "[role=doc-footnote], span[role=note], small[role=note], span[popover]"
+_NOTE_CLASS = re.compile(
+    r"(?:\w+-)?(?:side|margin|foot)[-_]?note(?:[-_]*(?:text|content|body|tooltip|pop\w+|note))?"
+    r"|modern-footnotes-footnote__note|ltx_note_outer",
+    re.IGNORECASE,
+)
+_LIST_CLASSES = names("footnotes endnotes footnote-list footnotes-list")
+_APART = names("footer dialog")
+_FLOWS = names("div section article main body")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_REACH = 8  # ancestors
+
+
+def place_notes(tree: LexborHTMLParser, classes: Classes) -> None:
+    references = _references(tree)
+    targets = [node for node in tree.css("[id]") if node.id in references] if references else []
+    around_text = ancestors_of(list(references.values()))
+    targets = [node for node in targets if node.mem_id not in around_text]
+    placer = _Placer()
+    covers = [(note, _cover(note, around_text)) for note in targets]
+    placer.shown.update(_gist(note) for note, cover in covers if cover is None)
+    for note, cover in covers:
+        if cover is not None and (note.tag in BLOCKS or not _follows_words(note)):
+            placer.bring_out(note, cover, references[note.id or ""])
+    for notes in classes.having(_LIST_CLASSES):
+        placer.leave_footer(notes)
+    named = classes.having(filter(_NOTE_CLASS.fullmatch, classes.containing("note")))
+    covered = [note for note, cover in covers if cover is not None]
+    found = unique([*named, *tree.css(_INLINE_NOTES), *covered])
+    inline = [node for node in found if node.tag in ("span", "small", "cite")]
+    wrappers = ancestors_of([node.parent for node in inline if node.parent and _gist(node)])
+    in_code = Nesting(is_code)
+    for note in inline:
+        if note.mem_id not in wrappers and not in_code.of(note):
+            placer.lift(note)
+    for toggle in classes.having(["margin-toggle"]):  # Tufte CSS
+        if shown_text(toggle) == "⊕":
+            remove(toggle)
+
+
+def _references(tree: LexborHTMLParser) -> dict[str, LexborNode]:
+    """The first mark that points at each id."""
+    found: dict[str, LexborNode] = {}
+    for node in tree.css(_REFERENCES):
+        link = node.parent if node.tag == "sup" and node.parent else node
+        name = attribute(link, "href", "popovertarget", "aria-controls", "aria-describedby")
+        is_way_back = re.search("ref|back", name) or "back" in attribute(link, "class", "role")
+        if name.strip("#") and not is_way_back and not _gist(link)[4:]:
+            found.setdefault(name.lstrip("#"), link)
+    return found
+
+
+def _cover(note: LexborNode, around_text: set[int]) -> LexborNode | None:
+    """The outermost element that hides the note or sets it apart from the text."""
+    cover = None
+    for node in (note, *ancestors(note, _REACH)):
+        if node.mem_id in around_text:
+            break
+        is_footer = "footer" in attribute(node, "class").lower()
+        if node.tag in _APART or is_footer or is_hidden(node) or "popover" in node.attrs:
+            cover = node
+    return cover
+
+
+def _gist(note: LexborNode) -> str:
+    """Enough of a note to know it again, whatever number and arrow stand around it."""
+    return "".join(_LETTERS.findall(shown_text(note)[:300]))[:60]
+
+
+def _follows_words(note: LexborNode) -> bool:
+    for node in (note, *ancestors(note, 3)):
+        if node.tag in BLOCKS:
+            break
+        for other in siblings(node, forward=False):
+            if other.tag in BLOCKS:
+                break
+            if len(_gist(other)) > 1:
+                return True
+    return False
+
+
+class _Placer:
+    def __init__(self) -> None:
+        self.shown: set[str] = set()
+        self._moved: set[int] = set()
+        self._last_after: dict[int, LexborNode] = {}  # by paragraph, so that notes keep their order
+
+    def bring_out(self, note: LexborNode, cover: LexborNode, mark: LexborNode) -> None:
+        """Move a note, or the list that it is in, out of a footer or a pop-up."""
+        if not (gist := _gist(note)) or gist in self.shown:
+            return
+        self.shown.add(gist)
+        is_item = note.tag == "li" and note.parent and cover.mem_id != note.mem_id
+        whole = note.parent if is_item and note.parent else note
+        if whole.mem_id in self._moved:
+            return
+        self._moved.add(whole.mem_id)
+        if not is_item and (
+            is_hidden(cover) or "footer" not in f"{cover.tag} {cover.attrs.get('class')}"
+        ):
+            self._put_after_paragraph(mark, _plain_copy(note, shown_text(mark)))
+            return
+        plain = _plain_copy(whole)
+        heading = sibling(whole, forward=False) if whole.mem_id != cover.mem_id else None
+        parts = [heading, plain] if heading and heading.tag in HEADINGS else [plain]
+        if any(above.tag == "article" for above in ancestors(cover, _REACH)):
+            for part in parts:
+                cover.insert_before(part, move=True)
+        elif flow := next((n for n in ancestors(mark, 100) if n.tag in _FLOWS), None):
+            append(flow, *parts)
+        else:
+            append(whole, *children_of(plain))
+
+    def leave_footer(self, notes: LexborNode) -> None:
+        """Notes that nothing links to are known by their name, in an article's own footer."""
+        path = [notes, *ancestors(notes, 4)]
+        tags = [node.tag for node in path]
+        if "footer" in tags and "article" in tags[tags.index("footer") :] and _gist(notes):
+            path[tags.index("footer")].insert_before(_plain_copy(notes), move=True)
+
+    def lift(self, note: LexborNode) -> None:
+        """Take a note out of the middle of its sentence."""
+        gist = _gist(note)
+        if len(gist) < 4 or note.mem_id in self._moved:
+            return
+        if _follows_words(note):
+            is_target = bool(note.id) and not is_hidden(note)
+            if is_target or gist not in self.shown:
+                self._put_after_paragraph(note, _plain_copy(note))
+            remove(note)
+        else:
+            note.insert_before(" ")
+            note.insert_after(" ")
+
+    def _put_after_paragraph(self, mark: LexborNode, note: LexborNode) -> None:
+        block = next((node for node in ancestors(mark, 100) if node.tag in BLOCKS), mark)
+        if block.tag == "p" or block.tag in HEADINGS or block.tag not in BLOCKS:
+            self._last_after.get(block.mem_id, block).insert_after(note, move=True)
+            self._last_after[block.mem_id] = note
+        else:
+            append(block, note)
+
+
+def _plain_copy(note: LexborNode, number: str = "") -> LexborNode:
+    """What the note holds, moved into an element with no name and nothing that hides it."""
+    if note.tag in ("ol", "ul"):
+        return element(note, note.tag or "", *children_of(note), start=attribute(note, "start"))
+    has_blocks = any(child.tag in BLOCKS for child in note.iter())
+    needs_number = number and not has_blocks and not shown_text(note).startswith(number)
+    label = [f"{number} "] if needs_number else []
+    return element(note, "div" if has_blocks else "p", *label, *children_of(note))

@@ -1,0 +1,106 @@
+"""A player is written as a link to what it plays.
+
+It is chosen as a frame, which shares the fate of the text nearby. Its link exists only while
+the Markdown is written, so the crawl is not sent to fetch films.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import quote
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.extraction.html.normalise.edits import element, remove
+from hivecrawl.extraction.html.normalise.finding import attribute, sibling
+
+_YOUTUBE, _VIMEO = "https://www.youtube.com/watch?v={}", "https://vimeo.com/{}"
+_BY_ID = {
+    **dict.fromkeys(["lite-youtube", "amp-youtube", "youtube-embed"], _YOUTUBE),
+    **dict.fromkeys(["lite-vimeo", "amp-vimeo"], _VIMEO),
+    "amp-dailymotion": "https://www.dailymotion.com/video/{}",
+}
+_FILES = ("video", "audio", "amp-video", "amp-audio", "youtube-video", "vimeo-video")
+_FRAMES = ("iframe", "amp-iframe", "embed")
+_PLAYERS = ", ".join([*_BY_ID, *_FILES, *_FRAMES])
+_PLAYER_ADDRESS = re.compile(
+    r"(?:youtube(?:-nocookie)?|vimeo|dailymotion|videopress|wistia|loom|soundcloud|spotify|ted"
+    r"|bandcamp|mixcloud|podbean|simplecast|buzzsprout|libsyn|acast|bilibili|rumble|vidyard)"
+    r"\.(?:com|net)/|(?:megaphone|transistor|anchor)\.fm/|twitch\.tv/|brightcove\.net/"
+    r"|//(?:player|embed)\.|/videos?/embed|/embed/video|\.(?:mp4|webm|mp3)$"
+)
+_PLAYS = re.compile(r"autoplay|picture-in-picture|encrypted-media")
+_NO_PLAYER = re.compile(
+    r"doubleclick|googlesyndication|adsystem|adnxs|[/.]ads?[/.]|advert|[/.]maps?\b|captcha"
+    r"|subscribe|/plugins/(?!video)|forms?\b|widget|chat",
+    re.IGNORECASE,
+)
+_SOURCES = ("data-src", "data-lazy-src", "data-cookieblock-src", "data-cmplz-src", "src")
+_MARK = "data-player-link"
+_LONGEST_TITLE = 150
+
+
+def mark_players(tree: LexborHTMLParser) -> None:
+    for node in tree.css(_PLAYERS):
+        if not (address := _address(node)) or attribute(node, "width", "height") in ("0", "1"):
+            continue
+        title = attribute(node, "title", "videotitle", "aria-label", "playlabel", "data-title")
+        is_audio = re.search("audio|soundcloud|spotify|podcast|[.]fm/", f"{node.tag} {address}")
+        frame = node
+        if node.tag != "iframe":
+            frame = element(node, "iframe")
+            for name in ("hidden", "style"):
+                if name in node.attrs:
+                    frame.attrs[name] = attribute(node, name)
+            node.insert_before(frame, move=True)
+        frame.attrs[_MARK] = address
+        frame.attrs["title"] = title[:_LONGEST_TITLE] or ("Audio" if is_audio else "Video")
+
+
+@contextmanager
+def players_as_links(tree: LexborHTMLParser, skipped: set[int]) -> Iterator[None]:
+    made, last = [], ""
+    for frame in tree.css(f"iframe[{_MARK}]"):
+        player = frame.next if "src" not in frame.attrs and frame.next else frame
+        is_dropped = frame.mem_id in skipped or (player.tag in _FILES and player.mem_id in skipped)
+        address = attribute(frame, _MARK)
+        is_fallback = address == last and frame.parent and frame.parent.tag == "noscript"
+        if not is_dropped and not is_fallback:
+            link = element(frame, "a", attribute(frame, "title"), href=address)
+            made.append(element(frame, "span", " ", link, " "))
+            frame.insert_before(made[-1], move=True)
+            last = address
+    try:
+        yield
+    finally:
+        for node in made:
+            remove(node)
+
+
+def _address(node: LexborNode) -> str:
+    if node.tag in _BY_ID:
+        name = attribute(node, "videoid", "data-videoid", "video-id")
+        return name and _BY_ID[node.tag or ""].format(quote(name, safe=""))
+    address = attribute(node, *_SOURCES)
+    if node.tag in _FILES:
+        sources = (attribute(child, *_SOURCES) for child in node.iter() if child.tag == "source")
+        address = "" if _is_backdrop(node) else address or next(filter(None, sources), "")
+    elif not _is_player(node, address[:300].partition("?")[0]):
+        return ""
+    return (
+        "" if address.lower().startswith(("data:", "blob:", "about:", "javascript:")) else address
+    )
+
+
+def _is_backdrop(video: LexborNode) -> bool:
+    """A film that plays by itself is an ornament, unless it is a figure of the text."""
+    if "controls" in video.attrs or "autoplay" not in video.attrs:
+        return False
+    return not any(n and n.tag in ("figure", "p") for n in (video.parent, sibling(video, False)))
+
+
+def _is_player(frame: LexborNode, address: str) -> bool:
+    if _NO_PLAYER.search(address) or "background=1" in attribute(frame, *_SOURCES):
+        return False
+    plays = "allowfullscreen" in frame.attrs or _PLAYS.search(attribute(frame, "allow"))
+    return bool(plays or _PLAYER_ADDRESS.search(address))
