@@ -4,6 +4,8 @@ A name only says where to look. A copy goes when a sibling is seen to hold the s
 """
 
 import re
+from functools import lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -26,6 +28,10 @@ _VARIANT = re.compile(
     r"|^d-(?:\w\w-)?none$|(?:hidden|visible|hide|show)-(?:for-|on-)?(?:xs|sm|md|lg|medium|large)",
     re.IGNORECASE,
 )
+_COLOUR = re.compile(
+    r"(?:^|[-_:])(?:bg|background|text|colou?r|btn|button|border|font|table|badge|alert|has)-"
+    r".{0,20}(?:dark|light)|^dark:(?!hidden|block|inline|flex)|(?:dark|light)-(?:bg|background|text)"
+)
 # The copy for small screens or for the dark, which gives way to the other.
 _LESSER = re.compile(
     r"(?<!\S)(?:(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none|visible-xs\S*|hidden-(?:md|lg)"
@@ -34,38 +40,47 @@ _LESSER = re.compile(
     r"|(?!\S*(?:hid|:))\S*(?<![a-z])(?:mobile|phone|dark)(?![a-z])\S*)(?!\S)",
     re.IGNORECASE,
 )
-_OTHER_VARIANTS = "img[src*='#only-'], img[src*='-mode-only'], [data-theme]"
-_WORD = re.compile(r"\w+")
-_LEAST_SHARED = 0.9  # of a copy's words
+_OTHER_VARIANTS = "img[src*='#'][src*=only], [data-theme]"
+_TOKEN = re.compile(r"\w+|\S")
+_FARTHEST = 3  # siblings between a copy and its twin
+_LEAST_WORDS = 3  # fewer may well be said twice
 _DEEPEST = 3  # copies within copies
 
 
 def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
-    named = filter(_VARIANT.search, classes.containing(*_HINTS))
+    named = filter(_is_variant, classes.containing(*_HINTS))
     nodes = unique(map(_with_wrapper, [*classes.having(named), *tree.css(_OTHER_VARIANTS)]))
-    variants = {node.mem_id for node in nodes}
+    labels = {node.mem_id: _names(node) for node in nodes}
     pairs = [
         (node, other)
         for node in nodes
-        for other in siblings(node, forward=True)
-        if other.mem_id in variants
+        for other in islice(siblings(node, forward=True), _FARTHEST)
+        if labels.get(other.mem_id) not in (None, labels[node.mem_id])
     ]
     paired = {node.mem_id for pair in pairs for node in pair}
     nesting = Nesting(lambda node: node.mem_id in paired)
+    in_menu = Nesting(lambda node: node.tag == "nav")
     words: dict[int, list[str]] = {}
     gone: set[int] = set()
     for pair in pairs:
-        kept, copy = sorted(pair, key=_is_lesser)
-        if kept.mem_id in gone or copy.mem_id in gone or _names(kept) == _names(copy):
+        kept, copy = sorted(pair, key=lambda node: _is_lesser(labels[node.mem_id]))
+        if kept.mem_id in gone or copy.mem_id in gone:
             continue
-        if is_hidden(kept) or nesting.of(kept) > _DEEPEST:
+        if is_hidden(kept) or nesting.of(kept) > _DEEPEST or in_menu.of(kept):
             continue
+        if kept.css_first("nav"):
+            continue  # menus are long, and seldom content
         for node in pair:
             if node.mem_id not in words:
                 words[node.mem_id] = _words(node)
         if _repeats(copy, kept, words[copy.mem_id], words[kept.mem_id]):
             gone.add(copy.mem_id)
             remove(copy)
+
+
+@lru_cache(maxsize=4096)
+def _is_variant(name: str) -> bool:
+    return not _COLOUR.search(name) and bool(_VARIANT.search(name))
 
 
 def _with_wrapper(node: LexborNode) -> LexborNode:
@@ -86,16 +101,23 @@ def _names(node: LexborNode) -> str:
     return f"{own} {attribute(image, 'class')} {attribute(image, 'src').partition('#')[2]}"
 
 
-def _is_lesser(node: LexborNode) -> bool:
-    return any(_LESSER.match(name[:80]) for name in _names(node).split())
+@lru_cache(maxsize=1024)
+def _is_lesser(names: str) -> bool:
+    return any(_LESSER.match(name[:80]) and not _COLOUR.search(name) for name in names.split())
 
 
 def _words(node: LexborNode) -> list[str]:
-    return _WORD.findall(" ".join(n.text_content or "" for n in descendants(node)).lower())
+    return _TOKEN.findall(_text(node))
+
+
+def _text(node: LexborNode) -> str:
+    if node.css_first("script, style, svg"):
+        return " ".join(part.text_content or "" for part in descendants(node))
+    return node.text(separator=" ")
 
 
 def _repeats(copy: LexborNode, kept: LexborNode, own: list[str], others: list[str]) -> bool:
-    is_lesser = _is_lesser(copy) and not _is_lesser(kept)
+    is_lesser = _is_lesser(_names(copy)) and not _is_lesser(_names(kept))
     if not own:
         images = [node.css("img") for node in (copy, kept)]
         if others or not images[0] or len(images[0]) != len(images[1]):
@@ -105,20 +127,17 @@ def _repeats(copy: LexborNode, kept: LexborNode, own: list[str], others: list[st
             return True
         alts = [[attribute(image, "alt") for image in found] for found in images]
         is_one_picture = alts[0] == alts[1] or len(images[0]) == 1
-        return is_lesser and is_one_picture and not _is_styled_only(copy)
-    if "".join(own) == "".join(others):
-        return is_lesser or not (_is_styled_only(copy) and _is_styled_only(kept))
-    if not is_lesser or not others or _is_styled_only(copy):
+        return is_lesser and is_one_picture
+    if own == others or "".join(own) == "".join(others):
+        return (is_lesser or len(own) >= _LEAST_WORDS) and _targets(copy) <= _targets(kept)
+    if not is_lesser or not others or copy.css_first("pre") or _targets(copy) - _targets(kept):
         return False
-    if copy.tag not in BLOCKS and len(own) <= len(others) and others[0].startswith(own[0]):
-        return len(own) <= 3  # a short form, such as "Jan"
-    return len(set(own) & set(others)) >= _LEAST_SHARED * len(set(own))
+    if copy.tag not in BLOCKS and len(own) == 1:
+        return others[0].startswith(own[0])  # a short form, such as "Jan"
+    said, known = ({word.lower() for word in text if word.isalnum()} for text in (own, others))
+    return said <= known and 2 * len(said) > len(known)  # cards, say, in place of a table
 
 
-def _is_styled_only(node: LexborNode) -> bool:
-    """`bg-dark` and `text-light` are colours."""
-    names = [name for name in _names(node).split() if _VARIANT.search(name)]
-    return all(
-        re.match(r"(?:bg|text|btn|border|font|table|badge|alert|has)-|dark:[bt][ge]", n)
-        for n in names
-    )
+def _targets(node: LexborNode) -> set[str]:
+    links = (attribute(link, "href") for link in node.css("a"))
+    return {href for href in links if not href.startswith("#")}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import compress, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -22,26 +22,28 @@ class Classes:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._nodes = tree.css("[class]")
-        self._places: dict[str, list[int]] = {}
-        for place, node in enumerate(self._nodes):
-            self._places.setdefault(node.attrs.get("class") or "", []).append(place)
-        self._split = [(value.split(), places) for value, places in self._places.items()]
-        self.names = {name for found, _ in self._split for name in found}
-        self._lines = "\n".join(self.names).lower()
+        self._values = [node.attrs.get("class") or "" for node in self._nodes]
+        self._distinct = set(self._values)
+        self._names = set(" ".join(self._distinct).split())
+        self._line = f" {' '.join(self._names)} ".encode()
+        self._lowered = self._line.lower()  # as bytes, lowering moves nothing
 
     def having(self, wanted: Iterable[str]) -> list[LexborNode]:
         """The elements with any of these names, in document order."""
-        if not (present := self.names.intersection(wanted)):
+        if not (present := self._names.intersection(wanted)):
             return []
-        found = [places for own, places in self._split if not present.isdisjoint(own)]
-        return [self._nodes[at] for at in sorted(at for places in found for at in places)]
+        values = {value for value in self._distinct if not present.isdisjoint(value.split())}
+        return list(compress(self._nodes, map(values.__contains__, self._values)))
 
-    def containing(self, *parts: str) -> list[str]:
+    def containing(self, *parts: str) -> set[str]:
         """The names that hold any of these lower-case strings."""
-        if not (present := [part for part in parts if part in self._lines]):
-            return []
-        pattern = re.compile("|".join(present), re.IGNORECASE)
-        return list(filter(pattern.search, self.names))
+        found, line, lowered = set(), self._line, self._lowered
+        for part in map(str.encode, parts):
+            end = 0
+            while (at := lowered.find(part, end)) >= 0:
+                end = lowered.index(b" ", at)
+                found.add(line[lowered.rindex(b" ", 0, at) + 1 : end].decode())
+        return found
 
 
 class Nesting:

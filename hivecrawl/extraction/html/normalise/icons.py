@@ -17,7 +17,7 @@ from hivecrawl.extraction.html.normalise.tasks import is_ticked
 from hivecrawl.extraction.html.tags import TEXT, names
 
 _FONT_CLASS = re.compile(r"(?:material|google)-(?:icons?|symbols?)|^(?:mat|md)-icon$", re.I)
-_FONT_ELEMENTS = "mat-icon, md-icon, [style*='Material Icons'], [style*='Material Symbols']"
+_FONT_ELEMENTS = "mat-icon, md-icon, [style*='Material ']"
 _GLYPH_NAME = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")
 _SURE_GLYPH_NAME = re.compile(r"[a-z]+(?:_[a-z0-9]+)+|[\ue000-\uf8ff]")
 _SIGNS = dict.fromkeys(names("check checkmark tick done yes"), "✓")

@@ -20,10 +20,8 @@ from hivecrawl.extraction.html.normalise.finding import (
 )
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
-_REFERENCES = (
-    "sup > a[href^='#'], a[href^='#'] > sup, [role=doc-noteref], a[href^='#fn'],"
-    " a[href^='#footnote'], a[href^='#note']"
-)
+_REFERENCES = "a[href^='#'], [role=doc-noteref]"
+_NOTE_ID = re.compile(r"fn|ftn|note", re.IGNORECASE)
 _INLINE_NOTES = "[role=doc-footnote], span[role=note], small[role=note], span[popover]"
 _NOTE_CLASS = re.compile(
     r"(?:\w+-)?(?:side|margin|foot)[-_]?note(?:[-_]*(?:text|content|body|tooltip|pop\w+|note))?"
@@ -34,6 +32,7 @@ _LIST_CLASSES = names("footnotes endnotes footnote-list footnotes-list")
 _APART = names("footer dialog")
 _FLOWS = names("div section article main body")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d]{4}\D*")
 _REACH = 8  # ancestors
 
 
@@ -67,12 +66,15 @@ def place_notes(tree: LexborHTMLParser, classes: Classes) -> None:
 def _references(tree: LexborHTMLParser) -> dict[str, LexborNode]:
     """The first mark that points at each id."""
     found: dict[str, LexborNode] = {}
-    for node in tree.css(_REFERENCES):
-        link = node.parent if node.tag == "sup" and node.parent else node
+    for link in tree.css(_REFERENCES):
         name = attribute(link, "href", "popovertarget", "aria-controls", "aria-describedby")
-        is_way_back = re.search("ref|back", name) or "back" in attribute(link, "class", "role")
-        if name.strip("#") and not is_way_back and not _gist(link)[4:]:
-            found.setdefault(name.lstrip("#"), link)
+        name = name.lstrip("#")
+        if not name or re.search("ref|back", name) or "back" in attribute(link, "class", "role"):
+            continue
+        is_raised = any(node and node.tag == "sup" for node in (link.parent, link.first_child))
+        is_mark = is_raised or attribute(link, "role") == "doc-noteref" or _NOTE_ID.search(name)
+        if is_mark and 0 < len(label := shown_text(link)) < 16 and not _WORD.fullmatch(label):
+            found.setdefault(name, link)
     return found
 
 
@@ -121,14 +123,13 @@ class _Placer:
         if whole.mem_id in self._moved:
             return
         self._moved.add(whole.mem_id)
-        if not is_item and (
-            is_hidden(cover) or "footer" not in f"{cover.tag} {cover.attrs.get('class')}"
-        ):
+        is_footer = "footer" in f"{cover.tag} {attribute(cover, 'class')}".lower()
+        if not is_item and (is_hidden(cover) or not is_footer):
             self._put_after_paragraph(mark, _plain_copy(note, shown_text(mark)))
             return
         plain = _plain_copy(whole)
-        heading = sibling(whole, forward=False) if whole.mem_id != cover.mem_id else None
-        parts = [heading, plain] if heading and heading.tag in HEADINGS else [plain]
+        before = sibling(whole, forward=False) if whole.mem_id != cover.mem_id else None
+        parts = [before, plain] if before and before.tag in (*HEADINGS, "hr") else [plain]
         if any(above.tag == "article" for above in ancestors(cover, _REACH)):
             for part in parts:
                 cover.insert_before(part, move=True)

@@ -12,17 +12,15 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.normalise.edits import element, remove
-from hivecrawl.extraction.html.normalise.finding import attribute, sibling
+from hivecrawl.extraction.html.normalise.finding import attribute, sibling, unique
 
-_YOUTUBE, _VIMEO = "https://www.youtube.com/watch?v={}", "https://vimeo.com/{}"
 _BY_ID = {
-    **dict.fromkeys(["lite-youtube", "amp-youtube", "youtube-embed"], _YOUTUBE),
-    **dict.fromkeys(["lite-vimeo", "amp-vimeo"], _VIMEO),
-    "amp-dailymotion": "https://www.dailymotion.com/video/{}",
+    "youtube": "https://www.youtube.com/watch?v={}",
+    "vimeo": "https://vimeo.com/{}",
+    "dailymotion": "https://www.dailymotion.com/video/{}",
 }
-_FILES = ("video", "audio", "amp-video", "amp-audio", "youtube-video", "vimeo-video")
-_FRAMES = ("iframe", "amp-iframe", "embed")
-_PLAYERS = ", ".join([*_BY_ID, *_FILES, *_FRAMES])
+_FILES = ("video", "audio", "amp-video")
+_PLAYERS = "iframe, video, audio, embed, amp-iframe, amp-video, [videoid], [data-videoid]"
 _PLAYER_ADDRESS = re.compile(
     r"(?:youtube(?:-nocookie)?|vimeo|dailymotion|videopress|wistia|loom|soundcloud|spotify|ted"
     r"|bandcamp|mixcloud|podbean|simplecast|buzzsprout|libsyn|acast|bilibili|rumble|vidyard)"
@@ -36,22 +34,23 @@ _NO_PLAYER = re.compile(
     re.IGNORECASE,
 )
 _SOURCES = ("data-src", "data-lazy-src", "data-cookieblock-src", "data-cmplz-src", "src")
-_MARK = "data-player-link"
+_OTHER_SCHEME = re.compile(r"(?!https?:)[^/?#:]*:", re.IGNORECASE)
+_IDS = ("videoid", "data-videoid")
+_MARK, _STANDS_IN = "data-player-link", "data-stands-for-next"
 _LONGEST_TITLE = 150
 
 
 def mark_players(tree: LexborHTMLParser) -> None:
-    for node in tree.css(_PLAYERS):
+    for node in unique(tree.css(_PLAYERS)):
         if not (address := _address(node)) or attribute(node, "width", "height") in ("0", "1"):
             continue
         title = attribute(node, "title", "videotitle", "aria-label", "playlabel", "data-title")
-        is_audio = re.search("audio|soundcloud|spotify|podcast|[.]fm/", f"{node.tag} {address}")
+        is_audio = re.search(
+            "audio|soundcloud|spotify|podcast|music|[.]fm/", f"{node.tag} {address}"
+        )
         frame = node
         if node.tag != "iframe":
-            frame = element(node, "iframe")
-            for name in ("hidden", "style"):
-                if name in node.attrs:
-                    frame.attrs[name] = attribute(node, name)
+            frame = element(node, "iframe", **{_STANDS_IN: ""})
             node.insert_before(frame, move=True)
         frame.attrs[_MARK] = address
         frame.attrs["title"] = title[:_LONGEST_TITLE] or ("Audio" if is_audio else "Video")
@@ -61,8 +60,8 @@ def mark_players(tree: LexborHTMLParser) -> None:
 def players_as_links(tree: LexborHTMLParser, skipped: set[int]) -> Iterator[None]:
     made, last = [], ""
     for frame in tree.css(f"iframe[{_MARK}]"):
-        player = frame.next if "src" not in frame.attrs and frame.next else frame
-        is_dropped = frame.mem_id in skipped or (player.tag in _FILES and player.mem_id in skipped)
+        player = frame.next if _STANDS_IN in frame.attrs and frame.next else frame
+        is_dropped = frame.mem_id in skipped or player.mem_id in skipped
         address = attribute(frame, _MARK)
         is_fallback = address == last and frame.parent and frame.parent.tag == "noscript"
         if not is_dropped and not is_fallback:
@@ -78,18 +77,17 @@ def players_as_links(tree: LexborHTMLParser, skipped: set[int]) -> Iterator[None
 
 
 def _address(node: LexborNode) -> str:
-    if node.tag in _BY_ID:
-        name = attribute(node, "videoid", "data-videoid", "video-id")
-        return name and _BY_ID[node.tag or ""].format(quote(name, safe=""))
+    if node.tag not in (*_FILES, "iframe", "amp-iframe", "embed"):  # <lite-youtube>, <amp-vimeo>
+        kind, name = f"{node.tag} {attribute(node, 'class')}", attribute(node, *_IDS)
+        page = next((page for site, page in _BY_ID.items() if site in kind), "")
+        return page.format(quote(name, safe="")) if name and not node.css_first("iframe") else ""
     address = attribute(node, *_SOURCES)
     if node.tag in _FILES:
         sources = (attribute(child, *_SOURCES) for child in node.iter() if child.tag == "source")
         address = "" if _is_backdrop(node) else address or next(filter(None, sources), "")
     elif not _is_player(node, address[:300].partition("?")[0]):
         return ""
-    return (
-        "" if address.lower().startswith(("data:", "blob:", "about:", "javascript:")) else address
-    )
+    return "" if _OTHER_SCHEME.match(address) else address
 
 
 def _is_backdrop(video: LexborNode) -> bool:

@@ -43,7 +43,8 @@ def _fallback(place: LexborNode, unclosed: set[int]) -> list[LexborNode]:
     parent = place.parent
     if parent is None or parent.mem_id in unclosed or "B:" not in (place.id or ""):
         return []
-    found, depth, node = [], 1, place.next
+    found: list[LexborNode] = []
+    depth, node = 1, place.next
     while node is not None:
         if node.is_comment_node:
             depth += (node.comment_content in _OPENINGS) - (node.comment_content == "/$")

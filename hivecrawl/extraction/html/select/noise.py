@@ -46,7 +46,7 @@ def find_noise(tree: LexborHTMLParser) -> set[int]:
     """The ids of the nodes to leave out."""
     noise = set()
     for node in tree.css("[class]"):
-        classes = (node.attributes.get("class") or "").split()
+        classes = (node.attrs.get("class") or "").split()
         if not _SUSPECT_CLASSES.isdisjoint(classes):
             is_gutter = _CLASSES.isdisjoint(classes)
             if _holds_only_numbers(node) if is_gutter else node.tag != "h1":
