@@ -119,6 +119,7 @@ STRUCTURE = {
         '<p role="heading" aria-level="3">Three</p><p>a</p><span role="heading">Two</span>',
         "### Three\n\na\n\n## Two",
     ),
+    "a comment is no heading": ('<div role="heading"><p>So do I.</p></div>', "So do I."),
     "a list that draws its numbers": (
         '<div role="list"><div role="listitem"><div>1)</div><div>One<div role="list"><span role='
         '"listitem">In</span></div></div></div><div role="listitem"><div>2)</div>Two</div></div>',
@@ -242,6 +243,11 @@ DROPPED = {
         '<p>It floods<label class="margin-toggle">⊕</label><input class="margin-toggle"><span class'
         '="marginnote">In spring.</span> and falls<span class="sidenote">In June.</span>.</p>',
         "It floods and falls.\n\nIn spring.\n\nIn June.",
+    ),
+    "notes among the paragraphs": (
+        '<div><p>It floods.</p><aside class="sidenote">In spring.</aside><p>It falls.</p>'
+        '<div class="footnote-popup" hidden>In June.</div></div>',
+        "It floods.\n\nIn spring.\n\nIt falls.\n\nIn June.",
     ),
     "a definition in a popover": (
         '<p>Renew the <button popovertarget="a">lease</button><span id="a" popover>A timed claim.'

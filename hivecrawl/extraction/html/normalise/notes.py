@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.normalise.edits import append, children_of, element, remove
+from hivecrawl.extraction.html.normalise.edits import append, children_of, element, remove, replace
 from hivecrawl.extraction.html.normalise.finding import (
     Classes,
     Nesting,
@@ -20,7 +20,7 @@ from hivecrawl.extraction.html.normalise.finding import (
 )
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
-_REFERENCES = "a[href^='#'], [role=doc-noteref]"
+_REFERENCES = "a[href^='#'], [role=doc-noteref], sup > button"
 _NOTE_ID = re.compile(r"fn|ftn|note", re.IGNORECASE)
 _INLINE_NOTES = "[role=doc-footnote], span[role=note], small[role=note], span[popover]"
 _NOTE_CLASS = re.compile(
@@ -58,6 +58,9 @@ def place_notes(tree: LexborHTMLParser, classes: Classes) -> None:
     for note in inline:
         if note.mem_id not in wrappers and not in_code.of(note):
             placer.lift(note)
+    for note in found:
+        if note.tag in ("aside", "div") and note.mem_id not in wrappers:
+            placer.unbox(note)
     for toggle in classes.having(["margin-toggle"]):  # Tufte CSS
         if shown_text(toggle) == "⊕":
             remove(toggle)
@@ -144,6 +147,15 @@ class _Placer:
         tags = [node.tag for node in path]
         if "footer" in tags and "article" in tags[tags.index("footer") :] and _gist(notes):
             path[tags.index("footer")].insert_before(_plain_copy(notes), move=True)
+
+    def unbox(self, note: LexborNode) -> None:
+        """A note among the paragraphs stays where it is, but neither hidden nor aside."""
+        before = sibling(note, forward=False)
+        is_aside = note.tag == "aside" and "foot" not in attribute(note, "role", "class")
+        if not (is_aside or is_hidden(note)) or not before or before.tag != "p":
+            return
+        if (gist := _gist(note)) and gist not in self.shown:
+            replace(note, _plain_copy(note))
 
     def lift(self, note: LexborNode) -> None:
         """Take a note out of the middle of its sentence."""

@@ -1,6 +1,7 @@
 """Tables, headings and lists that are built of plain boxes with ARIA roles."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -24,6 +25,8 @@ _TABLES = names("table grid treegrid")
 _CELLS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _BLOCKS = {"paragraph": "p", "blockquote": "blockquote"}
 _PLAIN = names("div span p section")  # tags that say nothing which the role does not
+_PROSE = HEADINGS | names("p ul ol pre table blockquote")
+_LONGEST_HEADING = 200
 _MARKER = re.compile(r"[•◦▪‣·*–-]|\(?(\d{1,3})[.)]")
 
 
@@ -32,7 +35,7 @@ def plain_roles(tree: LexborHTMLParser) -> None:
     for node in tree.css("[role]"):
         by_role.setdefault(_role(node), []).append(node)
     for node in by_role.get("heading", ()):
-        if node.tag not in HEADINGS and node.css_first("h1, h2, h3, h4, h5, h6") is None:
+        if node.tag not in HEADINGS and _is_one_line(node):
             level = attribute(node, "aria-level")
             _become(node, f"h{min(level, '6')}" if re.fullmatch("[1-9]", level) else "h2")
     for role in _TABLES:
@@ -52,6 +55,12 @@ def plain_roles(tree: LexborHTMLParser) -> None:
 
 def _role(node: LexborNode) -> str:
     return (node.attrs.get("role") or "") if node.is_element_node else ""
+
+
+def _is_one_line(node: LexborNode) -> bool:
+    """Some forums call every comment a heading, so that a screen reader can jump between them."""
+    tags = [part.tag for part in islice(descendants(node), 60)]
+    return _PROSE.isdisjoint(tags) and len(shown_text(node)) <= _LONGEST_HEADING
 
 
 def _become(node: LexborNode, tag: str) -> LexborNode:
