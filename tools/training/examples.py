@@ -43,7 +43,7 @@ def read_folds(folder):
 def example_of(page):
     tree = parse(page["html"])
     declared = read_declared(tree)
-    normalise(tree)
+    normalise(tree, declared)
     outline = outline_of(tree.body or tree.root, find_noise(tree) | site_frame(tree))
     texts = [block.text for block in outline.blocks]
     labels = label_blocks(texts, page["text"])

@@ -12,6 +12,7 @@ from hivecrawl.extraction.html.normalise.edits import (
     remove,
     wrap_children,
 )
+from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.tags import BLOCKS, TEXT
 
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+[.:|]?\s*+")
@@ -38,28 +39,37 @@ _LONGEST_TOOLBAR = 120  # characters
 _PROMPT = re.compile(r"\s*+(?:In|Out)?\s*+\[[\d*\s]*+\]:\s*+")
 
 
-def without_gutters(tree: LexborHTMLParser) -> None:
-    for node in tree.css(_UNSELECTABLE):
+def plain_listings(tree: LexborHTMLParser, classes: Classes) -> None:
+    if listings := tree.css("pre"):
+        _drop_prompts(classes)
+        _drop_pop_ups(classes)
+        _drop_gutters(classes)
+        _drop_toolbars(listings)
+        _mark_changed_lines(classes)
+
+
+def _drop_gutters(classes: Classes) -> None:
+    for node in classes.css(_UNSELECTABLE):
         if node.tag != "code" and len(children_of(node)) == 1 and _NUMBERS.fullmatch(node.text()):
             remove(node)
 
 
-def without_pop_ups(tree: LexborHTMLParser) -> None:
-    for node in tree.css(_POP_UPS):
+def _drop_pop_ups(classes: Classes) -> None:
+    for node in classes.css(_POP_UPS):
         remove(node)
-    for trigger in tree.css("pre span.line div"):  # a style keeps it in its line
+    for trigger in classes.css("pre span.line div"):  # a style keeps it in its line
         trigger.unwrap(delete_empty=True)
 
 
-def without_prompts(tree: LexborHTMLParser) -> None:
+def _drop_prompts(classes: Classes) -> None:
     """A notebook's `In [1]:` stands in a box beside the code."""
-    for node in tree.css("div[class*=prompt], div[class*=Prompt]"):
+    for node in classes.css("div[class*=prompt], div[class*=Prompt]"):
         if _PROMPT.fullmatch(node.text()):
             remove(node)
 
 
-def mark_changed_lines(tree: LexborHTMLParser) -> None:
-    for node in {node.mem_id: node for node in tree.css(_CHANGED)}.values():
+def _mark_changed_lines(classes: Classes) -> None:
+    for node in classes.css(_CHANGED):
         get = node.attributes.get
         marks = " ".join(get(name) or "" for name in ("class", "data-diff", "data-line-diff"))
         is_added, is_removed = _ADDED.search(marks), _REMOVED.search(marks)
@@ -67,9 +77,9 @@ def mark_changed_lines(tree: LexborHTMLParser) -> None:
             wrap_children(node, "ins" if is_added else "del")
 
 
-def without_toolbars(tree: LexborHTMLParser) -> None:
+def _drop_toolbars(listings: list[LexborNode]) -> None:
     """A toolbar's language goes to the listing, and any other title stands before it."""
-    for listing in tree.css("pre"):
+    for listing in listings:
         for bar in _bars_within(listing):
             label = _label_of(bar)
             remove(bar)

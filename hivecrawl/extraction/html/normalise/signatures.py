@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.normalise.edits import wrap_children
+from hivecrawl.extraction.html.normalise.finding import Classes, unique
 from hivecrawl.extraction.html.tags import SIGNATURE
 
 _SIGNATURES = ", ".join(
@@ -22,9 +23,9 @@ _SIGNATURES = ", ".join(
 _CALL = re.compile(r"\w\(|⇒")
 
 
-def signatures_as_code(tree: LexborHTMLParser) -> None:
-    found = [node.parent if _is_part(node) else node for node in tree.css(_SIGNATURES)]
-    for node in {node.mem_id: node for node in found if node is not None}.values():
+def signatures_as_code(tree: LexborHTMLParser, classes: Classes) -> None:
+    found = [node.parent if _is_part(node) else node for node in classes.css(_SIGNATURES)]
+    for node in unique(filter(None, found)):
         if _is_signature(node):
             wrap_children(node, "code").attrs[SIGNATURE] = _id_of(node)
 

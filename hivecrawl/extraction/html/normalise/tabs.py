@@ -7,14 +7,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.normalise.edits import element, remove
+from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT
 
-_DECLARED = (
-    "[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab], [data-bs-toggle=pill]"
-)
+_DECLARED = "[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab]"
+_DECLARED += ", .nav-pills [data-bs-toggle=pill]"
 _LIKELY = (
-    "[class*=tab] > label, [class*=Tab] > label, label[for*=tab], [class*=tab] > button,"
-    " [class*=Tab] > button, ul[class*=tab] > li, [class*=tabs] > ul > li, [id*=tabs] > ul > li"
+    "label[for*=tab], ul[class*=tab] > li,"
+    " div[class*=tabs] > ul > li, div#tabs > ul > li, [class*=tab] > label, [class*=Tab] > label,"
+    " [class*=tab] > button, [class*=Tab] > button"
 )
 _SAYS_TAB = re.compile(r"(?:(?<![a-zA-Z])t|T)ab(?:s|bed|list|set|bar|nav)?(?![a-z])")
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "href", "data-tab")
@@ -23,8 +24,8 @@ _LONGEST_LABEL = 80  # characters
 _LEVELS = 3  # of wrappers around the row, or around the panels
 
 
-def label_panels(tree: LexborHTMLParser) -> None:
-    rows = _rows(tree)
+def label_panels(tree: LexborHTMLParser, classes: Classes) -> None:
+    rows = _rows(classes)
     if not rows:
         return
     by_id = {node.id: node for node in reversed(tree.css("[id]"))}
@@ -39,10 +40,10 @@ def label_panels(tree: LexborHTMLParser) -> None:
                 _move_label(tab, panel)
 
 
-def _rows(tree: LexborHTMLParser) -> list[list[LexborNode]]:
-    declared = tree.css(_DECLARED)
+def _rows(classes: Classes) -> list[list[LexborNode]]:
+    declared = classes.css(_DECLARED)
     taken = {node.mem_id for tab in declared for node in (tab, _item(tab))}
-    likely = [node for node in tree.css(_LIKELY) if node.mem_id not in taken and _is_tab(node)]
+    likely = [node for node in classes.css(_LIKELY) if node.mem_id not in taken and _is_tab(node)]
     rows: defaultdict[int, dict[int, LexborNode]] = defaultdict(dict)
     for tab in (*declared, *likely):
         if (row := _item(tab).parent) is not None and not _leaves_the_page(tab):

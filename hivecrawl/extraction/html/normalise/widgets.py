@@ -14,6 +14,7 @@ from hivecrawl.extraction.html.normalise.edits import (
     retag,
     wrap_children,
 )
+from hivecrawl.extraction.html.normalise.finding import Classes, ancestors, unique
 from hivecrawl.extraction.html.tags import BLOCKS, TEXT
 
 # The widget, and one of its lines. All else in it is gutters, cursors and measuring text.
@@ -35,17 +36,15 @@ _KEEPS_SPACES = re.compile(r"white-?space(?:-collapse)?(?::\s*|-)(?:pre(?!-line)
 _MONOSPACED = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code|highlight", re.IGNORECASE)
 _NAMES_CODE = re.compile(r"(?<!\S)(?:language-|lang-|hljs|block(?!\S))|display:\s*block")
 _LOOSE_CODE = (
-    "code:not(pre code), div.w3-code, div[style*=white-space], div[class*=whitespace-pre],"
-    " p[style*=white-space]"
+    "code[style], code[class*=whitespace], code[class*=lang], code.hljs, code.block, code > br,"
+    " div.w3-code, div[style*=white-space], div[class*=whitespace-pre]"
 )
 _SOURCE_SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def editors_as_listings(tree: LexborHTMLParser) -> None:
-    if not tree.css_first(", ".join(_WIDGETS)):
-        return
+def editors_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
     for widget, line in _WIDGETS.items():
-        for node in tree.css(widget):
+        for node in classes.css(widget):
             if lines := node.css(line):
                 _fill(retag(node, "div") if node.tag in ("table", "pre") else node, lines)
 
@@ -63,9 +62,12 @@ def _fill(widget: LexborNode, lines: list[LexborNode]) -> None:
         replace(text, (text.text_content or "").replace("\xa0", " ").replace("\u200b", ""))
 
 
-def loose_code_as_listings(tree: LexborHTMLParser) -> None:
+def loose_code_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
     """Code of several lines, which a style or its <br>s lay out as <pre> would."""
-    for node in tree.css(_LOOSE_CODE):
+    found = (node.parent if node.tag == "br" else node for node in classes.css(_LOOSE_CODE))
+    for node in unique(filter(None, found)):
+        if _is_in_listing(node):
+            continue
         attributes = node.attributes
         looks = f"{attributes.get('class')} {attributes.get('style')}"
         if node.tag == "code":
@@ -73,7 +75,7 @@ def loose_code_as_listings(tree: LexborHTMLParser) -> None:
                 continue
         elif not _MONOSPACED.search(looks):
             continue
-        if node.css_first("pre") or _is_in_listing(node):
+        if node.css_first("pre"):
             continue
         has_breaks = node.css_first("br, div") is not None
         if _KEEPS_SPACES.search(looks) or (not has_breaks and _NAMES_CODE.search(looks)):
@@ -95,12 +97,7 @@ def _stands_alone(node: LexborNode) -> bool:
 
 
 def _is_in_listing(node: LexborNode) -> bool:
-    above = node.parent
-    for _ in range(8):
-        if above is None or above.tag == "pre":
-            break
-        above = above.parent
-    return above is not None and above.tag == "pre"
+    return any(above.tag == "pre" for above in ancestors(node, 8))
 
 
 def _as_listing(node: LexborNode) -> None:
@@ -123,9 +120,9 @@ def _spaces_as_shown(node: LexborNode) -> None:
         at_line_start = at_line_start and not shown.strip(" ")
 
 
-def diagrams_as_listings(tree: LexborHTMLParser) -> None:
+def diagrams_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
     """Until its script has drawn it, a Mermaid diagram is its source."""
-    for node in tree.css("div.mermaid, pre.mermaid, code.mermaid"):
+    for node in classes.css("div.mermaid, pre.mermaid, code.mermaid"):
         if node.css_first("svg, img"):
             continue
         node.attrs["data-language"] = "mermaid"

@@ -1,0 +1,143 @@
+"""Content that a page writes twice, for phone and desktop or for light and dark, is kept once.
+
+A name only says where to look. A copy goes when a sibling is seen to hold the same.
+"""
+
+import re
+from functools import lru_cache
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.extraction.html.normalise.edits import remove
+from hivecrawl.extraction.html.normalise.finding import (
+    Classes,
+    Nesting,
+    ancestors,
+    attribute,
+    descendants,
+    is_hidden,
+    siblings,
+    unique,
+)
+from hivecrawl.extraction.html.tags import BLOCKS
+
+_HINTS = ("hid", "none", "visible", "show", "mobile", "phone", "desktop", "dark", "light", "ssr-")
+_VARIANT = re.compile(
+    r"(?<![a-z])(?:mobile|phone|desktop|dark|light)(?![a-z])|:hidden$|^hidden$|^ssr-variant$"
+    r"|^d-(?:\w\w-)?none$|(?:hidden|visible|hide|show)-(?:for-|on-)?(?:xs|sm|md|lg|medium|large)",
+    re.IGNORECASE,
+)
+_COLOUR = re.compile(
+    r"(?:^|[-_:])(?:bg|background|text|colou?r|btn|button|border|font|table|badge|alert|has)-"
+    r".{0,20}(?:dark|light)|^dark:(?!hidden|block|inline|flex)|(?:dark|light)-(?:bg|background|text)"
+)
+# The copy for small screens or for the dark, which gives way to the other.
+_LESSER = re.compile(
+    r"(?<!\S)(?:(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none|visible-xs\S*|hidden-(?:md|lg)"
+    r"|dark:(?:block|inline\S*|flex)|show-for-small-only|hide-for-(?:medium|large)"
+    r"|\S*hid(?:e|den)[-_](?:on-|in-)?(?:desktop|light)|(?:desktop|light)[-_:]hid(?:e|den)"
+    r"|(?!\S*(?:hid|:))\S*(?<![a-z])(?:mobile|phone|dark)(?![a-z])\S*)(?!\S)",
+    re.IGNORECASE,
+)
+_OTHER_VARIANTS = "img[src*='#'][src*=only], [data-theme]"
+_TOKEN = re.compile(r"\w+|\S")
+_FARTHEST = 3  # siblings between a copy and its twin
+_LEAST_WORDS = 3  # fewer may well be said twice
+_DEEPEST = 3  # copies within copies
+
+
+def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
+    named = filter(_is_variant, classes.containing(*_HINTS))
+    nodes = unique(map(_with_wrapper, [*classes.having(named), *tree.css(_OTHER_VARIANTS)]))
+    labels = {node.mem_id: _names(node) for node in nodes}
+    pairs = [
+        (node, other)
+        for node in nodes
+        for other in islice(siblings(node, forward=True), _FARTHEST)
+        if labels.get(other.mem_id) not in (None, labels[node.mem_id])
+    ]
+    paired = {node.mem_id for pair in pairs for node in pair}
+    nesting = Nesting(lambda node: node.mem_id in paired)
+    in_menu = Nesting(lambda node: node.tag == "nav")
+    words: dict[int, list[str]] = {}
+    gone: set[int] = set()
+    for pair in pairs:
+        kept, copy = sorted(pair, key=lambda node: _is_lesser(labels[node.mem_id]))
+        if kept.mem_id in gone or copy.mem_id in gone:
+            continue
+        if is_hidden(kept) or nesting.of(kept) > _DEEPEST or in_menu.of(kept):
+            continue
+        if kept.css_first("nav"):
+            continue  # menus are long, and seldom content
+        for node in pair:
+            if node.mem_id not in words:
+                words[node.mem_id] = _words(node)
+        if _repeats(copy, kept, words[copy.mem_id], words[kept.mem_id]):
+            gone.add(copy.mem_id)
+            remove(copy)
+
+
+@lru_cache(maxsize=4096)
+def _is_variant(name: str) -> bool:
+    return not _COLOUR.search(name) and bool(_VARIANT.search(name))
+
+
+def _with_wrapper(node: LexborNode) -> LexborNode:
+    """An image stands beside its twin, but each may be within a link or a picture of its own."""
+    if node.tag == "img":
+        for above in ancestors(node, 2):
+            if above.tag not in ("a", "picture") or len(above.css("img")) > 1:
+                break
+            node = above
+    return node
+
+
+def _names(node: LexborNode) -> str:
+    image = node.css_first("img") if node.tag in ("a", "picture", "img") else None
+    own = f"{attribute(node, 'class')} {attribute(node, 'data-theme')}"
+    if image is None:
+        return own
+    return f"{own} {attribute(image, 'class')} {attribute(image, 'src').partition('#')[2]}"
+
+
+@lru_cache(maxsize=1024)
+def _is_lesser(names: str) -> bool:
+    return any(_LESSER.match(name[:80]) and not _COLOUR.search(name) for name in names.split())
+
+
+def _words(node: LexborNode) -> list[str]:
+    return _TOKEN.findall(_text(node))
+
+
+def _text(node: LexborNode) -> str:
+    if node.css_first("script, style, svg"):
+        return " ".join(part.text_content or "" for part in descendants(node))
+    return node.text(separator=" ")
+
+
+def _repeats(copy: LexborNode, kept: LexborNode, own: list[str], others: list[str]) -> bool:
+    is_lesser = _is_lesser(_names(copy)) and not _is_lesser(_names(kept))
+    if not own:
+        images = [node.css("img") for node in (copy, kept)]
+        if others or not images[0] or len(images[0]) != len(images[1]):
+            return False
+        sources = [[attribute(image, "data-src", "src") for image in found] for found in images]
+        if sources[0] == sources[1]:
+            return True
+        alts = [[attribute(image, "alt") for image in found] for found in images]
+        is_one_picture = alts[0] == alts[1] or len(images[0]) == 1
+        return is_lesser and is_one_picture
+    if own == others or "".join(own) == "".join(others):
+        return (is_lesser or len(own) >= _LEAST_WORDS) and _targets(copy) <= _targets(kept)
+    if not is_lesser or not others or copy.css_first("pre") or _targets(copy) - _targets(kept):
+        return False
+    if copy.tag not in BLOCKS and len(own) == 1:
+        return others[0].startswith(own[0])  # a short form, such as "Jan"
+    said, known = ({word.lower() for word in text if word.isalnum()} for text in (own, others))
+    return said <= known and 2 * len(said) > len(known)  # cards, say, in place of a table
+
+
+def _targets(node: LexborNode) -> set[str]:
+    links = (attribute(link, "href") for link in node.css("a"))
+    return {href for href in links if not href.startswith("#")}

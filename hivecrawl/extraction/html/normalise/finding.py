@@ -1,0 +1,164 @@
+"""Ways to look around a tree that stay cheap on large and on hostile pages."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import compress, islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.extraction.html.tags import CODE_BLOCKS, NEVER_TEXT, TEXT, names
+
+FOR_SCREEN_READERS = names(
+    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only"
+)
+HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+
+_NEAR = 8  # siblings
+_GLANCE = 60  # nodes
+
+
+class Classes:
+    """A page's class names, read once, so that asking for absent ones costs no walk."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree, self._nodes = tree, tree.css("[class]")
+        self._values = [node.attrs.get("class") or "" for node in self._nodes]
+        self._distinct = set(self._values)
+        self._names = set(" ".join(self._distinct).split())
+        self._line = f" {' '.join(self._names)} ".encode()
+        self._lowered = self._line.lower()  # as bytes, lowering moves nothing
+
+    def having(self, wanted: Iterable[str]) -> list[LexborNode]:
+        """The elements with any of these names, in document order."""
+        if not (present := self._names.intersection(wanted)):
+            return []
+        values = {value for value in self._distinct if not present.isdisjoint(value.split())}
+        return list(compress(self._nodes, map(values.__contains__, self._values)))
+
+    def css(self, selectors: str) -> list[LexborNode]:
+        """Like the tree's own, but each node once, and no walk for a class that is absent."""
+        possible = [
+            selector
+            for selector, whole, parts in _classes_in(selectors)
+            if whole <= self._names and all(part in self._line for part in parts)
+        ]
+        return unique(self._tree.css(", ".join(possible))) if possible else []
+
+    def containing(self, *parts: str) -> set[str]:
+        """The names that hold any of these lower-case strings."""
+        found, line, lowered = set(), self._line, self._lowered
+        for part in map(str.encode, parts):
+            end = 0
+            while (at := lowered.find(part, end)) >= 0:
+                end = lowered.index(b" ", at)
+                found.add(line[lowered.rindex(b" ", 0, at) + 1 : end].decode())
+        return found
+
+
+@cache
+def _classes_in(selectors: str) -> list[tuple[str, frozenset[str], list[bytes]]]:
+    """Each selector of a list, with the class names and the parts of names that it needs."""
+    found = []
+    for selector in re.findall(r"(?:[^,(]|\([^)]*\))+", selectors):
+        needed = re.sub(r"\([^)]*\)", "", selector)
+        parts = re.findall(rb"\[class\*=([\w-]+)]", needed.encode())
+        found.append((selector, frozenset(re.findall(r"\.([\w-]+)", needed)), parts))
+    return found
+
+
+class Nesting:
+    """Counts a node's ancestors of some kind. No ancestor is looked at twice."""
+
+    def __init__(self, counts: Callable[[LexborNode], bool]) -> None:
+        self._counts = counts
+        self._known: dict[int, int] = {}
+
+    def of(self, node: LexborNode) -> int:
+        path, above = [], node.parent
+        while above is not None and above.mem_id not in self._known:
+            path.append(above)
+            above = above.parent
+        count = 0 if above is None else self._known[above.mem_id]
+        for ancestor in reversed(path):
+            count += self._counts(ancestor)
+            self._known[ancestor.mem_id] = count
+        return count
+
+
+def is_code(node: LexborNode) -> bool:
+    return node.tag == "code" or node.tag in CODE_BLOCKS
+
+
+def is_hidden(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if "hidden" in attributes or attributes.get("aria-hidden") == "true":
+        return True
+    return bool(HIDING_STYLE.search(attributes.get("style") or ""))
+
+
+def attribute(node: LexborNode, *names: str) -> str:
+    """The first of these attributes that has a value."""
+    attributes = node.attributes
+    return next((value.strip() for name in names if (value := attributes.get(name))), "")
+
+
+def unique(nodes: Iterable[LexborNode]) -> list[LexborNode]:
+    """A list of selectors finds a node once for each that it matches."""
+    return list({node.mem_id: node for node in nodes}.values())
+
+
+def ancestors(node: LexborNode, most: int) -> Iterator[LexborNode]:
+    above = node.parent
+    for _ in range(most):
+        if above is None or not above.is_element_node:
+            return
+        yield above
+        above = above.parent
+
+
+def ancestors_of(nodes: list[LexborNode]) -> set[int]:
+    """The ids of the nodes and of all that is around them."""
+    found: set[int] = set()
+    for start in nodes:
+        node: LexborNode | None = start
+        while node is not None and node.mem_id not in found:
+            found.add(node.mem_id)
+            node = node.parent
+    return found
+
+
+def siblings(node: LexborNode, forward: bool) -> Iterator[LexborNode]:
+    """The nearest few that may show something."""
+    other: LexborNode | None = node
+    for _ in range(_NEAR):
+        if other is None or (other := other.next if forward else other.prev) is None:
+            return
+        if other.tag not in NEVER_TEXT and not other.is_empty_text_node:
+            yield other
+
+
+def sibling(node: LexborNode, forward: bool) -> LexborNode | None:
+    return next(siblings(node, forward), None)
+
+
+def descendants(
+    node: LexborNode, stops: Callable[[LexborNode], bool] | None = None
+) -> Iterator[LexborNode]:
+    """In document order, text included. Scripts and the like, and `stops`, are not entered."""
+    stack = [node.iter(include_text=True)]
+    while stack:
+        for child in stack[-1]:
+            yield child
+            if child.first_child and child.tag not in NEVER_TEXT and not (stops and stops(child)):
+                stack.append(child.iter(include_text=True))
+                break
+        else:
+            stack.pop()
+
+
+def shown_text(node: LexborNode, most_nodes: int | None = _GLANCE) -> str:
+    """The text that a node starts with; with no limit, all of it."""
+    if node.tag == TEXT:
+        return (node.text_content or "").strip()
+    return "".join(n.text_content or "" for n in islice(descendants(node), most_nodes)).strip()
