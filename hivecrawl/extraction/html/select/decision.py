@@ -1,11 +1,13 @@
 """From a score for each block to the blocks that are kept."""
 
-from itertools import accumulate
+from bisect import bisect_left
+from itertools import accumulate, compress
 
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.select.outline import Box
 from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.structure import LAYOUT, is_column, keep_structure, kept_sizes
+from hivecrawl.extraction.html.select.threads import find_thread, keep_thread
 from hivecrawl.extraction.html.select.words import name_words
 from hivecrawl.extraction.html.tags import names
 
@@ -15,6 +17,9 @@ _LEAST_STORY = 500  # characters
 _ENTRIES = names("li dt dd td th pre")
 _PEOPLE = names("author user username avatar poster postprofile")
 _THREAD_BYLINES = 4
+_LISTS = names("ul ol dl")
+_LIST_REACH = 3  # blocks from a paragraph to its list, such as a heading and a short line
+_MOSTLY_LOST = 4  # times as much prose is dropped as is kept
 _INDEX_SHARE = 0.6  # of the text outside the chrome is linked entries
 _CORE_SHARE = 0.95  # of the kept text is in the container
 _CLEAN_SHARE = 0.6  # of a container is already kept
@@ -26,14 +31,24 @@ def is_simple(regions: Regions) -> bool:
     return sum(box.tag == "div" for box in regions.outline.boxes) <= _SIMPLE_DIVS
 
 
-def by_landmarks(regions: Regions) -> list[bool]:
+def by_landmarks(regions: Regions, declared: Declared) -> list[bool]:
     """Everything in the main region, or in the page if it has none, that is not chrome."""
     main = regions.main or regions.outline.boxes[0]
     kept = [main.start <= place < main.end and not c for place, c in enumerate(regions.is_chrome)]
     if regions.headline is not None:
         kept[regions.headline] = True
         _drop_links_beside_article(regions, kept)
+    if thread := find_thread(regions, declared):
+        keep_thread(regions, thread, kept)
     return kept
+
+
+def without_chrome(regions: Regions) -> list[bool]:
+    """Everything from the headline on that is not chrome, in the main region or not."""
+    boxes = regions.outline.boxes
+    headlines = (box.start for box in boxes if box.tag == "h1" and box.start < box.end)
+    top = next(headlines, 0)
+    return [place >= top and not chrome for place, chrome in enumerate(regions.is_chrome)]
 
 
 def _drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
@@ -54,18 +69,25 @@ def _drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
 def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list[bool]:
     sizes = [block.size for block in regions.outline.blocks]
     simple = is_simple(regions)
+    thread = find_thread(regions, declared)
     if simple:
         scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
-    elif declared.is_story:
+    elif declared.is_story and not thread:
         scores = _doubting_teasers(regions, _without_comments(regions, scores))
     least = _best_threshold(scores, sizes)
     kept = [score >= least and score > 0 for score in scores]
     _fill_flow(regions, kept, [simple or score >= _POSSIBLE for score in scores])
-    if any(kept) and (simple or _is_manual(regions, kept)):
+    _recover_prose(regions, kept)
+    if any(kept) and (simple or (not thread and _is_manual(regions, kept))):
         _fill_container(regions, kept)
     _drop_menu_columns(regions, kept)
     _keep_index(regions, kept)
+    _keep_misnamed(regions, kept)
+    if not declared.is_story:
+        _keep_lists_in_text(regions, kept)
     keep_structure(regions, kept)
+    if thread:
+        keep_thread(regions, thread, kept)
     if (headline := regions.headline) is not None:
         kept[headline] = any(kept[headline : headline + _HEADLINE_REACH])
     return kept
@@ -122,6 +144,51 @@ def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None
     for place in range(regions.headline or 0, len(kept)):
         if possible[place] and flows[outline.blocks[place].box] in main_flows:
             kept[place] |= not regions.is_chrome[place]
+
+
+def _recover_prose(regions: Regions, kept: list[bool]) -> None:
+    """A choice with next to none of the page's prose gets the longest run of paragraphs too."""
+    prose, top = regions.flow.prose, regions.headline or 0
+    held = sum(compress(prose, kept))
+    if held >= _LEAST_STORY:
+        return
+    runs = (
+        [place for place in places if place >= top and not regions.is_chrome[place]]
+        for places in regions.flow.paragraphs.values()
+    )
+    run = max(runs, key=lambda places: sum(prose[at] for at in places), default=[])
+    if len(run) > 1 and sum(prose[at] for at in run) > _MOSTLY_LOST * held:
+        for place in range(run[0], run[-1] + 1):
+            kept[place] |= not regions.is_chrome[place]
+
+
+def _keep_misnamed(regions: Regions, kept: list[bool]) -> None:
+    """The model distrusts a name too. Within kept text, the flow overrules it."""
+    done = 0
+    for box in regions.misnamed:
+        is_last = box.end == regions.outline.boxes[box.parent].end
+        if box.start > done and kept[box.start - 1] and (is_last or kept[box.end]):
+            done = box.end - 1
+            for place in range(box.start, box.end):
+                kept[place] |= not regions.is_chrome[place]
+
+
+def _keep_lists_in_text(regions: Regions, kept: list[bool]) -> None:
+    """A list that follows a kept paragraph in the same box is part of the text, links or not."""
+    boxes, paragraphs = regions.outline.boxes, regions.flow.paragraphs
+    done = 0
+    for box in boxes:
+        if (
+            box.tag in _LISTS
+            and box.start >= done
+            and box.parent > 0
+            and (places := paragraphs.get(box.parent))
+        ):
+            last = places[bisect_left(places, box.start) - 1]
+            if 0 < box.start - last <= _LIST_REACH and kept[last]:
+                done = box.end
+                for place in range(last, box.end):
+                    kept[place] |= not regions.is_chrome[place]
 
 
 def _is_manual(regions: Regions, kept: list[bool]) -> bool:

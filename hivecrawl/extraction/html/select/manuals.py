@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.extraction.html.select.noise import ancestors_of
+
 
 class Generator(NamedTuple):
     content: str
@@ -17,6 +19,7 @@ _DOCBOOK_CHROME = "div.navheader, div.navfooter, table.navigation, body > div.fo
 _BY_NAME = {
     "docbook": Generator("body", _DOCBOOK_CHROME),
     "asciidoc": Generator("body > #header, body > #content, body > #footnotes", "#toc.toc2"),
+    "dokuwiki": Generator("div.dokuwiki div.page", "#dw__toc, .secedit"),
     "doxygen": Generator(
         "div.headertitle, div.contents", ".ingroups, .permalink, .ttc, .mlabels-right"
     ),
@@ -56,15 +59,34 @@ _WIKI = Generator(
 )
 
 
-def manual_content(
-    tree: LexborHTMLParser, generator_name: str
-) -> tuple[list[LexborNode], set[int]] | None:
-    """The containers, and the ids of the nodes within them to leave out."""
+class Manual(NamedTuple):
+    roots: list[LexborNode]  # the containers
+    chrome: set[int]  # ids of the nodes within them to leave out
+    holds_the_page: bool
+
+
+def manual_content(tree: LexborHTMLParser, generator_name: str) -> Manual | None:
     generator = _generator_of(tree, generator_name.lower())
     if generator is None or not (roots := tree.css(generator.content)):
         return None
     chrome = tree.css(generator.chrome) if generator.chrome else []
-    return roots, {node.mem_id for node in chrome}
+    return Manual(roots, {node.mem_id for node in chrome}, not _is_front_page(tree, roots))
+
+
+def _is_front_page(tree: LexborHTMLParser, roots: list[LexborNode]) -> bool:
+    """Themes set a front page's headline and text outside the container, which may be empty."""
+    if len(roots) > 1 or roots[0].tag == "body":
+        return False
+    root, first = roots[0], tree.css_first("h1")
+    if first is None or first.css_first("a[href]") or root.mem_id in ancestors_of([first]):
+        return False
+    inside = len("".join(root.text().split()))
+    paragraphs = _paragraph_size(tree.css("p")) - _paragraph_size(root.css("p"))
+    return paragraphs > inside or not (inside or root.css_first("img"))
+
+
+def _paragraph_size(paragraphs: list[LexborNode]) -> int:
+    return sum(len(node.text(deep=False, strip=True)) for node in paragraphs)
 
 
 def _generator_of(tree: LexborHTMLParser, name: str) -> Generator | None:

@@ -25,6 +25,7 @@ class Box:
     start: int
     end: int = 0
     is_main: bool = False
+    classes: str = ""
 
 
 @dataclass(slots=True)
@@ -109,6 +110,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                 block.label = ""
                 boxes.append(Box(node.mem_id, tag, _label(attributes), box, len(blocks)))
                 box = len(boxes) - 1
+                boxes[box].classes = (attributes.get("class") or "")[:300]
                 if tag == "main" or ("role" in attributes and attributes["role"] == "main"):
                     boxes[box].is_main = True
                 elif tag == "nav":

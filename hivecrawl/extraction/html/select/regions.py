@@ -3,6 +3,7 @@
 import re
 from itertools import accumulate
 
+from hivecrawl.extraction.html.select.flow import Flow
 from hivecrawl.extraction.html.select.outline import Box, Outline
 from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.tags import HEADINGS, names
@@ -21,6 +22,12 @@ _CONTENTS_WORDS = names("toc contents index")
 _TRAIL_WORDS = names("breadcrumb breadcrumbs pagination pager sidebar")
 _NEVER_CHROME = HEADINGS | names("pre dt dd main")
 _LEGAL_LINE = re.compile(r"©|copyright\W+(?:c\W+)?\d{4}|all rights reserved", re.IGNORECASE)
+_SAYS_CHROME = names("nav footer dialog form")
+_TEXT_TAGS = names("p dl ul ol table blockquote figure")
+_SIGNS_OF_COMMENTS = _bits("comments byline")
+_FEW_LINKS = 0.3  # of a box's text
+_FIRST_BLOCKS = 8
+_LEAST_WRAPPED = 200  # characters
 _LEAST_ENTRIES = 3
 _LEAST_TEXT = 100  # characters
 _SHORT = 300
@@ -32,6 +39,8 @@ class Regions:
         boxes, blocks = outline.boxes, outline.blocks
         self._sizes = list(accumulate((block.size for block in blocks), initial=0))
         self._linked = list(accumulate((block.linked for block in blocks), initial=0))
+        self.flow = Flow(outline)
+        self._controls = list(accumulate((block.controls for block in blocks), initial=0))
         mains = [box for box in boxes if box.is_main and box.start < box.end]
         self.main = mains[-1] if mains and mains[-1].end <= mains[0].end else None
         self.headline = self._headline(title.lower())
@@ -67,9 +76,17 @@ class Regions:
     def _mark_chrome(self, suspect: int) -> None:
         blocks = self.outline.blocks
         chrome, comment = [False], [False]
+        cleared = [0]  # the parts of a box repeat its name: "aside__title"
+        self.misnamed: list[Box] = []  # named like chrome, but part of the text
         for box in self.outline.boxes[1:]:
-            kinds = kinds_of(box.tag, box.label) & suspect
-            found = chrome[box.parent] or (bool(kinds) and self._is_chrome(box, kinds))
+            kinds = kinds_of(box.tag, box.label) & suspect & ~cleared[box.parent]
+            found, is_in_flow = chrome[box.parent], False
+            if kinds and not found and self._is_chrome(box, kinds):
+                is_in_flow = bool(kinds & _CHROME) and self._is_in_flow(box, kinds)
+                found = not (is_in_flow or (kinds & _CHROME and self._wraps_the_text(box, kinds)))
+                if not found:
+                    self.misnamed.append(box)
+            cleared.append(cleared[box.parent] | (kinds if is_in_flow else 0))
             chrome.append(found)
             comment.append((found and bool(kinds & KIND_BIT["comments"])) or comment[box.parent])
         self.box_is_chrome = chrome
@@ -95,6 +112,52 @@ class Regions:
         if main or self.headline is not None:  # a header is the site's only above the content
             return box.end <= (main.start if main else self.headline or 0)
         return box.start == 0 and self.link_share(box) > 0.5
+
+    def _is_in_flow(self, box: Box, kinds: int) -> bool:
+        """A section among its like, or prose or code among the paragraphs of the text."""
+        flow, main = self.flow, self.main
+        if box.tag in _SAYS_CHROME or box.start < (self.headline or 0):
+            return False
+        if main and not main.start <= box.start < main.end:
+            return False
+        if self._controls[box.end] > self._controls[box.start] or self._is_signed(box, kinds):
+            return False
+        is_in_id = not kinds_of(box.tag, box.classes) & _CHROME
+        if is_in_id and flow.is_section(box):
+            return True
+        before, after = flow.sides(box)
+        is_short_note = box.tag == "aside" and kinds == KIND_BIT["aside"] and before and after
+        if not (flow.within(box) or is_short_note) or self.link_share(box) > _FEW_LINKS:
+            return False
+        is_boxed_note = kinds & _CHROME == KIND_BIT["aside"] and box.parent > 0
+        is_plain = is_in_id and box.tag in _TEXT_TAGS
+        return (before or after) if is_boxed_note or is_plain else (before and after)
+
+    def _is_signed(self, box: Box, kinds: int) -> bool:
+        """Whether a box named for comments does hold some, by the names of the boxes within."""
+        if not kinds & KIND_BIT["comments"]:
+            return False
+        boxes = self.outline.boxes
+        for block in self.outline.blocks[box.start : min(box.end, box.start + _FIRST_BLOCKS)]:
+            holder = boxes[block.box]
+            classes = f"{holder.classes} {boxes[holder.parent].classes}"
+            if holder.tag not in HEADINGS and kinds_of("", classes) & _SIGNS_OF_COMMENTS:
+                return True
+        return False
+
+    def _wraps_the_text(self, box: Box, kinds: int) -> bool:
+        """To drop it would leave next to no prose: "layout-with-sidebar" is not the sidebar."""
+        if box.tag in _SAYS_CHROME or box.tag == "aside" or kinds & KIND_BIT["comments"]:
+            return False
+        region = self.main or self.outline.boxes[0]
+        start = region.start if self.headline is None else self.headline
+        is_placed = start <= box.start < region.end
+        if not is_placed or (kinds & KIND_BIT["overlay"] and "dialog" in box.label):
+            return False
+        prose = self.flow.within(box)
+        opening = self.flow.between(start, box.start)
+        is_most = 2 * prose > self.flow.between(start, region.end) and prose > 4 * opening
+        return is_most and prose >= _LEAST_WRAPPED and self.link_share(box) < 0.5
 
     def _is_content_after_all(self, box: Box, kinds: int) -> bool:
         main, words = self.main, name_words(box.label)

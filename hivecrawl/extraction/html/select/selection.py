@@ -36,10 +36,12 @@ def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice
     if chosen:
         skipped -= {node.mem_id for node in chosen} - {node.mem_id for node in dropped}
         return Selection(_outermost(chosen, dropped), skipped)
-    if choice.extractor == "hivecrawl" and (
-        manual := manual_content(tree, declared.meta.get("generator", ""))
-    ):
-        return Selection(_outermost(manual[0], dropped), skipped | manual[1])
+    is_ours = choice.extractor == "hivecrawl"
+    manual = manual_content(tree, declared.meta.get("generator", "")) if is_ours else None
+    if manual:
+        skipped |= manual.chrome
+        if manual.holds_the_page:
+            return Selection(_outermost(manual.roots, dropped), skipped)
     if tree.body is None:
         return Selection([], skipped)
     frame = site_frame(tree)
@@ -51,6 +53,8 @@ def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice
         kept = []
     elif choice.extractor == "trafilatura":
         kept = keep_structure(regions, kept_by_trafilatura(html, outline))
+    elif manual:  # a front page, whose text is spread around the generator's container
+        kept = decision.without_chrome(regions)
     else:
         kept = _kept_blocks(regions, declared)
         if not any(kept) and not _is_giant(regions):
@@ -61,7 +65,7 @@ def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice
 
 def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
     if _is_giant(regions) or (regions.main and decision.is_simple(regions)):
-        return decision.by_landmarks(regions)
+        return decision.by_landmarks(regions, declared)
     return decision.by_scores(regions, block_scores(regions.outline, declared), declared)
 
 
