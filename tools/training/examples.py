@@ -15,7 +15,7 @@ from hivecrawl.extraction.html.select.frame import site_frame
 from hivecrawl.extraction.html.select.layout import Layout
 from hivecrawl.extraction.html.select.noise import find_noise
 from hivecrawl.extraction.html.select.outline import Outline, outline_of
-from training.labels import label_blocks, words_of
+from training.labels import label_blocks, move_to_first_copies, words_of
 
 
 @dataclass
@@ -50,6 +50,7 @@ def example_of(page):
     if not labels.any():
         return None
     layout = Layout(outline)
+    move_to_first_copies(labels, texts, layout.is_heading)
     # A block matters as much as it can move its page's F1, and short ones a little more.
     words = np.array([len(words_of(text)) for text in texts])
     weights = np.minimum((words + 2) / (words @ labels + 100), 0.15) * 100

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from hivecrawl.extraction.html.declared import read_declared
+from hivecrawl.extraction.html.normalise.steps import normalise
 from hivecrawl.extraction.html.parse import parse
 from hivecrawl.extraction.html.select.features import (
     Vocabulary,
@@ -25,11 +26,13 @@ VOCABULARY = Vocabulary(
 def fingerprint():
     """One number for each feature."""
     tree = parse(Path(__file__).with_name("probe.html").read_text(encoding="utf-8"))
+    declared = read_declared(tree)
+    normalise(tree)
     outline = outline_of(tree.body, find_noise(tree) | site_frame(tree))
     layout = Layout(outline)
     rows = np.vstack(
         [
-            block_features(outline, layout, read_declared(tree)),
+            block_features(outline, layout, declared),
             word_features(outline, layout, VOCABULARY),
         ]
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 SEED_WORDS = 3  # a shorter match must be a whole block
 MOST_PLACES = 40
+LEAST_COPY = 30  # characters
 
 
 def words_of(text):
@@ -32,6 +33,16 @@ def label_blocks(texts, true_text):
     _match_short_blocks(blocks, starts, true, matched, used)
     found = np.diff(np.concatenate([[0], np.cumsum(matched)])[starts])
     return found / np.maximum(np.diff(starts), 1)
+
+
+def move_to_first_copies(labels, texts, is_heading):
+    """Which copy of a paragraph was matched is chance, and a reader meets the first."""
+    copies = defaultdict(list)
+    for place, text in enumerate(texts):
+        if len(text) > LEAST_COPY and not is_heading[place]:
+            copies[text].append(place)
+    for places in copies.values():
+        labels[places] = np.sort(labels[places])[::-1]
 
 
 def _common_runs(page, true):

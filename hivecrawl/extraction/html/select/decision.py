@@ -1,14 +1,18 @@
 """From a score for each block to the blocks that are kept."""
 
-from bisect import bisect_left
-from itertools import accumulate, compress
+from itertools import accumulate
 
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.select.outline import Box
 from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.rescues import (
+    keep_lists_in_text,
+    keep_misnamed,
+    recover_prose,
+)
 from hivecrawl.extraction.html.select.structure import LAYOUT, is_column, keep_structure, kept_sizes
 from hivecrawl.extraction.html.select.threads import find_thread, keep_thread
-from hivecrawl.extraction.html.select.words import name_words
+from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.tags import names
 
 _SIMPLE_DIVS = 25
@@ -17,9 +21,9 @@ _LEAST_STORY = 500  # characters
 _ENTRIES = names("li dt dd td th pre")
 _PEOPLE = names("author user username avatar poster postprofile")
 _THREAD_BYLINES = 4
-_LISTS = names("ul ol dl")
-_LIST_REACH = 3  # blocks from a paragraph to its list, such as a heading and a short line
-_MOSTLY_LOST = 4  # times as much prose is dropped as is kept
+_REVIEW_DOUBT = 0.4
+_LEAST_COPY = 60  # characters
+_MAY_REPEAT = names("td th pre dt dd")
 _INDEX_SHARE = 0.6  # of the text outside the chrome is linked entries
 _CORE_SHARE = 0.95  # of the kept text is in the container
 _CLEAN_SHARE = 0.6  # of a container is already kept
@@ -74,23 +78,52 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
         scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
     elif declared.is_story and not thread:
         scores = _doubting_teasers(regions, _without_comments(regions, scores))
+    elif "product" in declared.types:
+        scores = _doubting_reviews(regions, scores)
     least = _best_threshold(scores, sizes)
     kept = [score >= least and score > 0 for score in scores]
     _fill_flow(regions, kept, [simple or score >= _POSSIBLE for score in scores])
-    _recover_prose(regions, kept)
-    if any(kept) and (simple or (not thread and _is_manual(regions, kept))):
+    recover_prose(regions, kept)
+    is_document = simple or (not thread and _is_manual(regions, kept))
+    if is_document and any(kept):
         _fill_container(regions, kept)
     _drop_menu_columns(regions, kept)
     _keep_index(regions, kept)
-    _keep_misnamed(regions, kept)
+    keep_misnamed(regions, kept)
     if not declared.is_story:
-        _keep_lists_in_text(regions, kept)
+        keep_lists_in_text(regions, kept)
     keep_structure(regions, kept)
     if thread:
+        _drop_repeats(regions, kept, 1)
         keep_thread(regions, thread, kept)
+    elif not (is_document or declared.is_story):
+        _drop_repeats(regions, kept, _LEAST_COPY)
     if (headline := regions.headline) is not None:
-        kept[headline] = any(kept[headline : headline + _HEADLINE_REACH])
+        kept[headline] = bool(thread) or any(kept[headline : headline + _HEADLINE_REACH])
     return kept
+
+
+def _doubting_reviews(regions: Regions, scores: list[float]) -> list[float]:
+    """What buyers say of a product is to its page what comments are to a story."""
+    in_review = [False]
+    for box in regions.outline.boxes[1:]:
+        is_named = kinds_of(box.tag, box.label) & KIND_BIT["review"]
+        in_review.append(
+            in_review[box.parent] or bool(is_named and not regions.holds_headline(box))
+        )
+    blocks = regions.outline.blocks
+    return [
+        s * _REVIEW_DOUBT if in_review[b.box] else s for b, s in zip(blocks, scores, strict=True)
+    ]
+
+
+def _drop_repeats(regions: Regions, kept: list[bool], least: int) -> None:
+    """Shops print a description once for each layout. Cells and code repeat for good reason."""
+    boxes, seen = regions.outline.boxes, set()
+    for place, block in enumerate(regions.outline.blocks):
+        if kept[place] and block.size >= least and boxes[block.box].tag not in _MAY_REPEAT:
+            kept[place] = block.text not in seen
+            seen.add(block.text)
 
 
 def _without_comments(regions: Regions, scores: list[float]) -> list[float]:
@@ -146,54 +179,9 @@ def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None
             kept[place] |= not regions.is_chrome[place]
 
 
-def _recover_prose(regions: Regions, kept: list[bool]) -> None:
-    """A choice with next to none of the page's prose gets the longest run of paragraphs too."""
-    prose, top = regions.flow.prose, regions.headline or 0
-    held = sum(compress(prose, kept))
-    if held >= _LEAST_STORY:
-        return
-    runs = (
-        [place for place in places if place >= top and not regions.is_chrome[place]]
-        for places in regions.flow.paragraphs.values()
-    )
-    run = max(runs, key=lambda places: sum(prose[at] for at in places), default=[])
-    if len(run) > 1 and sum(prose[at] for at in run) > _MOSTLY_LOST * held:
-        for place in range(run[0], run[-1] + 1):
-            kept[place] |= not regions.is_chrome[place]
-
-
-def _keep_misnamed(regions: Regions, kept: list[bool]) -> None:
-    """The model distrusts a name too. Within kept text, the flow overrules it."""
-    done = 0
-    for box in regions.misnamed:
-        is_last = box.end == regions.outline.boxes[box.parent].end
-        if box.start > done and kept[box.start - 1] and (is_last or kept[box.end]):
-            done = box.end - 1
-            for place in range(box.start, box.end):
-                kept[place] |= not regions.is_chrome[place]
-
-
-def _keep_lists_in_text(regions: Regions, kept: list[bool]) -> None:
-    """A list that follows a kept paragraph in the same box is part of the text, links or not."""
-    boxes, paragraphs = regions.outline.boxes, regions.flow.paragraphs
-    done = 0
-    for box in boxes:
-        if (
-            box.tag in _LISTS
-            and box.start >= done
-            and box.parent > 0
-            and (places := paragraphs.get(box.parent))
-        ):
-            last = places[bisect_left(places, box.start) - 1]
-            if 0 < box.start - last <= _LIST_REACH and kept[last]:
-                done = box.end
-                for place in range(last, box.end):
-                    kept[place] |= not regions.is_chrome[place]
-
-
 def _is_manual(regions: Regions, kept: list[bool]) -> bool:
     """Whether there is code, or a kept definition, outside the chrome and not in a thread."""
-    bylines = sum(not _PEOPLE.isdisjoint(name_words(box.label)) for box in regions.outline.boxes)
+    bylines = sum(not _PEOPLE.isdisjoint(name_words(box.classes)) for box in regions.outline.boxes)
     return bylines < _THREAD_BYLINES and any(
         box.start < box.end and (kept[box.start] if box.tag == "dt" else not is_chrome)
         for box, is_chrome in zip(regions.outline.boxes, regions.box_is_chrome, strict=True)
@@ -204,7 +192,7 @@ def _is_manual(regions: Regions, kept: list[bool]) -> bool:
 def _fill_container(regions: Regions, kept: list[bool]) -> None:
     """Take the box that holds the text without pruning it, if there is little else in it."""
     running = kept_sizes(regions.outline, kept)
-    box = _smallest_box(regions, running, _CORE_SHARE)
+    box = _whole_text(regions, _smallest_box(regions, running, _CORE_SHARE))
     start, end, headline = box.start, box.end, regions.headline
     places = [place for place in range(start, end) if kept[place]]
     if (start, end) == (0, len(kept)) and not regions.main:  # the site's own lines are in it too
@@ -215,6 +203,26 @@ def _fill_container(regions: Regions, kept: list[bool]) -> None:
     if running[-1] >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
         for place in own:
             kept[place] = True
+
+
+def _whole_text(regions: Regions, part: Box) -> Box:
+    """The box that opens with the headline, if `part` is only one of its sections."""
+    boxes, box, is_section = regions.outline.boxes, part, False
+    while box.parent > 0 and not regions.holds_headline(box):
+        is_section |= regions.flow.is_section(box)
+        box = boxes[box.parent]
+    if box.start != regions.headline:
+        return part
+    around = boxes[max(box.parent, 0)]
+    if box.end < around.end and around.start == box.start:  # a second h1 opens a second section
+        following = boxes[boxes[regions.outline.blocks[box.end].box].parent]
+        if (
+            box.classes
+            and following.classes == box.classes
+            and regions.flow.opens_with_heading(following)
+        ):
+            return around
+    return box if is_section else part
 
 
 def _drop_menu_columns(regions: Regions, kept: list[bool]) -> None:

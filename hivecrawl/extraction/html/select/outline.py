@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
 
 _WIDE = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]+")
+_PROFILE = re.compile(r"/(?:u|~\w+$|users?|members?|memberlist|profiles?|people)(?:[/?]|\.php|$)")
 _MEDIA = names("img iframe amp-img")
 _STRONG = names("b strong")
 _CONTROLS = names("button label")
@@ -39,6 +40,7 @@ class Block:
     links: int = 0
     local_links: int = 0  # to a place on this page
     outward_links: int = 0  # with a host of their own
+    profile_links: int = 0  # to a member's page
     strong: int = 0
     controls: int = 0
     media: int = 0
@@ -125,6 +127,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                         block.links += 1
                         block.local_links += href.startswith("#")
                         block.outward_links += href.startswith("http")
+                        block.profile_links += bool(_PROFILE.search(href))
                         if node.first_child is None:
                             block.node_ids.append(node.mem_id)  # laid over a card
                 elif tag in _STRONG:

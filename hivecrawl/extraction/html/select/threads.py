@@ -3,23 +3,32 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.select.outline import Box, Outline
 from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.words import name_words
-from hivecrawl.extraction.html.tags import HEADINGS, names
+from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of
+from hivecrawl.extraction.html.tags import HEADINGS
 
 _PERSON = re.compile(r"author(?!i)|user(?![-_]?(?:content|text|sel))|poster|creator|profile|member")
-_SIGNATURES = names("signature sig")
+_SIGNATURE = re.compile(r"(?<!has-)signature(?!\S)", re.IGNORECASE)
 _THREAD_TYPES = re.compile("forum|qapage")
+_THREAD_ADDRESS = re.compile(
+    r"[/.]forums?[/.]|/(?:threads?|topic|discussion|questions)/[^/]*\d|viewtopic|showthread"
+)
 _DIGITS = re.compile(r"\d+")
 _LONGEST_BYLINE = 120  # characters
 _LEAST_STORY = 200
 _STYLES_TRIED = 4
+_CLEARLY_MORE = 1.25  # times the text, for a less likely set of bylines to win
+_OPENING = 80  # characters that identify a paragraph
+_LONGEST_CARD = 12  # blocks
+_ECHO = 0.7  # of a quotation
+_LONGEST_SIGNATURE = 8  # blocks
 _BODY_SHARE = 0.7  # of what the posts say is in their bodies
 
 Style = tuple[str, str]
@@ -32,18 +41,36 @@ class Thread(NamedTuple):
 
 def keep_thread(regions: Regions, thread: Thread, kept: list[bool]) -> None:
     """A short reply is as much a part of the thread as a long one."""
-    boxes, blocks = regions.outline.boxes, regions.outline.blocks
     for body in thread.bodies:
-        for place in range(body.start, body.end):
-            kept[place] |= _SIGNATURES.isdisjoint(name_words(boxes[blocks[place].box].label))
+        kept[body.start : body.end] = [True] * (body.end - body.start)
+    for box in _extras(regions, thread.bodies[0].start):
+        kept[box.start : box.end] = [False] * (box.end - box.start)
     for place in thread.bylines:
         kept[place] = True
+
+
+def _extras(regions: Regions, start: int) -> Iterator[Box]:
+    """Signatures, and quotations that only repeat paragraphs from further up the page."""
+    blocks, seen, echoes = regions.outline.blocks, set(), [0]
+    for block in blocks:
+        opening = block.text[:_OPENING]
+        echoes.append(echoes[-1] + block.size * (opening in seen))
+        seen.add(opening)
+    done = start + 1
+    for box in regions.outline.boxes:
+        if done <= box.start < box.end:
+            is_quote = box.tag == "blockquote" or "quote" in box.classes.lower()
+            is_echo = is_quote and echoes[box.end] - echoes[box.start] > _ECHO * regions.size(box)
+            is_short = box.end - box.start <= _LONGEST_SIGNATURE
+            if is_echo or (is_short and _SIGNATURE.search(box.classes)):
+                done = box.end
+                yield box
 
 
 def find_thread(regions: Regions, declared: Declared) -> Thread | None:
     """The posts, if they are what the page is for, rather than comments on something else."""
     outline = regions.outline
-    candidates = _bylines(regions)
+    candidates = _bylines(outline)
     if not candidates:
         return None
     counts = Counter(block.text for block in outline.blocks)
@@ -53,7 +80,7 @@ def find_thread(regions: Regions, declared: Declared) -> Thread | None:
     for bylines in candidates:
         bodies = _bodies(outline, _posts(outline, bylines), bylines, running)
         size = sum(running[body.end] - running[body.start] for body in bodies)
-        if size > 1.1 * most and _is_the_page(regions, declared, bodies):
+        if size > _CLEARLY_MORE * most and _is_the_page(regions, declared, bodies):
             best, most = Thread(bylines, bodies), size
     return best
 
@@ -69,9 +96,9 @@ def _style(tag: str, classes: str) -> Style:
     return tag, _DIGITS.sub("", next(iter(classes.split()), ""))
 
 
-def _bylines(regions: Regions) -> list[list[int]]:
+def _bylines(outline: Outline) -> list[list[int]]:
     """Sets of lines that are marked up alike as people, the likeliest first."""
-    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    boxes, blocks = outline.boxes, outline.blocks
     found = defaultdict(list)
     for place, block in enumerate(blocks):
         if block.size <= _LONGEST_BYLINE:
@@ -80,13 +107,34 @@ def _bylines(regions: Regions) -> list[list[int]]:
             person = _person_in(block.label) or _person_in(box.label)
             if person or (parent.start == place and (person := _person_in(parent.label))):
                 found[person, box.tag].append(place)
+            if block.profile_links:
+                found[_style(box.tag, box.classes)].append(place)
 
     def rank(places: list[int]) -> tuple[bool, int]:
-        is_a_number = blocks[places[0]].text[0].isdigit()
-        return is_a_number or not blocks[places[-1]].links, -len(places)
+        """A name leads to a profile. A count of posts may too, but it is a number."""
+        names = sum(
+            bool(blocks[at].profile_links) and not blocks[at].text[0].isdigit() for at in places
+        )
+        return 2 * names <= len(places), -len(places)
 
-    varied = (places for places in found.values() if len({blocks[at].text for at in places}) > 1)
+    once = (_without_doubles(outline, places) for places in found.values())
+    varied = (places for places in once if len({blocks[at].text for at in places}) > 1)
     return sorted(varied, key=rank)[:_STYLES_TRIED]
+
+
+def _without_doubles(outline: Outline, places: list[int]) -> list[int]:
+    """A post may name its author twice before it says anything, as on a card for phones."""
+    blocks = outline.blocks
+    return places[:1] + [
+        place
+        for before, place in pairwise(places)
+        if blocks[before].text != blocks[place].text
+        or place - before > _LONGEST_CARD
+        or any(
+            block.size > _LONGEST_BYLINE or block.text[-1] in ".?!"
+            for block in blocks[before:place]
+        )
+    ]
 
 
 def _posts(outline: Outline, bylines: list[int]) -> list[tuple[int, int]]:
@@ -146,20 +194,24 @@ def _bodies(
 
 def _is_the_page(regions: Regions, declared: Declared, bodies: list[Box]) -> bool:
     flow, first = regions.flow, bodies[0].start
-    top = regions.headline if regions.headline is not None else (regions.main or bodies[0]).start
-    if top > bodies[-1].start or all(
-        regions.is_chrome[b.start] > regions.is_comment[b.start] for b in bodies
-    ):
+    is_aside = [c > m for c, m in zip(regions.is_chrome, regions.is_comment, strict=True)]
+    if (regions.headline or 0) > bodies[-1].start or all(is_aside[b.start] for b in bodies):
         return False
-    if _THREAD_TYPES.search(declared.types):
+    if _claims_a_thread(declared):
         return True
-    start = 0 if regions.headline is None and not regions.main else top + 1
-    story = sum(flow.prose[at] for at in range(start, first) if not regions.is_chrome[at])
-    if regions.is_comment[first] and (story or declared.is_story):
+    if "product" in declared.types or kinds_of("", bodies[0].label) & KIND_BIT["review"]:
         return False
-    rest = range(first, len(flow.prose))
-    inside = sum(map(flow.within, bodies))
-    prose = sum(
-        flow.prose[at] for at in rest if not regions.is_chrome[at] or regions.is_comment[at]
-    )
-    return story < _LEAST_STORY and 2 * inside >= prose
+    top = regions.main.start if regions.main else 0
+    top = top if regions.headline is None else regions.headline + 1
+    story = sum(flow.prose[at] for at in range(top, first) if not regions.is_chrome[at])
+    if story >= _LEAST_STORY or (regions.is_comment[first] and (story or declared.is_story)):
+        return False
+    rest = sum(flow.prose[at] for at in range(first, len(is_aside)) if not is_aside[at])
+    return 2 * sum(map(flow.within, bodies)) >= rest
+
+
+def _claims_a_thread(declared: Declared) -> bool:
+    """Many forums call a thread an article, but its address still tells."""
+    canonical = (link.get("href") for link in declared.links if link.get("rel") == "canonical")
+    address = next(canonical, None) or declared.first("og:url") or ""
+    return bool(_THREAD_TYPES.search(declared.types) or _THREAD_ADDRESS.search(address[:500]))
