@@ -23,10 +23,11 @@ _THREAD_ADDRESS = re.compile(
 _DIGITS = re.compile(r"\d+")
 _LONGEST_BYLINE = 120  # characters
 _LEAST_STORY = 200
-_STYLES_TRIED = 4
+_STYLES_TRIED = 6
 _CLEARLY_MORE = 1.25  # times the text, for a less likely set of bylines to win
 _OPENING = 80  # characters that identify a paragraph
 _LONGEST_CARD = 12  # blocks
+_MOST_BODIES = 2.5  # to a post
 _ECHO = 0.7  # of a quotation
 _LONGEST_SIGNATURE = 8  # blocks
 _BODY_SHARE = 0.7  # of what the posts say is in their bodies
@@ -80,8 +81,9 @@ def find_thread(regions: Regions, declared: Declared) -> Thread | None:
     for bylines in candidates:
         bodies = _bodies(outline, _posts(outline, bylines), bylines, running)
         size = sum(running[body.end] - running[body.start] for body in bodies)
-        if size > _CLEARLY_MORE * most and _is_the_page(regions, declared, bodies):
-            best, most = Thread(bylines, bodies), size
+        thread = Thread(bylines, bodies)
+        if size > _CLEARLY_MORE * most and _is_the_page(regions, declared, thread):
+            best, most = thread, size
     return best
 
 
@@ -111,10 +113,9 @@ def _bylines(outline: Outline) -> list[list[int]]:
                 found[_style(box.tag, box.classes)].append(place)
 
     def rank(places: list[int]) -> tuple[bool, int]:
-        """A name leads to a profile. A count of posts may too, but it is a number."""
-        names = sum(
-            bool(blocks[at].profile_links) and not blocks[at].text[0].isdigit() for at in places
-        )
+        """A name leads to a profile. A count of posts may too, and so may an initial."""
+        texts = (blocks[at].text for at in places if blocks[at].profile_links)
+        names = sum(len(text) > 1 and not text[0].isdigit() for text in texts)
         return 2 * names <= len(places), -len(places)
 
     once = (_without_doubles(outline, places) for places in found.values())
@@ -177,28 +178,25 @@ def _bodies(
     }
     enough = _BODY_SHARE * max(sizes.values(), default=0)
     fit = [style for style, size in sizes.items() if size >= enough]
-    if not fit:
-        return []
-    # A <p> is one part of a body, beside lists and code, so a box with a class is preferred.
-    return styled[
-        min(
-            fit,
-            key=lambda s: (
-                s[0] == "p" or not s[1],
-                len(styled[s]) > len(posts),
-                sum(b.end - b.start for b in styled[s]),
-            ),
-        )
-    ]
+
+    def rank(style: Style) -> tuple[bool, bool, int]:
+        """A <p> is only one part of a body, beside its lists and code."""
+        boxes, is_part = styled[style], style[0] == "p" or not style[1]
+        return is_part, len(boxes) > len(posts), sum(box.end - box.start for box in boxes)
+
+    return styled[min(fit, key=rank)] if fit else []
 
 
-def _is_the_page(regions: Regions, declared: Declared, bodies: list[Box]) -> bool:
+def _is_the_page(regions: Regions, declared: Declared, thread: Thread) -> bool:
+    bodies, posts = thread.bodies, len(thread.bylines)
     flow, first = regions.flow, bodies[0].start
     is_aside = [c > m for c, m in zip(regions.is_chrome, regions.is_comment, strict=True)]
     if (regions.headline or 0) > bodies[-1].start or all(is_aside[b.start] for b in bodies):
         return False
     if _claims_a_thread(declared):
         return True
+    if len(bodies) > _MOST_BODIES * posts:  # an article's paragraphs, between some names
+        return False
     if "product" in declared.types or kinds_of("", bodies[0].label) & KIND_BIT["review"]:
         return False
     top = regions.main.start if regions.main else 0

@@ -1,0 +1,91 @@
+"""A box's name is a hint. Where it stands in the text decides."""
+
+import pytest
+
+import hivecrawl
+from hivecrawl.extraction.html.parse import parse
+from hivecrawl.extraction.html.select.outline import outline_of
+from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.rescues import recover_prose
+
+FIRST = "<p>The valve opens for five minutes whenever the probe reports that the bed has dried out."
+LAST = "<p>In a wet month the controller may do nothing for days, which is just as it should be."
+NOTE = "White crusts make a probe read wet, so wipe it with vinegar in spring."
+MENU = '<ul><li><a href="/tides">Tide tables</a><li><a href="/fares">Fares</a></ul>'
+PAGES = {
+    "plain": "<div>{}</div>",
+    "landmark": "<main>{}</main>",
+    "many boxes": "<div>" * 30 + "{}" + "</div>" * 30,
+}
+
+
+def markdown(html):
+    return hivecrawl.extract(html.encode(), url="https://example.org/guide").markdown
+
+
+@pytest.fixture(params=PAGES.values(), ids=PAGES)
+def page(request):
+    return lambda body: markdown("<title>Valves</title>" + request.param.format(body))
+
+
+@pytest.mark.parametrize("name", ["related-objects", "comments", "cookie-age", "footer", "ads"])
+def test_a_section_stays_whatever_its_id(page, name):
+    text = page(f"""<h1>Valves</h1>{FIRST}<div class=section id=setup><h2>Setup</h2>{LAST}</div>
+        <div class=section id=s-{name}><h2>Next</h2><p>{NOTE}<pre>valve.open()</pre></div>""")
+    assert NOTE in text
+    assert "valve.open()" in text
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        f"<div class=sidebar><p><b>Tip</b><p>{NOTE}</div>",
+        f'<aside class=x-aside><div class="x-aside__content"><p>{NOTE}</div></aside>',
+        f"<p id=cookie-jar>{NOTE}</p>",
+    ],
+)
+def test_a_note_among_paragraphs_stays(page, note):
+    assert NOTE in page(f"<h1>Valves</h1>{FIRST}{note}{LAST}")
+
+
+def test_a_wrapper_is_not_its_sidebar(page):
+    text = page(f"""<h1>Valves</h1><div class=layout-with-sidebar>
+        <div>{FIRST}<p>{NOTE}{LAST}</div><div class=sidebar>{MENU}</div></div>""")
+    assert NOTE in text
+    assert "Tide tables" not in text
+
+
+@pytest.mark.parametrize(
+    "chrome",
+    [
+        f"<div class=sidebar><h2>About me</h2><p>{NOTE}</div>",
+        f"<section id=comments><h2>Comments</h2><div class=comment><p>{NOTE}</div></section>",
+    ],
+)
+def test_prose_beside_the_text_is_still_chrome(chrome):
+    story = f"<section><h1>Valves</h1>{FIRST}{LAST}</section>"
+    assert NOTE not in markdown(f"<main>{story}{chrome}</main>")
+
+
+def test_a_list_of_links_under_the_text_is_content(page):
+    assert "Tide tables" in page(f"<h1>Valves</h1><div>{FIRST}{LAST}</p>{MENU}</div>")
+
+
+def test_a_choice_without_the_prose_is_checked_again():
+    tree = parse(f"<h1>Valves</h1><div>{FIRST}<p>Short.{LAST}</div><nav>{NOTE}</nav>")
+    kept = [True, False, False, False, False]
+    recover_prose(Regions(outline_of(tree.body, set()), "Valves"), kept)
+    assert kept == [True, True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    "container",
+    [
+        "<main><article class=md-content__inner></article></main>",
+        "<main><article class=md-content__inner><h1>Home</h1></article></main>",
+        "<div class=vp-doc><div></div></div>",
+    ],
+)
+def test_a_front_page_has_its_text_outside_the_container(container):
+    text = markdown(f"<nav>{MENU}</nav><section><h1>Valves</h1><p>{NOTE}</section>{container}")
+    assert text.startswith(f"# Valves\n\n{NOTE}")

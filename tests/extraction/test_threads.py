@@ -1,0 +1,86 @@
+import time
+
+import pytest
+
+import hivecrawl
+
+POSTS = {
+    "marit": "My sourdough collapses in the oven, though it rises well overnight. What is wrong?",
+    "osei": "It has probably risen for too long. Try four hours less, or a colder room.",
+    "lindqvist": "Same here.",
+    "tamsin": "A stronger flour helped me more than any change to the timing ever did.",
+}
+MARKUP = {
+    "bbPress": """<div class=bbp-reply-header><div class=bbp-meta>May 4, 2024</div></div>
+        <div class="loop-item-{n} reply"><div class=bbp-reply-author>
+        <a class=bbp-author-link href=/forums/users/{name}/>{name}</a>
+        <div class=bbp-author-role>Participant</div></div>
+        <div class=bbp-reply-content><p>{text}</div></div>""",
+    "Vanilla": """<div class="Item {kind}"><div class={kind}><div class="Item-Header {kind}Header">
+        <div class=AuthorWrap><span class=Author><a class=Username href=/profile/{name}>{name}</a>
+        </span></div></div><div class=Item-Body><div class="Message userContent">{text}</div></div>
+        </div></div>""",
+    "phpBB": """<div class="post bg{n}"><dl class=postprofile><dt>
+        <a class=username href="./memberlist.php?u={n}">{name}</a><dd>Posts: 1{n}</dl>
+        <div class=postbody><div class=content>{text}</div></div></div>""",
+    "table rows": """<table><tr><td class=who><a href="/member.php?u={n}">{name}</a>
+        <tr><td class=said>{text}</table>""",
+}
+PAGES = {"landmark": "<main>{}</main>", "many boxes": "<div>" * 30 + "{}" + "</div>" * 30}
+
+
+def posts(markup, texts=POSTS):
+    return "".join(
+        markup.format(n=n, name=name, text=text, kind="Comment" if n else "Discussion")
+        for n, (name, text) in enumerate(texts.items())
+    )
+
+
+def markdown(html):
+    html = f"<title>Flat loaves</title>{html}"
+    return hivecrawl.extract(html.encode(), url="https://example.org/loaves").markdown
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+@pytest.mark.parametrize("markup", MARKUP.values(), ids=MARKUP)
+def test_every_post_follows_its_author(page, markup):
+    text = markdown(page.format(f"<h1>Flat loaves</h1><div>{posts(markup)}</div>"))
+    places = [text.index(part) for post in POSTS.items() for part in post]
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+def test_comments_under_an_article_are_dropped(page):
+    story = "".join(
+        f"<p>On day {n} the starter is fed with equal weights of rye flour and water, and it is"
+        " then left under a cloth in a warm corner of the kitchen until it has doubled."
+        for n in range(5)
+    )
+    comment = """<li class=comment><div class=comment-author>{name}</div>
+        <div class=comment-content><p>{text}</div>"""
+    text = markdown(
+        "<meta property=og:type content=article>"
+        + page.format(
+            f"<article><h1>Flat loaves</h1>{story}</article><ol id=comments>{posts(comment)}</ol>"
+        )
+    )
+    assert "On day 4" in text
+    assert not any(said in text for said in POSTS.values())
+
+
+def test_a_quotation_stays_unless_it_repeats_a_post():
+    replies = {
+        "ilse": f"<blockquote>{POSTS['marit']}</blockquote>Is the oven hot enough?",
+        "pavo": "<blockquote>Bake it dark, says my book.</blockquote>I agree with that.",
+    }
+    text = markdown(f"<main><h1>Flat loaves</h1>{posts(MARKUP['phpBB'], POSTS | replies)}</main>")
+    assert text.count(POSTS["marit"]) == 1
+    assert "Is the oven hot enough?" in text
+    assert "> Bake it dark" in text
+
+
+def test_a_very_long_thread_takes_linear_time():
+    many = posts(MARKUP["Vanilla"], {f"baker{n}": f"Loaf {n} rose." for n in range(5000)})
+    start = time.process_time()
+    assert "Loaf 4999 rose." in markdown(f"<main><h1>Flat loaves</h1>{many}</main>")
+    assert time.process_time() - start < 10
