@@ -5,6 +5,7 @@ decides which records are new and within the cap, and those come back for ITEM_P
 """
 
 import logging
+from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -32,7 +33,7 @@ class ProfilePipeline:
         # Copied, so that a later pipeline's edit can be told.
         return visit.document.record() | {
             "links": [*visit.document.links],
-            "metadata": {**visit.document.metadata},
+            "metadata": deepcopy(visit.document.metadata),
         }
 
 

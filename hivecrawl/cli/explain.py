@@ -76,7 +76,10 @@ def changes(
 
 def _compared_lines(record: dict[str, Any]) -> list[str]:
     fields = {"title": record["title"], **record["metadata"], "stale": None}
+    data = fields.pop("data", None)  # a line a value, so that a diff shows the one that changed
     head = [f"{name}: {value}" for name, value in fields.items() if value]
+    if data:
+        head += f"data: {json.dumps(data, ensure_ascii=False, indent=1)}".splitlines()
     return [*head, *record["markdown"].splitlines()]
 
 

@@ -1,22 +1,64 @@
 """Whether two records of one URL are the same version of its document."""
 
 import json
+import re
+from datetime import date
+from typing import Any
 
 from hivecrawl.core.pages import METADATA_KEYS, Record
 
 _COMPARED = ("content_hash", "profile", "format", "content_kind")
+_DRIFTING = ("published", "modified", "data")  # may differ within one version
+# Properties of schema.org items that move with the clock, the visitors or the request.
+_VOLATILE = re.compile(
+    r"@id|date(?:Modified|Published|Created)|uploadDate|lastReviewed|sdDatePublished|expires"
+    r"|priceValidUntil|valid(?:From|Through)|copyrightYear|inventoryLevel|shippingDetails"
+    r"|interaction\w+|userInteraction\w+|aggregateRating|\w+Count|reviews?|comments?"
+    r"|isRelatedTo|isSimilarTo|relatedLink|position|potentialAction"
+)
+_QUERY = re.compile(r"^(https?://[^\s?#]*)[?#]\S*$")
 
 
 def is_same_version(old: Record, new: Record) -> bool:
     """A field that an earlier release did not write is no change."""
     before, after = old["metadata"], new["metadata"]
-    keys = (before.keys() | (after.keys() - METADATA_KEYS)) - {"stale"}
+    keys = (before.keys() | (after.keys() - METADATA_KEYS)) - {"stale", "modified"}
+    if before.get("published") and _has_moving_date(new):
+        keys.remove("published")
     return all(old[name] == new[name] for name in _COMPARED) and all(
-        json.dumps(before.get(key)) == json.dumps(after.get(key))  # a tuple is stored as a list
-        for key in keys
+        _compared(before, key) == _compared(after, key) for key in keys
     )
 
 
 def as_stored(old: Record, new: Record) -> Record:
-    """The hash passes over tokens in links, and no export may differ without a change."""
-    return new | {"markdown": old["markdown"], "links": old["links"]}
+    """The comparison passes over volatile values, and no export may differ without a change."""
+    kept = {key: old["metadata"][key] for key in _DRIFTING if key in old["metadata"]}
+    metadata = new["metadata"] | kept
+    return new | {"markdown": old["markdown"], "links": old["links"], "metadata": metadata}
+
+
+def _has_moving_date(record: Record) -> bool:
+    """Whether `published` only repeats `modified`, or is the day of the request in some zone."""
+    published = record["metadata"].get("published")
+    if published and published == record["metadata"].get("modified"):
+        return True
+    try:
+        gap = date.fromisoformat(published) - date.fromisoformat(record["fetched_at"][:10])
+    except (TypeError, ValueError):
+        return False
+    return abs(gap.days) <= 1
+
+
+def _compared(metadata: dict[str, Any], key: str) -> str:
+    value = metadata.get(key)
+    return json.dumps(_steady(value) if key == "data" else value)  # a tuple is stored as a list
+
+
+def _steady(value: object) -> object:
+    """Without volatile properties and tokens in URLs, and in an order of its own."""
+    if isinstance(value, dict):
+        kept = sorted((key for key in value if not _VOLATILE.fullmatch(str(key))), key=str)
+        return {key: _steady(value[key]) for key in kept}
+    if isinstance(value, list | tuple):
+        return sorted(map(_steady, value), key=json.dumps)
+    return _QUERY.sub(r"\1", value) if isinstance(value, str) else value

@@ -1,59 +1,121 @@
 """Who wrote a page, when, in which language and for which site."""
 
-import re
+from collections import Counter
 from datetime import date
 from html import unescape
-from typing import Any
+from typing import Any, NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.links import Resolver
+from hivecrawl.extraction.html.metadata import words
+from hivecrawl.extraction.html.metadata.bylines import Byline, read_byline
+from hivecrawl.extraction.html.metadata.dates import date_in_url, date_of
+from hivecrawl.extraction.html.metadata.items import SITE_TYPES, Item, bounded, microdata, types_of
+from hivecrawl.extraction.html.metadata.people import after_label
+from hivecrawl.extraction.html.metadata.scraps import byline_scraps
+from hivecrawl.extraction.html.tags import names
 
-_AUTHOR_TAGS = ("author", "article:author", "citation_author", "dc.creator", "parsely-author")
-_DATE_TAGS = (
+_AUTHOR_TAGS = (
+    "author",
+    "article:author",
+    "citation_author",
+    "dc.creator",
+    "dcterms.creator",
+    "parsely-author",
+    "sailthru.author",
+)
+_PUBLISHED_TAGS = (
     "article:published_time",
+    "og:article:published_time",
+    "og:published_time",
     "datepublished",
     "citation_publication_date",
+    "citation_date",
     "dcterms.issued",
+    "dc.date.issued",
+    "parsely-pub-date",
+    "sailthru.date",
+    "pubdate",
+    "publishdate",
+    "publish-date",
+    "publish_date",
+    "published-date",
+    "published_time",
+    "publication_date",
+    "dcterms.created",
+    "dcterms.date",
     "dc.date",
     "date",
 )
-_ISO_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)")
-_BYLINES = (
-    "time, address, [rel=author], [itemprop=author], [itemprop=datePublished], [class*=author i],"
-    " [class*=byline i], [class*=date i], [class*=publish], [class*=-meta], [class*=posted]"
+_MODIFIED_TAGS = (
+    "article:modified_time",
+    "og:updated_time",
+    "datemodified",
+    "dcterms.modified",
+    "last-modified",
 )
-_MOST_BYLINES = 12
-_LONGEST_BYLINE = 3000  # characters of HTML
+_BY_READERS = names("Review Comment Answer")
+_THREADS = names("DiscussionForumPosting QAPage Question")
+_MOST_ITEMS = 200
 
 
-def page_metadata(
-    tree: LexborHTMLParser, url: str, declared: Declared, absolute: Resolver
-) -> dict[str, Any]:
-    author, published = _declared_author(declared), _declared_date(declared)
-    if (declared.is_article or declared.is_story) and not (author and published):
-        found_author, found_date = _read_bylines(tree, url, not author, not published)
-        author, published = author or found_author, published or found_date
-    root = tree.root.attributes if tree.root else {}
-    language = (
-        root.get("lang") or root.get("xml:lang") or declared.first("content-language", "og:locale")
-    )
-    return {
-        "author": author,
-        "published": published,
-        "language": one_line(language or "")[:35].replace("_", "-") or None,
+class Facts(NamedTuple):
+    metadata: dict[str, Any]
+    scraps: set[int]  # ids of the nodes that only repeat it
+
+
+def page_facts(
+    tree: LexborHTMLParser,
+    url: str,
+    declared: Declared,
+    absolute: Resolver,
+    headline: LexborNode | None,
+) -> Facts:
+    language = _language(tree, declared)
+    marked = microdata(tree, absolute)
+    own = _own_items(declared.things, marked)
+    byline = read_byline(tree, headline, language)
+    published = _date(own, "datePublished", declared, _PUBLISHED_TAGS, language)
+    published = published or _date(own, "dateCreated", declared, (), language)
+    modified = _date(own, "dateModified", declared, _MODIFIED_TAGS, language)
+    metadata = {
+        "author": _item_author(own, declared) or byline.author or _tag_author(declared),
+        "published": _published(published, byline, url, declared),
+        "modified": modified or byline.modified,
+        "language": language or None,
         "description": declared.description,
         "site": site_name(declared),
         "canonical": _canonical(declared, absolute),
+        "data": bounded([*declared.things, *marked]),
     }
+    is_thread = any(types_of(item) & _THREADS for item in own)
+    return Facts(metadata, set() if is_thread else byline_scraps(byline, metadata))
+
+
+def _published(stated: str | None, byline: Byline, url: str, declared: Declared) -> str | None:
+    shown = byline.published or date_in_url(url)
+    if stated and shown:
+        # A stamp is in UTC, and is renewed when a site is moved. A later date shown is an update.
+        is_next_day = (date.fromisoformat(shown) - date.fromisoformat(stated)).days == 1
+        return shown if byline.is_beside_headline and (shown < stated or is_next_day) else stated
+    # Many magazines show only the date of the present edition of an article.
+    is_article = declared.is_story or byline.author
+    return stated or shown or (byline.modified if is_article else None)
 
 
 def site_name(declared: Declared) -> str | None:
     sites = (thing for thing in declared.things if thing.get("@type") == "WebSite")
     return declared.first("og:site_name", "application-name") or _name(next(sites, None), declared)
+
+
+def _language(tree: LexborHTMLParser, declared: Declared) -> str:
+    root = tree.root.attributes if tree.root else {}
+    tag = root.get("lang") or root.get("xml:lang") or declared.first("content-language", "og:locale")
+    return one_line(tag or "")[:35].replace("_", "-")
 
 
 def _canonical(declared: Declared, absolute: Resolver) -> str | None:
@@ -66,61 +128,48 @@ def _canonical(declared: Declared, absolute: Resolver) -> str | None:
     return None
 
 
-def _declared_author(declared: Declared) -> str | None:
-    for thing in declared.things:
-        authors = thing.get("author") if thing.get("@type") != "Review" else None
-        found = [
-            _name(one, declared)
-            for one in (authors if isinstance(authors, list) else [authors])[:20]
-        ]
-        if any(found):
-            return "; ".join(dict.fromkeys(filter(None, found)))
-    return next(
-        filter(None, (_name(declared.meta.get(tag), declared) for tag in _AUTHOR_TAGS)), None
-    )
+def _own_items(things: list[Item], marked: list[Item]) -> list[Item]:
+    """Those that describe the page. In microdata, several of one type are a list of teasers."""
+    counts = Counter(str(item["@type"]) for item in marked)
+    single = [item for item in marked if counts[str(item["@type"])] == 1]
+    items = [*things[:_MOST_ITEMS], *single]
+    items += [main for item in items if isinstance(main := item.get("mainEntity"), dict)]
+    return [item for item in items if not types_of(item) & (_BY_READERS | SITE_TYPES)]
+
+
+def _item_author(items: list[Item], declared: Declared) -> str | None:
+    for item in items:
+        authors = item.get("author")
+        listed = authors[:20] if isinstance(authors, list) else [authors]
+        if found := [name for one in listed if (name := _person(one, declared))]:
+            return "; ".join(dict.fromkeys(found))
+    return None
+
+
+def _tag_author(declared: Declared) -> str | None:
+    people = (_person(declared.meta.get(tag), declared) for tag in _AUTHOR_TAGS)
+    return next(filter(None, people), None)
+
+
+def _person(value: object, declared: Declared) -> str | None:
+    name = _name(value, declared) or ""
+    if name.lower().startswith("by "):
+        name = after_label(name) or ""
+    return name if name and name.lower() not in words.NOBODY else None
 
 
 def _name(value: object, declared: Declared) -> str | None:
     if isinstance(value, dict):
-        same = (t for t in declared.things if "@id" in value and t.get("@id") == value["@id"])
+        things = declared.things[:_MOST_ITEMS] if "@id" in value else []
+        same = (thing for thing in things if thing.get("@id") == value["@id"])
         value = value.get("name") or next(same, {}).get("name")
     if not isinstance(value, str) or is_web(value):
         return None
     return one_line(unescape(value[:200])) or None
 
 
-def _declared_date(declared: Declared) -> str | None:
-    values = [thing.get("datePublished") for thing in declared.things]
-    for value in (*values, *map(declared.meta.get, _DATE_TAGS)):
-        if isinstance(value, str) and (found := _ISO_DATE.match(value)):
-            try:
-                return date(*map(int, found.groups())).isoformat()
-            except ValueError:
-                continue
-    return None
-
-
-def _read_bylines(
-    tree: LexborHTMLParser, url: str, wants_author: bool, wants_date: bool
-) -> tuple[str | None, str | None]:
-    """Ask trafilatura, about the likely nodes alone: the whole page would cost ten times more."""
-    excerpts: list[str] = []
-    for node in tree.css(_BYLINES)[: 4 * _MOST_BYLINES]:
-        html = "" if node.tag in ("html", "body") else node.html or ""
-        if 0 < len(html) <= _LONGEST_BYLINE and not (excerpts and html in excerpts[-1]):
-            excerpts.append(html)
-    del excerpts[_MOST_BYLINES:]
-    if not excerpts and not re.search(r"/(?:19|20)\d\d[/-]\d", url):
-        return None, None
-    from htmldate import find_date
-    from trafilatura.metadata import extract_author
-    from trafilatura.utils import load_html
-
-    page = load_html(f"<html><body><div>{' '.join(excerpts)}</div></body></html>")
-    if page is None:
-        return None, None
-    author = extract_author(page) if wants_author else None
-    published = (
-        find_date(page, extensive_search=False, original_date=True, url=url) if wants_date else None
-    )
-    return one_line(author or "") or None, published
+def _date(
+    items: list[Item], key: str, declared: Declared, tags: tuple[str, ...], language: str
+) -> str | None:
+    values = (*(item.get(key) for item in items), *map(declared.meta.get, tags))
+    return next(filter(None, (date_of(value, language) for value in values)), None)

@@ -1,0 +1,262 @@
+"""The author and the dates that a page shows its readers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hivecrawl.extraction.html.metadata import words
+from hivecrawl.extraction.html.metadata.dates import HAS_YEAR, date_of, dates_in
+from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts, texts_beside
+from hivecrawl.extraction.html.metadata.people import after_label, names_in
+from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, names
+
+_MARKED = (
+    "time, relative-time, [rel~=author], [itemprop=author], [itemprop^=date], [class*=uthor],"
+    " [class*=yline], [class*=date], [class*=Date], [class*=ublish], [class*=posted],"
+    " [class*=-meta], .meta, .username, .docInfo, .last-updated, #footer-info-lastmod"
+)
+_TEASERS = ":is(h2, h3, h4) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4)"
+_AUTHOR = re.compile(r"author(?!i[tsz])|byline|username")
+_DATE = re.compile(r"(?<!vali)(?<!candi)(?<!up)date|publish|posted|time|meta|byline")
+_MODIFIED = re.compile(r"modif|updated|lastmod|docinfo|edited")
+_PUBLISHED = re.compile(r"publish|created")
+_ELSEWHERE = re.compile(
+    r"comment|related|sidebar|recent|popular|testimonial|review(?!ed)|quote|carousel|caption|event"
+    r"|(?<![a-z])(?:menu|nav|topbar|top-bar)|masthead|joined|calendar|hours|signature|site-header|site-footer"
+)
+_NO_BYLINE = CODE_BLOCKS | names("code nav blockquote figcaption select button dialog dt")
+_WORD = re.compile(r"[^\W\d_]+")
+_LABELS = words.PUBLISHED | words.MODIFIED | words.FILLERS | words.BY
+_MOST_MARKED = 40
+_LIST = 3  # dates
+_LONGEST_LINE = 200
+_PROSE = 200  # characters in one text node
+_AFTER_HEADLINE, _BEFORE_HEADLINE = 20, 5  # text nodes
+
+
+@dataclass(slots=True)
+class Byline:
+    author: str | None = None
+    published: str | None = None
+    modified: str | None = None
+    nodes: list[LexborNode] = field(default_factory=list)  # those that show an author or a date
+    is_beside_headline: bool = False  # said of `published`
+    is_repeated: bool = False  # as over each post of a thread
+
+
+def read_byline(tree: LexborHTMLParser, headline: LexborNode | None, language: str) -> Byline:
+    """What stands beside the headline counts first, then what the markup names."""
+    marked = list({node.mem_id: node for node in tree.css(_MARKED)}.values())
+    beside = list(_lines_beside(headline)) if headline else []
+    byline = Byline()
+    if not (marked or beside):
+        return byline
+    places = _Places(tree, headline)
+    ranked = [(rank, node) for node in marked[: 5 * _MOST_MARKED] if (rank := places.rank(node))]
+    ranked.sort(key=lambda pair: -pair[0])
+    others = [node for _, node in ranked[:_MOST_MARKED]]
+    byline.is_repeated = _is_repeated(others)
+    for node in filter(places.rank, beside):
+        _read(node, byline, language)
+    byline.is_beside_headline = bool(byline.published)
+    listed = set() if byline.is_repeated else _listed_dates(others, language)
+    for node in others:
+        if _marks(node) not in listed:
+            _read(node, byline, language)
+    return byline
+
+
+class _Places:
+    """How near to the headline a node stands; 0 if it is about something other than the page."""
+
+    def __init__(self, tree: LexborHTMLParser, headline: LexborNode | None) -> None:
+        around = list(ancestry(headline))[::-1] if headline else []
+        self._ranks = {node.mem_id: rank for rank, node in enumerate(around, 2)}
+        for link in tree.css(_TEASERS)[:200]:
+            if headline and any(node.mem_id == headline.mem_id for node in ancestry(link)):
+                continue
+            for node in ancestry(link):
+                if node.mem_id in self._ranks:
+                    break
+                self._ranks[node.mem_id] = 0
+
+    def rank(self, start: LexborNode) -> int:
+        path, rank = [], 1
+        for node in ancestry(start):
+            if node.mem_id in self._ranks:
+                rank = self._ranks[node.mem_id]
+                break
+            path.append(node.mem_id)
+            if node.tag in _NO_BYLINE or _ELSEWHERE.search(_marks(node)):
+                rank = 0
+                break
+        self._ranks |= dict.fromkeys(path, rank)
+        return rank if path or start.tag not in ("body", "html") else 0
+
+
+def _lines_beside(headline: LexborNode) -> Iterator[LexborNode]:
+    """The elements next to the headline that hold a year or begin with "By"."""
+    for backwards, most in ((False, _AFTER_HEADLINE), (True, _BEFORE_HEADLINE)):
+        paragraphs = 0
+        for node, text in islice(texts_beside(headline, backwards), most):
+            parent = node.parent
+            paragraphs += len(text) > _PROSE
+            if paragraphs > 1 or parent is None:  # one may be the standfirst
+                break
+            rest = after_label(text)
+            if rest == "" and len(short_texts(parent, _LONGEST_LINE) or ()) == 1:
+                yield parent.parent or parent  # the label has an element of its own
+            elif rest is not None or HAS_YEAR.search(text):
+                yield parent
+
+
+def _read(node: LexborNode, byline: Byline, language: str) -> None:
+    found = short_texts(node, _LONGEST_LINE)
+    if found is None or node.tag in HEADINGS - {"h4", "h5", "h6"}:
+        return
+    texts, marks = [text for _, text in found], _marks(node)
+    line = " ".join(texts)
+    dates = list(_dates(node, line, marks, language))
+    for day, is_modified in dates:
+        if is_modified:
+            byline.modified = byline.modified or day
+        else:
+            byline.published = byline.published or day
+    is_edit = bool(_MODIFIED.search(marks))  # "last modified by" names no author
+    people = [] if is_edit else _people(node, texts, marks, language)
+    if people and not byline.author:
+        byline.author = "; ".join(dict.fromkeys(people))
+    is_bare_date = not _DATE.search(marks) and not set(_words(line)) & _LABELS
+    if people or (dates and not is_bare_date):
+        byline.nodes.append(node)
+
+
+def _dates(node: LexborNode, line: str, marks: str, language: str) -> Iterator[tuple[str, bool]]:
+    """Each date, and whether it is that of a change."""
+    attributes = node.attributes
+    stamp = date_of(attributes.get("datetime") or attributes.get("content"), language)
+    shown = dates_in(line, language)
+    if not (stamp or shown):
+        return
+    says_modified = bool(_MODIFIED.search(marks)) and not _PUBLISHED.search(marks)
+    is_marked = stamp or says_modified or _DATE.search(marks)
+    lead = line[: shown[0].start] if shown else line
+    if not _words(lead):
+        lead = _text_before(node)
+    elif not is_marked and not _is_label(lead, line[shown[0].end :]):
+        return
+    if _is_in_sentence(node):
+        return
+    if not is_marked and not _is_label("", line[shown[-1].end :]) and not _is_label(lead, ""):
+        return
+    leads = [lead, *(line[a.end : b.start] for a, b in zip(shown, shown[1:], strict=False))]
+    days = [dated.day for dated in shown] or [stamp or ""]
+    for day, before in zip(days, leads, strict=True):
+        kinds = [word for word in _words(before) if word in words.MODIFIED | words.PUBLISHED]
+        yield day, kinds[-1] in words.MODIFIED if kinds else says_modified
+
+
+def _is_label(before: str, after: str) -> bool:
+    """Whether the words around a date make it a byline's, and not a sentence's."""
+    lead = _words(before)
+    if after_label(before) or before.rstrip().endswith(("|", "•", "·")):
+        return True
+    if lead:
+        return set(lead) <= _LABELS
+    rest = _words(after)
+    return not rest or rest[0] in words.BY or set(rest) <= _LABELS or after.lstrip()[0] in "|•·/"
+
+
+def _people(node: LexborNode, texts: list[str], marks: str, language: str) -> list[str]:
+    pieces = [piece for text in texts for piece in _without_dates(text, language)]
+    is_marked = bool(_AUTHOR.search(marks))
+    for at, piece in enumerate(pieces):
+        rest = after_label(piece)
+        if rest is None:
+            continue
+        if at and _words(pieces[at - 1])[-1:] in (["reviewed"], ["edited"], ["photo"]):
+            continue
+        following = _joined(([rest] if rest else []) + pieces[at + 1 :])
+        people = names_in(following, is_marked or not rest)
+        # "By Design" is a phrase, and "Di Maria" a name.
+        is_sure = is_marked or not rest or len(pieces) > 1 or ":" in piece or _DATE.search(marks)
+        if people and (is_sure or " " in people[0]) and not _is_in_sentence(node):
+            return people
+    if not is_marked or not pieces or _is_in_sentence(node):
+        return []
+    if {"reviewed", "edited", "photo"} & set(_words(_text_before(node))):
+        return []
+    return names_in(_joined(pieces), is_marked=True)
+
+
+def _without_dates(text: str, language: str) -> list[str]:
+    pieces, start = [], 0
+    for dated in dates_in(text, language):
+        pieces += [text[start : dated.start], "|"]
+        start = dated.end
+    parts = (part for piece in (*pieces, text[start:]) for part in re.split("([|•·])", piece))
+    return [stripped for part in parts if (stripped := part.strip())]
+
+
+def _joined(pieces: list[str]) -> str:
+    """The first piece, and those that "and" or a comma ties to it."""
+    ties = words.AND | {",", "&", ", and"}
+    count = 1
+    while count + 1 < len(pieces) and pieces[count] in ties:
+        count += 2
+    return " ".join(pieces[:count]).replace(" ,", ",")
+
+
+def _is_in_sentence(start: LexborNode) -> bool:
+    if start.tag in BLOCKS:
+        return False
+    block = next((node for node in islice(ancestry(start), 4) if node.tag in BLOCKS), None)
+    if block is None or block.tag not in ("p", "li", "td", "dd"):
+        return False
+    texts = (child.text_content or "" for child in islice(block.iter(include_text=True), 50))
+    own = _words(" ".join(text[:_LONGEST_LINE] for text in texts), lower=False)
+    return sum(word.islower() and word not in _LABELS for word in own) > 2
+
+
+def _is_repeated(nodes: list[LexborNode]) -> bool:
+    """Whether like elements name an author in different boxes, as the posts of a thread do."""
+    boxes: dict[str, int] = {}
+    for node in nodes:
+        marks = _marks(node)
+        if _AUTHOR.search(marks) and _line(node):
+            above = next((up for up in islice(ancestry(node), 1, None) if up.tag in BLOCKS), node)
+            if boxes.setdefault(marks, above.mem_id) != above.mem_id:
+                return True
+    return False
+
+
+def _listed_dates(nodes: list[LexborNode], language: str) -> set[str]:
+    """The marks of like elements with many dates: a list of news or a timetable."""
+    days: dict[str, set[str]] = {}
+    for node in nodes:
+        for dated in dates_in(_line(node), language)[:1]:
+            days.setdefault(_marks(node), set()).add(dated.day)
+    return {marks for marks, found in days.items() if len(found) >= _LIST}
+
+
+def _line(node: LexborNode) -> str:
+    return " ".join(text for _, text in short_texts(node, _LONGEST_LINE) or ())
+
+
+def _text_before(node: LexborNode) -> str:
+    """A label in an element of its own, as "Updated" before a <time>."""
+    text = next(texts_beside(node, backwards=True), (None, ""))[1]
+    return text if len(text) <= 40 else ""
+
+
+def _marks(node: LexborNode) -> str:
+    attributes = node.attributes
+    values = (attributes.get(name) or "" for name in ("class", "id", "itemprop", "rel"))
+    return f"{node.tag} {' '.join(values)[:500]}".lower()
+
+
+def _words(text: str, lower: bool = True) -> list[str]:
+    return _WORD.findall(text.lower() if lower else text)

@@ -1,0 +1,57 @@
+"""People's names in a byline."""
+
+import re
+
+from hivecrawl.extraction.html.metadata import words
+
+_LEADS = "|".join(sorted(words.PUBLISHED | {"story", "words", "text", "article", "post"}))
+_BY = "|".join(sorted(words.BY))
+_LABEL = re.compile(rf"(?:(?:{_LEADS}) )?(?:{_BY})(?: ?[:：] ?| |$)", re.IGNORECASE)
+_END = re.compile(r"[|•·/(:;\[]| [-–—] |(?<=[^\W\d_]{4})\. ")
+_JOINT = re.compile(rf",? (?:{'|'.join(sorted(words.AND))}|&) ")
+_STOPS = words.PUBLISHED | words.MODIFIED | words.TAGS | {"on", "in", "at", "last", "share"}
+_LONGEST_NAME = 60
+_MOST_WORDS = 5
+
+
+def after_label(text: str) -> str | None:
+    """What follows "By" or "Author:", if the text begins so."""
+    found = _LABEL.match(text)
+    return text[found.end() :] if found else None
+
+
+def names_in(text: str, is_marked: bool) -> list[str]:
+    """The names that `text` begins with. Where markup vouches for it, a login name is one too."""
+    text = _END.split(text.strip(" |•·–—-,@"), maxsplit=1)[0].strip()
+    *others, last = _JOINT.split(text)
+    # After the last name, a comma brings a job or a place.
+    parts = [part for other in others for part in other.split(",")] + [last.partition(",")[0]]
+    found = []
+    for part in parts:
+        name = _leading_name(part.split(), is_marked and len(parts) == 1)
+        if not name:
+            break
+        found.append(name)
+    return found
+
+
+def _leading_name(tokens: list[str], is_marked: bool) -> str | None:
+    stops = (at for at, token in enumerate(tokens) if _is_stop(token, at))
+    tokens = tokens[: next(stops, None)]
+    name = " ".join(tokens)
+    if not 1 < len(name) <= _LONGEST_NAME or len(tokens) > _MOST_WORDS:
+        return None
+    if all(token.lower() in words.NOBODY | words.PARTICLES for token in tokens):
+        return None
+    if is_marked and len(tokens) == 1:
+        return name if name[0].isalpha() and "@" not in name else None
+    is_proper = all(
+        (token[0].isalpha() and not token[0].islower()) or token in words.PARTICLES
+        for token in tokens
+    )
+    return name if is_proper and tokens[-1] not in words.PARTICLES else None
+
+
+def _is_stop(token: str, position: int) -> bool:
+    is_filler = position > 0 and token in words.FILLERS and token not in words.PARTICLES
+    return token.lower() in _STOPS or token[0].isdigit() or is_filler

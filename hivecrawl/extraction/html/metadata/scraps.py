@@ -1,0 +1,57 @@
+"""The nodes that hold a byline and nothing else, so that the text can do without them."""
+
+import re
+from itertools import islice
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from hivecrawl.extraction.html.metadata import words
+from hivecrawl.extraction.html.metadata.bylines import Byline
+from hivecrawl.extraction.html.metadata.dates import dates_in
+from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts
+from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
+
+_LABELS = words.BY | words.PUBLISHED | words.MODIFIED | words.TAGS | words.FILLERS
+_WORD = re.compile(r"\w+")
+_CLOCK = re.compile(r"\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m)?|\d+[ -]?min", re.IGNORECASE)
+_STRUCTURE = HEADINGS | names("td th tr dt dd main article")
+_CONTENT = "h1, h2, h3, pre, table, figure, video, iframe, img:not([class*=avatar])"
+_LONGEST = 400
+_HIGHEST = 8
+
+
+def byline_scraps(byline: Byline, facts: dict[str, Any]) -> set[int]:
+    """The ids of whole blocks that say no more than `facts`, the page's metadata, do."""
+    if byline.is_repeated:
+        return set()
+    scraps = set()
+    verdicts: dict[int, bool] = {}
+    for start in byline.nodes:
+        for node in islice(ancestry(start), _HIGHEST):
+            if node.mem_id not in verdicts:
+                verdicts[node.mem_id] = _is_scrap(node, facts)
+            if not verdicts[node.mem_id]:
+                break
+            if node.tag in BLOCKS:
+                scraps.add(node.mem_id)
+    return scraps
+
+
+def _is_scrap(node: LexborNode, facts: dict[str, Any]) -> bool:
+    texts = None if node.tag in _STRUCTURE else short_texts(node, _LONGEST)
+    if texts is None:
+        return False
+    line = " ".join(text for child, text in texts if not _is_tag(child))
+    for dated in reversed(dates_in(line, facts["language"] or "")):
+        if dated.day not in (facts["published"], facts["modified"]):
+            return False
+        line = f"{line[: dated.start]} {line[dated.end :]}"
+    left = set(_WORD.findall(_CLOCK.sub(" ", line).lower())) - _LABELS
+    is_told = left <= set(_WORD.findall((facts["author"] or "").lower()))
+    return is_told and node.css_first(_CONTENT) is None
+
+
+def _is_tag(text: LexborNode) -> bool:
+    links = (node for node in islice(ancestry(text), 3) if node.tag == "a")
+    return any({"tag", "category"} & set((a.attributes.get("rel") or "").split()) for a in links)
