@@ -8,7 +8,16 @@ Format = Literal["html", "text", "markdown"]
 ContentKind = Literal["specification", "article", "page"]
 Record = dict[str, Any]  # a Document as JSON data
 
-METADATA_KEYS = ("author", "published", "modified", "language", "description", "site", "canonical", "data",)
+METADATA_KEYS = (
+    "author",
+    "published",
+    "modified",
+    "language",
+    "description",
+    "site",
+    "canonical",
+    "data",
+)
 
 
 class Hop(StrEnum):

@@ -23,7 +23,7 @@ def is_same_version(old: Record, new: Record) -> bool:
     """A field that an earlier release did not write is no change."""
     before, after = old["metadata"], new["metadata"]
     keys = (before.keys() | (after.keys() - METADATA_KEYS)) - {"stale", "modified"}
-    if before.get("published") and _has_moving_date(new):
+    if _has_moving_date(before, new):
         keys.remove("published")
     return all(old[name] == new[name] for name in _COMPARED) and all(
         _compared(before, key) == _compared(after, key) for key in keys
@@ -37,10 +37,13 @@ def as_stored(old: Record, new: Record) -> Record:
     return new | {"markdown": old["markdown"], "links": old["links"], "metadata": metadata}
 
 
-def _has_moving_date(record: Record) -> bool:
+def _has_moving_date(before: dict[str, Any], record: Record) -> bool:
     """Whether `published` only repeats `modified`, or is the day of the request in some zone."""
-    published = record["metadata"].get("published")
-    if published and published == record["metadata"].get("modified"):
+    after = record["metadata"]
+    published = after.get("published")
+    if not (published and before.get("published")):
+        return False
+    if published == after.get("modified") and before["published"] == before.get("modified"):
         return True
     try:
         gap = date.fromisoformat(published) - date.fromisoformat(record["fetched_at"][:10])

@@ -123,10 +123,12 @@ def test_declared_metadata():
     assert page.metadata == {
         "author": "Ada Marsh",
         "published": "2021-05-12",
+        "modified": None,
         "language": "en-GB",
         "description": "On moths",
         "site": "Larkfield",
         "canonical": f"{SITE}/moths",
+        "data": None,
         "anchors": [],
     }
     assert page.is_article

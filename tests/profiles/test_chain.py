@@ -53,11 +53,12 @@ def test_links_are_what_the_content_cites():
     ]
 
 
-def test_metadata_always_has_its_six_keys():
+def test_metadata_always_has_its_keys():
     page = Page(URL, "html", metadata={"author": "A. Writer", "site": "", "extra": 1})
     assert make_document(page).metadata == {
         "author": "A. Writer",
         **dict.fromkeys(("published", "language", "description", "site", "canonical")),
+        **dict.fromkeys(("modified", "data")),
         "extra": 1,
     }
 

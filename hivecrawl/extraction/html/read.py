@@ -4,7 +4,7 @@ from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.pages import Choice, Hop, Page
 from hivecrawl.extraction.html import shells
-from hivecrawl.extraction.html.declared import Declared, read_declared
+from hivecrawl.extraction.html.declared import read_declared
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.metadata.fields import page_facts
 from hivecrawl.extraction.html.metadata.headlines import read_heading

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -28,8 +28,10 @@ _ELSEWHERE = re.compile(
     r"|(?<![a-z])(?:menu|nav|topbar|top-bar)|masthead|joined|calendar|hours|signature|site-header|site-footer"
 )
 _NO_BYLINE = CODE_BLOCKS | names("code nav blockquote figcaption select button dialog dt")
+_VERSION = re.compile(r"\d\.\d")
 _WORD = re.compile(r"[^\W\d_]+")
-_LABELS = words.PUBLISHED | words.MODIFIED | words.FILLERS | words.BY
+_VERBS = words.PUBLISHED | words.MODIFIED
+_LABELS = _VERBS | words.FILLERS | words.BY
 _MOST_MARKED = 40
 _LIST = 3  # dates
 _LONGEST_LINE = 200
@@ -43,7 +45,7 @@ class Byline:
     published: str | None = None
     modified: str | None = None
     nodes: list[LexborNode] = field(default_factory=list)  # those that show an author or a date
-    is_beside_headline: bool = False  # said of `published`
+    beside_headline: tuple[str | None, ...] = ()  # those of the dates that stand there
     is_repeated: bool = False  # as over each post of a thread
 
 
@@ -59,9 +61,11 @@ def read_byline(tree: LexborHTMLParser, headline: LexborNode | None, language: s
     ranked.sort(key=lambda pair: -pair[0])
     others = [node for _, node in ranked[:_MOST_MARKED]]
     byline.is_repeated = _is_repeated(others)
-    for node in filter(places.rank, beside):
-        _read(node, byline, language)
-    byline.is_beside_headline = bool(byline.published)
+    listed = _listed_dates(beside, language)
+    for node in beside:
+        if places.rank(node) and _marks(node) not in listed:
+            _read(node, byline, language)
+    byline.beside_headline = (byline.published, byline.modified)
     listed = set() if byline.is_repeated else _listed_dates(others, language)
     for node in others:
         if _marks(node) not in listed:
@@ -101,11 +105,13 @@ def _lines_beside(headline: LexborNode) -> Iterator[LexborNode]:
     """The elements next to the headline that hold a year or begin with "By"."""
     for backwards, most in ((False, _AFTER_HEADLINE), (True, _BEFORE_HEADLINE)):
         paragraphs = 0
-        for node, text in islice(texts_beside(headline, backwards), most):
+        for at, (node, text) in enumerate(islice(texts_beside(headline, backwards), most)):
             parent = node.parent
             paragraphs += len(text) > _PROSE
             if paragraphs > 1 or parent is None:  # one may be the standfirst
                 break
+            if parent.tag in ("h2", "th") and (at or parent.tag == "th" or _VERSION.search(text)):
+                break  # a section or a table has begun; a first <h2> may be a subtitle
             rest = after_label(text)
             if rest == "" and len(short_texts(parent, _LONGEST_LINE) or ()) == 1:
                 yield parent.parent or parent  # the label has an element of its own
@@ -152,10 +158,10 @@ def _dates(node: LexborNode, line: str, marks: str, language: str) -> Iterator[t
         return
     if not is_marked and not _is_label("", line[shown[-1].end :]) and not _is_label(lead, ""):
         return
-    leads = [lead, *(line[a.end : b.start] for a, b in zip(shown, shown[1:], strict=False))]
+    leads = [lead, *(line[a.end : b.start] for a, b in pairwise(shown))]
     days = [dated.day for dated in shown] or [stamp or ""]
     for day, before in zip(days, leads, strict=True):
-        kinds = [word for word in _words(before) if word in words.MODIFIED | words.PUBLISHED]
+        kinds = [word for word in _words(before) if word in _VERBS]
         yield day, kinds[-1] in words.MODIFIED if kinds else says_modified
 
 
@@ -165,7 +171,8 @@ def _is_label(before: str, after: str) -> bool:
     if after_label(before) or before.rstrip().endswith(("|", "•", "·")):
         return True
     if lead:
-        return set(lead) <= _LABELS
+        is_named = len(lead) <= 4 and before.rstrip().endswith(":") and lead[-1] in _VERBS
+        return is_named or set(lead) <= _LABELS
     rest = _words(after)
     return not rest or rest[0] in words.BY or set(rest) <= _LABELS or after.lstrip()[0] in "|•·/"
 
@@ -204,7 +211,8 @@ def _without_dates(text: str, language: str) -> list[str]:
 def _joined(pieces: list[str]) -> str:
     """The first piece, and those that "and" or a comma ties to it."""
     ties = words.AND | {",", "&", ", and"}
-    count = 1
+    is_split = len(pieces) > 1 and all(one.isalpha() and one.istitle() for one in pieces[:2])
+    count = 2 if is_split else 1  # a first name and a surname, each in its element
     while count + 1 < len(pieces) and pieces[count] in ties:
         count += 2
     return " ".join(pieces[:count]).replace(" ,", ",")

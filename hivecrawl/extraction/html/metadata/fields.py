@@ -1,5 +1,6 @@
 """Who wrote a page, when, in which language and for which site."""
 
+import re
 from collections import Counter
 from datetime import date
 from html import unescape
@@ -30,22 +31,12 @@ _AUTHOR_TAGS = (
 )
 _PUBLISHED_TAGS = (
     "article:published_time",
-    "og:article:published_time",
-    "og:published_time",
     "datepublished",
     "citation_publication_date",
     "citation_date",
     "dcterms.issued",
     "dc.date.issued",
-    "parsely-pub-date",
     "sailthru.date",
-    "pubdate",
-    "publishdate",
-    "publish-date",
-    "publish_date",
-    "published-date",
-    "published_time",
-    "publication_date",
     "dcterms.created",
     "dcterms.date",
     "dc.date",
@@ -58,6 +49,7 @@ _MODIFIED_TAGS = (
     "dcterms.modified",
     "last-modified",
 )
+_OTHER_PUBLISHED_TAG = re.compile(r"pub(?:lish|lished|lication)?[-_.]?(?:date|time)$")
 _BY_READERS = names("Review Comment Answer")
 _THREADS = names("DiscussionForumPosting QAPage Question")
 _MOST_ITEMS = 200
@@ -79,7 +71,8 @@ def page_facts(
     marked = microdata(tree, absolute)
     own = _own_items(declared.things, marked)
     byline = read_byline(tree, headline, language)
-    published = _date(own, "datePublished", declared, _PUBLISHED_TAGS, language)
+    tags = (*_PUBLISHED_TAGS, *filter(_OTHER_PUBLISHED_TAG.search, declared.meta))
+    published = _date(own, "datePublished", declared, tags, language)
     published = published or _date(own, "dateCreated", declared, (), language)
     modified = _date(own, "dateModified", declared, _MODIFIED_TAGS, language)
     metadata = {
@@ -101,10 +94,12 @@ def _published(stated: str | None, byline: Byline, url: str, declared: Declared)
     if stated and shown:
         # A stamp is in UTC, and is renewed when a site is moved. A later date shown is an update.
         is_next_day = (date.fromisoformat(shown) - date.fromisoformat(stated)).days == 1
-        return shown if byline.is_beside_headline and (shown < stated or is_next_day) else stated
+        is_better = shown in byline.beside_headline and (shown < stated or is_next_day)
+        return shown if is_better else stated
     # Many magazines show only the date of the present edition of an article.
-    is_article = declared.is_story or byline.author
-    return stated or shown or (byline.modified if is_article else None)
+    is_signed = byline.author or declared.meta.get("og:type") == "article"
+    is_edition = declared.is_story or (is_signed and byline.modified in byline.beside_headline)
+    return stated or shown or (byline.modified if is_edition else None)
 
 
 def site_name(declared: Declared) -> str | None:
@@ -114,7 +109,9 @@ def site_name(declared: Declared) -> str | None:
 
 def _language(tree: LexborHTMLParser, declared: Declared) -> str:
     root = tree.root.attributes if tree.root else {}
-    tag = root.get("lang") or root.get("xml:lang") or declared.first("content-language", "og:locale")
+    tag = (
+        root.get("lang") or root.get("xml:lang") or declared.first("content-language", "og:locale")
+    )
     return one_line(tag or "")[:35].replace("_", "-")
 
 

@@ -11,9 +11,18 @@ from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.metadata.fields import site_name
 from hivecrawl.extraction.html.metadata.nodes import ancestry
-from hivecrawl.extraction.html.metadata.titles import is_headline, letters, names_no_page, page_title
+from hivecrawl.extraction.html.metadata.titles import (
+    is_headline,
+    is_site_name,
+    letters,
+    names_no_page,
+    page_title,
+)
 
-_SITE_LINKS = "header a, #header a, a.brand, a.logo, a.navbar-brand, .site-title, a[rel=home]"
+_SITE_LINKS = (
+    ":is(header, #header) a:not([href^='#']), a.brand, a.logo, a.navbar-brand, .site-title,"
+    " a[rel=home]"
+)
 _LONGEST = 300
 
 
@@ -30,15 +39,17 @@ def read_heading(tree: LexborHTMLParser, url: str, declared: Declared) -> Headin
     brand = _label(site_link) if site_link else ""
     is_brand = site_link and (_leads_home(site_link) or all(brand != one for _, one in labels))
     sites = [site_name(declared) or "", brand if is_brand else ""]
+    sites += [label for _, label in labels if declared.title.endswith(f" [{label}]")]
     known = {"", *map(letters, sites)}
     own = [(node, label) for node, label in labels if letters(label) not in known]
     main = next((pair for pair in own if pair[0].tag == "h1" and not _is_logo(pair[0])), None)
     shared = declared.first("og:title", "twitter:title") or ""
     title = declared.title
+    is_front = is_site_name(title, sites, url) and _is_front(url, declared)
     if names_no_page(title, sites, url):
         if not names_no_page(shared, sites, url):
             title = shared
-        elif main and len(main[1]) <= _LONGEST and not (title and _is_front(url, declared)):
+        elif main and len(main[1]) <= _LONGEST and not is_front:
             return Heading(main[1], main[0])
     title = page_title(title or shared, [label for _, label in labels], sites, url)
     rivals = [page_title(shared, [], sites, url), shared, *_declared_headlines(declared)]
@@ -46,8 +57,10 @@ def read_heading(tree: LexborHTMLParser, url: str, declared: Declared) -> Headin
         is_fit = node.tag == "h1" and len(label) <= _LONGEST and not _is_logo(node)
         if is_fit and is_headline(label, title, rivals, declared.is_story):
             return Heading(label, node)
-    named = (node for node, label in own if letters(label) == letters(title))
-    return Heading(title, next(named, main[0] if main else None))
+    named = [pair for pair in own if letters(pair[1]) in letters(title)]
+    best = max(named, key=lambda pair: len(pair[1]), default=None)
+    headline = best if best and 2 * len(best[1]) > len(title) else main or best
+    return Heading(title, headline[0] if headline else None)
 
 
 def _declared_headlines(declared: Declared) -> list[str]:

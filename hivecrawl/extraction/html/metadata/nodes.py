@@ -24,7 +24,7 @@ def ancestry(node: LexborNode) -> Iterator[LexborNode]:
 
 def short_texts(root: LexborNode, limit: int) -> list[tuple[LexborNode, str]] | None:
     """Its text nodes with their words, or None if they come to over `limit` characters."""
-    found = []
+    found: list[tuple[LexborNode, str]] = []
     stack = [iter([root])]
     for _ in range(_MOST_NODES):
         if not stack:

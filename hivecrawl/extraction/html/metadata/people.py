@@ -10,6 +10,7 @@ _LABEL = re.compile(rf"(?:(?:{_LEADS}) )?(?:{_BY})(?: ?[:：] ?| |$)", re.IGNORE
 _END = re.compile(r"[|•·/(:;\[]| [-–—] |(?<=[^\W\d_]{4})\. ")
 _JOINT = re.compile(rf",? (?:{'|'.join(sorted(words.AND))}|&) ")
 _STOPS = words.PUBLISHED | words.MODIFIED | words.TAGS | {"on", "in", "at", "last", "share"}
+_NO_LOGIN = re.compile(r"@|\d\.\d")  # an address or a version
 _LONGEST_NAME = 60
 _MOST_WORDS = 5
 
@@ -44,7 +45,7 @@ def _leading_name(tokens: list[str], is_marked: bool) -> str | None:
     if all(token.lower() in words.NOBODY | words.PARTICLES for token in tokens):
         return None
     if is_marked and len(tokens) == 1:
-        return name if name[0].isalpha() and "@" not in name else None
+        return name if name[0].isalpha() and not _NO_LOGIN.search(name) else None
     is_proper = all(
         (token[0].isalpha() and not token[0].islower()) or token in words.PARTICLES
         for token in tokens
@@ -54,4 +55,4 @@ def _leading_name(tokens: list[str], is_marked: bool) -> str | None:
 
 def _is_stop(token: str, position: int) -> bool:
     is_filler = position > 0 and token in words.FILLERS and token not in words.PARTICLES
-    return token.lower() in _STOPS or token[0].isdigit() or is_filler
+    return token.lower().rstrip("：") in _STOPS or token[0].isdigit() or is_filler

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from hivecrawl.extraction.html.metadata import words
 from hivecrawl.extraction.html.metadata.bylines import Byline
-from hivecrawl.extraction.html.metadata.dates import dates_in
+from hivecrawl.extraction.html.metadata.dates import date_of, dates_in
 from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
@@ -42,16 +42,21 @@ def _is_scrap(node: LexborNode, facts: dict[str, Any]) -> bool:
     texts = None if node.tag in _STRUCTURE else short_texts(node, _LONGEST)
     if texts is None:
         return False
-    line = " ".join(text for child, text in texts if not _is_tag(child))
+    days = {facts["published"], facts["modified"]} - {None}
+    line = " ".join(text for child, text in texts if not _is_told(child, days))
     for dated in reversed(dates_in(line, facts["language"] or "")):
-        if dated.day not in (facts["published"], facts["modified"]):
+        if dated.day not in days:
             return False
         line = f"{line[: dated.start]} {line[dated.end :]}"
     left = set(_WORD.findall(_CLOCK.sub(" ", line).lower())) - _LABELS
-    is_told = left <= set(_WORD.findall((facts["author"] or "").lower()))
-    return is_told and node.css_first(_CONTENT) is None
+    is_name = left <= set(_WORD.findall((facts["author"] or "").lower()))
+    return is_name and node.css_first(_CONTENT) is None
 
 
-def _is_tag(text: LexborNode) -> bool:
-    links = (node for node in islice(ancestry(text), 3) if node.tag == "a")
-    return any({"tag", "category"} & set((a.attributes.get("rel") or "").split()) for a in links)
+def _is_told(text: LexborNode, days: set[str]) -> bool:
+    """Whether it is a link to a tag, or one of `days` in other words, such as "3 days ago"."""
+    return any(
+        date_of(node.attributes.get("datetime")) in days
+        or {"tag", "category"} & set((node.attributes.get("rel") or "").split())
+        for node in islice(ancestry(text), 1, 3)
+    )

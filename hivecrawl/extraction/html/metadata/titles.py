@@ -20,10 +20,14 @@ _PAGE_ID = re.compile(
 )
 
 
-def names_no_page(title: str, site_names: Iterable[str], url: str) -> bool:
+def is_site_name(title: str, site_names: list[str], url: str) -> bool:
+    return bool(title) and letters(title) in _sites(site_names, url)
+
+
+def names_no_page(title: str, site_names: list[str], url: str) -> bool:
     """Whether `title` is only the site's name, a page's id or an editor's placeholder."""
-    sites = {letters(name) for name in (*site_names, *_host_names(url))}
-    if letters(title) in sites or not title:
+    sites = _sites(site_names, url)
+    if not title or letters(title) in sites:
         return True
     wiki = _WIKI_TITLE.fullmatch(title)
     if wiki and (letters(wiki[2]) in sites or ":" in wiki[1]):
@@ -54,7 +58,7 @@ def page_title(title: str, headlines: Iterable[str], site_names: Iterable[str], 
     if not title:
         return headlines[0] if headlines else ""
     cuts = list(_SEPARATOR.finditer(title))[:_MOST_CUTS]
-    sites = {letters(name) for name in (*site_names, *_host_names(url))} - {""}
+    sites = _sites(site_names, url)
     if (wiki := _IN_BRACKETS.fullmatch(title)) and letters(wiki[2]) in sites:
         return wiki[1]
     for cut in cuts:
@@ -78,6 +82,10 @@ def page_title(title: str, headlines: Iterable[str], site_names: Iterable[str], 
     if names_site or last[0].strip() in _SURE_SEPARATORS or _MANUAL_NAME.search(title):
         return title[: last.start()]
     return title
+
+
+def _sites(site_names: Iterable[str], url: str) -> set[str]:
+    return {letters(name) for name in (*site_names, *_host_names(url))} - {""}
 
 
 def _host_names(url: str) -> list[str]:

@@ -37,8 +37,8 @@ PUBLISHED = names(
     "posted published written created submitted publication veröffentlicht geschrieben verfasst"
     " erstellt publié posté écrit rédigé publicado publicada escrito postado pubblicato scritto"
     " geplaatst gepubliceerd geschreven publicerad publisert udgivet opublikowano publikováno"
-    " опубликовано опубліковано yayınlanma diterbitkan 发布时间 发布于 发表于 发布日期 投稿日 公開日"
-    " 작성일 입력"
+    " опубликовано опубліковано yayınlanma diterbitkan 发布时间 发布于 发表于 发布日期"
+    " 投稿日 公開日 작성일 입력"
 )
 MODIFIED = names(
     "updated update modified edited revised aktualisiert geändert bearbeitet änderung jour modifié"
@@ -55,9 +55,10 @@ TAGS = names(
 AND = names("and und et y e en och og и")
 # What else a byline may hold without saying anything.
 FILLERS = AND | names(
-    "on in at under with the last first originally date this page entry post article was story words"
-    " text am pm um uhr zuletzt unter datum le à dans mis mise dernière el a las última fecha em às"
-    " il alle ultimo data op om laatst den kl в utc gmt est edt cst cdt pst pdt pt cet cest bst ist"
+    "on in at under with the last first originally date this page entry post article was story"
+    " words text am pm um uhr zuletzt unter datum le à dans mis mise dernière el a las"
+    " última fecha em às il alle ultimo data op om laatst den kl в"
+    " utc gmt est edt cst cdt pst pdt pt cet cest bst ist"
     " monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun"
     " min mins minute minutes read reading time"
 )
