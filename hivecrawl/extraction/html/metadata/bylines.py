@@ -33,6 +33,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _VERBS = words.PUBLISHED | words.MODIFIED
 _LABELS = _VERBS | words.FILLERS | words.BY
 _MOST_MARKED = 40
+_CARD_HEIGHT = 6  # elements from a teaser's link up to its box
 _LIST = 3  # dates
 _LONGEST_LINE = 200
 _PROSE = 200  # characters in one text node
@@ -82,7 +83,7 @@ class _Places:
         for link in tree.css(_TEASERS)[:200]:
             if headline and any(node.mem_id == headline.mem_id for node in ancestry(link)):
                 continue
-            for node in ancestry(link):
+            for node in islice(ancestry(link), _CARD_HEIGHT):
                 if node.mem_id in self._ranks:
                     break
                 self._ranks[node.mem_id] = 0
@@ -150,6 +151,8 @@ def _dates(node: LexborNode, line: str, marks: str, language: str) -> Iterator[t
     says_modified = bool(_MODIFIED.search(marks)) and not _PUBLISHED.search(marks)
     is_marked = stamp or says_modified or _DATE.search(marks)
     lead = line[: shown[0].start] if shown else line
+    if _AUTHOR.search(marks) and names_in(lead, is_marked=False) == [lead.strip()]:
+        is_marked = True  # a name, then a date
     if not _words(lead):
         lead = _text_before(node)
     elif not is_marked and not _is_label(lead, line[shown[0].end :]):
@@ -168,7 +171,7 @@ def _dates(node: LexborNode, line: str, marks: str, language: str) -> Iterator[t
 def _is_label(before: str, after: str) -> bool:
     """Whether the words around a date make it a byline's, and not a sentence's."""
     lead = _words(before)
-    if after_label(before) or before.rstrip().endswith(("|", "•", "·")):
+    if after_label(before) or before.rstrip().endswith(("|", "•", "·", "»")):
         return True
     if lead:
         is_named = len(lead) <= 4 and before.rstrip().endswith(":") and lead[-1] in _VERBS

@@ -7,9 +7,14 @@ from hivecrawl.extraction.html.metadata import words
 _LEADS = "|".join(sorted(words.PUBLISHED | {"story", "words", "text", "article", "post"}))
 _BY = "|".join(sorted(words.BY))
 _LABEL = re.compile(rf"(?:(?:{_LEADS}) )?(?:{_BY})(?: ?[:：] ?| |$)", re.IGNORECASE)
-_END = re.compile(r"[|•·/(:;\[]| [-–—] |(?<=[^\W\d_]{4})\. ")
+_END = re.compile(r"[|•·»/(:;\[]| [-–—] |(?<=[^\W\d_]{4})\. ")
 _JOINT = re.compile(rf",? (?:{'|'.join(sorted(words.AND))}|&) ")
-_STOPS = words.PUBLISHED | words.MODIFIED | words.TAGS | {"on", "in", "at", "last", "share"}
+_STOPS = (
+    words.PUBLISHED
+    | words.MODIFIED
+    | words.TAGS
+    | {"on", "in", "at", "last", "share", "joined", "since"}
+)
 _NO_LOGIN = re.compile(r"@|\d\.\d")  # an address or a version
 _LONGEST_NAME = 60
 _MOST_WORDS = 5
