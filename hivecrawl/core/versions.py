@@ -58,10 +58,11 @@ def _compared(metadata: dict[str, Any], key: str) -> str:
 
 
 def _steady(value: object) -> object:
-    """Without volatile properties and tokens in URLs, and in an order of its own."""
+    """Without volatile values and tokens in URLs, and in an order of its own."""
     if isinstance(value, dict):
-        kept = sorted((key for key in value if not _VOLATILE.fullmatch(str(key))), key=str)
-        return {key: _steady(value[key]) for key in kept}
+        # The names still count, so that a pipeline that deletes the reviews takes effect.
+        keys = sorted(value, key=str)
+        return {key: None if _VOLATILE.fullmatch(str(key)) else _steady(value[key]) for key in keys}
     if isinstance(value, list | tuple):
         return sorted(map(_steady, value), key=json.dumps)
     return _QUERY.sub(r"\1", value) if isinstance(value, str) else value
