@@ -193,3 +193,12 @@ def test_a_signature_that_is_a_heading_takes_the_id_of_its_entry():
 
 def test_a_letter_s_signature_is_prose():
     assert written('<p class="signature">Yours, the editors</p>') == "Yours, the editors"
+
+
+@pytest.mark.parametrize(
+    ("option", "markdown"), [("drop_selector", INTRO), ("content_selector", "> Mind.")]
+)
+def test_a_selector_names_the_markup_as_it_was_served(option, markdown):
+    body = f'<main><p>{INTRO}</p><aside class="note">Mind.</aside></main>'.encode()
+    page = hivecrawl.extract(body, url="https://example.org/", **{option: "aside.note"})
+    assert page.markdown == markdown

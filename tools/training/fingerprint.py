@@ -27,7 +27,7 @@ def fingerprint():
     """One number for each feature."""
     tree = parse(Path(__file__).with_name("probe.html").read_text(encoding="utf-8"))
     declared = read_declared(tree)
-    normalise(tree)
+    normalise(tree, declared)
     outline = outline_of(tree.body, find_noise(tree) | site_frame(tree))
     layout = Layout(outline)
     rows = np.vstack(

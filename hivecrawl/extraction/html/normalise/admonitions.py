@@ -88,6 +88,7 @@ def _as_quote(node: LexborNode) -> None:
             wrap_children(title, "strong")
     elif (label := node.attributes.get("aria-label")) and (first := node.first_child):
         first.insert_before(element(node, "p", element(node, "strong", label)), move=True)
+    node.attrs["class"] = "admonition"  # its own name, such as sidebar, may suggest chrome
     wrap_children(retag(node, "div") if node.tag == "aside" else node, "blockquote")
 
 

@@ -5,7 +5,7 @@ They hold a third of an average page's blocks, so leaving them unread saves much
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.select.noise import ancestors_of
+from hivecrawl.extraction.html.normalise.finding import ancestors_of
 
 _CONTENT = ("main", "article")
 _NEAREST = 12  # ancestors that are looked at

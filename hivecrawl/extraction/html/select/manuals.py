@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.select.noise import ancestors_of
+from hivecrawl.extraction.html.normalise.finding import ancestors_of
 
 
 class Generator(NamedTuple):

@@ -11,8 +11,6 @@ from hivecrawl.extraction.html.normalise.finding import (
 )
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
-__all__ = ["ancestors_of", "find_noise"]
-
 _CLASSES = FOR_SCREEN_READERS | names(
     "skip-link"
     # Controls beside headings and code

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.pages import Choice
 from hivecrawl.extraction.html.declared import Declared
@@ -11,6 +11,7 @@ from hivecrawl.extraction.html.select import decision
 from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
 from hivecrawl.extraction.html.select.frame import lone_menus, site_frame
 from hivecrawl.extraction.html.select.manuals import manual_content
+from hivecrawl.extraction.html.select.named import Named, outermost
 from hivecrawl.extraction.html.select.noise import find_noise
 from hivecrawl.extraction.html.select.outline import Outline, outline_of
 from hivecrawl.extraction.html.select.pictures import stray_pictures
@@ -29,25 +30,26 @@ class Selection(NamedTuple):
     skipped: set[int]  # ids of the nodes within them that are left out
 
 
-def select(tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice) -> Selection:
-    dropped = _matches(tree, "drop_selector", choice.drop_selector)
-    chosen = _matches(tree, "content_selector", choice.content_selector)
+def select(
+    tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice, named: Named
+) -> Selection:
+    dropped, chosen = named.dropped(), named.content()
     skipped = find_noise(tree) | {node.mem_id for node in dropped}
     if chosen:
         skipped -= {node.mem_id for node in chosen} - {node.mem_id for node in dropped}
-        return Selection(_outermost(chosen, dropped), skipped)
+        return Selection(outermost(chosen, dropped), skipped)
     is_ours = choice.extractor == "hivecrawl"
     manual = manual_content(tree, declared.meta.get("generator", "")) if is_ours else None
     if manual:
         skipped |= manual.chrome
         if manual.holds_the_page:
-            return Selection(_outermost(manual.roots, dropped), skipped)
+            return Selection(outermost(manual.roots, dropped), skipped)
     if tree.body is None:
         return Selection([], skipped)
     frame = site_frame(tree)
     outline = outline_of(tree.body, skipped | frame)
     if not outline.blocks and (menus := lone_menus(tree)):
-        return Selection(_outermost(menus, dropped), skipped)
+        return Selection(outermost(menus, dropped), skipped)
     regions = Regions(outline, declared.title)
     if not outline.blocks:
         kept = []
@@ -93,27 +95,3 @@ def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
         if not keep:
             ids.update(block.node_ids)
     return ids | stray_pictures(regions, kept)
-
-
-def _matches(tree: LexborHTMLParser, option: str, selector: str | None) -> list[LexborNode]:
-    try:
-        return tree.css(selector) if selector else []
-    except SelectolaxError:
-        raise ValueError(f"{option} is not a valid CSS selector: {selector!r}") from None
-
-
-def _outermost(nodes: list[LexborNode], dropped: list[LexborNode]) -> list[LexborNode]:
-    """Those of `nodes`, in document order, that are neither within another nor dropped."""
-    covered = dict.fromkeys((node.mem_id for node in dropped), True)
-    roots = []
-    for node in nodes:
-        path, above = [], node
-        while above.mem_id not in covered and (parent := above.parent) is not None:
-            path.append(above.mem_id)
-            above = parent
-        is_covered = covered.get(above.mem_id, False)
-        covered |= dict.fromkeys(path, is_covered)
-        covered[node.mem_id] = True
-        if not is_covered:
-            roots.append(node)
-    return roots
