@@ -13,6 +13,7 @@ from hivecrawl.extraction.html.normalise.edits import (
     retag,
     wrap_children,
 )
+from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.tags import HEADINGS, TEXT, names
 
 # Only generators of manuals use these names.
@@ -44,8 +45,8 @@ _LONGEST_LIKELY = 3000  # characters
 _LONGEST_TITLE = 200
 
 
-def admonitions_as_quotes(tree: LexborHTMLParser) -> None:
-    for node in {node.mem_id: node for node in tree.css(_CANDIDATES)}.values():
+def admonitions_as_quotes(tree: LexborHTMLParser, classes: Classes) -> None:
+    for node in classes.css(_CANDIDATES):
         if node.tag in _BOXES and _is_admonition(node):
             _as_quote(node)
 
@@ -87,6 +88,7 @@ def _as_quote(node: LexborNode) -> None:
             wrap_children(title, "strong")
     elif (label := node.attributes.get("aria-label")) and (first := node.first_child):
         first.insert_before(element(node, "p", element(node, "strong", label)), move=True)
+    node.attrs["class"] = "admonition"  # its own name, such as sidebar, may suggest chrome
     wrap_children(retag(node, "div") if node.tag == "aside" else node, "blockquote")
 
 

@@ -2,23 +2,48 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
+from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.normalise import admonitions, listings, signatures, tabs, widgets
+from hivecrawl.extraction.html.normalise.addresses import unmask_addresses
+from hivecrawl.extraction.html.normalise.boxes import separate_boxes
+from hivecrawl.extraction.html.normalise.buttons import open_buttons
+from hivecrawl.extraction.html.normalise.copies import drop_copies
+from hivecrawl.extraction.html.normalise.declared_article import show_declared_article
+from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.normalise.icons import plain_icons
+from hivecrawl.extraction.html.normalise.katex import read_katex
+from hivecrawl.extraction.html.normalise.notes import place_notes
+from hivecrawl.extraction.html.normalise.pictures import fill_pictures
+from hivecrawl.extraction.html.normalise.players import mark_players
+from hivecrawl.extraction.html.normalise.quotes import lift_quoted_posts
+from hivecrawl.extraction.html.normalise.roles import plain_roles
+from hivecrawl.extraction.html.normalise.shadows import attach_shadow_roots
+from hivecrawl.extraction.html.normalise.streams import place_streamed_blocks
+from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
-_STEPS = (
+# Content is put in its place first, so that the other steps find it.
+_PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, unmask_addresses, plain_roles)
+_STEPS_BY_CLASS = (read_katex, drop_copies, place_notes, plain_icons, mark_tasks, separate_boxes)
+_STEPS = (fill_pictures, open_buttons, lift_quoted_posts, mark_players)
+_MANUAL_STEPS = (
     tabs.label_panels,
     admonitions.admonitions_as_quotes,
     signatures.signatures_as_code,
     widgets.editors_as_listings,
     widgets.diagrams_as_listings,
     widgets.loose_code_as_listings,
-    listings.without_prompts,
-    listings.without_pop_ups,
-    listings.without_gutters,
-    listings.without_toolbars,
-    listings.mark_changed_lines,
+    listings.plain_listings,
 )
 
 
-def normalise(tree: LexborHTMLParser) -> None:
+def normalise(tree: LexborHTMLParser, declared: Declared) -> None:
+    for step in _PLACING_STEPS:
+        step(tree)
+    show_declared_article(tree, declared)
+    classes = Classes(tree)
+    for step_by_class in _STEPS_BY_CLASS:
+        step_by_class(tree, classes)
     for step in _STEPS:
         step(tree)
+    for step_by_class in _MANUAL_STEPS:
+        step_by_class(tree, classes)

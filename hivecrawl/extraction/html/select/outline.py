@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
 
 _WIDE = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]+")
+_PROFILE = re.compile(r"/(?:u|~\w+$|users?|members?|memberlist|profiles?|people)(?:[/?]|\.php|$)")
 _MEDIA = names("img iframe amp-img")
 _STRONG = names("b strong")
 _CONTROLS = names("button label")
@@ -25,6 +26,7 @@ class Box:
     start: int
     end: int = 0
     is_main: bool = False
+    classes: str = ""
 
 
 @dataclass(slots=True)
@@ -38,6 +40,7 @@ class Block:
     links: int = 0
     local_links: int = 0  # to a place on this page
     outward_links: int = 0  # with a host of their own
+    profile_links: int = 0  # to a member's page
     strong: int = 0
     controls: int = 0
     media: int = 0
@@ -109,6 +112,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                 block.label = ""
                 boxes.append(Box(node.mem_id, tag, _label(attributes), box, len(blocks)))
                 box = len(boxes) - 1
+                boxes[box].classes = (attributes.get("class") or "")[:300]
                 if tag == "main" or ("role" in attributes and attributes["role"] == "main"):
                     boxes[box].is_main = True
                 elif tag == "nav":
@@ -123,6 +127,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                         block.links += 1
                         block.local_links += href.startswith("#")
                         block.outward_links += href.startswith("http")
+                        block.profile_links += bool(_PROFILE.search(href))
                         if node.first_child is None:
                             block.node_ids.append(node.mem_id)  # laid over a card
                 elif tag in _STRONG:
