@@ -2,7 +2,9 @@
 
 from w3lib.encoding import html_to_unicode
 
-from hivecrawl.core.pages import Choice, Hop, Page
+from hivecrawl.core.pages import Choice, Hop, Link, Page
+from hivecrawl.core.site_template import Template
+from hivecrawl.core.urls.parts import without_fragment
 from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import read_declared
 from hivecrawl.extraction.html.links import find_links, resolver
@@ -14,36 +16,88 @@ from hivecrawl.extraction.html.parse import check_size, parse
 from hivecrawl.extraction.html.select.named import Named
 from hivecrawl.extraction.html.select.selection import select
 from hivecrawl.extraction.html.stand_ins.decision import stand_in
-from hivecrawl.extraction.html.to_markdown.writer import to_markdown
+from hivecrawl.extraction.html.template.amending import amended
+from hivecrawl.extraction.html.template.learning import Sample
+from hivecrawl.extraction.html.template.places import places_of
+from hivecrawl.extraction.html.template.titles import own_title
+from hivecrawl.extraction.html.to_markdown.writer import Rendering, to_markdown
 
 
 def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
     """Raises ValueError if a selector of `choice` is not valid CSS."""
-    check_size(body)
-    page, text = Page(url, "html", content_type), html_to_unicode(content_type, body, url=url)[1]
-    tree = parse(text, content_type)
-    declared, named = read_declared(tree), Named(tree, choice)
-    normalise(tree, declared)
-    absolute = resolver(url, declared.base)
-    page.title, headline = read_heading(tree, url, declared)
-    metadata, scraps = page_facts(tree, url, declared, absolute, headline)
-    is_chosen = bool(named.content())
-    roots, skipped = select(tree, text, declared, choice, named)
-    with players_as_links(tree, skipped):
-        content = to_markdown(roots, skipped if is_chosen else skipped | scraps, absolute)
-    page.links = find_links(tree, url, declared, absolute, content.link_ids, content.markdown)
-    page.metadata = metadata | {"anchors": content.anchors}
-    page.robots_tags = declared.robots_tags
-    page.is_article = declared.is_article
-    page.needs_scripts = shells.needs_scripts(tree, content.markdown)
-    is_judged = not (is_chosen or (page.links and page.links[0].hop == Hop.REDIRECT))
-    if is_judged and (found := stand_in(tree, url, declared, content.markdown, page.needs_scripts)):
-        page.stands_in, page.reason, page.needs_scripts = found.cause.value, found.detail, False
-    elif page.needs_scripts:
-        page.reason = "the page is empty until its scripts run"
-    elif not content.markdown:
-        page.reason = "the page has no content" if tree.body else "the page holds only frames"
-    else:
-        page.markdown = content.markdown
-        page.plain_text = shells.wrapped_text(tree, content.markdown)
+    reading = _Reading(body, url, content_type, choice)
+    page = reading.alone()
+    if choice.template and page.is_guessed:
+        reading.amend(page, choice.template)
     return page
+
+
+def sample_of(body: bytes, url: str, content_type: str | None, choice: Choice) -> Sample | None:
+    reading = _Reading(body, url, content_type, choice)
+    if (guess := reading.selection.guess) is None:
+        return None
+    places = places_of(reading.tree, guess.regions.outline)
+    return Sample(reading.declared.title, guess.regions, guess.kept, places)
+
+
+class _Reading:
+    def __init__(self, body: bytes, url: str, content_type: str | None, choice: Choice) -> None:
+        check_size(body)
+        self._url, self._content_type = url, content_type
+        text = html_to_unicode(content_type, body, url=url)[1]
+        self.tree = tree = parse(text, content_type)
+        self.declared, named = read_declared(tree), Named(tree, choice)
+        normalise(tree, self.declared)
+        self._absolute = resolver(url, self.declared.base)
+        self._title, headline = read_heading(tree, url, self.declared)
+        self._facts, scraps = page_facts(tree, url, self.declared, self._absolute, headline)
+        self._is_named = bool(named.content())
+        self._scraps = set() if self._is_named else scraps
+        self.selection = select(tree, text, self.declared, choice, named)
+
+    def alone(self) -> Page:
+        tree, url, declared = self.tree, self._url, self.declared
+        content = self._written(self.selection.skipped)
+        page = Page(url, "html", self._content_type, title=self._title)
+        page.links = self._links(content)
+        page.metadata = self._facts | {"anchors": content.anchors}
+        page.robots_tags = declared.robots_tags
+        page.is_article = declared.is_article
+        page.needs_scripts = shells.needs_scripts(tree, content.markdown)
+        is_judged = not (self._is_named or (page.links and page.links[0].hop == Hop.REDIRECT))
+        found = is_judged and stand_in(tree, url, declared, content.markdown, page.needs_scripts)
+        if found:
+            page.stands_in, page.reason, page.needs_scripts = found.cause.value, found.detail, False
+        elif page.needs_scripts:
+            page.reason = "the page is empty until its scripts run"
+        elif not content.markdown:
+            page.reason = "the page has no content" if tree.body else "the page holds only frames"
+        else:
+            page.markdown = content.markdown
+            page.plain_text = shells.wrapped_text(tree, content.markdown)
+            page.is_guessed = self.selection.guess is not None and not page.plain_text
+        return page
+
+    def amend(self, page: Page, template: Template) -> None:
+        """The page's links keep their flags, so a crawl reaches the same pages either way."""
+        guess = self.selection.guess
+        assert guess
+        regions, at = guess.regions, guess.regions.headline
+        headline = "" if at is None else regions.outline.blocks[at].text
+        page.title = own_title(page.title, self.declared.title, headline, template)
+        kept = amended(self.tree, regions, guess.kept, template)
+        if kept == guess.kept:
+            return
+        content = self._written(guess._replace(kept=kept).skipped)
+        if content.markdown:
+            page.markdown, page.metadata["anchors"] = content.markdown, content.anchors
+            cited = (link.url for link in self._links(content) if link.in_content is not False)
+            page.cited = list(dict.fromkeys(map(without_fragment, cited)))
+
+    def _written(self, skipped: set[int]) -> Rendering:
+        with players_as_links(self.tree, skipped):
+            return to_markdown(self.selection.roots, skipped | self._scraps, self._absolute)
+
+    def _links(self, content: Rendering) -> list[Link]:
+        page = (self.tree, self._url, self.declared, self._absolute)
+        return find_links(*page, content.link_ids, content.markdown)

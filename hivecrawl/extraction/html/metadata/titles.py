@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from hivecrawl.core.urls.parts import split
 
@@ -18,6 +19,11 @@ _PAGE_ID = re.compile(
     r"|(?:page|node|post|article|id)[ /#:_-]*\d+|\d{5,}|[\da-f-]{32,36}|\S+\.(?:html?|php|aspx?)",
     re.IGNORECASE,
 )
+
+
+def separators_in(title: str) -> list[re.Match[str]]:
+    """Those that may stand between a page's name and its site's."""
+    return [cut for cut in islice(_SEPARATOR.finditer(title), _MOST_CUTS) if cut[0] != ": "]
 
 
 def is_site_name(title: str, site_names: list[str], url: str) -> bool:

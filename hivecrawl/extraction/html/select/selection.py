@@ -25,9 +25,22 @@ _GIANT_TEXT = 500_000  # characters
 _GIANT_DEPTH = 100  # boxes
 
 
+class Guess(NamedTuple):
+    """The blocks of a page whose content nothing names, and which of them are kept."""
+
+    regions: Regions
+    kept: list[bool]
+    unread: set[int]  # ids of the nodes that are not among the blocks
+
+    @property
+    def skipped(self) -> set[int]:
+        return self.unread | _left_out(self.regions, self.kept)
+
+
 class Selection(NamedTuple):
     roots: list[LexborNode]
     skipped: set[int]  # ids of the nodes within them that are left out
+    guess: Guess | None = None
 
 
 def select(
@@ -62,7 +75,8 @@ def select(
         if not any(kept) and not _is_giant(regions):
             rescued = zip(kept_by_trafilatura(html, outline), regions.is_chrome, strict=True)
             kept = [keep and not is_chrome for keep, is_chrome in rescued]
-    return Selection([tree.body], skipped | frame | _left_out(regions, kept))
+    guess = Guess(regions, kept, skipped | frame)
+    return Selection([tree.body], guess.skipped, guess if is_ours and not manual else None)
 
 
 def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
