@@ -18,7 +18,8 @@ _MARKED = (
     " [class*=yline], [class*=date], [class*=Date], [class*=ublish], [class*=posted],"
     " [class*=-meta], .meta, .username, .docInfo, .last-updated, #footer-info-lastmod"
 )
-_TEASERS = ":is(h2, h3, h4) a[href]:not([href*='#']), a[href]:not([href*='#']) :is(h2, h3, h4)"
+_AWAY = "a[href]:not([href*='#'])"
+_TEASERS = ", ".join(f"{tag} {_AWAY}, {_AWAY} {tag}" for tag in ("h2", "h3", "h4"))
 _AUTHOR = re.compile(r"author(?!i[tsz])|byline|username")
 _DATE = re.compile(r"(?<!vali)(?<!candi)(?<!up)date|publish|posted|time|meta|byline")
 _MODIFIED = re.compile(r"modif|updated|lastmod|docinfo|edited")

@@ -20,8 +20,8 @@ from hivecrawl.extraction.html.metadata.titles import (
 )
 
 _SITE_LINKS = (
-    ":is(header, #header) a:not([href^='#']), a.brand, a.logo, a.navbar-brand, .site-title,"
-    " a[rel=home]"
+    "header a:not([href^='#']), #header a:not([href^='#']), a.brand, a.logo, a.navbar-brand,"
+    " .site-title, a[rel=home]"
 )
 _LONGEST = 300
 
