@@ -25,7 +25,12 @@ _ASSET_VERSION = re.compile(r"(v|ver|version|rev|hash|t|ts|timestamp|exp)=.*|[\d
 
 
 def content_hash(url: str, title: str, markdown: str) -> str:
-    """SHA-256 of the title and Markdown, with link targets reduced to what identifies them."""
+    content = f"{title}\0{steady_links(url, markdown)}"
+    return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()
+
+
+def steady_links(url: str, markdown: str) -> str:
+    """The Markdown with its link targets reduced to what identifies them."""
     own = _stable(url)
     own_addresses = {_without_index(own), _without_index(own.partition("?")[0])}
     own_starts = tuple(own_addresses)
@@ -42,8 +47,7 @@ def content_hash(url: str, title: str, markdown: str) -> str:
 
     if _MAY_ROTATE.search(markdown) or any(address in markdown for address in own_addresses):
         markdown = _CODE_OR_TARGET.sub(reduce, markdown)
-    content = f"{title}\0{markdown}"
-    return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()
+    return markdown
 
 
 def _stable(url: str) -> str:

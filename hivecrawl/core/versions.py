@@ -5,9 +5,11 @@ import re
 from datetime import date
 from typing import Any
 
+from hivecrawl.core.drift import differ_only_in_drift
+from hivecrawl.core.fingerprint import steady_links
 from hivecrawl.core.pages import METADATA_KEYS, Record
 
-_COMPARED = ("content_hash", "profile", "format", "content_kind")
+_COMPARED = ("profile", "format", "content_kind")
 _DRIFTING = ("published", "modified", "data")  # may differ within one version
 # Properties of schema.org items that move with the clock, the visitors or the request.
 _VOLATILE = re.compile(
@@ -25,8 +27,10 @@ def is_same_version(old: Record, new: Record) -> bool:
     keys = (before.keys() | (after.keys() - METADATA_KEYS)) - {"stale", "modified"}
     if _has_moving_date(before, new):
         keys.remove("published")
-    return all(old[name] == new[name] for name in _COMPARED) and all(
-        _compared(before, key) == _compared(after, key) for key in keys
+    return (
+        all(old[name] == new[name] for name in _COMPARED)
+        and all(_compared(before, key) == _compared(after, key) for key in keys)
+        and (old["content_hash"] == new["content_hash"] or _has_only_drifted(old, new))
     )
 
 
@@ -34,7 +38,13 @@ def as_stored(old: Record, new: Record) -> Record:
     """The comparison passes over volatile values, and no export may differ without a change."""
     kept = {key: old["metadata"][key] for key in _DRIFTING if key in old["metadata"]}
     metadata = new["metadata"] | kept
-    return new | {"markdown": old["markdown"], "links": old["links"], "metadata": metadata}
+    text = {name: old[name] for name in ("markdown", "links", "content_hash")}
+    return new | text | {"metadata": metadata}
+
+
+def _has_only_drifted(old: Record, new: Record) -> bool:
+    before, after = (steady_links(each["url"], each["markdown"]) for each in (old, new))
+    return old["title"] == new["title"] and differ_only_in_drift(before, after)
 
 
 def _has_moving_date(before: dict[str, Any], record: Record) -> bool:

@@ -58,7 +58,7 @@ class Comparison:
         if (box.classes or box.tag in _RECORDS) and _kind(box) in self._own_kinds:
             return False  # one more section or row, which happens to be the same on many pages
         if prose := regions.flow.within(box):
-            is_lead = regions.headline is not None and regions.headline <= box.end <= self._first
+            is_lead = regions.headline is not None and regions.headline < box.start < self._first
             if is_lead or regions.holds_headline(box) or prose > _LARGEST_FRAME * self._own_prose:
                 return False  # the pages may be variants of one
         if is_in_text_box and text_box is not self._boxes[0]:

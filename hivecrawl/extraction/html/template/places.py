@@ -21,7 +21,11 @@ def places_of(tree: LexborHTMLParser, outline: Outline) -> list[str]:
 def _place(node: LexborNode) -> str:
     """Its own step, and those above it as far as one that has a name."""
     steps = [_step(node)]
-    while len(steps) < _LONGEST and node.tag != "body" and (parent := node.parent) is not None:
+    while (
+        len(steps) < _LONGEST
+        and node.tag not in ("body", "main")
+        and (parent := node.parent) is not None
+    ):
         if "#" in steps[-1] or (len(steps) > 1 and "." in steps[-1]):
             break
         steps.append(_step(node := parent))
