@@ -1,5 +1,7 @@
 """A site's template, learnt in whole crawls."""
 
+from string import ascii_uppercase
+
 import pytest
 
 from hivecrawl.cli.wording import status_lines
@@ -14,7 +16,7 @@ WARNING = "Switch the supply off and wait for a minute before you open the case 
 
 def story(number):
     return "".join(
-        f"<p>Gauge {number} reads the depth at pier {number + part}, and reports it to the duty"
+        f"<p>Gauge {number} reads the depth at pier {ascii_uppercase[number % 26] * part}, and reports it to the duty"
         " officer every ten minutes.</p>"
         for part in (1, 2, 3)
     )
@@ -134,7 +136,7 @@ def test_a_failed_run_teaches_nothing(web):
 def test_text_that_one_page_alone_would_lose_is_rescued(web):
     remark = "<p>Unlike the others, gauge {0} must be drained by hand before each winter {0}.</p>"
     for n in range(25):
-        web.pages[f"/{n}"] += f'<aside class="sidebar">{remark.format(n)}</aside>'
+        web.pages[f"/{n}"] += f'<aside class="sidebar">{remark.format(ascii_uppercase[n])}</aside>'
     assert all("drained by hand" in record["markdown"] for record in web.crawl().records)
     assert not any("drained" in record["markdown"] for record in web.crawl(learn=False).records)
 

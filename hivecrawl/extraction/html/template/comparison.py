@@ -10,7 +10,8 @@ from hivecrawl.extraction.html.tags import CODE_BLOCKS, HEADINGS, names
 
 _CONTAINERS = names("div section aside header footer nav form center address")
 _TEXT_BOXES = _CONTAINERS | names("main article td")
-_RECORDS = names("section tr td th li dt dd p")  # alike even without a class
+_PARTS_OF_A_WHOLE = names("thead tbody tfoot tr td th li dt dd")
+_RECORDS = _PARTS_OF_A_WHOLE | names("section p")  # alike even without a class
 _ALWAYS_TEXT = CODE_BLOCKS | {"blockquote"}  # an admonition is a quote by now
 _MOSTLY = 0.8
 _LARGEST_FRAME = 5  # times the page's own prose
@@ -48,15 +49,17 @@ class Comparison:
         regions, text_box = self.regions, self._text_box
         is_in_text_box = text_box.start <= box.start and box.end <= text_box.end
         is_amid = self._first < box.start and box.end <= self._last
+        # One more section, row or cell, which happens to be the same on many pages.
+        is_record = bool(box.classes or box.tag in _RECORDS) and _kind(box) in self._own_kinds
         if regions.link_share(box) > 0.5:
-            return not (is_in_text_box and is_amid)
+            return not (is_in_text_box and (is_amid or box.tag in _PARTS_OF_A_WHOLE))
         blocks = regions.outline.blocks[box.start : box.end]
         if is_amid or self._boxes[blocks[-1].box].tag in HEADINGS - {"h1"}:
             return False
         if self._quoted[box.end] > self._quoted[box.start]:
             return False
-        if (box.classes or box.tag in _RECORDS) and _kind(box) in self._own_kinds:
-            return False  # one more section or row, which happens to be the same on many pages
+        if is_record:
+            return False
         if prose := regions.flow.within(box):
             is_lead = regions.headline is not None and regions.headline < box.start < self._first
             if is_lead or regions.holds_headline(box) or prose > _LARGEST_FRAME * self._own_prose:

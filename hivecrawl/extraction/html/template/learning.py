@@ -1,5 +1,6 @@
 """Find the frame that a site's pages share, and the part in which they differ."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
@@ -12,6 +13,7 @@ from hivecrawl.extraction.html.template.titles import shared_ends
 
 T = TypeVar("T")
 
+_FIGURES = re.compile(r"\d[\d.,]*")
 _MOST_SELECTORS = 20
 _MOST_LINES = 3000
 _NEARLY_ALL = 0.7
@@ -49,7 +51,8 @@ def _learnt(samples: list[Sample]) -> Template:
     least = max(LEAST_PAGES, round(len(samples) / 3))  # a site may have several layouts
     counts = _on_pages((line_key(b.text) for b in s.regions.outline.blocks) for s in samples)
     lines = [key for key, pages in counts.most_common(_MOST_LINES) if pages >= least]
-    shared = {key for key, pages in counts.items() if pages > 1}
+    wordings = _on_pages((_wording(b.text) for b in s.regions.outline.blocks) for s in samples)
+    shared = {wording for wording, pages in wordings.items() if pages > 1}
     comparisons = [Comparison(sample.regions, sample.kept, set(lines)) for sample in samples]
     present = _on_pages(sample.places for sample in samples)
     frames = _on_pages(_frame_places(*pair) for pair in zip(samples, comparisons, strict=True))
@@ -64,6 +67,11 @@ def _learnt(samples: list[Sample]) -> Template:
         *shared_ends([sample.title for sample in samples]),
         pages=len(samples),
     )
+
+
+def _wording(text: str) -> int:
+    """A sentence that the site fills with figures is not worth a rescue."""
+    return line_key(_FIGURES.sub("", text))
 
 
 def _on_pages(pages: Iterable[Iterable[T]]) -> Counter[T]:
@@ -83,7 +91,7 @@ def _text_places(sample: Sample, shared: set[int]) -> Iterator[str]:
     regions = sample.regions
     boxes, blocks = regions.outline.boxes, regions.outline.blocks
     for number, paragraphs in regions.flow.paragraphs.items():
-        own = [at for at in paragraphs if line_key(blocks[at].text) not in shared]
+        own = [at for at in paragraphs if _wording(blocks[at].text) not in shared]
         if 2 * len(own) <= len(paragraphs) or regions.is_comment[own[0]]:
             continue
         box = boxes[number]

@@ -1,6 +1,7 @@
 """The part of a site's titles that is the site's name, because they all have it."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from hivecrawl.core.site_template import LEAST_PAGES, Template
 from hivecrawl.extraction.html.metadata.titles import separators_in
@@ -15,13 +16,26 @@ def shared_ends(titles: list[str]) -> tuple[str, str]:
     if pages >= least:
         return "", commonest
     cuts = [(title, cut) for title in titles for cut in separators_in(title)]
-    starts = Counter(title[: cut.end()] for title, cut in cuts)
-    ends = Counter(title[cut.start() :] for title, cut in cuts)
-    start, end = (
-        max((text for text, pages in found.items() if pages >= least), key=len, default="")
-        for found in (starts, ends)
+    starts = {title[: cut.end()]: title[: cut.start()] for title, cut in cuts}
+    ends = {title[cut.start() :]: title[cut.end() :] for title, cut in cuts}
+    return _widest(titles, starts, str.startswith, least), _widest(
+        titles, ends, str.endswith, least
     )
-    return start, end
+
+
+def _widest(
+    titles: list[str], parts: dict[str, str], has: Callable[[str, str], bool], least: float
+) -> str:
+    """The longest of those that most titles have, for the sample may lie mainly in one section.
+
+    `parts` gives each without its separator, as the front page's title has it.
+    """
+    ranked = [
+        (sum(has(title, part) or title == bare for title in titles), len(part), part)
+        for part, bare in parts.items()
+    ]
+    pages, _, part = max(ranked, default=(0, 0, ""))
+    return part if pages >= least else ""
 
 
 def own_title(title: str, declared: str, headline: str, template: Template) -> str:
