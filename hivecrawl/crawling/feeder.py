@@ -77,6 +77,7 @@ class Feeder:
         await self._begin(frontier)
         postorder = Postorder(session.options.traversal == "DEPTH_FIRST_POSTORDER")
         while not session.is_stopping:
+            is_last = self._learning.is_ending
             batch = await self._batch(frontier)
             for visit in session.window.add(batch.visits, session.hold_seconds):
                 yield visit
@@ -84,6 +85,8 @@ class Feeder:
                 batch.records, batch.is_complete and not batch.has_more_records
             ):
                 yield record
+            if is_last and not batch.has_more_records:
+                return
             if batch.wants_seeds:
                 session.results.seed_batch = session.seeding.next_batch()
             elif batch.has_more_records:
@@ -97,6 +100,11 @@ class Feeder:
                     await self._finish(frontier)
                     return
                 await self._wait()
+
+    def wind_down(self) -> None:
+        """End `run` once the pages that were read have settled."""
+        self._learning.is_ending = True
+        self._session.wake.set()
 
     async def close(self) -> None:
         if frontier := self._frontier:
@@ -160,7 +168,7 @@ class Feeder:
     async def _wait(self) -> None:
         """Let visits gather, since one transaction for many costs little more than for one."""
         session = self._session
-        if session.window.is_pressing or self._learning.dry_queues:
+        if session.window.is_pressing or self._learning.due_queues:
             return
         was_idle = self._is_idle()
         try:

@@ -5,16 +5,19 @@ their queue's order, so the sample is the same in every run, also after a kill.
 """
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.site_template import LEAST_PAGES, SAMPLE_BYTES, SAMPLE_PAGES, Template
-from hivecrawl.core.urls.parts import split
+from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.core.visits import Visit
 from hivecrawl.crawling.session import Session
 from hivecrawl.extraction.jobs import Lesson
 from hivecrawl.store.frontier.node import Results
+
+_STALL_SECONDS = 10  # one page that hangs must not keep the records before it from the output
 
 
 class Learning:
@@ -27,24 +30,30 @@ class Learning:
         """`earlier` gives the template that an origin had in the last good run."""
         self._session, self._earlier, self._make_document = session, earlier, make_document
         self._held: dict[str, list[Visit]] = {}  # by queue
+        self._until: dict[str, float] = {}
+        self.is_ending = False
 
     @property
-    def dry_queues(self) -> list[str]:
-        """Those that have no further page to wait for."""
-        return [queue for queue in self._held if not self._session.window.of_queue(queue)]
+    def due_queues(self) -> list[str]:
+        """Those that have no further page to wait for, or whose next page stalls."""
+        window, now = self._session.window, time.monotonic()
+        return [
+            queue
+            for queue, until in self._until.items()
+            if self.is_ending or until < now or not window.of_queue(queue)
+        ]
 
     def drop(self, queue: str) -> None:
         self._held.pop(queue, None)
+        self._until.pop(queue, None)
 
     async def take_ready(self, results: Results) -> None:
         """Sort the window's ready visits into those to settle and those to hold."""
-        arrived: dict[str, list[Visit]] = {queue: [] for queue in self.dry_queues}
+        arrived: dict[str, list[Visit]] = {queue: [] for queue in self.due_queues}
         results.arrivals = self._session.window.take_ready()
         for visit in results.arrivals:
             arrived.setdefault(visit.queue, []).append(visit)
         for queue, visits in arrived.items():
-            if not visits:
-                await self._release(queue, [], results)
             for place, visit in enumerate(visits):
                 if self._must_wait(visit):
                     self._held.setdefault(queue, []).append(visit)
@@ -52,6 +61,11 @@ class Learning:
                         await self._release(queue, visits[place + 1 :], results)
                 else:
                     results.visits.append(visit)
+            if queue in self._held and (self.is_ending or not visits):
+                await self._release(queue, [], results)
+            elif queue in self._held:
+                delay = self._session.gates.pace(host_key(visits[-1].url)).delay
+                self._until[queue] = time.monotonic() + _STALL_SECONDS + 2 * delay
         await asyncio.gather(*(self._complete(v, results) for v in results.visits if v.is_draft))
 
     def _must_wait(self, visit: Visit) -> bool:
@@ -61,7 +75,8 @@ class Learning:
         return visit.queue in self._held or (visit.is_draft and visit.template is None)
 
     async def _release(self, queue: str, following: list[Visit], results: Results) -> None:
-        held = self._held.pop(queue)
+        held = self._held[queue]
+        self.drop(queue)
         samples = defaultdict(list)
         for visit in held:
             if visit.is_draft and visit.template is None:

@@ -16,6 +16,8 @@ _MOST_HOSTS = 256
 _WINDOW = 512
 _QUEUE_WINDOW = 40
 
+# Scrapy would close the crawl while its first pages still wait for their template.
+_EARLY_ENDS = {"CLOSESPIDER_PAGECOUNT": 50, "CLOSESPIDER_TIMEOUT": 30, "CLOSESPIDER_TIMEOUT_NO_ITEM": 30}
 _SETTINGS_AS_OPTIONS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] = {
     "USER_AGENT": ("user_agent", BaseSettings.get),
     "ROBOTSTXT_OBEY": ("robots", BaseSettings.getbool),
@@ -55,6 +57,8 @@ def option_defaults(settings: BaseSettings) -> dict[str, Any]:
                 made[option] = read(settings, name)
             except ValueError:
                 raise OptionError(f"the setting {name} cannot be {settings[name]!r}") from None
+    if any(0 < settings.getfloat(name) < least for name, least in _EARLY_ENDS.items()):
+        made["learn"] = False
     return settings.getdict("HIVECRAWL_DEFAULTS") | made
 
 

@@ -94,9 +94,11 @@ class WebSpider(Spider):
                     session.summary.written += 1
                     yield work
                 elif 0 < most_visits <= session.visited:
-                    raise CloseSpider(f"the limit of {most_visits:,} URLs")
+                    self._feeder.wind_down()
                 else:
                     yield self._request(work)
+            if 0 < most_visits <= session.visited and not session.summary.is_complete:
+                raise CloseSpider(f"the limit of {most_visits:,} URLs")
         except HivecrawlError as error:
             session.fail(str(error))
         finally:

@@ -15,8 +15,9 @@ WARNING = "Switch the supply off and wait for a minute before you open the case 
 
 
 def story(number):
+    pier = ascii_uppercase[number % 26]
     return "".join(
-        f"<p>Gauge {number} reads the depth at pier {ascii_uppercase[number % 26] * part}, and reports it to the duty"
+        f"<p>Gauge {number} reads the depth at pier {pier * part}, and reports it to the duty"
         " officer every ten minutes.</p>"
         for part in (1, 2, 3)
     )
