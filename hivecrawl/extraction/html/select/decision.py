@@ -19,8 +19,11 @@ _SIMPLE_DIVS = 25
 _SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
 _LEAST_STORY = 500  # characters
 _ENTRIES = names("li dt dd td th pre")
+_REFERENCE = names("dl pre")
 _PEOPLE = names("author user username avatar poster postprofile")
 _THREAD_BYLINES = 4
+_LEAST_MENU = 5  # blocks
+_MENU_SHARE = 0.7  # of its text is links
 _REVIEW_DOUBT = 0.4
 _LEAST_COPY = 60  # characters
 _MAY_REPEAT = names("td th pre dt dd")
@@ -88,6 +91,7 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     if is_document and any(kept):
         _fill_container(regions, kept)
     _drop_menu_columns(regions, kept)
+    _drop_menus_above(regions, kept)
     _keep_index(regions, kept)
     keep_misnamed(regions, kept)
     if not declared.is_story:
@@ -200,9 +204,19 @@ def _fill_container(regions: Regions, kept: list[bool]) -> None:
     if headline is not None and box.start - _HEADLINE_REACH < headline < places[0]:
         start = headline
     own = [place for place in range(start, end) if not regions.is_chrome[place]]
-    if running[-1] >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
+    clean = running[-1] + _dropped_reference(regions, kept, own)
+    if clean >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
         for place in own:
             kept[place] = True
+
+
+def _dropped_reference(regions: Regions, kept: list[bool], places: list[int]) -> int:
+    """The size of the dropped code and definitions. A long run of them looks like cards."""
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    inside = [False]
+    for box in boxes[1:]:
+        inside.append(inside[box.parent] or box.tag in _REFERENCE)
+    return sum(blocks[at].size for at in places if inside[blocks[at].box] and not kept[at])
 
 
 def _whole_text(regions: Regions, part: Box) -> Box:
@@ -236,6 +250,18 @@ def _drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
     for box in boxes if rows else ():
         if box.parent in rows and regions.link_share(box) > 0.8 and not is_column(regions, box):
             kept[box.start : box.end] = [False] * (box.end - box.start)
+
+
+def _drop_menus_above(regions: Regions, kept: list[bool]) -> None:
+    """A long list of links that ends before the headline is the site's table of contents."""
+    if not regions.headline or not any(kept[regions.headline :]):
+        return
+    after, done = regions.flow.between(regions.headline, len(kept)), 0
+    for box in regions.outline.boxes if after > regions.flow.between(0, regions.headline) else ():
+        is_above = done <= box.start and box.start + _LEAST_MENU <= box.end <= regions.headline
+        if is_above and regions.link_share(box) > _MENU_SHARE:
+            kept[box.start : box.end] = [False] * (box.end - box.start)
+            done = box.end
 
 
 def _keep_index(regions: Regions, kept: list[bool]) -> None:
