@@ -185,12 +185,13 @@ def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None
 
 def _is_manual(regions: Regions, kept: list[bool]) -> bool:
     """Whether there is code, or a kept definition, outside the chrome and not in a thread."""
-    bylines = sum(not _PEOPLE.isdisjoint(name_words(box.classes)) for box in regions.outline.boxes)
-    return bylines < _THREAD_BYLINES and any(
+    has_reference = any(
         box.start < box.end and (kept[box.start] if box.tag == "dt" else not is_chrome)
         for box, is_chrome in zip(regions.outline.boxes, regions.box_is_chrome, strict=True)
         if box.tag in ("pre", "dt")
     )
+    people = (not _PEOPLE.isdisjoint(name_words(box.classes)) for box in regions.outline.boxes)
+    return has_reference and sum(people) < _THREAD_BYLINES
 
 
 def _fill_container(regions: Regions, kept: list[bool]) -> None:

@@ -172,12 +172,12 @@ def _topic_rows(
     """Whether a block and its surroundings speak of what the page says it is about."""
     about = f"{declared.title} {declared.description or ''} {outline.blocks[headline].text}"
     topic, summary = topic_words(about), topic_words(declared.summary[:10_000])
-    columns = []
-    for block in outline.blocks:
-        words = topic_words(block.text[:200])
+    by_text = {}
+    for text in {block.text for block in outline.blocks}:
+        words = topic_words(text[:200])
         shared, count = len(words & topic), len(words) + 1
-        columns.append((shared / count, len(words & summary) / count, shared / (len(topic) + 1)))
-    own = np.array(columns).T
+        by_text[text] = (shared / count, len(words & summary) / count, shared / (len(topic) + 1))
+    own = np.array([by_text[block.text] for block in outline.blocks]).T
     sums = layout.group_sums(np.vstack([own[:2] * layout.size, layout.size]))
     means = sums[:2] / sums[2]
     means -= means[:, :1]
@@ -220,7 +220,9 @@ def word_features(outline: Outline, layout: Layout, vocabulary: Vocabulary) -> F
     labels = {block.label for block in outline.blocks}
     by_label = {label: leaning(name_words(label), vocabulary.names) for label in labels}
     inline = np.array([by_label[block.label] for block in outline.blocks]).T
-    text = np.array([leaning(text_words(b.text), vocabulary.text) for b in outline.blocks]).T
+    texts = {block.text for block in outline.blocks}
+    by_text = {text: leaning(text_words(text), vocabulary.text) for text in texts}
+    text = np.array([by_text[block.text] for block in outline.blocks]).T
     text_sum, size = layout.group_sums(np.array([text[0] * layout.size, layout.size]))
     by_group = np.array([names[0], names[1], text_sum / size, text[0][layout.start]])
     heading = np.maximum.accumulate(np.where(layout.is_heading, np.arange(len(text[0])), 0))

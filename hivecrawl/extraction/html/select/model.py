@@ -1,6 +1,7 @@
 """The trained selector: boosted trees that score the blocks of a page."""
 
 import io
+from dataclasses import asdict, fields
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -32,7 +33,7 @@ class Model(NamedTuple):
         return scores
 
     def to_bytes(self) -> bytes:
-        arrays: dict[str, Any] = {"fingerprint": self.fingerprint, **self.forest._asdict()}
+        arrays: dict[str, Any] = {"fingerprint": self.fingerprint, **asdict(self.forest)}
         for name, weights in self.vocabulary._asdict().items():
             arrays[f"{name}_words"] = np.frombuffer(" ".join(weights).encode(), np.uint8)
             arrays[f"{name}_weights"] = np.array(list(weights.values()))
@@ -47,7 +48,7 @@ class Model(NamedTuple):
             words = arrays[f"{name}_words"].tobytes().decode().split()
             return dict(zip(words, arrays[f"{name}_weights"].tolist(), strict=True))
 
-        forest = Forest(*(arrays[field] for field in Forest._fields))
+        forest = Forest(*(arrays[field.name] for field in fields(Forest)))
         vocabulary = Vocabulary(weights("names"), weights("text"))
         return cls(vocabulary, forest, arrays["fingerprint"])
 

@@ -105,19 +105,23 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                 block.media += 1
                 block.node_ids.append(node.mem_id)
                 continue
-            attributes = node.attributes
             if tag in BLOCKS:
+                attributes = node.attributes
                 if block.node_ids:
                     end_block()
                 block.label = ""
-                boxes.append(Box(node.mem_id, tag, _label(attributes), box, len(blocks)))
+                label = classes = ""
+                is_main = tag == "main"
+                if attributes:
+                    label, classes = _label(attributes), (attributes.get("class") or "")[:300]
+                    is_main = is_main or attributes.get("role") == "main"
+                if tag == "nav" and not is_main:
+                    label += f" {(attributes.get('aria-label') or '')[:50]}"
+                boxes.append(Box(node.mem_id, tag, label, box, len(blocks), 0, is_main, classes))
                 box = len(boxes) - 1
-                boxes[box].classes = (attributes.get("class") or "")[:300]
-                if tag == "main" or ("role" in attributes and attributes["role"] == "main"):
-                    boxes[box].is_main = True
-                elif tag == "nav":
-                    boxes[box].label += f" {(attributes.get('aria-label') or '')[:50]}"
             else:
+                opens_block = not pieces and tag != "br" and len(block.label) < 200
+                attributes = node.attributes if opens_block or tag == "a" else {}
                 if tag == "a":
                     href = attributes.get("href")
                     if href is None:
@@ -136,7 +140,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                     in_control += 1
                 elif tag == "br":
                     pieces.append(" ")
-                if not pieces and len(block.label) < 200:
+                if opens_block:
                     block.label += f" {tag} {_label(attributes)}"
             stack.append((children, tag))
             children = node.iter(include_text=True)

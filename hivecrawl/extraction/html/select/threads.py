@@ -90,7 +90,9 @@ def find_thread(regions: Regions, declared: Declared) -> Thread | None:
 @lru_cache(maxsize=8192)
 def _person_in(label: str) -> str:
     """The first of these classes that names a person."""
-    return next((_DIGITS.sub("", n) for n in label.lower().split() if _PERSON.search(n)), "")
+    label = label.lower()
+    names = label.split() if _PERSON.search(label) else ()
+    return next((_DIGITS.sub("", name) for name in names if _PERSON.search(name)), "")
 
 
 @lru_cache(maxsize=8192)

@@ -7,6 +7,9 @@ from math import fsum
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _TEXT_WORD = re.compile(r"[^\W\d]+|[©$€£?|]")
 _STEM = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{2}|\b\w{5}")
+# The same for ASCII text, where they are quicker.
+_ASCII_TEXT_WORD = re.compile(r"[a-z_]+|[$?|]")
+_ASCII_STEM = re.compile(r"([a-z0-9_]{5})[a-z0-9_]*")
 _OPENING = 70  # characters of a block that are read for their words
 
 # Kinds of box, each known by its element or by a word in its class, id or role.
@@ -58,12 +61,13 @@ def kinds_of(tag: str, label: str) -> int:
 
 
 def text_words(text: str) -> list[str]:
-    return _TEXT_WORD.findall(text[:_OPENING].lower())
+    opening = text[:_OPENING].lower()
+    return (_ASCII_TEXT_WORD if opening.isascii() else _TEXT_WORD).findall(opening)
 
 
 def topic_words(text: str) -> set[str]:
     """Stems of the longer words, and pairs of characters in scripts without spaces."""
-    return set(_STEM.findall(text.lower()))
+    return set((_ASCII_STEM if text.isascii() else _STEM).findall(text.lower()))
 
 
 def leaning(words: frozenset[str] | list[str], weights: dict[str, float]) -> tuple[float, ...]:
