@@ -100,6 +100,9 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     if thread:
         _drop_repeats(regions, kept, 1)
         keep_thread(regions, thread, kept)
+        _drop_repeats(regions, kept, _LEAST_COPY)  # such as a signature with no box of its own
+        for place in thread.bylines:
+            kept[place] = True
     elif not (is_document or declared.is_story):
         _drop_repeats(regions, kept, _LEAST_COPY)
     if (headline := regions.headline) is not None:
@@ -197,7 +200,8 @@ def _is_manual(regions: Regions, kept: list[bool]) -> bool:
 def _fill_container(regions: Regions, kept: list[bool]) -> None:
     """Take the box that holds the text without pruning it, if there is little else in it."""
     running = kept_sizes(regions.outline, kept)
-    box = _whole_text(regions, _smallest_box(regions, running, _CORE_SHARE))
+    core = _smallest_box(regions, running, _CORE_SHARE)
+    box = _whole_text(regions, core)
     start, end, headline = box.start, box.end, regions.headline
     places = [place for place in range(start, end) if kept[place]]
     if (start, end) == (0, len(kept)) and not regions.main:  # the site's own lines are in it too
@@ -205,6 +209,9 @@ def _fill_container(regions: Regions, kept: list[bool]) -> None:
     if headline is not None and box.start - _HEADLINE_REACH < headline < places[0]:
         start = headline
     own = [place for place in range(start, end) if not regions.is_chrome[place]]
+    if box is not core:  # menus may stand between the headline and the sections
+        blocks = regions.outline.blocks
+        own = [at for at in own if at >= core.start or 2 * blocks[at].linked < blocks[at].size]
     clean = running[-1] + _dropped_reference(regions, kept, own)
     if clean >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
         for place in own:
