@@ -19,8 +19,11 @@ _SIMPLE_DIVS = 25
 _SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
 _LEAST_STORY = 500  # characters
 _ENTRIES = names("li dt dd td th pre")
+_REFERENCE = names("dl pre")
 _PEOPLE = names("author user username avatar poster postprofile")
 _THREAD_BYLINES = 4
+_LEAST_MENU = 5  # blocks
+_MENU_SHARE = 0.7  # of its text is links
 _REVIEW_DOUBT = 0.4
 _LEAST_COPY = 60  # characters
 _MAY_REPEAT = names("td th pre dt dd")
@@ -88,6 +91,7 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     if is_document and any(kept):
         _fill_container(regions, kept)
     _drop_menu_columns(regions, kept)
+    _drop_menus_above(regions, kept)
     _keep_index(regions, kept)
     keep_misnamed(regions, kept)
     if not declared.is_story:
@@ -96,6 +100,9 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     if thread:
         _drop_repeats(regions, kept, 1)
         keep_thread(regions, thread, kept)
+        _drop_repeats(regions, kept, _LEAST_COPY)  # such as a signature with no box of its own
+        for place in thread.bylines:
+            kept[place] = True
     elif not (is_document or declared.is_story):
         _drop_repeats(regions, kept, _LEAST_COPY)
     if (headline := regions.headline) is not None:
@@ -181,18 +188,20 @@ def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None
 
 def _is_manual(regions: Regions, kept: list[bool]) -> bool:
     """Whether there is code, or a kept definition, outside the chrome and not in a thread."""
-    bylines = sum(not _PEOPLE.isdisjoint(name_words(box.classes)) for box in regions.outline.boxes)
-    return bylines < _THREAD_BYLINES and any(
+    has_reference = any(
         box.start < box.end and (kept[box.start] if box.tag == "dt" else not is_chrome)
         for box, is_chrome in zip(regions.outline.boxes, regions.box_is_chrome, strict=True)
         if box.tag in ("pre", "dt")
     )
+    people = (not _PEOPLE.isdisjoint(name_words(box.classes)) for box in regions.outline.boxes)
+    return has_reference and sum(people) < _THREAD_BYLINES
 
 
 def _fill_container(regions: Regions, kept: list[bool]) -> None:
     """Take the box that holds the text without pruning it, if there is little else in it."""
     running = kept_sizes(regions.outline, kept)
-    box = _whole_text(regions, _smallest_box(regions, running, _CORE_SHARE))
+    core = _smallest_box(regions, running, _CORE_SHARE)
+    box = _whole_text(regions, core)
     start, end, headline = box.start, box.end, regions.headline
     places = [place for place in range(start, end) if kept[place]]
     if (start, end) == (0, len(kept)) and not regions.main:  # the site's own lines are in it too
@@ -200,9 +209,22 @@ def _fill_container(regions: Regions, kept: list[bool]) -> None:
     if headline is not None and box.start - _HEADLINE_REACH < headline < places[0]:
         start = headline
     own = [place for place in range(start, end) if not regions.is_chrome[place]]
-    if running[-1] >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
+    if box is not core:  # menus may stand between the headline and the sections
+        blocks = regions.outline.blocks
+        own = [at for at in own if at >= core.start or 2 * blocks[at].linked < blocks[at].size]
+    clean = running[-1] + _dropped_reference(regions, kept, own)
+    if clean >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
         for place in own:
             kept[place] = True
+
+
+def _dropped_reference(regions: Regions, kept: list[bool], places: list[int]) -> int:
+    """The size of the dropped code and definitions. A long run of them looks like cards."""
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    inside = [False]
+    for box in boxes[1:]:
+        inside.append(inside[box.parent] or box.tag in _REFERENCE)
+    return sum(blocks[at].size for at in places if inside[blocks[at].box] and not kept[at])
 
 
 def _whole_text(regions: Regions, part: Box) -> Box:
@@ -236,6 +258,18 @@ def _drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
     for box in boxes if rows else ():
         if box.parent in rows and regions.link_share(box) > 0.8 and not is_column(regions, box):
             kept[box.start : box.end] = [False] * (box.end - box.start)
+
+
+def _drop_menus_above(regions: Regions, kept: list[bool]) -> None:
+    """A long list of links that ends before the headline is the site's table of contents."""
+    if not regions.headline or not any(kept[regions.headline :]):
+        return
+    after, done = regions.flow.between(regions.headline, len(kept)), 0
+    for box in regions.outline.boxes if after > regions.flow.between(0, regions.headline) else ():
+        is_above = done <= box.start and box.start + _LEAST_MENU <= box.end <= regions.headline
+        if is_above and regions.link_share(box) > _MENU_SHARE:
+            kept[box.start : box.end] = [False] * (box.end - box.start)
+            done = box.end
 
 
 def _keep_index(regions: Regions, kept: list[bool]) -> None:
