@@ -28,9 +28,10 @@ def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -
     page.title, headline = read_heading(tree, url, declared)
     metadata, scraps = page_facts(tree, url, declared, absolute, headline)
     is_chosen = bool(named.content())
-    roots, skipped = select(tree, text, declared, choice, named)
+    roots, skipped, is_thread = select(tree, text, declared, choice, named)
     with players_as_links(tree, skipped):
-        content = to_markdown(roots, skipped if is_chosen else skipped | scraps, absolute)
+        left_out = skipped if is_chosen or is_thread else skipped | scraps
+        content = to_markdown(roots, left_out, absolute)
     page.links = find_links(tree, url, declared, absolute, content.link_ids, content.markdown)
     page.metadata = metadata | {"anchors": content.anchors}
     page.robots_tags = declared.robots_tags

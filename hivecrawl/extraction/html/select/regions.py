@@ -40,6 +40,7 @@ class Regions:
         self._sizes = list(accumulate((block.size for block in blocks), initial=0))
         self._linked = list(accumulate((block.linked for block in blocks), initial=0))
         self.flow = Flow(outline)
+        self.is_thread = False  # until its posts are found
         self._controls = list(accumulate((block.controls for block in blocks), initial=0))
         mains = [box for box in boxes if box.is_main and box.start < box.end]
         self.main = mains[-1] if mains and mains[-1].end <= mains[0].end else None

@@ -28,6 +28,7 @@ _GIANT_DEPTH = 100  # boxes
 class Selection(NamedTuple):
     roots: list[LexborNode]
     skipped: set[int]  # ids of the nodes within them that are left out
+    is_thread: bool = False
 
 
 def select(
@@ -62,7 +63,7 @@ def select(
         if not any(kept) and not _is_giant(regions):
             rescued = zip(kept_by_trafilatura(html, outline), regions.is_chrome, strict=True)
             kept = [keep and not is_chrome for keep, is_chrome in rescued]
-    return Selection([tree.body], skipped | frame | _left_out(regions, kept))
+    return Selection([tree.body], skipped | frame | _left_out(regions, kept), regions.is_thread)
 
 
 def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
