@@ -17,7 +17,11 @@ _WINDOW = 512
 _QUEUE_WINDOW = 40
 
 # Scrapy would close the crawl while its first pages still wait for their template.
-_EARLY_ENDS = {"CLOSESPIDER_PAGECOUNT": 50, "CLOSESPIDER_TIMEOUT": 30, "CLOSESPIDER_TIMEOUT_NO_ITEM": 30}
+_EARLY_ENDS = {
+    "CLOSESPIDER_PAGECOUNT": 50,
+    "CLOSESPIDER_TIMEOUT": 30,
+    "CLOSESPIDER_TIMEOUT_NO_ITEM": 30,
+}
 _SETTINGS_AS_OPTIONS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] = {
     "USER_AGENT": ("user_agent", BaseSettings.get),
     "ROBOTSTXT_OBEY": ("robots", BaseSettings.getbool),

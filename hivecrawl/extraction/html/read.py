@@ -52,8 +52,9 @@ class _Reading:
         self._title, headline = read_heading(tree, url, self.declared)
         self._facts, scraps = page_facts(tree, url, self.declared, self._absolute, headline)
         self._is_named = bool(named.content())
-        self._scraps = set() if self._is_named else scraps
         self.selection = select(tree, text, self.declared, choice, named)
+        is_thread = self.selection.guess and self.selection.guess.regions.is_thread
+        self._scraps = set() if self._is_named or is_thread else scraps
 
     def alone(self) -> Page:
         tree, url, declared = self.tree, self._url, self.declared
