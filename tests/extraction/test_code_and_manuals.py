@@ -57,6 +57,19 @@ LISTINGS = {
         "Run `a b` now.",
     ),
     "prose that keeps its spaces": ('<div style="white-space:pre-wrap">a\nb</div>', "a b"),
+    "lines in boxes": (
+        '<div><div class="code-line">if a:</div><div class="code-line">  b()</div></div>',
+        "```\nif a:\n  b()\n```",
+    ),
+    "a highlighter's box": (
+        '<div class="highlight"><code>a:\n  b</code></div>',
+        "```\na:\n  b\n```",
+    ),
+    "a table of changes": (
+        '<table class="diff-table"><tr><td>1<td class="blob-code blob-code-deletion">a'
+        '<tr><td>1<td class="blob-code blob-code-addition">b</table>',
+        "```diff\n-a\n+b\n```",
+    ),
     "unselectable numbers": (
         '<pre><code><span class="select-none">1</span>x = <span>1</span>\n'
         '<span style="user-select: none">2</span>y</code></pre>',
@@ -127,6 +140,8 @@ TABS = {
     '<input type="radio"><label>B</label><div>two</div></div>',
     "icons": '<div><label for="c-tab-0" title="A">&#xf17c;</label><label for="c-tab-1" title="B">'
     "</label><section>one</section><section>two</section></div>",
+    "plain boxes": '<div><div><div class="tab">A</div><div class="tab">B</div></div>'
+    '<div class="pane">one</div><div class="pane" hidden>two</div></div>',
     "plain buttons": '<div><div class="tabs"><button>A</button><button>B</button></div>'
     '<div>one</div><div style="display:none">two</div></div>',
 }
@@ -138,6 +153,7 @@ NOTES = {
     "github": '<div class="markdown-alert"><p class="markdown-alert-title"><svg></svg>Note</p>'
     "<p>Mind.</p></div>",
     "folded": '<details class="note"><summary>Note</summary><p>Mind.</p></details>',
+    "compound": '<div class="notice--warning"><p class="title">Note</p><p>Mind.</p></div>',
     "labelled": '<aside role="note" aria-label="Note"><p>Mind.</p></aside>',
     "docbook": '<div class="sidebar"><p class="title"><b>Note</b></p><p>Mind.</p></div>',
 }

@@ -13,7 +13,7 @@ from hivecrawl.extraction.html.normalise.edits import (
     retag,
     wrap_children,
 )
-from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.normalise.finding import Classes, unique
 from hivecrawl.extraction.html.tags import HEADINGS, TEXT, names
 
 # Only generators of manuals use these names.
@@ -27,6 +27,8 @@ _LIKELY = names(
     "note tip hint info important warning caution danger attention callout alert notice notices"
     " NOTE TIP IMPORTANT WARNING CAUTION"
 )
+_KIND = "(?:note|tip|hint|info|important|warning|caution|danger)"
+_COMPOUND = re.compile(rf"(?:callout|notice|alert|box)[-_]+{_KIND}|{_KIND}[-_]+(?:box|callout)")
 _FOLDED = names("abstract success question failure bug example quote")  # as <details>
 _ROLES = names("note doc-notice doc-tip")
 _BOXES = names("div aside section details")
@@ -34,7 +36,7 @@ _CANDIDATES = ", ".join(
     [
         *(f".{name}" for name in sorted(_CERTAIN | _LIKELY)),
         *(f"[role={role}]" for role in sorted(_ROLES)),
-        "details[class], .sidebar",
+        "details[class], .sidebar, .topic, [data-callout], [data-callout-type]",
     ]
 )
 _PROSE = HEADINGS | names("p pre ul ol dl table blockquote")
@@ -46,20 +48,27 @@ _LONGEST_TITLE = 200
 
 
 def admonitions_as_quotes(tree: LexborHTMLParser, classes: Classes) -> None:
-    for node in classes.css(_CANDIDATES):
+    compounds = filter(_COMPOUND.fullmatch, classes.containing("box", "callout", "notice", "alert"))
+    for node in unique([*classes.css(_CANDIDATES), *classes.having(compounds)]):
         if node.tag in _BOXES and _is_admonition(node):
             _as_quote(node)
 
 
 def _is_admonition(node: LexborNode) -> bool:
     classes = set(classes_of(node))
-    if classes & _CERTAIN:
+    if classes & _CERTAIN or node.attributes.keys() & {"data-callout", "data-callout-type"}:
         return node.css_first("h1") is None
-    if "sidebar" in classes:  # in DocBook and Sphinx, a titled box within a chapter
-        title = node.css_first(".sidebar > .titlepage, .sidebar > .title, p.sidebar-title")
+    if (
+        classes & {"sidebar", "topic"} and "contents" not in classes
+    ):  # in DocBook and Sphinx, a titled box within a chapter
+        title = node.css_first(
+            ".sidebar > .titlepage, .sidebar > .title, p.sidebar-title, p.topic-title"
+        )
         return title is not None and _stands_among_prose(node)
     is_named = classes & (_LIKELY | _FOLDED if node.tag == "details" else _LIKELY)
-    if not (is_named or node.attributes.get("role") in _ROLES):
+    if not (
+        is_named or any(map(_COMPOUND.fullmatch, classes)) or node.attributes.get("role") in _ROLES
+    ):
         return False
     if not _stands_among_prose(node) and not node.css_first(".title, .callout-title"):
         return False

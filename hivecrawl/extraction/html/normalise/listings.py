@@ -12,7 +12,7 @@ from hivecrawl.extraction.html.normalise.edits import (
     remove,
     wrap_children,
 )
-from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.normalise.finding import Classes, Nesting
 from hivecrawl.extraction.html.tags import BLOCKS, TEXT
 
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+[.:|]?\s*+")
@@ -29,6 +29,7 @@ _POP_UPS = (
 )
 _CHANGED = (
     "pre [class*=diff], pre .ins, pre .del, pre [class*=added], pre [class*=removed],"
+    " pre [class*=addition], pre [class*=deletion],"
     " pre [class*=inserted], pre [class*=deleted], pre [data-diff], pre [data-line-diff]"
 )
 _ADDED = re.compile(r"(?<![a-z])(?:add(?:ed|ition)?|ins(?:ert|erted)?|plus)(?![a-z])|\+")
@@ -44,7 +45,8 @@ def plain_listings(tree: LexborHTMLParser, classes: Classes) -> None:
         _drop_prompts(classes)
         _drop_pop_ups(classes)
         _drop_gutters(classes)
-        _drop_toolbars(listings)
+        nesting = Nesting(lambda node: node.tag == "pre")
+        _drop_toolbars([listing for listing in listings if not nesting.of(listing)])
         _mark_changed_lines(classes)
 
 
@@ -123,7 +125,9 @@ def _bar_above(listing: LexborNode) -> LexborNode | None:
             before = before.prev
         if before is not None:
             is_tool = _TOOL.search(before.attributes.get("class") or "")
-            is_bar = before.tag in ("div", "span") and (is_tool or before.css_first("button"))
+            is_bar = before.tag in ("div", "span", "figcaption", "header") and (
+                is_tool or before.css_first("button")
+            )
             return before if is_bar else None
         if node.parent is None:
             break

@@ -11,6 +11,7 @@ from hivecrawl.extraction.html.tags import SIGNATURE
 _SIGNATURES = ", ".join(
     [
         "dt.sig, dt > .descname",  # Sphinx
+        "dl.py > dt[id], dl.function > dt[id], dl.method > dt[id]",
         "dt.def-line, dt.deffn, dt.deftypefn, dt.defun, dt.defvr, dt.deftp",  # Texinfo
         ".code-header:is(h3, h4)",  # rustdoc
         "div.member-signature, div.type-signature",  # Javadoc

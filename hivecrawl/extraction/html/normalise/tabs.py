@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.normalise.edits import element, remove
-from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.normalise.finding import Classes, descendants, shown_text
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT
 
 _DECLARED = "[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab]"
@@ -15,7 +16,8 @@ _DECLARED += ", .nav-pills [data-bs-toggle=pill]"
 _LIKELY = (
     "label[for*=tab], ul[class*=tab] > li,"
     " div[class*=tabs] > ul > li, div#tabs > ul > li, [class*=tab] > label, [class*=Tab] > label,"
-    " [class*=tab] > button, [class*=Tab] > button"
+    " [class*=tab] > button, [class*=Tab] > button, div.tab, span.tab, a.tab, [class*=tab-label],"
+    " [class*=tab-title], [class*=tab-button], [class*=tab-link], [class*=tab-item]"
 )
 _SAYS_TAB = re.compile(r"(?:(?<![a-zA-Z])t|T)ab(?:s|bed|list|set|bar|nav)?(?![a-z])")
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "href", "data-tab")
@@ -60,7 +62,9 @@ def _is_tab(node: LexborNode) -> bool:
     row = node.parent
     around = [n.attributes for n in (node, row, row and row.parent) if n is not None]
     names = " ".join(f"{a.get('class')} {a.get('id')} {a.get('for')}" for a in around)
-    return bool(_SAYS_TAB.search(names)) and len(squeeze(node.text())) <= _LONGEST_LABEL
+    if not _SAYS_TAB.search(names) or any(n.tag in BLOCKS for n in islice(descendants(node), 20)):
+        return False
+    return len(shown_text(node)) <= _LONGEST_LABEL
 
 
 def _leaves_the_page(tab: LexborNode) -> bool:
@@ -89,7 +93,8 @@ def _may_be_panel(node: LexborNode) -> bool:
 def _panels_by_place(tabs: list[LexborNode]) -> list[LexborNode | None]:
     """One after each label, or as many boxes after the row as it has labels."""
     beside = [next(iter(_boxes_after(tab, 1)), None) for tab in tabs]
-    if len(tabs) > 1 and all(beside):
+    labels = {tab.mem_id for tab in tabs}
+    if len(tabs) > 1 and all(box and box.mem_id not in labels for box in beside):
         return beside
     node: LexborNode | None = _item(tabs[-1])
     for _ in range(_LEVELS + 1):
@@ -137,7 +142,7 @@ def _move_label(tab: LexborNode, panel: LexborNode | None) -> None:
     remove(_item(tab))
     if panel is None or not label or (first := panel.first_child) is None:
         return
-    heading = panel.css_first(_HEADING)
+    heading = next((n for n in islice(descendants(panel), 20) if n.tag in HEADINGS), None)
     if heading is None or squeeze(heading.text()).lower() != label.lower():
         words = element(panel, "code", label) if tab.css_first("code") else label
         title = element(panel, "p", element(panel, "strong", words))

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hivecrawl.extraction.html.normalise.edits import (
     append,
     children_of,
+    classes_of,
     element,
     remove,
     replace,
@@ -15,7 +16,7 @@ from hivecrawl.extraction.html.normalise.edits import (
     wrap_children,
 )
 from hivecrawl.extraction.html.normalise.finding import Classes, ancestors, unique
-from hivecrawl.extraction.html.tags import BLOCKS, TEXT
+from hivecrawl.extraction.html.tags import BLOCKS, TEXT, names
 
 # The widget, and one of its lines. All else in it is gutters, cursors and measuring text.
 _WIDGETS = {
@@ -25,6 +26,7 @@ _WIDGETS = {
     ".ace_editor": ".ace_line",
     "div.fragment": "div.line",  # Doxygen
     "table.js-file-line-container": "td.js-file-line, td.blob-code",  # GitHub
+    "table.diff-table, table.diff": "td.blob-code",
     "div.react-code-file-contents": ".react-file-line",
     "div.syntaxhighlighter": "td.code div.line",
     "div.crayon-syntax": ".crayon-line",
@@ -34,11 +36,16 @@ _WIDGETS = {
 _TOP = re.compile(r"(?<![\w-])top:\s*(\d{1,9})")
 _KEEPS_SPACES = re.compile(r"white-?space(?:-collapse)?(?::\s*|-)(?:pre(?!-line)|break-spaces)")
 _MONOSPACED = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code|highlight", re.IGNORECASE)
-_NAMES_CODE = re.compile(r"(?<!\S)(?:language-|lang-|hljs|block(?!\S))|display:\s*block")
+_NAMES_CODE = re.compile(
+    r"(?<!\S)(?:language-|lang-|hljs|block(?!\S))|display:\s*block|highlight|code-?block"
+)
 _LOOSE_CODE = (
     "code[style], code[class*=whitespace], code[class*=lang], code.hljs, code.block, code > br,"
-    " div.w3-code, div[style*=white-space], div[class*=whitespace-pre]"
+    " [class*=highlight] > code, [class*=code] > code, div > div.code-line:first-child,"
+    " div > div.token-line:first-child, div.w3-code,"
+    " div[style*=white-space], div[class*=whitespace-pre]"
 )
+_LINES = names("code-line token-line")
 _SOURCE_SPACE = re.compile(r"[ \t\r\n]+")
 
 
@@ -54,7 +61,7 @@ def _fill(widget: LexborNode, lines: list[LexborNode]) -> None:
     if all(tops):  # an editor reuses its lines as it scrolls, in any order
         places = {line.mem_id: int(top[1]) for line, top in zip(lines, tops, strict=True) if top}
         lines.sort(key=lambda line: places[line.mem_id])
-    listing = element(widget, "pre", *(element(widget, "div", *children_of(n)) for n in lines))
+    listing = element(widget, "pre", *(retag(line, "div") for line in lines))
     for child in children_of(widget):
         remove(child)
     append(widget, listing)
@@ -64,7 +71,7 @@ def _fill(widget: LexborNode, lines: list[LexborNode]) -> None:
 
 def loose_code_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
     """Code of several lines, which a style or its <br>s lay out as <pre> would."""
-    found = (node.parent if node.tag == "br" else node for node in classes.css(_LOOSE_CODE))
+    found = (node.parent if _is_line(node) else node for node in classes.css(_LOOSE_CODE))
     for node in unique(filter(None, found)):
         if _is_in_listing(node):
             continue
@@ -73,6 +80,9 @@ def loose_code_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
         if node.tag == "code":
             if not _stands_alone(node):
                 continue
+            looks += f" {node.parent and node.parent.attrs.get('class')}"
+        elif {child.tag == "div" and _is_line(child) for child in node.iter()} == {True}:
+            looks += " white-space: pre"
         elif not _MONOSPACED.search(looks):
             continue
         if node.css_first("pre"):
@@ -84,6 +94,10 @@ def loose_code_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
         elif has_breaks:
             _spaces_as_shown(node)
             _as_listing(node)
+
+
+def _is_line(node: LexborNode) -> bool:
+    return node.tag == "br" or not _LINES.isdisjoint(classes_of(node))
 
 
 def _stands_alone(node: LexborNode) -> bool:
@@ -122,7 +136,7 @@ def _spaces_as_shown(node: LexborNode) -> None:
 
 def diagrams_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
     """Until its script has drawn it, a Mermaid diagram is its source."""
-    for node in classes.css("div.mermaid, pre.mermaid, code.mermaid"):
+    for node in classes.css("div.mermaid, pre.mermaid, code.mermaid, div.language-mermaid"):
         if node.css_first("svg, img"):
             continue
         node.attrs["data-language"] = "mermaid"
