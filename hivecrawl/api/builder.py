@@ -73,6 +73,7 @@ class Crawler:
     protocol = _Option[model.Protocol | Sequence[model.Protocol]]()
     extractor = _Option[model.Extractor]()
     render = _Option[model.Render]()
+    learn = _Option[bool]()
     content_selector = _Option[str | None]()
     drop_selector = _Option[str | None]()
     project = _Option[PathText]()

@@ -23,10 +23,12 @@ hivecrawl extract https://example.org/article
 hivecrawl extract saved.html --url https://example.org/article --json
 """
 
+_CHOICE = {"extractor", "content_selector", "drop_selector"}
 _GROUPS = ("Requests", "Content")
+_OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
 
 
-@takes_options([n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")])
+@takes_options([name for name in _OPTIONS if name != "learn"])
 def extract(
     given: dict[str, Any],
     source: Annotated[str, typer.Argument(metavar="FILE|URL", help="- is standard input.")],
@@ -51,9 +53,9 @@ def extract(
 def _from_bytes(
     given: dict[str, Any], body: bytes, url: str, content_type: str | None
 ) -> dict[str, Any]:
-    choice = make_options(given).choice
+    choice = make_options(given).model_dump(include=_CHOICE)
     try:
-        document = hivecrawl.extract(body, url, content_type, **choice._asdict())
+        document = hivecrawl.extract(body, url, content_type, **choice)
     except ValueError as error:
         raise hivecrawl.OptionError(str(error)) from None
     if not document.markdown:

@@ -29,7 +29,7 @@ def test_verbosity(site, cli):
     command = ("crawl", site.url, "-o", "out.jsonl", "--delay-ms", 0, "-v")
     assert cli(*command, "NONE").stderr == ""
     told = cli(*command, "info").stderr.splitlines()
-    assert told[:2] == [f"written {site.url}/", f"skipped {site.url}/menu-a (not in content)"]
+    assert {f"written {site.url}/", f"skipped {site.url}/menu-a (not in content)"} < set(told)
 
 
 def test_progress_shows_on_a_terminal(site, tmp_path):

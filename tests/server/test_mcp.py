@@ -121,7 +121,7 @@ def test_cancelling_ends_the_crawl(endless):
         call = asyncio.create_task(
             client.call_tool("ingest", {"url": endless.url, "crawl-pages": 200})
         )
-        await asyncio.to_thread(wait_until, lambda: len(endless.requests) > 3)
+        await asyncio.to_thread(wait_until, lambda: len(endless.requests) > 13)
         family = psutil.Process().children(recursive=True)
         (crawl,) = [p for p in family if is_alive(p) and "hivecrawl.api" in str(p.cmdline())]
         call.cancel()
@@ -129,7 +129,7 @@ def test_cancelling_ends_the_crawl(endless):
         return (await client.call_tool("search", {"query": "river"})).structured_content
 
     assert with_server(OPEN, conversation)["hits"]
-    assert len(endless.requests) < 30
+    assert len(endless.requests) < 40
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
