@@ -57,6 +57,7 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.politeness.PolitenessMiddleware": 990,
     },
     "SPIDER_MIDDLEWARES": {  # a visit meets the highest number first, and so the user's before ours
+        "hivecrawl.middlewares.sites.ListingsMiddleware": 20,
         "hivecrawl.middlewares.robots.RobotsTagsMiddleware": 19,
         "hivecrawl.middlewares.visits.PipelinesMiddleware": 18,
         "hivecrawl.middlewares.links.FragmentsMiddleware": 17,
@@ -65,7 +66,8 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.actions.ActingLinksMiddleware": 15,
         "hivecrawl.middlewares.links.ContentLinksMiddleware": 14,
         "hivecrawl.middlewares.links.ScopeMiddleware": 13,
-        "hivecrawl.middlewares.visits.FrontierMiddleware": 12,
+        "hivecrawl.middlewares.sites.ViewsMiddleware": 12,
+        "hivecrawl.middlewares.visits.FrontierMiddleware": 11,
     },
     "ITEM_PIPELINES": {"hivecrawl.pipelines.ClosingPipeline": 0},
     "EXTENSIONS": {

@@ -20,7 +20,9 @@ DatabaseUrl = Annotated[
 ]
 
 _YES, _NO = ("true", "yes", "1", "on"), ("false", "no", "0", "off")
-_SWITCHES = {n for n, field in Options.model_fields.items() if field.annotation is bool}
+_SWITCHES = {
+    n for n, field in Options.model_fields.items() if field.annotation in (bool, bool | None)
+}
 
 # Long spellings from jcrawler are respelt rather than declared, which keeps the help narrow.
 _ALIASES = {flag: n for n, about in ABOUT.items() for flag in about.flags if flag.startswith("--")}

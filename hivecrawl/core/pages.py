@@ -53,6 +53,7 @@ class Choice(NamedTuple):
     content_selector: str | None = None
     drop_selector: str | None = None
     template: Template | None = None  # what was learnt of its site
+    tells_listings: bool = False  # whether to fill in Page.listing and Page.platform
 
 
 @dataclass(slots=True)
@@ -72,6 +73,8 @@ class Page:
     is_article: bool = False
     is_guessed: bool = False  # no selector or generator named its content, so a template may help
     cited: list[str] | None = None  # its content's links, where a template has changed the content
+    platform: str = ""  # the software that made it, if core/platforms.py knows that
+    listing: str = ""  # what shows that it only lists other pages
     needs_scripts: bool = False  # an empty shell until JavaScript runs
     reason: str = ""  # why `markdown` is empty
     stands_in: str = ""  # the Cause for a page that only takes another's place, as a sign-in form

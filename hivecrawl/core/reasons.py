@@ -24,12 +24,15 @@ class Cause(StrEnum):
     MAX_PAGINATION = "max_pagination"
     TRAP = "trap"
     ACTION = "acts on the site"
+    VIEW = "view of a page"
+    SHAPE = "fruitless URL shape"
     # A request that is not made, or an answer that is not a document
     ROBOTS = "robots.txt"
     PRIVATE = "private address"
     NOT_STORED = "not stored"
     TYPE = "not text"
     NOINDEX = "noindex"
+    FOLLOWED = "followed only"
     EMPTY = "no content"
     NEEDS_SCRIPTS = "needs JavaScript"
     DUPLICATE = "duplicate"
@@ -89,17 +92,20 @@ ADVICE: dict[str, str] = {
     Cause.LINK_PATTERN: "change or drop link_pattern",
     Cause.SCOPE: "widen scope, or add the URL to accept",
     Cause.EXCLUDE: "change or drop exclude",
-    Cause.NOFOLLOW: "robots=false ignores it, on a site that you may crawl",
+    Cause.NOFOLLOW: "robots_tags=false ignores it, on a site that you may crawl",
     Cause.FEED: "sitemaps=true reads feeds",
     Cause.MAX_DEPTH: "raise max_depth",
     Cause.MAX_PAGINATION: "raise max_pagination",
     Cause.TRAP: "give the URL as a seed",
     Cause.ACTION: "give the URL as a seed, if it only reads",
+    Cause.VIEW: "views=follow takes all views, and focus those that match a pattern",
+    Cause.SHAPE: "views=follow takes all such URLs, and focus those that match a pattern",
+    Cause.FOLLOWED: "listings=write or focus writes a listing, unless follow_only matches it",
     Cause.ROBOTS: "robots=false ignores it, on a site that you may crawl",
     Cause.PRIVATE: "name the host as a seed or in accept",
     Cause.NOT_STORED: "run again without offline",
     Cause.TYPE: "hivecrawl mirror saves files of any type",
-    Cause.NOINDEX: "robots=false ignores it, on a site that you may crawl",
+    Cause.NOINDEX: "robots_tags=false ignores it, on a site that you may crawl",
     Cause.EMPTY: "content_selector names the content",
     Cause.NEEDS_SCRIPTS: "render=auto runs the page in a browser (needs the extra `browser`)",
     Cause.SAYS_GONE: "mend the link; content_selector takes such a page as it is",

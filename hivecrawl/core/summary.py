@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.health import Setback
 from hivecrawl.core.policy.manuals import parent_folder
@@ -110,7 +111,17 @@ class Summary:
         if options.scope == "path" and is_alone and self.last_page:
             parent = parent_folder(self.last_page)
             lines.append(f"scope=path left one page; to take its neighbours, start from {parent}")
-        return lines
+        return lines + self._hints(tally)
+
+    def _hints(self, tally: Tally) -> list[str]:
+        """What would give more, when a crawl has ended by itself with few documents."""
+        if not self.is_complete or tally.waiting or not 0 < tally.documents < FEW_DOCUMENTS:
+            return []
+        if tally.skips.get(Cause.NOFOLLOW, 0) > tally.documents == 1:
+            return [f"The site says nofollow; {ADVICE[Cause.NOFOLLOW]}."]
+        has_more = tally.too_deep or tally.skips.keys() & {Cause.NOT_IN_CONTENT, Cause.FEED}
+        hint = preset_hint(self.options) if has_more else None
+        return [hint] if hint else []
 
 
 def figures(tally: Tally) -> list[str]:

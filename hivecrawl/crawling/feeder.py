@@ -79,7 +79,10 @@ class Feeder:
         while not session.is_stopping:
             batch = await self._batch(frontier)
             for visit in session.window.add(batch.visits, session.hold_seconds):
-                yield visit
+                if visit.reason:  # the frontier has no use for its answer
+                    session.report(visit)
+                else:
+                    yield visit
             for record in postorder.arrange(
                 batch.records, batch.is_complete and not batch.has_more_records
             ):

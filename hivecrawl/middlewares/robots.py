@@ -65,7 +65,7 @@ class RobotsMiddleware(Middleware):
 class RobotsTagsMiddleware(VisitMiddleware):
     def process_visit(self, visit: Visit) -> None:
         capture, page = visit.capture, visit.page
-        if not (self.options.robots and capture and page and page.kind == "page"):
+        if not (self.options.obeys_robots_tags and capture and page and page.kind == "page"):
             return
         tags, headers = page.robots_tags, capture.values("x-robots-tag")
         if visit.redirect or not (tags or headers):

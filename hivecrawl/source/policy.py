@@ -26,7 +26,7 @@ class Policy:
         """Private addresses are not judged here: only connecting shows what a name stands for."""
         if not self.allow_files and any(map(is_local, options.url)):
             return unless("local files are refused", "--allow-files")
-        if not self.allow_no_robots and not options.robots:
+        if not self.allow_no_robots and not (options.robots and options.obeys_robots_tags):
             return unless("robots.txt must be obeyed", "--allow-no-robots")
         if not self.allow_short_delay and options.delay_ms < _DEFAULT.delay_ms:
             return unless(f"a delay under {_DEFAULT.delay_ms} ms is refused", "--allow-short-delay")

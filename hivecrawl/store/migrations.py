@@ -62,6 +62,7 @@ def _to_format_2(op: Operations) -> None:
         "sightings", _required("hash", Text), _required("url", Text), _required("is_seed", Boolean)
     )
     op.create_index("ix_sightings_hash", "sightings", ["hash"])
+    op.create_table("shapes", Column("shape", Text, primary_key=True), _required("standing", JSON))
     op.create_table(
         "templates",
         Column("origin", Text, primary_key=True),

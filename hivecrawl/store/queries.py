@@ -20,7 +20,7 @@ from hivecrawl.store.schema import State, changes, documents, nodes, queues, url
 
 _EXAMPLES = 5
 _TEMPLATES = 20
-_STILL_SAVED = (Cause.NOINDEX, Cause.EMPTY, Cause.NEEDS_SCRIPTS)
+_STILL_SAVED = (Cause.NOINDEX, Cause.FOLLOWED, Cause.EMPTY, Cause.NEEDS_SCRIPTS)
 
 
 class Node(NamedTuple):

@@ -127,6 +127,14 @@ sightings = Table(
     Column("is_seed", Boolean, nullable=False),
 )
 
+# What each shape of URL has given in this run. See core/policy/shapes.py.
+shapes = Table(
+    "shapes",
+    tables,
+    Column("shape", Text, primary_key=True),
+    Column("standing", JSON, nullable=False),
+)
+
 # Copies of a document that another host holds, in case this run does not find it there.
 reserves = Table(
     "reserves",

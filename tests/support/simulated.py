@@ -12,7 +12,7 @@ from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction import jobs
-from hivecrawl.middlewares import links
+from hivecrawl.middlewares import links, sites
 from hivecrawl.middlewares.robots import RobotsTagsMiddleware
 from hivecrawl.pipelines import apply_profile
 from hivecrawl.store import changes, documents
@@ -21,7 +21,12 @@ from hivecrawl.store.opening import open_store
 from tests.support.sites import Reply
 
 ORIGIN = "http://a.test"
-JUDGES = (links.HopsMiddleware, links.ContentLinksMiddleware, links.ScopeMiddleware)
+JUDGES = (
+    links.HopsMiddleware,
+    links.ContentLinksMiddleware,
+    links.ScopeMiddleware,
+    sites.ViewsMiddleware,
+)
 
 
 class Result(NamedTuple):
@@ -94,6 +99,7 @@ class Simulation:
                 asked.append(path_of(work.url))
                 captures.receive(work, self._capture(work))
                 await visitor.complete(work)
+                sites.ListingsMiddleware(crawler).process_visit(work)
                 RobotsTagsMiddleware(crawler).process_visit(work)
                 if work.page and work.page.kind == "page" and not (work.reason or work.redirect):
                     apply_profile(work)

@@ -21,6 +21,8 @@ Traversal = Literal[
     "PARALLEL_BREADTH_FIRST", "BREADTH_FIRST", "DEPTH_FIRST_PREORDER", "DEPTH_FIRST_POSTORDER"
 ]
 Links = Literal["content", "all"]
+Listings = Literal["write", "follow"]
+Views = Literal["follow", "skip"]
 Assets = Literal["none", "site", "all"]
 ScopeName = Literal["host", "path", "manual", "domain", "surt", "broad"]
 Private = Literal["typed", "never", "any"]
@@ -102,9 +104,9 @@ class Options(BaseModel):
     seeds: Annotated[Text, About("Seeds", "A file of seeds, a CSV file, or - for stdin.")] = None
     sitemaps: Annotated[bool, About("Seeds", "Also take URLs from sitemaps and feeds.")] = False
     preset: Annotated[
-        Literal["docs"] | None,
+        Literal["docs", "site"] | None,
         BeforeValidator(_text),
-        About("Seeds", "docs: a whole manual, from any of its entry pages.", "manner"),
+        About("Seeds", "docs: a whole manual. site: every real page of a site.", "manner"),
     ] = None
 
     max_depth: Annotated[
@@ -160,6 +162,15 @@ class Options(BaseModel):
         _list_of(_words),
         About("Links", "Query parameters to drop from links: their names, or all."),
     ] = ()
+    follow_only: Annotated[
+        Patterns, About("Links", "Follow, but do not write, pages whose URL matches a pattern.")
+    ] = ()
+    listings: Annotated[
+        Listings, Lower, About("Links", "Write archives and other listings, or only follow them.")
+    ] = "write"
+    views: Annotated[
+        Views, Lower, About("Links", "Follow or skip views of a page: edit, history, print.")
+    ] = "follow"
     traversal: Annotated[
         Traversal,
         BeforeValidator(_constant),
@@ -214,10 +225,13 @@ class Options(BaseModel):
     ] = 3
     robots: Annotated[
         bool,
-        About(
-            "Requests", "Obey robots.txt, meta robots and X-Robots-Tag.", source_name="crawl-robots"
-        ),
+        About("Requests", "Obey robots.txt; see also robots_tags.", source_name="crawl-robots"),
     ] = True
+    robots_tags: Annotated[
+        bool | None,
+        BeforeValidator(_none),
+        About("Requests", "Obey meta robots and X-Robots-Tag. Default: as robots."),
+    ] = None
     user_agent: Annotated[
         str,
         AfterValidator(checks.user_agent),
@@ -273,7 +287,13 @@ class Options(BaseModel):
 
     @property
     def choice(self) -> Choice:
-        return Choice(self.extractor, self.content_selector, self.drop_selector)
+        selectors = (self.content_selector, self.drop_selector)
+        tells_listings = self.listings == "follow" or self.views == "skip"
+        return Choice(self.extractor, *selectors, tells_listings=tells_listings)
+
+    @property
+    def obeys_robots_tags(self) -> bool:
+        return self.robots if self.robots_tags is None else self.robots_tags
 
     @property
     def header_values(self) -> dict[str, str]:

@@ -5,11 +5,21 @@ from typing import Any
 PRESETS: dict[str, dict[str, Any]] = {
     # Many manuals link their pages only from a sidebar.
     "docs": {"scope": "manual", "links": "all", "max_depth": None, "max_pages": None},
+    "site": {
+        "links": "all",
+        "sitemaps": True,
+        "listings": "follow",
+        "views": "skip",
+        "max_depth": None,
+        "max_pages": None,
+        "max_pagination": None,
+    },
 }
 
 MIRROR_DEFAULTS: dict[str, Any] = {
     "links": "all",
     "assets": "site",
+    "views": "skip",
     "learn": False,
     "max_depth": 100,
     "max_pages": 10_000,

@@ -6,6 +6,7 @@ from hivecrawl.core.reasons import Cause, Reason
 
 LIMITS = (Cause.MAX_DEPTH, Cause.MAX_PAGES, Cause.MAX_PAGINATION, Cause.NOT_STORED)
 BLANKS = (Cause.EMPTY, Cause.NEEDS_SCRIPTS)
+_NO_PAGES = (Cause.FOLLOWED, Cause.VIEW)  # what the user has asked to be rid of
 
 
 class Removal(NamedTuple):
@@ -30,7 +31,7 @@ class Fate(NamedTuple):
 
     @property
     def is_harm(self) -> bool:
-        return self.reason.cause not in LIMITS
+        return self.reason.cause not in LIMITS + _NO_PAGES
 
 
 def hinders(reason: Reason) -> bool:

@@ -49,6 +49,14 @@ def is_next_page(url: str, target: str, in_pager: bool = False) -> bool:
     return _next_in_query(name, ours.get(name), theirs.get(name, ""), in_pager)
 
 
+def is_numbered(url: str) -> bool:
+    """Whether it names a page by its number, as /page/3/ and ?offset=40 do."""
+    path, query = split(url)[3:]
+    names = (name for name, value in parse_qsl(query) if _is_number(value))
+    is_paging = (_PAGE_PARAMETER.fullmatch(n) or _OFFSET_PARAMETER.fullmatch(n) for n in names)
+    return bool(_NAMED_IN_PATH.search(path)) or any(is_paging)
+
+
 def _next_in_query(name: str, before: str | None, after: str, in_pager: bool) -> bool:
     if not _is_number(after) or not _is_number(before or "0"):
         return False

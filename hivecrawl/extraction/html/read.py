@@ -3,6 +3,7 @@
 from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.pages import Choice, Hop, Link, Page
+from hivecrawl.core.platforms import platform_of
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import without_fragment
 from hivecrawl.extraction.html import shells
@@ -12,9 +13,11 @@ from hivecrawl.extraction.html.metadata.fields import page_facts
 from hivecrawl.extraction.html.metadata.headlines import read_heading
 from hivecrawl.extraction.html.normalise.players import players_as_links
 from hivecrawl.extraction.html.normalise.steps import normalise
+from hivecrawl.extraction.html.overviews import listing_sign
 from hivecrawl.extraction.html.parse import check_size, parse
 from hivecrawl.extraction.html.select.named import Named
 from hivecrawl.extraction.html.select.selection import select
+from hivecrawl.extraction.html.select.threads import find_thread
 from hivecrawl.extraction.html.stand_ins.decision import stand_in
 from hivecrawl.extraction.html.template.amending import amended
 from hivecrawl.extraction.html.template.learning import Sample
@@ -27,6 +30,8 @@ def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -
     """Raises ValueError if a selector of `choice` is not valid CSS."""
     reading = _Reading(body, url, content_type, choice)
     page = reading.alone()
+    if choice.tells_listings:
+        reading.classify(page)
     if choice.template and page.is_guessed:
         reading.amend(page, choice.template)
     return page
@@ -77,6 +82,18 @@ class _Reading:
             page.plain_text = shells.wrapped_text(tree, content.markdown)
             page.is_guessed = self.selection.guess is not None and not page.plain_text
         return page
+
+    def classify(self, page: Page) -> None:
+        """By the page alone, so that the verdict is the same before and after a template."""
+        declared, guess = self.declared, self.selection.guess
+        linked = " ".join(link.get("href") or "" for link in declared.links)
+        platform = platform_of(declared.meta.get("generator", ""), linked)
+        page.platform = platform.name if platform else ""
+
+        def is_thread() -> bool:
+            return bool(guess and find_thread(guess.regions, declared))
+
+        page.listing = listing_sign(self.tree, page, declared, platform, is_thread)
 
     def amend(self, page: Page, template: Template) -> None:
         """The page's links keep their flags, so a crawl reaches the same pages either way."""

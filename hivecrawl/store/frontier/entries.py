@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.links import costs_depth
+from hivecrawl.core.policy.shapes import may_be_held_back
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
@@ -49,6 +50,9 @@ class Entry:
             return (self.detail or "").removeprefix(_SAME_AS)
         return self.url if self.state == State.WRITTEN else None
 
+    def wait_until_last(self) -> None:
+        self.level += _LAST
+
     def mark_duplicate(self, holder: str) -> None:
         self.mark(State.SKIPPED, Reason(Cause.DUPLICATE, _SAME_AS + holder))
 
@@ -57,6 +61,10 @@ class Entry:
         self.cause, self.detail = (
             (reason.cause, safe_line(reason.detail)) if reason else (None, None)
         )
+
+
+def is_last(level: int) -> bool:
+    return level >= _LAST // 2
 
 
 def level_of(depth: int, hops: str, options: Options) -> int:
@@ -97,7 +105,9 @@ def replaces(new: Entry, old: Entry) -> bool:
         return _nearness(new) < _nearness(old)
     if old.state != State.WAITING or old.returned or old.holds:
         return False
-    is_late = (new.level >= _LAST // 2, old.level >= _LAST // 2)
+    is_late = (is_last(new.level), is_last(old.level))
+    if is_late[1] and not waits_until_last(old.hops) and may_be_held_back(new.hops):
+        return False  # its shape is in doubt, whichever page links to it
     if new.depth != old.depth:
         return new.depth < old.depth and is_late != (True, False)
     return (is_late[0], new.rank) < (is_late[1], old.rank)

@@ -30,6 +30,7 @@ from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import Ledger
 from hivecrawl.store.frontier.removal import ScopeRefusal
 from hivecrawl.store.frontier.settling import Admitted, Settlement, admit_links, settle
+from hivecrawl.store.frontier.shapes import Shapes
 from hivecrawl.store.publishing import Run
 
 SEEDS_AT_A_TIME = 10_000
@@ -178,6 +179,8 @@ class Frontier:
                 batch.visits = self._with_stored(
                     connection, claims.claim(connection, crawl.taken, now)
                 )
+                shapes = Shapes(connection, batch.visits, self._options)
+                shapes.spare_requests(batch.visits, crawl.taken)
             alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
             leases.report(connection, self.node, settled=self._settled, **alive)
             seeds = self._seeds_added_since(connection)

@@ -131,6 +131,8 @@ def _gaps(connection: Connection) -> Iterator[tuple[str, Reason]]:
         if hinders(reason) or Hop.NEXT_PAGE in entry.hops:
             yield host_key(entry.url), Reason(reason.cause, f"at {entry.url}")
     is_list = _IS_LIST & (_IS_UNREAD | (urls.c.state == State.REDIRECTED))
+    # This one is only a guess, which many sites answer with some page in every run.
+    is_list &= ~urls.c.url.endswith("/sitemap.xml")
     for entry in entries(
         connection, is_page, is_list, urls.c.cause.is_distinct_from(Cause.MAX_DEPTH)
     ):

@@ -18,6 +18,7 @@ from hivecrawl.store.schema import (
     nodes,
     queues,
     reserves,
+    shapes,
     sightings,
     urls,
 )
@@ -81,7 +82,7 @@ def begin(
     if start != "resumed":
         _next_run(connection, row.run + 1, now)
     if start == "new":
-        for table in (urls, queues, added_seeds, nodes, sightings, reserves):
+        for table in (urls, queues, added_seeds, nodes, sightings, reserves, shapes):
             connection.execute(delete(table))
         counters = dict.fromkeys(("taken", "settled", "next_rank", "seeds_loaded"), 0)
         fresh = update(crawl).values(first_run=row.run + 1, base_run=row.good_run, seeds_done=False)

@@ -17,6 +17,7 @@ from hivecrawl.store import documents
 from hivecrawl.store.frontier import copies
 from hivecrawl.store.frontier.entries import Entry, state_after
 from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier.shapes import Shapes
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
@@ -48,12 +49,15 @@ def settle(
     short = {seen.hash for seen in map(sighting_in, visits) if seen} - earlier.keys()
     stand_ins = copies.stand_ins(connection, short)
     _take_back(ledger, stand_ins, holders, done, options)
+    shapes = Shapes(connection, visits, options)
     for visit in visits:
         entry = ledger.get(visit.url)
         if entry is None or entry.state != State.WAITING:
             continue  # another node settled it while this one was paused
         if options.max_pages is not None and done.taken >= options.max_pages:
             break
+        if shapes.sets_aside(visit, entry, ledger):
+            continue
         if visit.is_put_off:
             ledger.put_off(entry)
             continue
@@ -72,9 +76,11 @@ def settle(
             else:
                 done.placed[done.taken + 1] = record
         ledger.put(entry)
+        shapes.note(visit, entry, ledger)
         done.visits.append(visit)
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
+    shapes.write()
 
 
 def admit_links(

@@ -1,0 +1,31 @@
+"""The preset that fits a crawl that has ended with few documents."""
+
+import re
+
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.urls.parts import is_web, split
+
+FEW_DOCUMENTS = 20
+_LANGUAGE = r"(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?"
+_INDEX = r"(?:/(?:(?:index|default|home)\.\w+)?)?"
+_FRONT = re.compile(_LANGUAGE + _INDEX, re.IGNORECASE)
+_MANUAL_FRONT = re.compile(
+    rf"(?:/[\w.-]+)?{_LANGUAGE}/(?:docs?|documentation|manual|latest|stable){_INDEX}", re.IGNORECASE
+)
+_MANUAL_HOST = re.compile(r"^(?:docs?|manual)\.|\.(?:readthedocs|gitbook)\.io$")
+
+
+def preset_hint(options: Options) -> str | None:
+    """None unless the crawl began at one front page, and the user has not chosen its reach."""
+    is_chosen = options.preset or options.max_depth == 0 or options.assets != "none"
+    if is_chosen or options.seeds or len(options.url) != 1:
+        return None
+    typed = options.url[0]
+    url = typed if "://" in typed else f"https://{typed}"
+    parts = split(url)
+    if not is_web(url) or parts.query or typed.startswith(("/", ".", "~")):
+        return None
+    is_front = _FRONT.fullmatch(parts.path)
+    if _MANUAL_FRONT.fullmatch(parts.path) or (is_front and _MANUAL_HOST.search(parts.host)):
+        return "For the whole manual, use preset=docs."
+    return "For the whole site, use preset=site; for a manual, preset=docs." if is_front else None
