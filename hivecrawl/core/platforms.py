@@ -13,6 +13,7 @@ class Platform(NamedTuple):
     name: str
     generator: str = ""  # how its generator tag begins, in lower case
     linked: str = ""  # part of the address of a <link>, for sites that hide that tag
+    description: str = ""  # its whole description tag, which it puts on every page
     views: Mapping[str, str] = MappingProxyType(
         {}
     )  # by kind: a pattern for the decoded path and query
@@ -67,7 +68,8 @@ PLATFORMS = (
             "tool": r"[?&]do=(?!(?:show|index)\b)|/lib/exe/detail\.php|/_detail/",
             "feed": r"/feed\.php\?.*\bns=",
             # Every page links to the one index under an address of its own.
-            "index": r"[?&]id=(?!(?:start|startseite|index|home|main|accueil)&)[^&]+&(?:do=index|idx=)",
+            "index": r"[?&]id=(?!(?:start|startseite|index|home|main|accueil)&)"
+            r"[^&]+&(?:do=index|idx=)",
         },
         listing="#index__tree",
     ),
@@ -100,10 +102,49 @@ PLATFORMS = (
         views={
             "history": r"[?&](?:version|rev|annotate)=|/(?:timeline|log|changeset)(?:[/?]|$)",
             "export": r"[?&]format=",
-            "search": r"/(?:query|search)\?",
+            "search": r"/query\?|/search(?:\?|$)",
+            "sort order": r"/report.*[?&](?:sort|asc)=",
             "tool": r"[?&]action=|/(?:prefs|newticket)(?:[/?]|$)",
         },
         listing="#content.report, #content.query, #dirlist",
+    ),
+    Platform(
+        "Fossil",
+        linked="/timeline.rss",
+        views={
+            "history": r"/(?:timeline|tkttimeline|tkthistory|whistory|finfo|fileage|annotate|blame"
+            r"|ci_tags|mlink|reports|leaves)(?:\?|/[\da-f]{4,}|$)|[?&]ci=(?!tip(?:&|$))"
+            r"|/(?:info|vinfo|ci|artifact)(?:\?|/[\da-f]{4,})|/wiki\?id=",
+            "diff": r"/(?:[wvf]diff|vpatch)(?:\?|/[\da-f]{4,})",
+            "export": r"/(?:raw|hexdump|tarball|zip|sqlar)(?:\?|/[\da-f]{4,})"
+            r"|[?&](?:plaintext|txt|tablist)\b",
+            "tool": r"/(?:help|builtin|skins|login|sitemap-\w+|test[-_][\w-]+|tktnew|tktedit"
+            r"|wikiedit|wikinew|wikiappend|wikihelp|wiki_rules|md_rules|stat|cookies)(?:\?|$)"
+            r"|/(?:tree|dir)\?.*\b(?:type|nofiles|mtime|expand)\b",
+        },
+        listing="body.cpage-dir, body.cpage-tree, body.cpage-wcontent, body.cpage-rptview,"
+        " body.cpage-reportlist, body.cpage-ticket, body.cpage-brlist, body.cpage-taglist",
+    ),
+    Platform(
+        "Redmine",
+        description="Redmine",
+        views={
+            "history": r"/wiki/[^/]+/(?:history|diff|\d+)(?:[/?]|$)|/activity(?:[.?]|$)",
+            "export": r"/(?:issues(?:/\d+)?|wiki/[^/]+)\.(?:pdf|csv|atom)(?:\?|$)",
+            "sort order": r"/issues\?(?:.*&)?sort=",
+            "tool": r"/issues/(?:gantt|calendar|new)\b|/issues/\d+\?tab=",
+        },
+        listing="body.controller-issues.action-index",
+    ),
+    Platform(
+        "phpBB",
+        linked="/styles/prosilver/",
+        views={
+            "post": r"/viewtopic\.php\?(?:.*&)?(?:p=\d|view=)",
+            "search": r"/search\.php",
+            "tool": r"/memberlist\.php\?mode=(?:contactadmin|email)",
+        },
+        listing="body.section-viewforum",
     ),
     Platform(
         "Drupal",
@@ -133,7 +174,8 @@ def _by_generator(generator: str) -> Platform | None:
     return next((p for p in PLATFORMS if p.generator and said.startswith(p.generator)), None)
 
 
-def platform_of(generator: str, linked: str) -> Platform | None:
+def platform_of(meta: Mapping[str, str], linked: str) -> Platform | None:
     """`linked` has the addresses of the page's <link> elements."""
-    by_link = (p for p in PLATFORMS if p.linked and p.linked in linked)
-    return _by_generator(generator) or next(by_link, None)
+    said = meta.get("description") or None
+    others = (p for p in PLATFORMS if (p.linked and p.linked in linked) or p.description == said)
+    return _by_generator(meta.get("generator", "")) or next(others, None)

@@ -18,6 +18,7 @@ _END = r"(?:[&;]|$)"
 _SIGN_IN = r"(?:log|sign)[-_]?[io]n"
 _JOIN = r"(?:register|sign[-_]?up|(?:lost|forgot|reset)[-_]?password)"
 _OF_ITEM = r"^[^?]*/(?!(?:19|20)\d\d/)[a-z][\w-]*/\d+/"  # as in /issues/7/, and no date
+_COMMIT = r"(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,64}(?![\w-])"
 _SORT_KEY = (
     r"(?:[^&;]*[-_.:+ ,])?(?:asc|desc|(?:a|de)scending|date|time|name|title|price|size|rating"
     r"|popular(?:ity)?|relevance|new(?:est)?|old(?:est)?|latest|recent|created|updated|modified"
@@ -27,14 +28,15 @@ _SORT_KEY = (
 # Parameters that only present a page, so that the URL without them is that page.
 _MANNERS = {
     "sort order": rf"(?:sort|order)[-_]?(?:by|order|dir|direction|key|field)?={_SORT_KEY}"
-    r"|(?:dir|direction)=(?:asc|desc)|(?-i:C=[NMSD](?:;O=[AD])?|O=[AD])",
-    "print": r"print(?:able|view|er)?(?:=(?:1|true|yes|y|on|print|pdf)?)?"
+    r"|(?:dir|direction)=(?:asc|desc)|(?:asc|desc)=[01]|(?-i:C=[NMSD](?:;O=[AD])?|O=[AD])",
+    "print": r"print(?:able|view)?(?:=(?:1|true|yes|y|on|print|pdf)?)?"
     r"|(?:view|format|layout|output|mode)=print(?:able)?",
     "reply": r"(?:replytocom|reply[-_]?to)=\d+",
 }
 _VIEWS = {
     "edit": rf"{_ASKS}edit{_END}|{_OF_ITEM}edit/?(?:\?|$)",
-    "diff": rf"{_ASKS}diff{_END}|{_OF_ITEM}diff/?(?:\?|$)",
+    "diff": rf"{_ASKS}diff{_END}|{_OF_ITEM}diff/?(?:\?|$)"
+    rf"|/(?:diff|blame|annotate|compare)(?:/|\?(?:.*[&;])?\w+=){_COMMIT}",
     "print": rf"{_ASKS}print(?:page)?{_END}|{_OF_ITEM}print/?(?:\?|$)",
     "reply": rf"{_ASKS}(?:reply|quote)(?=[&;].*=\d)|{_OF_ITEM}reply/?(?:\?|$)"
     r"|/(?:newreply|newthread|posting)\.php",

@@ -87,7 +87,7 @@ class _Reading:
         """By the page alone, so that the verdict is the same before and after a template."""
         declared, guess = self.declared, self.selection.guess
         linked = " ".join(link.get("href") or "" for link in declared.links)
-        platform = platform_of(declared.meta.get("generator", ""), linked)
+        platform = platform_of(declared.meta, linked)
         page.platform = platform.name if platform else ""
 
         def is_thread() -> bool:
