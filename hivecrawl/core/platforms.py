@@ -113,8 +113,8 @@ PLATFORMS = (
         linked="/timeline.rss",
         views={
             "history": r"/(?:timeline|tkttimeline|tkthistory|whistory|finfo|fileage|annotate|blame"
-            r"|ci_tags|mlink|reports|leaves)(?:\?|/[\da-f]{4,}|$)|[?&]ci=(?!tip(?:&|$))"
-            r"|/(?:info|vinfo|ci|artifact)(?:\?|/[\da-f]{4,})|/wiki\?id=",
+            r"|ci_tags|mlink|reports|leaves)(?:\?|\.rss|/[\da-f]{4,}|$)|[?&]ci=(?!tip(?:&|$))"
+            r"|/(?:info|vinfo|ci|artifact)(?:\?|/tip|/[\da-f]{4,})|/wiki\?id=",
             "diff": r"/(?:[wvf]diff|vpatch)(?:\?|/[\da-f]{4,})",
             "export": r"/(?:raw|hexdump|tarball|zip|sqlar)(?:\?|/[\da-f]{4,})"
             r"|[?&](?:plaintext|txt|tablist)\b",

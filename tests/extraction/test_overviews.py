@@ -43,6 +43,7 @@ def test_listings(path, content, more):
         ("/guides/", TEASERS, {}),
         ("/category/theory", TEXT * 12 + ROWS, {}),
         ("/archive/letter", TEXT, {}),
+        ("/category/sea/tides", f'<h2><a href="/">Notes from the pier</a></h2>{TEXT * 20}', {}),
         ("/story/page/2/", TEXT * 2, {}),
         ("/thread/7?page=2", POSTS, {}),
         ("/thread/7?page=2", REPLIES, {}),

@@ -160,3 +160,11 @@ def test_the_records_depend_on_neither_the_window_nor_a_kill(pages, tmp_path, mo
             web.crawl(kill_after, preset="site")
         results.append(web.crawl(preset="site").paths)
     assert results[1:] == results[:1] * 3
+
+
+def test_the_command_gives_up_a_shape_and_says_why(folder_project, serve):
+    site = serve(notes(hidden))
+    run = folder_project.crawl(site.url, "--preset", "site")
+    assert run.status == 0 and "61 documents" in run.stderr and Cause.SHAPE in run.stderr
+    told = folder_project.run("why", f"{site.url}/note/59?x=1").stdout
+    assert "/note/*?x=*" in told and "views=follow" in told

@@ -19,11 +19,12 @@ from hivecrawl.extraction.html.declared import Declared
 
 _LONGEST_INTRODUCTION = 500  # characters
 _LONGEST_REMARK = 40  # beside a link in an entry, such as its date
+_LONGEST_TEASER = 1000
 _LEAST_ROWS = 5
 _DIRECTORY = re.compile(r"(?:Index of|Directory listing (?:for|of)|Directory:|\S+ -) \[?(/.*?)\]?")
 _ARCHIVE = re.compile(
     r"/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorien?|schlagwort|etiquetas?|labels?|authors?"
-    r"|autor|auteur|archives?|archiv|taxonomy/term)(?:/|\.\w+$|$)"
+    r"|autor|auteur|taxonomy/term)(?:/|\.\w+$|$)|/archiv(?:es?)?(?:/[^/.]*/?|\.\w+)?$"
     r"|/(?:19|20)\d\d(?:/\d\d?){0,2}(?:/page/\d+)?(?:/|/index\.\w+)?$"
     r"|[?&](?:tags?|cat|category|author|label|archive|year|month)=",
     re.IGNORECASE,
@@ -79,6 +80,7 @@ def listing_sign(
 
 def _shape_of(page: Page) -> _Shape:
     shape, teaser_level = _Shape(), 0
+    under: list[int] = []  # the size of the text under each teaser
     for line in _IMAGE.sub("", page.markdown).splitlines():
         found = _LINE.match(line)
         assert found
@@ -88,14 +90,18 @@ def _shape_of(page: Page) -> _Shape:
         if level and linked > rest:
             shape.teasers.add(labels[0].removeprefix("Re: "))
             teaser_level = level
+            under.append(0)
         elif level and not 0 < teaser_level < level:
             teaser_level = 0
         elif teaser_level:
-            continue
+            under[-1] += rest
         elif linked and (found["item"] == "|" or rest <= max(linked, _LONGEST_REMARK)):
             shape.rows += 1
         else:
             shape.own += rest + linked
+    # An archive may give its posts whole. One long text is an article whose headline is a link.
+    if len(long := [size for size in under if size > _LONGEST_TEASER]) == 1:
+        shape.own += long[0]
     return shape
 
 
