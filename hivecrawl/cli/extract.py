@@ -51,9 +51,10 @@ def extract(
 def _from_bytes(
     given: dict[str, Any], body: bytes, url: str, content_type: str | None
 ) -> dict[str, Any]:
-    choice = make_options(given).choice
+    choice = make_options(given).choice._asdict()
+    choice = {name: choice[name] for name in ("extractor", "content_selector", "drop_selector")}
     try:
-        document = hivecrawl.extract(body, url, content_type, **choice._asdict())
+        document = hivecrawl.extract(body, url, content_type, **choice)
     except ValueError as error:
         raise hivecrawl.OptionError(str(error)) from None
     if not document.markdown:
