@@ -111,4 +111,5 @@ def test_a_slow_host_does_not_keep_places_under_the_cap(serve, crawl):
     slow = serve({"/": page("Slow", *paths)}, "127.0.0.2")
     slow.fallback, slow.pages["/robots.txt"] = Reply(seconds=600), text("")
     fast = serve({"/": Reply(page("Fast", *paths), seconds=0.5)} | {p: page(p) for p in paths})
-    assert crawl(f"{slow.url} {fast.url}", max_pages=20, timeout=600).paths[2:] == paths[:18]
+    found = crawl(f"{slow.url} {fast.url}", max_pages=20, timeout=600).paths
+    assert (len(found), [path for path in found if path != "/"]) == (20, paths[:18])

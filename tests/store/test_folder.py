@@ -52,7 +52,7 @@ def test_after_a_full_disk_the_same_command_carries_on(tree, folder_project):
 
 def test_a_second_process_is_refused_but_status_works(serve, folder_project):
     site = serve({"/": page("Start", "/hangs"), "/hangs": Reply(seconds=600)})
-    with start(folder_project, site.url) as process:
+    with start(folder_project, site.url, "--no-learn") as process:
         wait_until(lambda: "/hangs" in site.paths)
         second, status = folder_project.crawl(), folder_project.run("status")
         process.kill()
