@@ -65,7 +65,8 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.actions.ActingLinksMiddleware": 15,
         "hivecrawl.middlewares.links.ContentLinksMiddleware": 14,
         "hivecrawl.middlewares.links.ScopeMiddleware": 13,
-        "hivecrawl.middlewares.visits.FrontierMiddleware": 12,
+        "hivecrawl.middlewares.manuals.ManualMiddleware": 12,
+        "hivecrawl.middlewares.visits.FrontierMiddleware": 11,
     },
     "ITEM_PIPELINES": {"hivecrawl.pipelines.ClosingPipeline": 0},
     "EXTENSIONS": {

@@ -57,6 +57,7 @@ class Crawler:
     link_pattern = _Option[str | None]()
     drop_query = _Option[Texts]()
     traversal = _Option[model.Traversal]()
+    editions = _Option[model.Editions]()
     assets = _Option[model.Assets]()
     scope = _Option[model.ScopeName]()
     accept = _Option[Texts]()

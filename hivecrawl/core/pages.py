@@ -19,6 +19,7 @@ METADATA_KEYS = (
     "site",
     "canonical",
     "data",
+    "version",
 )
 
 
@@ -33,6 +34,7 @@ class Hop(StrEnum):
     EMBED = "E"  # an image, script or stylesheet
     LIST = "S"  # to a sitemap or feed
     LISTED = "I"  # from a sitemap, feed, llms.txt or folder to what it names
+    LATE = "Z"  # leads the hops of a URL that waits for the rest of its host
     # What a link's markup says of it. These are judged, and never followed.
     SENT = "P"  # a script would send it as POST or DELETE
     CONFIRMED = "Q"  # it asks "are you sure?"
@@ -46,6 +48,15 @@ class Link(NamedTuple):
     in_content: bool | None = None  # None: the extractor has no opinion
 
 
+class Alternate(NamedTuple):
+    """A link that may lead to another version or translation of a manual."""
+
+    url: str
+    kind: str  # language or version
+    name: str
+    is_marked: bool  # as rel=alternate, or as part of a version switcher
+
+
 class Choice(NamedTuple):
     """The user's say in which part of a page is its content."""
 
@@ -53,6 +64,7 @@ class Choice(NamedTuple):
     content_selector: str | None = None
     drop_selector: str | None = None
     template: Template | None = None  # what was learnt of its site
+    in_manual: bool = False  # also look for its editions and views
 
 
 @dataclass(slots=True)
@@ -69,6 +81,8 @@ class Page:
     links: list[Link] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
     robots_tags: list[tuple[str, str]] = field(default_factory=list)  # meta name and content
+    alternates: list[Alternate] = field(default_factory=list)
+    views: list[str] = field(default_factory=list)  # a manual's pages for printing and searching
     is_article: bool = False
     is_guessed: bool = False  # no selector or generator named its content, so a template may help
     cited: list[str] | None = None  # its content's links, where a template has changed the content

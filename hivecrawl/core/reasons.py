@@ -24,6 +24,9 @@ class Cause(StrEnum):
     MAX_PAGINATION = "max_pagination"
     TRAP = "trap"
     ACTION = "acts on the site"
+    EDITION = "other edition"
+    MANUAL_VIEW = "source or view of a manual"
+    ROUTE = "hash route"
     # A request that is not made, or an answer that is not a document
     ROBOTS = "robots.txt"
     PRIVATE = "private address"
@@ -33,6 +36,7 @@ class Cause(StrEnum):
     EMPTY = "no content"
     NEEDS_SCRIPTS = "needs JavaScript"
     DUPLICATE = "duplicate"
+    NO_LIST = "no such list"
     DROPPED = "dropped by a component"
     # An earlier document that a run did not write
     MOVED = "moved"
@@ -95,6 +99,9 @@ ADVICE: dict[str, str] = {
     Cause.MAX_PAGINATION: "raise max_pagination",
     Cause.TRAP: "give the URL as a seed",
     Cause.ACTION: "give the URL as a seed, if it only reads",
+    Cause.EDITION: "editions=all takes every version and language, and focus takes some",
+    Cause.MANUAL_VIEW: "give the URL as a seed, or a pattern for it in focus",
+    Cause.ROUTE: "render=auto runs the page in a browser (needs the extra `browser`)",
     Cause.ROBOTS: "robots=false ignores it, on a site that you may crawl",
     Cause.PRIVATE: "name the host as a seed or in accept",
     Cause.NOT_STORED: "run again without offline",

@@ -10,6 +10,7 @@ from hivecrawl.core.reasons import ADVICE, Cause, advice_for
 from hivecrawl.core.text import safe_line
 
 _HOSTS_NAMED = 20
+_EDITIONS_NAMED = 30
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Tally:
     stale_examples: list[Setback] = field(default_factory=list)
     first_setback: Setback | None = None
     asset_hosts: list[str] = field(default_factory=list)  # out of scope, though pages embed them
+    editions: list[str] = field(default_factory=list)  # those that were left out
     failure: str | None = None  # why the finished run was not believed
     is_unpublished: bool = False
 
@@ -124,6 +126,12 @@ def figures(tally: Tally) -> list[str]:
     if shells := tally.skips.get(Cause.NEEDS_SCRIPTS):
         advice = ADVICE[Cause.NEEDS_SCRIPTS]
         lines.append(f"{counted(shells, 'page')} empty until JavaScript runs; {advice}.")
+    if routes := tally.skips.get(Cause.ROUTE):
+        lines.append(f"{counted(routes, 'link')} to routes like #/page; {ADVICE[Cause.ROUTE]}.")
+    if editions := tally.editions:
+        rest = len(editions) - _EDITIONS_NAMED
+        named = ", ".join(editions[:_EDITIONS_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+        lines.append(f"Other editions: {named}; editions=all takes them too.")
     sources = {"cache": "from the cache", "revalidated": "unchanged", "network": "downloaded"}
     if set(tally.sources) - {"network"}:
         parts = (f"{tally.sources.get(name, 0):,} {words}" for name, words in sources.items())

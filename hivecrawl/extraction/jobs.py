@@ -10,7 +10,7 @@ from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.captures import expects_list
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
-from hivecrawl.core.urls.parts import without_fragment
+from hivecrawl.core.urls.routes import page_address
 from hivecrawl.extraction.readers import format_of, read_page, reading_seconds
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
@@ -70,7 +70,7 @@ def run(job: Job) -> Page | Reason:
     except (UnreadableError, MemoryError) as error:
         return Reason(Cause.UNREADABLE, str(error) or "it needs more memory than a worker has")
     if not job.keeps_fragments:
-        whole_pages = {(without_fragment(url), hop, flag): None for url, hop, flag in page.links}
+        whole_pages = {(page_address(url), hop, flag): None for url, hop, flag in page.links}
         page.links = list(map(Link._make, whole_pages))
     if len({link.url for link in page.links}) > limits.LINKS_ON_A_PAGE:
         return Reason(Cause.UNREADABLE, f"it has more than {limits.LINKS_ON_A_PAGE:,} links")

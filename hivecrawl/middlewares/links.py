@@ -2,24 +2,36 @@
 
 from scrapy.crawler import Crawler
 
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.links import content_refusal, crawlable, option_refusal
 from hivecrawl.core.policy.manuals import manual_folder
 from hivecrawl.core.policy.scope import is_seed
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import without_fragment
-from hivecrawl.core.visits import AddedSeed, Visit
+from hivecrawl.core.urls.routes import is_route, page_address
+from hivecrawl.core.visits import AddedSeed, Outlink, Visit
 from hivecrawl.middlewares.base import VisitMiddleware
+
+_NEEDS_BROWSER = Reason(Cause.ROUTE, "only the page's script can show it")
 
 
 class FragmentsMiddleware(VisitMiddleware):
-    """/a#x and /a#y are one page."""
+    """/a#x and /a#y are one page. /a#/x is a page of its own, to a browser."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.session.visitor.keeps_fragments = False
 
     def process_visit(self, visit: Visit) -> None:
+        routes = []
         for link in visit.outlinks:
-            link.url = without_fragment(link.url)
+            if "#" not in link.url:
+                continue
+            address, link.url = page_address(link.url), without_fragment(link.url)
+            # A mirror saves files, and a route is none.
+            if address != link.url and link.hop == Hop.LINK and self.options.assets == "none":
+                routes.append(Outlink(address, link.hop, link.in_content))
+        visit.outlinks += routes
 
 
 class HopsMiddleware(VisitMiddleware):
@@ -47,6 +59,8 @@ class ScopeMiddleware(VisitMiddleware):
             if not link.refusal:
                 verdict = seeding.scope.decide(link.url, link.hops)
                 link.refusal, link.taken_by = verdict.refusal, verdict.detail or verdict.rule
+            if "#" in link.url and not link.refusal and self.options.render == "never":
+                link.refusal = _NEEDS_BROWSER if is_route(link.url) else None
         target = visit.redirect
         if target and not target.refusal and is_seed(target.hops):
             self._add_seed(visit, AddedSeed(target.url, moved_from=visit.url))

@@ -68,6 +68,15 @@ def _to_format_2(op: Operations) -> None:
         Column("run", Integer, primary_key=True),
         _required("template", JSON),
     )
+    op.create_table("editions", Column("origin", Text, primary_key=True), _required("known", JSON))
+    op.create_table(
+        "sketches",
+        _required("url", Text),
+        Column("original", Text),
+        _required("lines", LargeBinary),
+    )
+    for column in ("url", "original"):
+        op.create_index(f"ix_sketches_{column}", "sketches", [column])
     op.create_table(
         "reserves",
         Column("url", Text, primary_key=True),

@@ -12,6 +12,7 @@ from hivecrawl.core.summary import Tally
 from hivecrawl.core.urls.parts import split
 from hivecrawl.store import templates
 from hivecrawl.store.database import crawl_row, now_in
+from hivecrawl.store.frontier.editions import names_of_others
 from hivecrawl.store.frontier.ending import find_entry
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.leases import has_died_here
@@ -95,6 +96,8 @@ def count(connection: Connection) -> Tally:
         tally.stale_examples = _examples(connection, urls.c.source == "stale")
     if not tally.documents:
         tally.first_setback = next(iter(_examples(connection, urls.c.cause.is_not(None))), None)
+    if crawl.terms.get("shape", {}).get("editions") == "one":
+        tally.editions = names_of_others(connection)
     if Cause.SCOPE in tally.skips:
         embedded = (urls.c.cause == Cause.SCOPE) & urls.c.hops.endswith(Hop.EMBED)
         found = connection.execute(select(urls.c.url).where(embedded)).scalars()

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
 
-from hivecrawl.core.pages import Hop, Link, Page
+from hivecrawl.core.pages import Alternate, Hop, Link, Page
 from hivecrawl.core.policy.captures import is_failure
 from hivecrawl.core.policy.fates import BLANKS
 from hivecrawl.core.policy.scope import is_seed
@@ -52,6 +52,7 @@ def _pack_page(page: Page) -> bytes:
 def _unpack_page(blob: bytes) -> Page:
     page = Page(**unpack(blob))
     page.links = [Link(url, Hop(hop), in_content) for url, hop, in_content in page.links]
+    page.alternates = list(map(Alternate._make, page.alternates))
     return page
 
 

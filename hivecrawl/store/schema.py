@@ -137,6 +137,23 @@ reserves = Table(
     Column("record", LargeBinary, nullable=False),
 )
 
+# What each origin's pages have shown of its editions in this run. See core/policy/editions.py.
+editions = Table(
+    "editions",
+    tables,
+    Column("origin", Text, primary_key=True),
+    Column("known", JSON, nullable=False),
+)
+
+# The hashes of the lines of this run's documents, to tell a copy that names one as canonical.
+sketches = Table(
+    "sketches",
+    tables,
+    Column("url", Text, nullable=False, index=True),
+    Column("original", Text, index=True),  # if the document itself looks like a copy
+    Column("lines", LargeBinary, nullable=False),
+)
+
 # The URLs that led nowhere in the last good run, and so are no sign of a bad one.
 dead_ends = Table(
     "dead_ends",

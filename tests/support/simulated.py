@@ -13,6 +13,7 @@ from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction import jobs
 from hivecrawl.middlewares import links
+from hivecrawl.middlewares.manuals import ManualMiddleware
 from hivecrawl.middlewares.robots import RobotsTagsMiddleware
 from hivecrawl.pipelines import apply_profile
 from hivecrawl.store import changes, documents
@@ -21,7 +22,12 @@ from hivecrawl.store.opening import open_store
 from tests.support.sites import Reply
 
 ORIGIN = "http://a.test"
-JUDGES = (links.HopsMiddleware, links.ContentLinksMiddleware, links.ScopeMiddleware)
+JUDGES = (
+    links.HopsMiddleware,
+    links.ContentLinksMiddleware,
+    links.ScopeMiddleware,
+    ManualMiddleware,
+)
 
 
 class Result(NamedTuple):

@@ -23,6 +23,7 @@ Traversal = Literal[
 Links = Literal["content", "all"]
 Assets = Literal["none", "site", "all"]
 ScopeName = Literal["host", "path", "manual", "domain", "surt", "broad"]
+Editions = Literal["one", "all"]
 Private = Literal["typed", "never", "any"]
 Extractor = Literal["hivecrawl", "trafilatura"]
 Render = Literal["never", "auto", "always"]
@@ -191,6 +192,9 @@ class Options(BaseModel):
     transitive_hops: Annotated[
         int, Field(ge=0), About("Scope", "Redirects and embeds to follow past the scope's edge.")
     ] = 0
+    editions: Annotated[
+        Editions, Lower, About("Scope", "A manual's versions and languages: the seed's, or all.")
+    ] = "all"
     private: Annotated[
         Private,
         Lower,
@@ -273,7 +277,11 @@ class Options(BaseModel):
 
     @property
     def choice(self) -> Choice:
-        return Choice(self.extractor, self.content_selector, self.drop_selector)
+        choice = Choice(self.extractor, self.content_selector, self.drop_selector)
+        return choice._replace(in_manual=self.preset == "docs" or self.editions == "one")
+
+    def is_in_focus(self, url: str) -> bool:
+        return any(re.search(pattern, url) for pattern in self.focus)
 
     @property
     def header_values(self) -> dict[str, str]:

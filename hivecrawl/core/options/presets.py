@@ -4,7 +4,13 @@ from typing import Any
 
 PRESETS: dict[str, dict[str, Any]] = {
     # Many manuals link their pages only from a sidebar.
-    "docs": {"scope": "manual", "links": "all", "max_depth": None, "max_pages": None},
+    "docs": {
+        "scope": "manual",
+        "links": "all",
+        "max_depth": None,
+        "max_pages": None,
+        "editions": "one",
+    },
 }
 
 MIRROR_DEFAULTS: dict[str, Any] = {

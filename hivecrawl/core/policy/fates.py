@@ -6,6 +6,7 @@ from hivecrawl.core.reasons import Cause, Reason
 
 LIMITS = (Cause.MAX_DEPTH, Cause.MAX_PAGES, Cause.MAX_PAGINATION, Cause.NOT_STORED)
 BLANKS = (Cause.EMPTY, Cause.NEEDS_SCRIPTS)
+COPY_OF = "by its canonical link, the same text as "
 
 
 class Removal(NamedTuple):
@@ -29,8 +30,14 @@ class Fate(NamedTuple):
     moved_to: str | None = None
 
     @property
+    def is_surplus(self) -> bool:
+        """The site still has it, as another form of what the crawl takes."""
+        cause, detail = self.reason
+        return cause in (Cause.EDITION, Cause.MANUAL_VIEW) or detail.startswith(COPY_OF)
+
+    @property
     def is_harm(self) -> bool:
-        return self.reason.cause not in LIMITS
+        return self.reason.cause not in LIMITS and not self.is_surplus
 
 
 def hinders(reason: Reason) -> bool:

@@ -8,6 +8,7 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import traps
 from hivecrawl.core.policy.actions import action_refusal, is_embedded, mark_refusal
+from hivecrawl.core.policy.copies import looks_like_copy
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.pagination import is_next_page
@@ -31,7 +32,7 @@ def next_hops(source: Visit, url: str, hop: Hop) -> str:
         return source.hops + hop
     if traps.is_calendar_step(source.url, url):
         return Hop.CALENDAR * (source.hops.count(Hop.CALENDAR) + 1)
-    return Hop.LINK
+    return Hop.LATE + Hop.LINK if looks_like_copy(url) else Hop.LINK
 
 
 def costs_depth(hops: str) -> bool:

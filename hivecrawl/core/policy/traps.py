@@ -65,5 +65,6 @@ def _too_many(hops: str) -> Reason | None:
 
 @lru_cache(maxsize=256)
 def waits_until_last(hops: str) -> bool:
-    """Pages that may never end are taken after the rest of their host."""
-    return Hop.CALENDAR in hops or hops.count(Hop.NEXT_PAGE) > limits.PROMPT_FURTHER_PAGES
+    """Pages that may never end, or may only repeat others, come after the rest of their host."""
+    is_marked = Hop.CALENDAR in hops or Hop.LATE in hops
+    return is_marked or hops.count(Hop.NEXT_PAGE) > limits.PROMPT_FURTHER_PAGES

@@ -5,9 +5,9 @@ from urllib.parse import parse_qsl
 
 from hivecrawl.core.urls.parts import clean, split
 
-_PAGE_WORD = r"(?:page[sd]?|pagina|pag|pg|seite|strona|strana|stranica|sayfa|sida|side|sivu|trang)"
+PAGE_WORD = r"(?:page[sd]?|pagina|pag|pg|seite|strona|strana|stranica|sayfa|sida|side|sivu|trang)"
 _PAGE_PARAMETER = re.compile(
-    rf"(?:.*[-_.\[]|cur|current|c|comment)?{_PAGE_WORD}[-_]?(?:no|nr|num|number|index|idx)?\]?"
+    rf"(?:.*[-_.\[]|cur|current|c|comment)?{PAGE_WORD}[-_]?(?:no|nr|num|number|index|idx)?\]?"
     r"|pn|pno|halaman|oldal|pagen_\d+",
     re.IGNORECASE,
 )
@@ -16,7 +16,7 @@ _OFFSET_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _NAMED_IN_PATH = re.compile(
-    rf"(?:[-_/,]{_PAGE_WORD}[-_/:=]?|[-_/]p)(\d{{1,5}})(?=/|\.\w+$|$)", re.IGNORECASE
+    rf"(?:[-_/,]{PAGE_WORD}[-_/:=]?|[-_/]p)(\d{{1,5}})(?=/|\.\w+$|$)", re.IGNORECASE
 )
 _BARE_IN_PATH = re.compile(r"[-_/,](\d{1,3})$")
 _ENDING = re.compile(r"(?:\.[a-z]{3,5}|/)$", re.IGNORECASE)

@@ -7,10 +7,11 @@ from functools import cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.pages import Hop, Link
-from hivecrawl.core.urls.pagination import is_next_page
-from hivecrawl.core.urls.parts import resolve, without_credentials, without_fragment
+from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
+from hivecrawl.core.urls.parts import is_web, resolve, without_credentials, without_fragment
 from hivecrawl.extraction.html.controls import labelled_hop, scripted_hop
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.stubs import scripted_target
 
 Resolver = Callable[[str], str | None]
 
@@ -21,6 +22,7 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
 _SHORT_NUMBER = re.compile(r"\d(?<!\d{7})(?:[/&]|$|\.[a-z]+$)")
 _NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
+_PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
 _LONGEST_PAGER_TEXT = 30
 
 
@@ -46,6 +48,8 @@ def find_links(
     markdown: str,
 ) -> list[Link]:
     links = list(_declared_links(url, declared, absolute, len(markdown) > _LONGEST_NOTICE))
+    if len(markdown) <= _LONGEST_NOTICE and not (links and links[0].hop == Hop.REDIRECT):
+        links[:0] = _scripted_redirect(tree, url, absolute)
     for node in tree.css("a[href], area[href], frame[src], iframe"):
         attributes, tag = node.attributes, node.tag
         if tag in ("frame", "iframe"):
@@ -72,6 +76,13 @@ def refresh_target(url: str, declared: Declared, absolute: Resolver) -> str | No
     return target if target and without_fragment(target) != without_fragment(url) else None
 
 
+def _scripted_redirect(tree: LexborHTMLParser, url: str, absolute: Resolver) -> Iterator[Link]:
+    href = scripted_target(tree, LONGEST_INSTANT_REFRESH)
+    target = absolute(href) if href else None
+    if target and is_web(target) and without_fragment(target) != without_fragment(url):
+        yield Link(target, Hop.REDIRECT, True)
+
+
 def _declared_links(
     url: str, declared: Declared, absolute: Resolver, has_text: bool
 ) -> Iterator[Link]:
@@ -96,9 +107,12 @@ def _leads_to_next_page(
     if not _SHORT_NUMBER.search(address):
         return False
     text = node.text().strip()
-    if text.isdecimal():
-        return text != "1" and is_next_page(url, target, _names_the_page(text, address))
+    if numbered := _PAGE_LABEL.fullmatch(text):
+        number = numbered[1]
+        return number != "1" and is_next_page(url, target, _names_the_page(number, address))
     says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
+    if "page-numbers" in (attributes.get("class") or ""):  # WordPress, whatever the label
+        return is_next_page(url, target, in_pager=True)
     # In any language, a short label on a link that names a page is a pager's.
     is_pager = len(text) <= _LONGEST_PAGER_TEXT and (_PAGED_HREF.search(href) or _NEXT.search(text))
     return bool(says_next or is_pager) and is_next_page(url, target)

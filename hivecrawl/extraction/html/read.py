@@ -7,6 +7,7 @@ from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import without_fragment
 from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import read_declared
+from hivecrawl.extraction.html.editions import find_alternates, find_views
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.metadata.fields import page_facts
 from hivecrawl.extraction.html.metadata.headlines import read_heading
@@ -47,8 +48,10 @@ class _Reading:
         text = html_to_unicode(content_type, body, url=url)[1]
         self.tree = tree = parse(text, content_type)
         self.declared, named = read_declared(tree), Named(tree, choice)
-        normalise(tree, self.declared)
         self._absolute = resolver(url, self.declared.base)
+        self._alternates = find_alternates(tree, self._absolute) if choice.in_manual else []
+        self._views = find_views(tree, self.declared, self._absolute) if choice.in_manual else []
+        normalise(tree, self.declared)
         self._title, headline = read_heading(tree, url, self.declared)
         self._facts, scraps = page_facts(tree, url, self.declared, self._absolute, headline)
         self._is_named = bool(named.content())
@@ -62,6 +65,7 @@ class _Reading:
         page.links = self._links(content)
         page.metadata = self._facts | {"anchors": content.anchors}
         page.robots_tags = declared.robots_tags
+        page.alternates, page.views = self._alternates, self._views
         page.is_article = declared.is_article
         page.needs_scripts = shells.needs_scripts(tree, content.markdown)
         is_judged = not (self._is_named or (page.links and page.links[0].hop == Hop.REDIRECT))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from hivecrawl.core.text import one_line, without_controls
+from hivecrawl.core.urls.routes import is_route
 from hivecrawl.search.chunks.sections import sections_of
 from hivecrawl.search.chunks.splitting import split
 
@@ -21,6 +22,7 @@ class Chunk(NamedTuple):
     title: str
     headings: list[str]  # outermost first
     markdown: str
+    version: str | None = None  # of the manual
 
 
 def chunks_of(records: Iterable[dict[str, Any]], size: int) -> Iterator[Chunk]:
@@ -28,7 +30,8 @@ def chunks_of(records: Iterable[dict[str, Any]], size: int) -> Iterator[Chunk]:
     seen = Counter[str]()
     for record in records:
         page, title = record["url"], one_line(record.get("title") or "")
-        anchors = (record.get("metadata") or {}).get("anchors") or []
+        metadata = record.get("metadata") or {}
+        anchors, version = metadata.get("anchors") or [], metadata.get("version")
         parts = (
             (section, text)
             for section in sections_of(without_controls(record["markdown"]), anchors)
@@ -39,10 +42,10 @@ def chunks_of(records: Iterable[dict[str, Any]], size: int) -> Iterator[Chunk]:
             seen[digest] += 1
             name = digest if seen[digest] == 1 else f"{digest}-{seen[digest]}"
             url = _with_anchor(page, section.anchor)
-            yield Chunk(name, url, page, position, title, section.trail, text)
+            yield Chunk(name, url, page, position, title, section.trail, text, version)
 
 
 def _with_anchor(url: str, anchor: str) -> str:
-    if not anchor:
+    if not anchor or is_route(url):
         return url
     return f"{url.partition('#')[0]}#{quote(anchor, _SAFE_IN_FRAGMENT, errors='replace')}"

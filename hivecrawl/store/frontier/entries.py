@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.fates import COPY_OF
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.reasons import Cause, Reason
@@ -46,11 +47,14 @@ class Entry:
     def holder(self) -> str | None:
         """The URL of the document that has its content."""
         if self.cause == Cause.DUPLICATE:
-            return (self.detail or "").removeprefix(_SAME_AS)
+            return (self.detail or "").removeprefix(_SAME_AS).removeprefix(COPY_OF)
         return self.url if self.state == State.WRITTEN else None
 
     def mark_duplicate(self, holder: str) -> None:
         self.mark(State.SKIPPED, Reason(Cause.DUPLICATE, _SAME_AS + holder))
+
+    def mark_copy(self, original: str) -> None:
+        self.mark(State.SKIPPED, Reason(Cause.DUPLICATE, COPY_OF + original))
 
     def mark(self, state: State, reason: Reason | None = None) -> None:
         self.state = state

@@ -54,7 +54,8 @@ def finish(connection: Connection, judge: Judge) -> None:
     outcome.failed += [s for s, counts in failures.items() if counts and s.url not in were_dead]
     if not run.is_published:
         earlier = select(func.count()).where(is_published(documents))
-        outcome.earlier = connection.execute(earlier).scalar_one()
+        surplus = sum(fate.is_surplus for fate in left.values())
+        outcome.earlier = connection.execute(earlier).scalar_one() - surplus
         outcome.harmed = [*stale, *_lost(connection, left)]
         if judge.has_assets:
             _add_files(connection, row.good_run, outcome)

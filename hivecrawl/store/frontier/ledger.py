@@ -60,7 +60,7 @@ class Ledger:
             return
         elif parent and outlink.hop == Hop.REDIRECT and old.state == State.REDIRECTED:
             self._lead_back(old, parent)
-        elif new.depth < old.depth and old.state != State.WAITING:
+        elif new.depth < old.depth and old.state != State.WAITING and Hop.LATE not in new.hops:
             old.depth, old.via, old.hops = new.depth, new.via, new.hops
             self.put(old)
             self._shortened.append(old)

@@ -24,7 +24,7 @@ from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Visit
 from hivecrawl.store import documents, responses, schema, templates
 from hivecrawl.store.database import Database, crawl_row, now_in
-from hivecrawl.store.frontier import copies, finishing, leases, runs
+from hivecrawl.store.frontier import copies, editions, finishing, leases, runs
 from hivecrawl.store.frontier.claims import Bounds, Claims
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import Ledger
@@ -145,6 +145,9 @@ class Frontier:
             ledger = Ledger(connection, self._options, crawl.next_rank)
             done = Settlement(crawl.taken)
             copies.note(connection, results.sightings)
+            if self._options.editions == "one":
+                arrived = [v for v in results.arrivals if v.queue in mine]
+                editions.judge(connection, ledger, arrived, self._options)
             settle(connection, ledger, self._run, done, visits, self._options)
             admit_links(ledger, done, held, results.arrivals or visits, self._known)
             counters = self._add_seeds(connection, ledger, crawl, results, done)

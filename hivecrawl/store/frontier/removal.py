@@ -11,10 +11,12 @@ from sqlalchemy import Connection, Row, exists, select
 
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.fates import BLANKS, LIMITS, Fate, fate_of, hinders
+from hivecrawl.core.policy.manual_files import view_refusal
 from hivecrawl.core.reasons import ABSENCES, Cause, Reason
-from hivecrawl.core.urls.parts import host_key
+from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.store import documents as stored
 from hivecrawl.store.database import batches
+from hivecrawl.store.frontier import editions
 from hivecrawl.store.frontier.ending import ending_of, entries
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.publishing import Run, is_published
@@ -48,6 +50,7 @@ def fates(
     for batch in batches(hashes):
         for entry in entries(connection, urls.c.url.in_(batch), _IS_JUDGED):
             found[entry.url] = _fate_of_seen(connection, entry)
+    found |= _surplus(connection, [url for url in hashes if url not in found])
     if unseen := [url for url in hashes if url not in found]:
         hidden = _hidden(connection, unseen, has_all_seeds)
         if not accepts_all:  # one seed among many may be down, with all that hangs on it
@@ -72,6 +75,19 @@ def _fate_of_seen(connection: Connection, entry: Entry) -> Fate:
     return fate_of(
         ending, ending.is_temporary and _is_likely_move(connection, entry, ending.holder)
     )
+
+
+def _surplus(connection: Connection, unseen: list[str]) -> dict[str, Fate]:
+    """A run that skips an edition, or a manual's views, never sees most of their URLs."""
+    sites = editions.load(connection, {split(url).origin for url in unseen})
+    a_view = select(urls.c.url).where(urls.c.cause == Cause.MANUAL_VIEW).limit(1)
+    skips_views = bool(unseen and connection.execute(a_view).first())
+    found = {}
+    for url in unseen:
+        site = sites.get(split(url).origin)
+        if reason := (site and site.refusal(url)) or (skips_views and view_refusal(url)):
+            found[url] = Fate(reason, is_removed=True)
+    return found
 
 
 def _is_likely_move(connection: Connection, entry: Entry, target: str | None) -> bool:

@@ -15,10 +15,12 @@ from hivecrawl.store.schema import (
     added_seeds,
     crawl,
     documents,
+    editions,
     nodes,
     queues,
     reserves,
     sightings,
+    sketches,
     urls,
 )
 
@@ -81,7 +83,7 @@ def begin(
     if start != "resumed":
         _next_run(connection, row.run + 1, now)
     if start == "new":
-        for table in (urls, queues, added_seeds, nodes, sightings, reserves):
+        for table in (urls, queues, added_seeds, nodes, sightings, reserves, editions, sketches):
             connection.execute(delete(table))
         counters = dict.fromkeys(("taken", "settled", "next_rank", "seeds_loaded"), 0)
         fresh = update(crawl).values(first_run=row.run + 1, base_run=row.good_run, seeds_done=False)

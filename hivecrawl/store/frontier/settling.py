@@ -6,10 +6,12 @@ from sqlalchemy import Connection
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
+from hivecrawl.core.policy.copies import is_markdown
 from hivecrawl.core.policy.links import costs_depth
+from hivecrawl.core.policy.manual_files import is_guessed_list
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.policy.traps import waits_until_last
-from hivecrawl.core.reasons import Cause
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
@@ -17,6 +19,7 @@ from hivecrawl.store import documents
 from hivecrawl.store.frontier import copies
 from hivecrawl.store.frontier.entries import Entry, state_after
 from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier.originals import Originals, twin_refusal
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
@@ -48,6 +51,7 @@ def settle(
     short = {seen.hash for seen in map(sighting_in, visits) if seen} - earlier.keys()
     stand_ins = copies.stand_ins(connection, short)
     _take_back(ledger, stand_ins, holders, done, options)
+    originals = Originals(connection, ledger, visits)
     for visit in visits:
         entry = ledger.get(visit.url)
         if entry is None or entry.state != State.WAITING:
@@ -67,14 +71,23 @@ def settle(
             elif content not in holders and _keeps_its_url(earlier.get(content), entry, ledger):
                 entry.mark_duplicate(earlier[content])
                 copies.reserve(connection, record, earlier[content])
-            elif holders.setdefault(content, entry.url) != entry.url:
+            elif holders.get(content, entry.url) != entry.url:
                 entry.mark_duplicate(holders[content])
+            elif original := originals.holder_of(visit.document):
+                entry.mark_copy(original)
+            elif twin := twin_refusal(ledger, entry.url, entry.hops, options):
+                entry.mark(State.SKIPPED, twin)
             else:
+                holders[content] = entry.url
+                originals.add(visit.document)
                 done.placed[done.taken + 1] = record
         ledger.put(entry)
         done.visits.append(visit)
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
+    originals.write()
+    if options.preset == "docs":
+        _refuse_twins(ledger, done.visits, options)
 
 
 def admit_links(
@@ -98,8 +111,17 @@ def admit_links(
         ledger.admit(outlink, entry)
 
 
+def _refuse_twins(ledger: Ledger, visits: list[Visit], options: Options) -> None:
+    """Save the request for a Markdown file whose page is written already."""
+    for link in (link for visit in visits for link in visit.outlinks):
+        if is_markdown(link.url) and not link.refusal:
+            link.refusal = twin_refusal(ledger, link.url, link.hops, options)
+
+
 def _mark(entry: Entry, visit: Visit) -> None:
     entry.mark(state_after(visit), visit.reason)
+    if entry.state == State.FAILED and is_guessed_list(visit.hops):
+        entry.mark(State.SKIPPED, Reason(Cause.NO_LIST, str(visit.reason)))
     entry.source = visit.source if visit.capture else None
     entry.status = visit.capture.status if visit.capture else None
     if entry.state == State.REDIRECTED and visit.redirect:

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.editions import declared_version
 from hivecrawl.extraction.html.links import Resolver
 from hivecrawl.extraction.html.metadata import words
 from hivecrawl.extraction.html.metadata.bylines import Byline, read_byline
@@ -84,6 +85,7 @@ def page_facts(
         "site": site_name(declared),
         "canonical": _canonical(declared, absolute),
         "data": bounded([*declared.things, *marked]),
+        "version": declared_version(declared),
     }
     is_thread = any(types_of(item) & _THREADS for item in own)
     return Facts(metadata, set() if is_thread else byline_scraps(byline, metadata))

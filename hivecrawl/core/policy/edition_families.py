@@ -1,0 +1,125 @@
+"""What one page shows of its manual's editions: which folders are versions or translations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from hivecrawl.core.pages import Alternate
+from hivecrawl.core.policy import edition_names as names
+from hivecrawl.core.urls.parts import split
+
+LANGUAGE, VERSION = "language", "version"
+PLAIN = ""  # the edition that has no folder of its own, as /docs/ beside /docs/1.0/
+
+
+@dataclass
+class Family:
+    """Editions that stand side by side in one folder."""
+
+    kind: str
+    parent: str
+    members: dict[str, str] = field(default_factory=dict)  # their names, by folder name
+    own: str | None = None  # the page's folder name, if it belongs to one of them
+    unproven: set[str] = field(default_factory=set)  # members that may be mere chapters
+
+
+def language_families(url: str, language: str, alternates: list[Alternate]) -> Iterator[Family]:
+    steps = names.folders_of(url)
+    families: dict[str, Family] = {}
+    for parent, name in steps:
+        if names.language_match(name, language) or (not language and names.is_regional(name)):
+            families[parent] = Family(LANGUAGE, parent, {name: name}, name)
+            break
+    others = [a for a in _on_site(url, alternates, LANGUAGE) if a.url != url]
+    for other in others:
+        for parent, name in _branches(url, other.url):
+            if names.language_match(name, other.name):
+                families.setdefault(parent, Family(LANGUAGE, parent)).members[name] = name
+                break
+    for family in families.values():
+        if family.own is None:
+            here = dict(steps).get(family.parent, PLAIN)
+            family.own = here if here in family.members or names.is_regional(here) else PLAIN
+            family.members.setdefault(family.own, family.own or language)
+        for other in others:
+            if _folder_in(family, other.url) == PLAIN and not _is_named(family, other.name):
+                family.members.setdefault(PLAIN, other.name)
+        yield family
+
+
+def version_families(url: str, version: str, alternates: list[Alternate]) -> Iterator[Family]:
+    steps = names.folders_of(url)
+    families: dict[str, Family] = {}
+    for parent, name in steps if version else ():
+        if names.is_version(name) and _may_hold(name, version):
+            families[parent] = Family(VERSION, parent, {name: name}, name)
+            break
+    others, proven = list(_on_site(url, alternates, VERSION)), set()
+    for other in others:
+        for parent, name in reversed(_branches(url, other.url)):
+            if names.is_version(name) and _may_hold(name, other.name):
+                families.setdefault(parent, Family(VERSION, parent)).members[name] = name
+                if other.is_marked or _is_same_page(url, other.url, parent, name):
+                    proven.add((parent, name))
+                break
+    for parent, family in families.items():
+        family.unproven = {name for name in family.members if (parent, name) not in proven}
+        for other in others:
+            if _folder_in(family, other.url) == PLAIN:
+                family.members.setdefault(PLAIN, other.name)
+        here, has_proof = dict(steps).get(parent, PLAIN), any(p == parent for p, _ in proven)
+        if family.own is None and has_proof:
+            is_prefixed = (parent, here) in proven or names.is_clear_version(here)
+            has_twin = any(_rest(a.url, parent, 1) == _rest(url, parent, 0) != "" for a in others)
+            if has_twin or (not is_prefixed and (version or PLAIN in family.members)):
+                family.own = PLAIN
+            elif is_prefixed:
+                family.own = here
+        if family.own is not None:
+            family.members.setdefault(family.own, family.own or version)
+            family.unproven.discard(family.own)
+        if (has_proof or family.own) and not names.is_about_versions(parent):
+            yield family
+
+
+def _may_hold(folder_name: str, version: str) -> bool:
+    """A folder such as `latest` holds any version."""
+    is_alias = names.is_clear_version(folder_name) and folder_name.isalpha()
+    return is_alias or names.is_same_version(folder_name, version)
+
+
+def _is_same_page(url: str, other: str, parent: str, name: str) -> bool:
+    """An API's v1 and v2 have pages of the same names, and are chapters of one manual."""
+    if not names.is_clear_version(name) or ("/api" in parent.lower() and "." not in name):
+        return False
+    here, rest = dict(names.folders_of(url)).get(parent, ""), _rest(other, parent, 1)
+    is_beside = here != name and names.is_version(here) and rest == _rest(url, parent, 1)
+    return bool(rest) and (is_beside or rest == _rest(url, parent, 0))
+
+
+def _rest(url: str, parent: str, skipped: int) -> str:
+    """The path below the parent folder, less its first few segments."""
+    segments = split(url).path.removeprefix(parent).split("/")[skipped:]
+    return "/".join(segments).removesuffix(".html").removesuffix("index").rstrip("/")
+
+
+def _on_site(url: str, alternates: list[Alternate], kind: str) -> Iterator[Alternate]:
+    origin = split(url).origin
+    return (a for a in alternates if a.kind == kind and split(a.url).origin == origin)
+
+
+def _branches(url: str, other: str) -> list[tuple[str, str]]:
+    """The segments of the other URL, up to the first that differs."""
+    path = f"{split(url).path}/"
+    return [step for step in names.folders_of(other) if path.startswith(step[0])]
+
+
+def _folder_in(family: Family, url: str) -> str | None:
+    if not f"{split(url).path}/".startswith(family.parent):
+        return None
+    name = dict(names.folders_of(url)).get(family.parent, PLAIN)
+    is_edition = name in family.members or (family.kind == VERSION and names.is_clear_version(name))
+    return name if is_edition else PLAIN
+
+
+def _is_named(family: Family, language: str) -> bool:
+    return any(names.language_match(name, language) == 2 for name in family.members)

@@ -1,0 +1,146 @@
+"""Which edition of a site's manual a crawl takes, as its pages show them one by one."""
+
+from dataclasses import dataclass, field
+
+from hivecrawl.core.pages import Alternate, Page
+from hivecrawl.core.policy import edition_names as names
+from hivecrawl.core.policy.edition_families import (
+    LANGUAGE,
+    PLAIN,
+    VERSION,
+    Family,
+    language_families,
+    version_families,
+)
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.urls.parts import split
+
+_MOST_REMEMBERED = 500
+
+
+@dataclass
+class Editions:
+    """Of one origin. All is JSON data, and folders are paths that end in a slash."""
+
+    seeds: dict[str, str] = field(default_factory=dict)  # the language of each, by path
+    chosen: dict[str, str] = field(default_factory=dict)  # folder names, by kind and parent
+    others: dict[str, str] = field(default_factory=dict)  # such as "version 1.0", by folder
+    plain: dict[str, str] = field(default_factory=dict)  # versions of folders that name none
+
+    def refusal(self, url: str) -> Reason | None:
+        for parent, name in names.folders_of(url) if self.others else ():
+            if edition := self.others.get(f"{parent}{name}/"):
+                return Reason(Cause.EDITION, edition)
+        return None
+
+    def judge(self, page: Page, is_seed: bool) -> Reason | None:
+        """Learn from the next page, and say whether it is of another edition."""
+        url, alternates = page.url, page.alternates
+        language, version = (str(page.metadata.get(key) or "") for key in (LANGUAGE, VERSION))
+        if is_seed:
+            self._take_seed(url, language)
+        elif known := self.refusal(url):
+            return known
+        versions = list(version_families(url, version, alternates))
+        families = [*language_families(url, language, alternates)]
+        families += [family for family in versions if not self._is_chapter(family, version)]
+        verdicts = [*map(self._settle, families), self._as_translation(language, alternates)]
+        refusal = None if is_seed else next(filter(None, verdicts), None)
+        if version and not refusal and not any(family.own for family in versions):
+            _remember(self.plain, split(url).path.rpartition("/")[0] + "/", version)
+        return refusal
+
+    def translations(self, page: Page) -> dict[str, Reason]:
+        """Those that the page names. They may have no folder, as with page.fr.html or ?hl=fr."""
+        if not self._speaks(str(page.metadata.get(LANGUAGE) or "")):
+            return {}
+        foreign = (a for a in page.alternates if a.kind == LANGUAGE and not self._speaks(a.name))
+        return {a.url: Reason(Cause.EDITION, f"language {a.name}") for a in foreign if a.is_marked}
+
+    def _take_seed(self, url: str, language: str) -> None:
+        _remember(self.seeds, split(url).path, language)
+        for parent, name in names.folders_of(url):
+            self.others.pop(f"{parent}{name}/", None)
+
+    def _speaks(self, language: str) -> bool:
+        return any(names.language_match(language, ours) for ours in self.seeds.values())
+
+    def _as_translation(self, language: str, alternates: list[Alternate]) -> Reason | None:
+        has_ours = any(
+            a.kind == LANGUAGE and a.is_marked and self._speaks(a.name) for a in alternates
+        )
+        is_foreign = (
+            has_ours and names.language_match(language, language) and not self._speaks(language)
+        )
+        return Reason(Cause.EDITION, f"language {language}") if is_foreign else None
+
+    def _plain_versions(self, parent: str) -> list[str]:
+        return [version for folder, version in self.plain.items() if folder.startswith(parent)]
+
+    def _is_chapter(self, family: Family, version: str) -> bool:
+        """/docs/next/ is a chapter if it declares the version that /docs/ has."""
+        around = [v for folder, v in self.plain.items() if family.parent.startswith(folder)]
+        plain = (*around, *self._plain_versions(family.parent), family.members.get(PLAIN))
+        return bool(family.own and version) and version in plain
+
+    def _settle(self, family: Family) -> Reason | None:
+        kind, parent = family.kind, family.parent
+        if kind == VERSION and (plain := self._plain_versions(parent)):
+            family.members.setdefault(PLAIN, plain[0])
+        taken = self._seeded(family)
+        if not taken:
+            choice = self.chosen.get(f"{kind} {parent}", self._preferred(family))
+            if choice is None:
+                return self._as_foreign(family)
+            taken = [choice]
+        _remember(self.chosen, f"{kind} {parent}", taken[0])
+        for name in family.members:
+            if name and name not in taken and name not in family.unproven:
+                _remember(self.others, f"{parent}{name}/", f"{kind} {name}")
+        if family.own is None or family.own in taken:
+            return None
+        # Beside the folders may stand pages that all editions share.
+        name = family.members[family.own]
+        is_shared = not name or (kind == LANGUAGE and self._speaks(name))
+        if family.own == PLAIN and (is_shared or parent in self.seeds):
+            return None
+        return Reason(Cause.EDITION, f"{kind} {name}")
+
+    def _as_foreign(self, family: Family) -> Reason | None:
+        """None of the folders is in the seed's language, if it has one."""
+        if not (family.own and any(self.seeds.values())):
+            return None
+        _remember(self.others, f"{family.parent}{family.own}/", f"language {family.own}")
+        return Reason(Cause.EDITION, f"language {family.own}")
+
+    def _seeded(self, family: Family) -> list[str]:
+        """The folders of this family that hold a seed."""
+        found = []
+        for path, language in self.seeds.items():
+            name = path.removeprefix(family.parent).partition("/")[0]
+            if family.kind == VERSION:
+                is_edition = names.is_clear_version(name)
+            else:
+                is_edition = names.is_regional(name) or bool(names.language_match(name, language))
+            if not path.startswith(family.parent):
+                continue
+            if name and (is_edition or name in family.members):
+                found.append(name)
+            elif PLAIN in family.members and (name or family.kind == VERSION):
+                found.append(PLAIN)
+        return found
+
+    def _preferred(self, family: Family) -> str | None:
+        """For a seed that is in no edition, such as a front page. None keeps them all."""
+        members = family.members
+        if family.kind == VERSION:
+            return PLAIN if PLAIN in members else max(members, key=names.version_order)
+        spoken = next(filter(None, self.seeds.values()), "")
+        match = {name: names.language_match(tag, spoken or "en") for name, tag in members.items()}
+        best = max(members, key=lambda name: (match[name], name != PLAIN))
+        return best if match[best] else None
+
+
+def _remember(known: dict[str, str], key: str, value: str) -> None:
+    if len(known) < _MOST_REMEMBERED:
+        known.setdefault(key, value)

@@ -1,0 +1,90 @@
+"""Find the document of this run that a new one only repeats."""
+
+from array import array
+
+from sqlalchemy import Connection, bindparam, insert, select
+
+from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Document
+from hivecrawl.core.policy import copies
+from hivecrawl.core.policy.scope import is_seed
+from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.urls.parts import clean
+from hivecrawl.core.visits import Visit
+from hivecrawl.store.database import batches
+from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.schema import State, sketches
+
+_INSERT = insert(sketches)
+_LINES = select(sketches.c.lines).where(sketches.c.url == bindparam("url"))
+_COPIES = (
+    select(sketches.c.original, sketches.c.url)
+    .where(sketches.c.original.in_(bindparam("urls", expanding=True)))
+    .order_by(sketches.c.url)
+)
+
+
+class Originals:
+    """For one transaction. A temporary store keeps no text, so each document leaves a sketch."""
+
+    def __init__(self, connection: Connection, ledger: Ledger, visits: list[Visit]) -> None:
+        self._connection, self._ledger = connection, ledger
+        self._new: dict[str, tuple[str | None, bytes]] = {}
+        self._copies: dict[str, list[str]] = {}  # that came before their original, by its URL
+        for batch in batches(visit.url for visit in visits if visit.document):
+            for original, url in connection.execute(_COPIES, {"urls": batch}):
+                self._copies.setdefault(original, []).append(url)
+
+    def holder_of(self, document: Document) -> str | None:
+        """The page that it names as canonical, or a copy that named it, if the text is theirs."""
+        url, canonical = document.url, self._canonical(document)
+        pairs = [(copy, True) for copy in sorted(self._copies.get(url, ()))]
+        if canonical:
+            pairs.insert(0, (canonical, copies.looks_like_copy(url)))
+        lines = copies.lines_of(document.markdown) if pairs else {}
+        for other, may_add in pairs:
+            if _is_written(self._ledger, other) and copies.repeats(
+                lines, self._sketch(other), may_add
+            ):
+                return other
+        return None
+
+    def add(self, document: Document) -> None:
+        original = self._canonical(document)
+        if original and copies.looks_like_copy(document.url):
+            self._copies.setdefault(original, []).append(document.url)
+        else:
+            original = None
+        sketch = array("I", copies.sketch_of(copies.lines_of(document.markdown)))
+        self._new[document.url] = original, sketch.tobytes()
+
+    def write(self) -> None:
+        if rows := [{"url": u, "original": o, "lines": b} for u, (o, b) in self._new.items()]:
+            self._connection.execute(_INSERT, rows)
+
+    def _canonical(self, document: Document) -> str | None:
+        named = document.metadata.get("canonical")
+        if not isinstance(named, str) or (url := clean(named)) == clean(document.url):
+            return None
+        entry = self._ledger.get(url)
+        target = entry.detail if entry and entry.state == State.REDIRECTED else url
+        return None if target == document.url else target
+
+    def _sketch(self, url: str) -> set[int]:
+        if url in self._new:
+            return set(array("I", self._new[url][1]))
+        return set(array("I", self._connection.execute(_LINES, {"url": url}).scalar() or b""))
+
+
+def twin_refusal(ledger: Ledger, url: str, hops: str, options: Options) -> Reason | None:
+    """A manual's page is taken once, as HTML or as Markdown."""
+    if options.preset != "docs" or is_seed(hops) or options.is_in_focus(url):
+        return None
+    ledger.load(twins := copies.twins_of(url))
+    twin = next((twin for twin in twins if _is_written(ledger, twin)), None)
+    return Reason(Cause.MANUAL_VIEW, f"a twin of {twin}") if twin else None
+
+
+def _is_written(ledger: Ledger, url: str) -> bool:
+    entry = ledger.get(url)
+    return entry is not None and entry.state == State.WRITTEN
