@@ -71,7 +71,12 @@ def _next_in_path(before: str, after: str, in_pager: bool) -> bool:
             return stem == next_stem and next_number == number + 1
     before, after = _ENDING.sub("", before), _ENDING.sub("", after)
     found = _BARE_IN_PATH.search(after)
-    if not found or _COUNTED_THING.search(base := after[: found.start()]):
+    if not found:
+        return False
+    base = after[: found.start()]
+    # The last word of a slug counts nothing: /my-first-post/2/ is that post's second page.
+    is_slug = found[0][0] == "/" and "-" in base.rpartition("/")[2] and not before.endswith("/1")
+    if _COUNTED_THING.search(base) and not (is_slug and re.search("[a-z][^/]*$", base)):
         return False
     if _stem(base) == _stem(before):
         return found[1] == "2"

@@ -48,8 +48,8 @@ def declared_version(declared: Declared) -> str | None:
 
 def find_alternates(tree: LexborHTMLParser, absolute: Resolver) -> list[Alternate]:
     found = (
-        Alternate(clean(url), *edition)
-        for href, *edition in _editions(tree)
+        Alternate(clean(url), kind, name, is_marked)
+        for href, kind, name, is_marked in _editions(tree)
         if href and not href.startswith("#") and (url := absolute(href))
     )
     return list(dict.fromkeys(found))[:_MOST_ALTERNATES]

@@ -19,7 +19,7 @@ from hivecrawl.store.schema import State, editions, urls
 
 
 def load(connection: Connection, origins: Iterable[str]) -> dict[str, Editions]:
-    found = {}
+    found: dict[str, Editions] = {}
     for batch in batches(origins):
         rows = connection.execute(select(editions).where(editions.c.origin.in_(batch)))
         found |= {row.origin: Editions(**row.known) for row in rows}

@@ -4,11 +4,8 @@ from array import array
 
 from sqlalchemy import Connection, bindparam, insert, select
 
-from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Document
 from hivecrawl.core.policy import copies
-from hivecrawl.core.policy.scope import is_seed
-from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import clean
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.database import batches
@@ -74,15 +71,6 @@ class Originals:
         if url in self._new:
             return set(array("I", self._new[url][1]))
         return set(array("I", self._connection.execute(_LINES, {"url": url}).scalar() or b""))
-
-
-def twin_refusal(ledger: Ledger, url: str, hops: str, options: Options) -> Reason | None:
-    """A manual's page is taken once, as HTML or as Markdown."""
-    if options.preset != "docs" or is_seed(hops) or options.is_in_focus(url):
-        return None
-    ledger.load(twins := copies.twins_of(url))
-    twin = next((twin for twin in twins if _is_written(ledger, twin)), None)
-    return Reason(Cause.MANUAL_VIEW, f"a twin of {twin}") if twin else None
 
 
 def _is_written(ledger: Ledger, url: str) -> bool:

@@ -6,7 +6,6 @@ from sqlalchemy import Connection
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
-from hivecrawl.core.policy.copies import is_markdown
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.manual_files import is_guessed_list
 from hivecrawl.core.policy.repeats import sighting_in
@@ -16,10 +15,10 @@ from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store import documents
-from hivecrawl.store.frontier import copies
+from hivecrawl.store.frontier import copies, twins
 from hivecrawl.store.frontier.entries import Entry, state_after
 from hivecrawl.store.frontier.ledger import Ledger
-from hivecrawl.store.frontier.originals import Originals, twin_refusal
+from hivecrawl.store.frontier.originals import Originals
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
@@ -75,19 +74,19 @@ def settle(
                 entry.mark_duplicate(holders[content])
             elif original := originals.holder_of(visit.document):
                 entry.mark_copy(original)
-            elif twin := twin_refusal(ledger, entry.url, entry.hops, options):
+            elif twin := twins.refusal(ledger, entry.url, entry.hops, options):
                 entry.mark(State.SKIPPED, twin)
             else:
                 holders[content] = entry.url
                 originals.add(visit.document)
                 done.placed[done.taken + 1] = record
         ledger.put(entry)
+        if options.preset == "docs":
+            twins.judge_links(ledger, visit, options)
         done.visits.append(visit)
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
     originals.write()
-    if options.preset == "docs":
-        _refuse_twins(ledger, done.visits, options)
 
 
 def admit_links(
@@ -109,13 +108,6 @@ def admit_links(
     ledger.load(outlink.url for outlink, _ in outlinks)
     for outlink, entry in outlinks:
         ledger.admit(outlink, entry)
-
-
-def _refuse_twins(ledger: Ledger, visits: list[Visit], options: Options) -> None:
-    """Save the request for a Markdown file whose page is written already."""
-    for link in (link for visit in visits for link in visit.outlinks):
-        if is_markdown(link.url) and not link.refusal:
-            link.refusal = twin_refusal(ledger, link.url, link.hops, options)
 
 
 def _mark(entry: Entry, visit: Visit) -> None:
