@@ -131,7 +131,7 @@ def figures(tally: Tally) -> list[str]:
     if editions := tally.editions:
         rest = len(editions) - _EDITIONS_NAMED
         named = ", ".join(editions[:_EDITIONS_NAMED]) + (f" and {rest} more" if rest > 0 else "")
-        lines.append(f"Other editions: {named}; editions=all takes them too.")
+        lines.append(f"Other editions: {named}; editions=all takes those in scope.")
     sources = {"cache": "from the cache", "revalidated": "unchanged", "network": "downloaded"}
     if set(tally.sources) - {"network"}:
         parts = (f"{tally.sources.get(name, 0):,} {words}" for name, words in sources.items())

@@ -217,3 +217,19 @@ def test_a_kill_changes_no_choice(site, kill_after):
     assert site.crawl(kill_after, preset="docs") is None
     crawl(site)
     assert set(site.export()) == {"/"} | under("/docs/")
+
+
+def test_a_front_page_in_the_same_language_is_no_edition(site):
+    head = '<link rel=alternate hreflang=fr href="/fr/">'
+    site.pages = {
+        "/index.html": doc("/", "/en/a", "/fr/a", lang="en-US", head=head),
+        "/en/a": doc("/en/a", lang="en-US"),
+        "/fr/a": doc("/fr/a", lang="fr"),
+    }
+    assert crawl(site, "/index.html").paths == ["/index.html", "/en/a"]
+
+
+def test_a_number_on_a_link_makes_no_edition(site):
+    menu = link("/changelog", "v2.0.1"), link("/notes", "1")
+    site.pages = {"/": doc("/", "/latest/a"), "/latest/a": doc("a", *menu, version="2.0")}
+    assert crawl(site).paths == ["/", "/latest/a"]

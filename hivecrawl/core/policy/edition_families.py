@@ -64,7 +64,7 @@ def version_families(url: str, version: str, alternates: list[Alternate]) -> Ite
     for parent, family in families.items():
         family.unproven = {name for name in family.members if (parent, name) not in proven}
         for other in others:
-            if _folder_in(family, other.url) == PLAIN:
+            if _folder_in(family, other.url) == PLAIN and _is_switch(url, other, family):
                 family.members.setdefault(PLAIN, other.name)
         here, has_proof = dict(steps).get(parent, PLAIN), any(p == parent for p, _ in proven)
         if family.own is None and has_proof:
@@ -85,6 +85,15 @@ def _may_hold(folder_name: str, version: str) -> bool:
     """A folder such as `latest` holds any version."""
     is_alias = names.is_clear_version(folder_name) and folder_name.isalpha()
     return is_alias or names.is_same_version(folder_name, version)
+
+
+def _is_switch(url: str, link: Alternate, family: Family) -> bool:
+    """A label such as "2" or "v2.0" also stands in pagers, and on links to a changelog."""
+    rest = _rest(link.url, family.parent, 0)
+    is_same_page = link.url == url or rest == _rest(url, family.parent, 1) != ""
+    is_in_list = len(family.members) > 1 and "." in link.name
+    is_news = names.is_about_versions(f"/{rest}/")
+    return link.is_marked or is_same_page or (is_in_list and not is_news)
 
 
 def _is_same_page(url: str, other: str, parent: str, name: str) -> bool:

@@ -74,19 +74,17 @@ class Editions:
         )
         return Reason(Cause.EDITION, f"language {language}") if is_foreign else None
 
-    def _plain_versions(self, parent: str) -> list[str]:
-        return [version for folder, version in self.plain.items() if folder.startswith(parent)]
-
     def _is_chapter(self, family: Family, version: str) -> bool:
         """/docs/next/ is a chapter if it declares the version that /docs/ has."""
-        around = [v for folder, v in self.plain.items() if family.parent.startswith(folder)]
-        plain = (*around, *self._plain_versions(family.parent), family.members.get(PLAIN))
+        plain = (*self.plain.values(), family.members.get(PLAIN))
         return bool(family.own and version) and version in plain
 
     def _settle(self, family: Family) -> Reason | None:
         kind, parent = family.kind, family.parent
-        if kind == VERSION and (plain := self._plain_versions(parent)):
-            family.members.setdefault(PLAIN, plain[0])
+        if kind == VERSION and family.members.keys() - family.unproven == {family.own}:
+            # With no switcher to tell, pages in another version beside this folder are an edition.
+            for version in (v for folder, v in self.plain.items() if folder.startswith(parent)):
+                family.members.setdefault(PLAIN, version)
         taken = self._seeded(family)
         if not taken:
             choice = self.chosen.get(f"{kind} {parent}", self._preferred(family))
@@ -94,6 +92,8 @@ class Editions:
                 return self._as_foreign(family)
             taken = [choice]
         _remember(self.chosen, f"{kind} {parent}", taken[0])
+        if kind == LANGUAGE and taken == [PLAIN]:  # an English front page may lead to /en/
+            taken += [name for name in family.members if name.isalpha() and self._speaks(name)]
         for name in family.members:
             if name and name not in taken and name not in family.unproven:
                 _remember(self.others, f"{parent}{name}/", f"{kind} {name}")
