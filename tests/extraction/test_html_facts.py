@@ -129,6 +129,7 @@ def test_declared_metadata():
         "site": "Larkfield",
         "canonical": f"{SITE}/moths",
         "data": None,
+        "version": None,
         "anchors": [],
     }
     assert page.is_article

@@ -58,7 +58,7 @@ def test_metadata_always_has_its_keys():
     assert make_document(page).metadata == {
         "author": "A. Writer",
         **dict.fromkeys(("published", "language", "description", "site", "canonical")),
-        **dict.fromkeys(("modified", "data")),
+        **dict.fromkeys(("modified", "data", "version")),
         "extra": 1,
     }
 

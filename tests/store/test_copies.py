@@ -10,6 +10,7 @@ from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import page
 
 CANONICAL = '<link rel="canonical" href="/bats">'
+POSTER = '<link rel="canonical" href="/print/a">'
 PRINTED = page("Bats", head=CANONICAL, extra="<p>Printed from our site.</p>")
 
 
@@ -40,6 +41,8 @@ def test_a_careless_canonical_loses_nothing(site):
         "/bats": page("Bats"),
         "/owls/print": page("Owls", head=CANONICAL),
         "/bats?size=large": page("Bats", head=CANONICAL, extra="<p>It costs $30.</p>"),
+        "/print/a": page("Poster"),
+        "/print/a?size=2": page("Poster", head=POSTER, extra="<p>It costs $30.</p>"),
     }
     site.pages["/"] = page("Home", *site.pages)
     assert set(site.crawl().paths) == set(site.pages)

@@ -4,7 +4,7 @@ import pytest
 
 from hivecrawl.store import queries
 from tests.support.simulated import ORIGIN, Simulation
-from tests.support.sites import Reply, page, text
+from tests.support.sites import Reply, page, redirect, text
 
 NAMES = ("intro", "heat", "dough", "crust", "salt", "water")
 
@@ -77,6 +77,20 @@ def test_the_summary_names_the_others_and_options_take_them(site):
     assert tally(site).editions == ["version 1.0", "version next"]
     assert set(crawl(site, "/docs/intro", focus="/next/").paths) == under("/docs/", "/docs/next/")
     assert set(crawl(site, "/docs/intro", editions="all").paths) == under(*THREE)
+
+
+def test_the_summary_names_an_edition_with_no_folder(site):
+    site.pages = versioned(THREE)
+    crawl(site, "/docs/1.0/intro")
+    assert tally(site).editions == ["version 2.0", "version next"]
+
+
+def test_a_list_that_redirects_keeps_no_unlinked_page(site):
+    site.pages = {"/": doc("/", "/a"), "/a": doc("/a"), "/llms.txt": redirect("/")}
+    crawl(site)
+    site.pages["/"] = doc("/")
+    crawl(site)
+    assert set(site.export()) == {"/"}
 
 
 def test_each_seed_brings_its_edition(site):

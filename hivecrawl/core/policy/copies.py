@@ -27,6 +27,11 @@ def looks_like_copy(url: str) -> bool:
     return bool(_COPY_WORD.search(f"{parts.host.partition('.')[0]}{parts.path}?{parts.query}"))
 
 
+def is_copy_of(url: str, original: str) -> bool:
+    """In a shop for prints or amplifiers, both URLs have the word."""
+    return looks_like_copy(url) and not looks_like_copy(original)
+
+
 def lines_of(markdown: str) -> Lines:
     text = _LINK_TARGET.sub(b"", markdown.encode(errors="replace")).translate(None, _MARKUP)
     return {crc32(line): len(line) for line in text.split()}

@@ -26,6 +26,7 @@ class Editions:
     chosen: dict[str, str] = field(default_factory=dict)  # folder names, by kind and parent
     others: dict[str, str] = field(default_factory=dict)  # such as "version 1.0", by folder
     plain: dict[str, str] = field(default_factory=dict)  # versions of folders that name none
+    unprefixed: dict[str, str] = field(default_factory=dict)  # other editions with no folder
 
     def refusal(self, url: str) -> Reason | None:
         for parent, name in names.folders_of(url) if self.others else ():
@@ -97,6 +98,9 @@ class Editions:
         for name in family.members:
             if name and name not in taken and name not in family.unproven:
                 _remember(self.others, f"{parent}{name}/", f"{kind} {name}")
+        left = family.members.get(PLAIN) if PLAIN not in taken else None
+        if left and not (kind == LANGUAGE and self._speaks(left)):
+            _remember(self.unprefixed, f"{kind} {parent}", f"{kind} {left}")
         if family.own is None or family.own in taken:
             return None
         # Beside the folders may stand pages that all editions share.

@@ -31,7 +31,7 @@ def names_of_others(connection: Connection) -> list[str]:
     skipped = select(urls.c.detail).where(urls.c.cause == Cause.EDITION).distinct()
     found = set(connection.execute(skipped).scalars())
     for known in connection.execute(select(editions.c.known)).scalars():
-        found.update(known["others"].values())
+        found.update(known["others"].values(), known["unprefixed"].values())
     return sorted(found)
 
 

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement, Connection
 
 from hivecrawl.core.limits import REDIRECTS
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.captures import PERMANENT_REDIRECTS, is_success
 from hivecrawl.core.policy.fates import Ending
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import ENTRIES
 from hivecrawl.store.schema import State, urls
+
+# A sitemap that a manual might have had may redirect anywhere, and that says nothing of the site.
+IS_GUESS = urls.c.hops == Hop.LATE + Hop.LIST
 
 
 def entries(connection: Connection, *which: ColumnElement[bool]) -> Iterator[Entry]:

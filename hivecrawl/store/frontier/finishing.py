@@ -15,7 +15,7 @@ from hivecrawl.core.urls.parts import host_key
 from hivecrawl.store import documents as stored
 from hivecrawl.store import queries
 from hivecrawl.store.database import batches, crawl_row, now_in
-from hivecrawl.store.frontier.ending import ending_of, entries
+from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries
 from hivecrawl.store.frontier.removal import ScopeRefusal, fates
 from hivecrawl.store.publishing import Run, is_published, publish
 from hivecrawl.store.schema import State, crawl, dead_ends, documents, readings, urls
@@ -83,7 +83,7 @@ def finish(connection: Connection, judge: Judge) -> None:
 def _failures(connection: Connection, judge: Judge) -> Iterator[tuple[Setback, bool]]:
     """Each link or seed that gave no page of its own, and whether that counts against the run."""
     may_fail = urls.c.state.in_([State.FAILED, State.REDIRECTED]) | (urls.c.cause == Cause.EMPTY)
-    found = entries(connection, _IS_PAGE, ~urls.c.hops.endswith(Hop.REDIRECT), may_fail)
+    found = entries(connection, _IS_PAGE, ~IS_GUESS, ~urls.c.hops.endswith(Hop.REDIRECT), may_fail)
     endings = [(entry, ending_of(connection, entry)) for entry in found]
     targets = Counter(end.url.partition("?")[0] for _, end in endings if end.is_temporary)
     for entry, ending in endings:

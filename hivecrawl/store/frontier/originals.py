@@ -37,7 +37,7 @@ class Originals:
         url, canonical = document.url, self._canonical(document)
         pairs = [(copy, True) for copy in sorted(self._copies.get(url, ()))]
         if canonical:
-            pairs.insert(0, (canonical, copies.looks_like_copy(url)))
+            pairs.insert(0, (canonical, copies.is_copy_of(url, canonical)))
         lines = copies.lines_of(document.markdown) if pairs else {}
         for other, may_add in pairs:
             if _is_written(self._ledger, other) and copies.repeats(
@@ -48,7 +48,7 @@ class Originals:
 
     def add(self, document: Document) -> None:
         original = self._canonical(document)
-        if original and copies.looks_like_copy(document.url):
+        if original and copies.is_copy_of(document.url, original):
             self._copies.setdefault(original, []).append(document.url)
         else:
             original = None

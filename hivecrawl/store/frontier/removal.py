@@ -17,7 +17,7 @@ from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.store import documents as stored
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier import editions
-from hivecrawl.store.frontier.ending import ending_of, entries
+from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import State, changes, dead_ends, documents, readings, unpack, urls
@@ -146,7 +146,7 @@ def _gaps(connection: Connection) -> Iterator[tuple[str, Reason]]:
         reason = entry.reason or Reason(Cause.STALE, entry.detail or "")
         if hinders(reason) or Hop.NEXT_PAGE in entry.hops:
             yield host_key(entry.url), Reason(reason.cause, f"at {entry.url}")
-    is_list = _IS_LIST & (_IS_UNREAD | (urls.c.state == State.REDIRECTED))
+    is_list = _IS_LIST & (_IS_UNREAD | ((urls.c.state == State.REDIRECTED) & ~IS_GUESS))
     for entry in entries(
         connection, is_page, is_list, urls.c.cause.is_distinct_from(Cause.MAX_DEPTH)
     ):
