@@ -67,7 +67,8 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.links.ContentLinksMiddleware": 14,
         "hivecrawl.middlewares.links.ScopeMiddleware": 13,
         "hivecrawl.middlewares.sites.ViewsMiddleware": 12,
-        "hivecrawl.middlewares.visits.FrontierMiddleware": 11,
+        "hivecrawl.middlewares.manuals.ManualMiddleware": 11,
+        "hivecrawl.middlewares.visits.FrontierMiddleware": 10,
     },
     "ITEM_PIPELINES": {"hivecrawl.pipelines.ClosingPipeline": 0},
     "EXTENSIONS": {

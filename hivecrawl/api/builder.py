@@ -60,6 +60,7 @@ class Crawler:
     listings = _Option[model.Listings]()
     views = _Option[model.Views]()
     traversal = _Option[model.Traversal]()
+    editions = _Option[model.Editions]()
     assets = _Option[model.Assets]()
     scope = _Option[model.ScopeName]()
     accept = _Option[Texts]()

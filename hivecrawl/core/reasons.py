@@ -26,6 +26,9 @@ class Cause(StrEnum):
     ACTION = "acts on the site"
     VIEW = "view of a page"
     SHAPE = "fruitless URL shape"
+    EDITION = "other edition"
+    MANUAL_VIEW = "source or view of a manual"
+    ROUTE = "hash route"
     # A request that is not made, or an answer that is not a document
     ROBOTS = "robots.txt"
     PRIVATE = "private address"
@@ -36,6 +39,7 @@ class Cause(StrEnum):
     EMPTY = "no content"
     NEEDS_SCRIPTS = "needs JavaScript"
     DUPLICATE = "duplicate"
+    NO_LIST = "no such list"
     DROPPED = "dropped by a component"
     # An earlier document that a run did not write
     MOVED = "moved"
@@ -101,6 +105,9 @@ ADVICE: dict[str, str] = {
     Cause.VIEW: "views=follow takes all views, and focus those that match a pattern",
     Cause.SHAPE: "views=follow takes all such URLs, and focus those that match a pattern",
     Cause.FOLLOWED: "listings=write or focus writes a listing, unless follow_only matches it",
+    Cause.EDITION: "editions=all takes every version and language, and focus takes some",
+    Cause.MANUAL_VIEW: "give the URL as a seed, or a pattern for it in focus",
+    Cause.ROUTE: "render=auto runs the page in a browser (needs the extra `browser`)",
     Cause.ROBOTS: "robots=false ignores it, on a site that you may crawl",
     Cause.PRIVATE: "name the host as a seed or in accept",
     Cause.NOT_STORED: "run again without offline",

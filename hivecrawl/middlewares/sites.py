@@ -29,7 +29,7 @@ class ListingsMiddleware(VisitMiddleware):
             visit.reason = Reason(Cause.FOLLOWED, page.listing)
 
     def _is_asked_for(self, visit: Visit) -> bool:
-        return is_seed(visit.hops) or bool(_match(self.options.focus, visit.url))
+        return is_seed(visit.hops) or self.options.is_in_focus(visit.url)
 
 
 class ViewsMiddleware(VisitMiddleware):
@@ -39,7 +39,7 @@ class ViewsMiddleware(VisitMiddleware):
         pages = []
         for link in visit.outlinks:
             view = None if link.refusal or link.hop not in _JUDGED else _view_at(link, visit)
-            if view and not _match(self.options.focus, link.url):
+            if view and not self.options.is_in_focus(link.url):
                 if view.page and view.page != visit.url:  # a list may only ever be linked sorted
                     pages.append(self._judged(replace(link, url=view.page)))
                 link.refusal = view.reason

@@ -102,7 +102,7 @@ def test_a_timeout_loses_no_document(site, iterator_of):
     site.pages["/a"] = lambda _: may_answer.wait(60) and page("A")
 
     async def patiently():
-        documents = iterator_of(QUICK.start(site.url).acrawl())
+        documents = iterator_of(QUICK.start(site.url).learn(False).acrawl())
         first = await anext(documents)
         for _ in range(3):
             with pytest.raises(TimeoutError):

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import inspect
 
 from hivecrawl.core.versions import is_same_version
-from hivecrawl.store import changes, responses
+from hivecrawl.store import changes, responses, templates
 from hivecrawl.store.opening import open_store
 from tests.support.runs import ROOT, finish
 from tests.support.simulated import Simulation
@@ -124,3 +124,11 @@ def test_a_new_field_alone_is_no_change(old):
     after = record | {"metadata": record["metadata"] | {"author": "A. Writer"}}
     assert is_same_version(before, after)
     assert not is_same_version(record, after)
+
+
+def test_format_2_opens_whole_with_its_template(tmp_path):
+    web = Simulation(shutil.copytree(ROOT / "tests/fixtures/project-format-2", tmp_path / "p"))
+    assert list(web.export()) == ["/0", "/1", "/2", "/3"]
+    assert web.kinds() == {"/1": "changed", "/4": "not found"}
+    assert len(web.read(changes.older_versions)) == 2
+    assert web.read(templates.current, 1) == ["http://a.test"]

@@ -4,6 +4,7 @@ from string import ascii_uppercase
 
 import pytest
 
+import hivecrawl
 from hivecrawl.cli.wording import status_lines
 from hivecrawl.store import queries
 from hivecrawl.store.opening import open_store
@@ -160,3 +161,9 @@ def test_an_age_alone_leaves_the_stored_version(web):
     after = texts(web.crawl().records)
     assert web.kinds() == {"/3": "changed"}
     assert after[:3] == before[:3]
+
+
+def test_a_page_that_hangs_holds_back_no_record_for_long(serve):
+    site = serve({"/": page(0), "/1": Reply(seconds=600)})
+    with hivecrawl.Crawler(url=site.url, delay_ms=0, timeout=600).crawl() as documents:
+        assert next(documents).url == f"{site.url}/"

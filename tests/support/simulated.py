@@ -13,6 +13,7 @@ from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction import jobs
 from hivecrawl.middlewares import links, sites
+from hivecrawl.middlewares.manuals import ManualMiddleware
 from hivecrawl.middlewares.robots import RobotsTagsMiddleware
 from hivecrawl.pipelines import apply_profile
 from hivecrawl.store import changes, documents
@@ -26,6 +27,7 @@ JUDGES = (
     links.ContentLinksMiddleware,
     links.ScopeMiddleware,
     sites.ViewsMiddleware,
+    ManualMiddleware,
 )
 
 

@@ -25,6 +25,7 @@ Listings = Literal["write", "follow"]
 Views = Literal["follow", "skip"]
 Assets = Literal["none", "site", "all"]
 ScopeName = Literal["host", "path", "manual", "domain", "surt", "broad"]
+Editions = Literal["one", "all"]
 Private = Literal["typed", "never", "any"]
 Extractor = Literal["hivecrawl", "trafilatura"]
 Render = Literal["never", "auto", "always"]
@@ -202,6 +203,9 @@ class Options(BaseModel):
     transitive_hops: Annotated[
         int, Field(ge=0), About("Scope", "Redirects and embeds to follow past the scope's edge.")
     ] = 0
+    editions: Annotated[
+        Editions, Lower, About("Scope", "A manual's versions and languages: the seed's, or all.")
+    ] = "all"
     private: Annotated[
         Private,
         Lower,
@@ -289,11 +293,15 @@ class Options(BaseModel):
     def choice(self) -> Choice:
         selectors = (self.content_selector, self.drop_selector)
         tells_listings = self.listings == "follow" or self.views == "skip"
-        return Choice(self.extractor, *selectors, tells_listings=tells_listings)
+        in_manual = self.preset == "docs" or self.editions == "one"
+        return Choice(self.extractor, *selectors, None, tells_listings, in_manual)
 
     @property
     def obeys_robots_tags(self) -> bool:
         return self.robots if self.robots_tags is None else self.robots_tags
+
+    def is_in_focus(self, url: str) -> bool:
+        return any(re.search(pattern, url) for pattern in self.focus)
 
     @property
     def header_values(self) -> dict[str, str]:

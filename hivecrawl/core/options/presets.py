@@ -4,7 +4,6 @@ from typing import Any
 
 PRESETS: dict[str, dict[str, Any]] = {
     # Many manuals link their pages only from a sidebar.
-    "docs": {"scope": "manual", "links": "all", "max_depth": None, "max_pages": None},
     "site": {
         "links": "all",
         "sitemaps": True,
@@ -13,6 +12,13 @@ PRESETS: dict[str, dict[str, Any]] = {
         "max_depth": None,
         "max_pages": None,
         "max_pagination": None,
+    },
+    "docs": {
+        "scope": "manual",
+        "links": "all",
+        "max_depth": None,
+        "max_pages": None,
+        "editions": "one",
     },
 }
 

@@ -6,7 +6,8 @@ from hivecrawl.core.reasons import Cause, Reason
 
 LIMITS = (Cause.MAX_DEPTH, Cause.MAX_PAGES, Cause.MAX_PAGINATION, Cause.NOT_STORED)
 BLANKS = (Cause.EMPTY, Cause.NEEDS_SCRIPTS)
-_NO_PAGES = (Cause.FOLLOWED, Cause.VIEW)  # what the user has asked to be rid of
+_SURPLUS = (Cause.EDITION, Cause.MANUAL_VIEW, Cause.FOLLOWED, Cause.VIEW)
+COPY_OF = "by its canonical link, the same text as "
 
 
 class Removal(NamedTuple):
@@ -30,8 +31,14 @@ class Fate(NamedTuple):
     moved_to: str | None = None
 
     @property
+    def is_surplus(self) -> bool:
+        """The site still has it, as another form of what the crawl takes."""
+        cause, detail = self.reason
+        return cause in _SURPLUS or detail.startswith(COPY_OF)
+
+    @property
     def is_harm(self) -> bool:
-        return self.reason.cause not in LIMITS + _NO_PAGES
+        return self.reason.cause not in LIMITS and not self.is_surplus
 
 
 def hinders(reason: Reason) -> bool:

@@ -15,11 +15,13 @@ from hivecrawl.store.schema import (
     added_seeds,
     crawl,
     documents,
+    editions,
     nodes,
     queues,
     reserves,
     shapes,
     sightings,
+    sketches,
     urls,
 )
 
@@ -27,6 +29,7 @@ Terms = dict[str, dict[str, Any]]  # options by role: shape, limit and manner
 Start = Literal["new", "resumed", "extended", "joined"]
 
 _NO_LIMIT = float("inf")
+_OF_ONE_RUN = (urls, queues, added_seeds, nodes, sightings, reserves, shapes, editions, sketches)
 
 
 def differences(old: Terms, new: Terms, *roles: str) -> list[str]:
@@ -82,7 +85,7 @@ def begin(
     if start != "resumed":
         _next_run(connection, row.run + 1, now)
     if start == "new":
-        for table in (urls, queues, added_seeds, nodes, sightings, reserves, shapes):
+        for table in _OF_ONE_RUN:
             connection.execute(delete(table))
         counters = dict.fromkeys(("taken", "settled", "next_rank", "seeds_loaded"), 0)
         fresh = update(crawl).values(first_run=row.run + 1, base_run=row.good_run, seeds_done=False)

@@ -7,16 +7,18 @@ from sqlalchemy import Connection
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.links import costs_depth
+from hivecrawl.core.policy.manual_files import is_guessed_list
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.policy.traps import waits_until_last
-from hivecrawl.core.reasons import Cause
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store import documents
-from hivecrawl.store.frontier import copies
+from hivecrawl.store.frontier import copies, twins
 from hivecrawl.store.frontier.entries import Entry, state_after
 from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier.originals import Originals
 from hivecrawl.store.frontier.shapes import Shapes
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
@@ -50,6 +52,7 @@ def settle(
     stand_ins = copies.stand_ins(connection, short)
     _take_back(ledger, stand_ins, holders, done, options)
     shapes = Shapes(connection, visits, options)
+    originals = Originals(connection, ledger, visits)
     for visit in visits:
         entry = ledger.get(visit.url)
         if entry is None or entry.state != State.WAITING:
@@ -71,16 +74,25 @@ def settle(
             elif content not in holders and _keeps_its_url(earlier.get(content), entry, ledger):
                 entry.mark_duplicate(earlier[content])
                 copies.reserve(connection, record, earlier[content])
-            elif holders.setdefault(content, entry.url) != entry.url:
+            elif holders.get(content, entry.url) != entry.url:
                 entry.mark_duplicate(holders[content])
+            elif original := originals.holder_of(visit.document):
+                entry.mark_copy(original)
+            elif twin := twins.refusal(ledger, entry.url, entry.hops, options):
+                entry.mark(State.SKIPPED, twin)
             else:
+                holders[content] = entry.url
+                originals.add(visit.document)
                 done.placed[done.taken + 1] = record
         ledger.put(entry)
         shapes.note(visit, entry, ledger)
+        if options.preset == "docs":
+            twins.judge_links(ledger, visit, options)
         done.visits.append(visit)
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
     shapes.write()
+    originals.write()
 
 
 def admit_links(
@@ -106,6 +118,8 @@ def admit_links(
 
 def _mark(entry: Entry, visit: Visit) -> None:
     entry.mark(state_after(visit), visit.reason)
+    if entry.state == State.FAILED and is_guessed_list(visit.hops):
+        entry.mark(State.SKIPPED, Reason(Cause.NO_LIST, str(visit.reason)))
     entry.source = visit.source if visit.capture else None
     entry.status = visit.capture.status if visit.capture else None
     if entry.state == State.REDIRECTED and visit.redirect:

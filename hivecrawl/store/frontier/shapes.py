@@ -4,7 +4,6 @@ A visit is judged as it settles, in order, whether or not it was requested. So t
 depend on how many requests were under way when its shape fell into doubt.
 """
 
-import re
 from dataclasses import astuple
 
 from sqlalchemy import Connection, delete, insert, select
@@ -82,7 +81,7 @@ class Shapes:
         url, shape = visit.url, self._of.get(visit.url)
         if shape is None or not self._standings[shape].holds_back(url, is_last(visit.level)):
             return None
-        if not may_be_held_back(visit.hops) or any(re.search(p, url) for p in self._options.focus):
+        if not may_be_held_back(visit.hops) or self._options.is_in_focus(url):
             return None
         was_written = select(documents.c.url).where(documents.c.url == url, is_published(documents))
         if is_last(visit.level) and self._connection.execute(was_written).first():
