@@ -167,3 +167,10 @@ def test_a_page_that_hangs_holds_back_no_record_for_long(serve):
     site = serve({"/": page(0), "/1": Reply(seconds=600)})
     with hivecrawl.Crawler(url=site.url, delay_ms=0, timeout=600).crawl() as documents:
         assert next(documents).url == f"{site.url}/"
+
+
+def test_a_page_comes_before_those_that_it_cites_on_other_hosts(web):
+    web.pages["/0"] = page(0, extra='<p>See <a href="http://b.test/">the tables</a> too.</p>')
+    web.pages["http://b.test/"] = "<main><h1>Tables</h1><p>High water is at noon.</p></main>"
+    paths = web.crawl(accept="b.test").paths
+    assert (paths[0], "http://b.test/" in paths) == ("/0", True)

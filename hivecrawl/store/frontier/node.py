@@ -150,7 +150,7 @@ class Frontier:
                 arrived = [v for v in results.arrivals if v.queue in mine]
                 editions.judge(connection, ledger, arrived, self._options)
             settle(connection, ledger, self._run, done, visits, self._options)
-            admit_links(ledger, done, held, results.arrivals or visits, self._known)
+            admit_links(ledger, done, held, results.arrivals, self._known)
             counters = self._add_seeds(connection, ledger, crawl, results, done)
             woken = ledger.write()
             self._keep(connection, results, done)

@@ -96,20 +96,22 @@ def settle(
 
 
 def admit_links(
-    ledger: Ledger, done: Settlement, held: set[Visit], in_order: list[Visit], known: Admitted
+    ledger: Ledger, done: Settlement, held: set[Visit], arrivals: list[Visit], known: Admitted
 ) -> None:
     """Of the visits that have settled, and of those that are `held` for their site's template.
 
+    A held page leads to no other host yet, whose records could then come before its own.
     `known` holds links admitted before, such as a site's menu, which need no second look.
     """
     sources = held.union(done.visits)
     ledger.load(visit.url for visit in held)
     outlinks = [
         (outlink, entry)
-        for visit in in_order
+        for visit in dict.fromkeys([*arrivals, *done.visits])
         if visit in sources and (entry := ledger.get(visit.url))
         for outlink in visit.outlinks
-        if _is_news(outlink, entry, known, done)
+        if (visit not in held or visit.queue in ("", host_key(outlink.url)))
+        and _is_news(outlink, entry, known, done)
     ]
     ledger.load(outlink.url for outlink, _ in outlinks)
     for outlink, entry in outlinks:
