@@ -218,3 +218,11 @@ def test_a_selector_names_the_markup_as_it_was_served(option, markdown):
     body = f'<main><p>{INTRO}</p><aside class="note">Mind.</aside></main>'.encode()
     page = hivecrawl.extract(body, url="https://example.org/", **{option: "aside.note"})
     assert page.markdown == markdown
+
+
+@pytest.mark.parametrize(("rest", "shown"), [("Hub", "GitHub"), ("For teams", "Git For teams")])
+def test_a_name_and_its_subtitle_do_not_run_together(rest, shown):
+    assert (
+        written(f'<h2><span class="a">Git</span><span class="b">{rest}</span></h2>')
+        == f"## {shown}"
+    )

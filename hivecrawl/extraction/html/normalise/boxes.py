@@ -48,6 +48,15 @@ def separate_boxes(tree: LexborHTMLParser, classes: Classes) -> None:
                 _separate(pairs, in_column=bool(_COLUMN.search(f"{names} {style}")))
         if is_inline and not display.startswith("inline") and node.tag not in NEVER_TEXT:
             _break_around(node, in_code)
+    for second in tree.css("h1 > span[class] + span[class], h2 > span[class] + span[class]"):
+        if (first := second.prev) and first.tag == "span" and _are_two_lines(first, second):
+            second.insert_before(" ")
+
+
+def _are_two_lines(first: LexborNode, second: LexborNode) -> bool:
+    """A sheet that we do not have sets a name above its subtitle. "Git" and "Hub" are one word."""
+    above, below = shown_text(first), shown_text(second)
+    return above[-1:].islower() and below[:1].isupper() and " " in above + below
 
 
 def _sheet_displays(tree: LexborHTMLParser) -> dict[str, str]:
