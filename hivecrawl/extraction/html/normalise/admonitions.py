@@ -102,9 +102,9 @@ def _as_quote(node: LexborNode) -> None:
 
 
 def _without_icon_table(node: LexborNode) -> None:
-    """AsciiDoc sets the kind, often as an icon, in a cell beside the text."""
+    """Asciidoctor names the kind in a class, and draws it in a cell beside the text."""
     table, icon, text = (node.css_first(part) for part in ("table", "td.icon", "td.content"))
-    if table and icon and text:
+    if table and icon and text and len(classes_of(node)) > 1:
         kind = squeeze(icon.text()) or classes_of(node)[-1].capitalize()
         replace(table, element(node, "p", kind, class_="title"), *children_of(text))
 
