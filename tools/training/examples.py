@@ -43,8 +43,8 @@ def read_folds(folder):
 def example_of(page):
     tree = parse(page["html"])
     declared = read_declared(tree)
-    normalise(tree, declared)
-    outline = outline_of(tree.body or tree.root, find_noise(tree) | site_frame(tree))
+    classes = normalise(tree, declared)
+    outline = outline_of(tree.body or tree.root, find_noise(tree, classes) | site_frame(tree))
     texts = [block.text for block in outline.blocks]
     labels = label_blocks(texts, page["text"])
     if not labels.any():

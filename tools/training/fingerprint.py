@@ -27,8 +27,8 @@ def fingerprint():
     """One number for each feature."""
     tree = parse(Path(__file__).with_name("probe.html").read_text(encoding="utf-8"))
     declared = read_declared(tree)
-    normalise(tree, declared)
-    outline = outline_of(tree.body, find_noise(tree) | site_frame(tree))
+    classes = normalise(tree, declared)
+    outline = outline_of(tree.body, find_noise(tree, classes) | site_frame(tree))
     layout = Layout(outline)
     rows = np.vstack(
         [

@@ -56,11 +56,13 @@ class _Reading:
         self._absolute = resolver(url, self.declared.base)
         self._alternates = find_alternates(tree, self._absolute) if choice.in_manual else []
         self._views = find_views(tree, self.declared, self._absolute) if choice.in_manual else []
-        normalise(tree, self.declared)
+        classes = normalise(tree, self.declared)
         self._title, headline = read_heading(tree, url, self.declared)
-        self._facts, scraps = page_facts(tree, url, self.declared, self._absolute, headline)
+        self._facts, scraps = page_facts(
+            tree, classes, url, self.declared, self._absolute, headline
+        )
         self._is_named = bool(named.content())
-        self.selection = select(tree, text, self.declared, choice, named)
+        self.selection = select(tree, text, self.declared, choice, named, classes)
         is_thread = self.selection.guess and self.selection.guess.regions.is_thread
         self._scraps = set() if self._is_named or is_thread else scraps
 

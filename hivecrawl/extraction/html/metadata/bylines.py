@@ -11,6 +11,7 @@ from hivecrawl.extraction.html.metadata import words
 from hivecrawl.extraction.html.metadata.dates import HAS_YEAR, date_of, dates_in
 from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts, texts_beside
 from hivecrawl.extraction.html.metadata.people import after_label, names_in
+from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, names
 
 _MARKED = (
@@ -19,7 +20,7 @@ _MARKED = (
     " [class*=-meta], .meta, .username, .docInfo, .last-updated, #footer-info-lastmod"
 )
 _AWAY = "a[href]:not([href*='#'])"
-_TEASERS = ", ".join(f"{tag} {_AWAY}, {_AWAY} {tag}" for tag in ("h2", "h3", "h4"))
+_TEASERS = "h2, h3, h4"
 _AUTHOR = re.compile(r"author(?!i[tsz])|byline|username")
 _DATE = re.compile(r"(?<!vali)(?<!candi)(?<!up)date|publish|posted|time|meta|byline")
 _MODIFIED = re.compile(r"modif|updated|lastmod|docinfo|edited")
@@ -51,9 +52,11 @@ class Byline:
     is_repeated: bool = False  # as over each post of a thread
 
 
-def read_byline(tree: LexborHTMLParser, headline: LexborNode | None, language: str) -> Byline:
+def read_byline(
+    tree: LexborHTMLParser, classes: Classes, headline: LexborNode | None, language: str
+) -> Byline:
     """What stands beside the headline counts first, then what the markup names."""
-    marked = list({node.mem_id: node for node in tree.css(_MARKED)}.values())
+    marked = classes.css(_MARKED)
     beside = list(_lines_beside(headline)) if headline else []
     byline = Byline()
     if not (marked or beside):
@@ -81,7 +84,7 @@ class _Places:
     def __init__(self, tree: LexborHTMLParser, headline: LexborNode | None) -> None:
         around = list(ancestry(headline))[::-1] if headline else []
         self._ranks = {node.mem_id: rank for rank, node in enumerate(around, 2)}
-        for link in tree.css(_TEASERS)[:200]:
+        for link in islice(filter(None, map(_teaser, tree.css(_TEASERS))), 200):
             if headline and any(node.mem_id == headline.mem_id for node in ancestry(link)):
                 continue
             for node in islice(ancestry(link), _CARD_HEIGHT):
@@ -101,6 +104,13 @@ class _Places:
                 break
         self._ranks |= dict.fromkeys(path, rank)
         return rank if path or start.tag not in ("body", "html") else 0
+
+
+def _teaser(heading: LexborNode) -> LexborNode | None:
+    """The heading's link to another page, or the heading if it stands in one."""
+    around = (node.attrs.get("href") for node in islice(ancestry(heading), 8) if node.tag == "a")
+    is_linked = any(href is not None and "#" not in href for href in around)
+    return heading if is_linked else heading.css_first(_AWAY)
 
 
 def _lines_beside(headline: LexborNode) -> Iterator[LexborNode]:

@@ -19,6 +19,7 @@ from hivecrawl.extraction.html.metadata.dates import date_in_url, date_of
 from hivecrawl.extraction.html.metadata.items import SITE_TYPES, Item, bounded, microdata, types_of
 from hivecrawl.extraction.html.metadata.people import after_label
 from hivecrawl.extraction.html.metadata.scraps import byline_scraps
+from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.tags import names
 
 _AUTHOR_TAGS = (
@@ -63,6 +64,7 @@ class Facts(NamedTuple):
 
 def page_facts(
     tree: LexborHTMLParser,
+    classes: Classes,
     url: str,
     declared: Declared,
     absolute: Resolver,
@@ -71,7 +73,7 @@ def page_facts(
     language = _language(tree, declared)
     marked = microdata(tree, absolute)
     own = _own_items(declared.things, marked)
-    byline = read_byline(tree, headline, language)
+    byline = read_byline(tree, classes, headline, language)
     tags = (*_PUBLISHED_TAGS, *filter(_OTHER_PUBLISHED_TAG.search, declared.meta))
     published = _date(own, "datePublished", declared, tags, language)
     published = published or _date(own, "dateCreated", declared, (), language)

@@ -24,8 +24,8 @@ class Classes:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree, self._nodes = tree, tree.css("[class]")
         self._values = [node.attrs.get("class") or "" for node in self._nodes]
-        self._distinct = set(self._values)
-        self._names = set(" ".join(self._distinct).split())
+        self._distinct = {value: value.split() for value in set(self._values)}
+        self._names: set[str] = set().union(*self._distinct.values())
         self._line = f" {' '.join(self._names)} ".encode()
         self._lowered = self._line.lower()  # as bytes, lowering moves nothing
 
@@ -33,7 +33,7 @@ class Classes:
         """The elements with any of these names, in document order."""
         if not (present := self._names.intersection(wanted)):
             return []
-        values = {value for value in self._distinct if not present.isdisjoint(value.split())}
+        values = {value for value, own in self._distinct.items() if not present.isdisjoint(own)}
         return list(compress(self._nodes, map(values.__contains__, self._values)))
 
     def css(self, selectors: str) -> list[LexborNode]:

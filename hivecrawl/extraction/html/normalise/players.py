@@ -59,7 +59,7 @@ def mark_players(tree: LexborHTMLParser) -> None:
 @contextmanager
 def players_as_links(tree: LexborHTMLParser, skipped: set[int]) -> Iterator[None]:
     made, last = [], ""
-    for frame in tree.css(f"iframe[{_MARK}]"):
+    for frame in (node for node in tree.tags("iframe") if _MARK in node.attrs):
         player = frame.next if _STANDS_IN in frame.attrs and frame.next else frame
         is_dropped = frame.mem_id in skipped or player.mem_id in skipped
         address = attribute(frame, _MARK)

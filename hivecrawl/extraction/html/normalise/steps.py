@@ -36,7 +36,8 @@ _MANUAL_STEPS = (
 )
 
 
-def normalise(tree: LexborHTMLParser, declared: Declared) -> None:
+def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
+    """Returns the page's class names, which spare later steps many a walk."""
     for step in _PLACING_STEPS:
         step(tree)
     show_declared_article(tree, declared)
@@ -47,3 +48,4 @@ def normalise(tree: LexborHTMLParser, declared: Declared) -> None:
         step(tree)
     for step_by_class in _MANUAL_STEPS:
         step_by_class(tree, classes)
+    return classes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.normalise.finding import ancestors_of
+from hivecrawl.extraction.html.normalise.finding import Classes, ancestors_of
 
 
 class Generator(NamedTuple):
@@ -65,8 +65,8 @@ class Manual(NamedTuple):
     holds_the_page: bool
 
 
-def manual_content(tree: LexborHTMLParser, generator_name: str) -> Manual | None:
-    generator = _generator_of(tree, generator_name.lower())
+def manual_content(tree: LexborHTMLParser, classes: Classes, generator_name: str) -> Manual | None:
+    generator = _generator_of(tree, classes, generator_name.lower())
     if generator is None or not (roots := tree.css(generator.content)):
         return None
     chrome = tree.css(generator.chrome) if generator.chrome else []
@@ -89,7 +89,7 @@ def _paragraph_size(paragraphs: list[LexborNode]) -> int:
     return sum(len(node.text(deep=False, strip=True)) for node in paragraphs)
 
 
-def _generator_of(tree: LexborHTMLParser, name: str) -> Generator | None:
+def _generator_of(tree: LexborHTMLParser, classes: Classes, name: str) -> Generator | None:
     if name.startswith("mediawiki"):
         return _WIKI
     if found := _NAME.search(name.replace("texi2any", "makeinfo")):
@@ -97,7 +97,7 @@ def _generator_of(tree: LexborHTMLParser, name: str) -> Generator | None:
         # A site may wrap the generator's output in its own frame.
         if generator.content != "body" or not tree.css_first("body > header, nav, main"):
             return generator
-    containers = tree.css(_CONTAINERS)
+    containers = classes.css(_CONTAINERS)
     if len(containers) != 1:
         return None
     return next((g for g in _BY_CONTAINER if _is(containers[0], g.content)), None)

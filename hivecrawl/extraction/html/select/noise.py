@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hivecrawl.extraction.html.normalise.finding import (
     FOR_SCREEN_READERS,
     HIDING_STYLE,
+    Classes,
     ancestors_of,
 )
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
@@ -22,7 +23,7 @@ _GUTTER_CLASSES = names(
     "linenos lineno linenodiv linenumber linenumbers line-number line-numbers line-num line-no ln"
     " lnt gutter rouge-gutter hljs-ln-numbers blob-num crayon-nums cm-gutters"
 )
-_SUSPECT_CLASSES = _CLASSES | _GUTTER_CLASSES
+_BY_CLASS = ", ".join(f".{name}" for name in sorted(_CLASSES | _GUTTER_CLASSES))
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+")
 _HOVER_TEXT = re.compile(
     r"(?:tooltip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
@@ -40,16 +41,14 @@ _LONGEST_NOTICE = 400
 _LONGEST_CONTROL = 30  # characters in a label such as "Copy to clipboard"
 
 
-def find_noise(tree: LexborHTMLParser) -> set[int]:
+def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
     """The ids of the nodes to leave out."""
     noise = set()
-    for node in tree.css("[class]"):
-        classes = (node.attrs.get("class") or "").split()
-        if not _SUSPECT_CLASSES.isdisjoint(classes):
-            is_gutter = _CLASSES.isdisjoint(classes)
-            if _holds_only_numbers(node) if is_gutter else node.tag != "h1":
-                noise.add(node.mem_id)
-    noise.update(node.mem_id for node in tree.css(_SUSPECTS) if _is_furniture(node))
+    for node in classes.css(_BY_CLASS):
+        is_gutter = _CLASSES.isdisjoint((node.attrs.get("class") or "").split())
+        if _holds_only_numbers(node) if is_gutter else node.tag != "h1":
+            noise.add(node.mem_id)
+    noise.update(node.mem_id for node in classes.css(_SUSPECTS) if _is_furniture(node))
     if hidden := [node for node in tree.css(_MAYBE_HIDDEN) if _is_hidden(node)]:
         noise.update(_never_shown(tree, hidden))
     return noise

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.pages import Choice
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.select import decision
 from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
 from hivecrawl.extraction.html.select.frame import lone_menus, site_frame
@@ -44,15 +45,20 @@ class Selection(NamedTuple):
 
 
 def select(
-    tree: LexborHTMLParser, html: str, declared: Declared, choice: Choice, named: Named
+    tree: LexborHTMLParser,
+    html: str,
+    declared: Declared,
+    choice: Choice,
+    named: Named,
+    classes: Classes,
 ) -> Selection:
     dropped, chosen = named.dropped(), named.content()
-    skipped = find_noise(tree) | {node.mem_id for node in dropped}
+    skipped = find_noise(tree, classes) | {node.mem_id for node in dropped}
     if chosen:
         skipped -= {node.mem_id for node in chosen} - {node.mem_id for node in dropped}
         return Selection(outermost(chosen, dropped), skipped)
     is_ours = choice.extractor == "hivecrawl"
-    manual = manual_content(tree, declared.meta.get("generator", "")) if is_ours else None
+    manual = manual_content(tree, classes, declared.meta.get("generator", "")) if is_ours else None
     if manual:
         skipped |= manual.chrome
         if manual.holds_the_page:
