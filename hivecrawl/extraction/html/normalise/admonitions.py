@@ -14,7 +14,7 @@ from hivecrawl.extraction.html.normalise.edits import (
     wrap_children,
 )
 from hivecrawl.extraction.html.normalise.finding import Classes, unique
-from hivecrawl.extraction.html.tags import HEADINGS, TEXT, names
+from hivecrawl.extraction.html.tags import ADMONITION, HEADINGS, TEXT, names
 
 # Only generators of manuals use these names.
 _CERTAIN = names(
@@ -97,7 +97,7 @@ def _as_quote(node: LexborNode) -> None:
             wrap_children(title, "strong")
     elif (label := node.attributes.get("aria-label")) and (first := node.first_child):
         first.insert_before(element(node, "p", element(node, "strong", label)), move=True)
-    node.attrs["class"] = "admonition"  # its own name, such as sidebar, may suggest chrome
+    node.attrs["class"] = ADMONITION  # its own name, such as sidebar, may suggest chrome
     wrap_children(retag(node, "div") if node.tag == "aside" else node, "blockquote")
 
 

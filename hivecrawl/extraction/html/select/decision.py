@@ -8,6 +8,7 @@ from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.rescues import (
     keep_lists_in_text,
     keep_misnamed,
+    keep_set_off,
     recover_prose,
 )
 from hivecrawl.extraction.html.select.structure import LAYOUT, is_column, keep_structure, kept_sizes
@@ -94,6 +95,7 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     _drop_menus_above(regions, kept)
     _keep_index(regions, kept)
     keep_misnamed(regions, kept)
+    keep_set_off(regions, kept)
     if not declared.is_story:
         keep_lists_in_text(regions, kept)
     keep_structure(regions, kept)

@@ -4,10 +4,11 @@ from bisect import bisect_left
 from itertools import compress
 
 from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.tags import names
+from hivecrawl.extraction.html.tags import ADMONITION, names
 
 _LEAST_STORY = 500  # characters
 _MOSTLY_LOST = 4  # times as much prose is dropped as is kept
+_SET_OFF = names("pre blockquote table")
 _LISTS = names("ul ol dl")
 _LIST_REACH = 3  # blocks from a paragraph to its list, such as a heading and a short line
 
@@ -35,6 +36,21 @@ def keep_misnamed(regions: Regions, kept: list[bool]) -> None:
         is_last = box.end == regions.outline.boxes[box.parent].end
         if box.start > done and kept[box.start - 1] and (is_last or kept[box.end]):
             done = box.end - 1
+            for place in range(box.start, box.end):
+                kept[place] |= not regions.is_chrome[place]
+
+
+def keep_set_off(regions: Regions, kept: list[bool]) -> None:
+    """A warning, listing, quotation or table between kept paragraphs is part of their text."""
+    done = 0
+    for box in regions.outline.boxes[1:]:
+        is_note = box.classes == ADMONITION
+        if not (is_note or box.tag in _SET_OFF) or not done <= box.start < box.end:
+            continue
+        before, after = regions.flow.sides(box)
+        sides = (before and kept[box.start - 1], after and kept[box.end])
+        if (any(sides) if is_note else all(sides)) and regions.link_share(box) < 0.5:
+            done = box.end
             for place in range(box.start, box.end):
                 kept[place] |= not regions.is_chrome[place]
 
