@@ -154,6 +154,8 @@ NOTES = {
     "<p>Mind.</p></div>",
     "folded": '<details class="note"><summary>Note</summary><p>Mind.</p></details>',
     "compound": '<div class="notice--warning"><p class="title">Note</p><p>Mind.</p></div>',
+    "starlight": '<aside class="starlight-aside"><p class="starlight-aside__title">Note</p>'
+    '<div class="starlight-aside__content"><p>Mind.</p></div></aside>',
     "labelled": '<aside role="note" aria-label="Note"><p>Mind.</p></aside>',
     "docbook": '<div class="sidebar"><p class="title"><b>Note</b></p><p>Mind.</p></div>',
 }
