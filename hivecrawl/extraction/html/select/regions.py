@@ -6,7 +6,7 @@ from itertools import accumulate
 from hivecrawl.extraction.html.select.flow import Flow
 from hivecrawl.extraction.html.select.outline import Box, Outline
 from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
-from hivecrawl.extraction.html.tags import CODE_BLOCKS, HEADINGS, names
+from hivecrawl.extraction.html.tags import ADMONITION, CODE_BLOCKS, HEADINGS, names
 
 
 def _bits(kinds: str) -> int:
@@ -87,7 +87,8 @@ class Regions:
                 found = not (is_in_flow or (kinds & _CHROME and self._wraps_the_text(box, kinds)))
                 if not found:
                     self.misnamed.append(box)
-            own = suspect if box.tag in CODE_BLOCKS else kinds * is_in_flow
+            is_all_text = box.tag in CODE_BLOCKS or box.classes == ADMONITION
+            own = suspect if is_all_text else kinds * is_in_flow
             cleared.append(cleared[box.parent] | own)
             chrome.append(found)
             comment.append((found and bool(kinds & KIND_BIT["comments"])) or comment[box.parent])
