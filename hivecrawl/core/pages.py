@@ -6,7 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from hivecrawl.core.site_template import Template
 
-Format = Literal["html", "text", "markdown"]
+Format = Literal[
+    "html", "text", "markdown", "pdf", "docx", "pptx", "xlsx", "odt", "epub", "csv", "notebook"
+]
 ContentKind = Literal["specification", "article", "page"]
 Record = dict[str, Any]  # a Document as JSON data
 
@@ -20,6 +22,8 @@ METADATA_KEYS = (
     "canonical",
     "data",
     "version",
+    "pages",
+    "scanned_pages",
 )
 
 

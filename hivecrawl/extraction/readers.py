@@ -48,6 +48,15 @@ READERS = [
         (".txt", ".text", ".rst", ".log", ".asc"),
         signature=b"",
     ),
+    Reader(
+        "pdf",
+        "hivecrawl.extraction.pdf.read:read_pdf",
+        ("application/pdf", "application/x-pdf"),
+        (".pdf",),
+        signature=rb"\A\s*%PDF-",
+        is_text=False,
+        seconds_a_mib=30,
+    ),
 ]
 
 _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79]a)")
