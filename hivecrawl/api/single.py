@@ -5,7 +5,7 @@ from typing import Literal
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.pages import Choice, Document, Page
 from hivecrawl.core.urls.parts import clean, resolve
-from hivecrawl.extraction.readers import read_page
+from hivecrawl.extraction.readers import read_page, reader_for
 from hivecrawl.profiles.chain import make_document
 
 
@@ -31,6 +31,9 @@ def extract(
     try:
         page = read_page(body, clean(address), content_type, choice)
     except UnreadableError as error:
-        page = Page(clean(address), "html", content_type, reason=str(error))
+        reader = reader_for(clean(address), content_type, body)
+        page = Page(
+            clean(address), reader.format if reader else "html", content_type, reason=str(error)
+        )
     page.body = body
     return make_document(page)

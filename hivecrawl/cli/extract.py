@@ -28,7 +28,7 @@ _GROUPS = ("Requests", "Content")
 _OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
 
 
-@takes_options([name for name in _OPTIONS if name != "learn"])
+@takes_options([name for name in _OPTIONS if name not in ("learn", "attachments")])
 def extract(
     given: dict[str, Any],
     source: Annotated[str, typer.Argument(metavar="FILE|URL", help="- is standard input.")],

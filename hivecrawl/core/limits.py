@@ -10,6 +10,7 @@ TAGS_ON_A_PAGE = 4_000_000
 READING_SECONDS = 20  # and more by the size of the body; see the table of readers
 WORKER_BYTES = 2048 * MIB
 SITEMAP_BYTES = 50 * MIB  # the most that the sitemaps protocol allows
+ARCHIVE_BYTES = 256 * MIB  # of an Office file or e-book, unpacked
 SEED_FILE_BYTES = 256 * MIB
 
 ROBOTS_BYTES = 1 * MIB  # RFC 9309 asks for at least 500 KiB

@@ -22,8 +22,6 @@ METADATA_KEYS = (
     "canonical",
     "data",
     "version",
-    "pages",
-    "scanned_pages",
 )
 
 

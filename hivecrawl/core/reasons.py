@@ -64,6 +64,7 @@ class Cause(StrEnum):
     NO_ROBOTS = "robots.txt unreachable"
     GIVEN_UP = "host given up"
     UNREADABLE = "unreadable"
+    BAD_FILE = "unreadable file"
     INTERNAL = "internal error"
     PROFILE = "profile error"
     STALE = "stale"
@@ -85,6 +86,7 @@ FAILURES = ABSENCES | frozenset(
         Cause.NO_ROBOTS,
         Cause.GIVEN_UP,
         Cause.UNREADABLE,
+        Cause.BAD_FILE,
         Cause.INTERNAL,
         Cause.PROFILE,
         Cause.STALE,
@@ -111,7 +113,7 @@ ADVICE: dict[str, str] = {
     Cause.ROBOTS: "robots=false ignores it, on a site that you may crawl",
     Cause.PRIVATE: "name the host as a seed or in accept",
     Cause.NOT_STORED: "run again without offline",
-    Cause.TYPE: "hivecrawl mirror saves files of any type",
+    Cause.TYPE: "attachments=true reads PDF and Office files, and hivecrawl mirror saves any type",
     Cause.NOINDEX: "robots_tags=false ignores it, on a site that you may crawl",
     Cause.EMPTY: "content_selector names the content",
     Cause.NEEDS_SCRIPTS: "render=auto runs the page in a browser (needs the extra `browser`)",

@@ -21,6 +21,7 @@ class Tally:
     taken: int = 0  # what max_pages counts: documents or, with assets, files
     waiting: int = 0
     too_deep: int = 0
+    attachments: int = 0  # skipped, though the option of that name would read them
     seeds_unread: bool = False
     failures: dict[str, int] = field(default_factory=dict)  # by rule
     skips: dict[str, int] = field(default_factory=dict)
@@ -137,6 +138,9 @@ def figures(tally: Tally) -> list[str]:
     if shells := tally.skips.get(Cause.NEEDS_SCRIPTS):
         advice = ADVICE[Cause.NEEDS_SCRIPTS]
         lines.append(f"{counted(shells, 'page')} empty until JavaScript runs; {advice}.")
+    if tally.attachments:
+        files = counted(tally.attachments, "attachment")
+        lines.append(f"{files} not read; attachments=true reads PDF, Office and CSV files.")
     if routes := tally.skips.get(Cause.ROUTE):
         lines.append(f"{counted(routes, 'link')} to routes like #/page; {ADVICE[Cause.ROUTE]}.")
     if editions := tally.editions:

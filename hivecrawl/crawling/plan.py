@@ -52,7 +52,7 @@ class Plan:
     def reader(self) -> str:
         """Names all that a stored reading depends on."""
         options = self.options
-        manner = (options.assets != "none", options.render, options.learn)
+        manner = (options.assets != "none", options.render, options.learn, options.attachments)
         return repr((VERSION, FORMAT, *options.choice, *manner))
 
 

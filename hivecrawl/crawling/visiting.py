@@ -3,8 +3,9 @@
 from collections.abc import Awaitable, Callable
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Hop, Page
+from hivecrawl.core.pages import Format, Hop, Page
 from hivecrawl.core.policy import captures
+from hivecrawl.core.policy.attachments import ATTACHMENTS
 from hivecrawl.core.policy.repeats import is_short
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
@@ -42,7 +43,9 @@ class Visitor:
 
     async def _read_page(self, visit: Visit, capture: Capture) -> Page | Reason:
         is_early = self._options.learn and visit.template is None
-        page = await self._read(self.job(visit, capture))
+        page = await self._read(job := self.job(visit, capture))
+        if isinstance(page, Reason) and (attachment := job.attachment):
+            return _unread_attachment(visit, job, attachment, page)
         visit.is_draft = is_early and isinstance(page, Page) and page.is_guessed
         return page
 
@@ -57,6 +60,9 @@ class Visitor:
         elif not capture.whole:
             visit.reason = _not_text(capture)
         else:
+            is_read = captures.reads_attachment(visit, self._options.attachments)
+            if visit.page and visit.page.format in ATTACHMENTS and not is_read:  # it was a seed
+                visit.page = Page(visit.url, "text", visit.page.content_type, kind="asset")
             self._use(visit, visit.page or await self._read_page(visit, capture))
             if self.render and self._wants_rendering(visit):
                 await self._use_rendering(visit, capture, await self.render(visit, capture))
@@ -72,12 +78,15 @@ class Visitor:
 
     def job(self, visit: Visit, capture: Capture) -> Job:
         content_type, options, body = capture.header("content-type"), self._options, capture.body
-        is_opaque = not reader_for(visit.url, content_type, body) and is_binary(body)
+        attachments = captures.reads_attachment(visit, options.attachments)
+        is_opaque = not reader_for(visit.url, content_type, body, attachments) and is_binary(body)
         if is_opaque and not captures.expects_list(visit.hops):
-            body = body[:SNIFFED_BYTES]  # a film need not travel to a worker
+            body, attachments = body[:SNIFFED_BYTES], False  # a film need not travel to a worker
         assets, fragments = options.assets != "none", self.keeps_fragments
         choice = options.choice._replace(template=visit.template)
-        return Job(body, visit.url, content_type, choice, visit.hops, assets, fragments)
+        return Job(
+            body, visit.url, content_type, choice, visit.hops, assets, fragments, attachments
+        )
 
     def _use(self, visit: Visit, page: Page | Reason) -> None:
         if isinstance(page, Page) and page.stands_in:
@@ -113,6 +122,14 @@ class Visitor:
             self._use(visit, await self._read_page(visit, visit.capture))
             if (page := visit.page) and page.needs_scripts:
                 page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
+
+
+def _unread_attachment(visit: Visit, job: Job, format: Format, reason: Reason) -> Page | Reason:
+    """A mirror saves a scan all the same, but not in place of a file that could be read."""
+    earlier = visit.stored and visit.stored.page
+    if job.assets and not (earlier and earlier.markdown):
+        return Page(job.url, format, job.content_type, reason=reason.detail, kind="asset")
+    return reason._replace(cause=Cause.BAD_FILE) if reason.cause == Cause.UNREADABLE else reason
 
 
 def _loss(visit: Visit, has_assets: bool) -> Reason | None:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 from hivecrawl.core import limits
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.gunzip import MAGIC, TooLargeError, gunzip
-from hivecrawl.core.pages import Choice, Hop, Link, Page
+from hivecrawl.core.pages import Choice, Format, Hop, Link, Page
 from hivecrawl.core.policy.actions import is_embedded
+from hivecrawl.core.policy.attachments import ATTACHMENTS
 from hivecrawl.core.policy.captures import expects_list
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.routes import page_address
-from hivecrawl.extraction.readers import format_of, read_page, reading_seconds
+from hivecrawl.extraction.readers import format_of, read_page, reader_for, reading_seconds
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
 
@@ -23,6 +24,14 @@ class Job(NamedTuple):
     hops: str
     assets: bool
     keeps_fragments: bool = False  # if the crawl drops them, they need not cross the pipe
+    attachments: bool = False
+
+    @property
+    def attachment(self) -> Format | None:
+        """Its format, if it is to be read as an attachment."""
+        is_read = self.attachments and not is_embedded(self.hops)
+        reader = reader_for(self.url, self.content_type, self.body) if is_read else None
+        return reader.format if reader and reader.format in ATTACHMENTS else None
 
     @property
     def size(self) -> int:
@@ -79,6 +88,8 @@ def run(job: Job) -> Page | Reason:
 
 def _as_list(job: Job) -> Page | None:
     body, url, content_type = job.body, job.url, job.content_type
+    if job.attachment and not format_of(url, content_type, body) and Hop.LIST not in job.hops:
+        return None  # a table of URLs is no sitemap, unless it is served as plain text
     links = None
     if is_llms_txt(url, content_type, body):
         # Reached by an ordinary link, it must not bring in a whole site at no depth.
@@ -103,7 +114,7 @@ def _as_page(job: Job) -> Page:
             found = read_page(*job[:3], Choice())
             page.stands_in, page.reason = found.stands_in, found.reason
     else:
-        page = read_page(*job[:3], job.choice)
+        page = read_page(*job[:3], job.choice, job.attachments)
     if job.assets:
         from hivecrawl.extraction.references.embeds import find_embeds  # only a mirror needs it
 

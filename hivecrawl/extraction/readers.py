@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from hivecrawl.core import limits
 from hivecrawl.core.pages import Choice, Format, Page
+from hivecrawl.core.policy.attachments import ATTACHMENTS, may_hide_attachment
 from hivecrawl.core.urls.parts import split
 
 FOLDER_LISTING = "text/uri-list"
@@ -27,6 +28,17 @@ class Reader(NamedTuple):
     is_text: bool = True
     seconds_a_mib: float = 5
 
+
+def _attachment(name: Format, function: str, signature: bytes, is_text: bool = False) -> Reader:
+    seconds = 5 if is_text else 30  # the others are compressed
+    function = f"hivecrawl.extraction.{function}"
+    return Reader(name, function, *ATTACHMENTS[name], signature, is_text, seconds)
+
+
+_OFFICE = "office.read:read_office"
+_ZIP_ENTRY = rb"(?s)\APK.*PK\x01\x02.{42}"
+_ZIP_TYPE = rb"(?s)\APK\x03\x04.{26}mimetypeapplication/"
+_NOTEBOOK = rb'\A\s*\{\s*"(cells"\s*:\s*\[\s*\{[^\0]*"cell_type"|nbformat")'
 
 READERS = [
     Reader(
@@ -48,18 +60,20 @@ READERS = [
         (".txt", ".text", ".rst", ".log", ".asc"),
         signature=b"",
     ),
-    Reader(
-        "pdf",
-        "hivecrawl.extraction.pdf.read:read_pdf",
-        ("application/pdf", "application/x-pdf"),
-        (".pdf",),
-        signature=rb"\A\s*%PDF-",
-        is_text=False,
-        seconds_a_mib=30,
-    ),
+    _attachment("pdf", "pdf.read:read_pdf", rb"\A\s*%PDF-"),
+    _attachment("docx", _OFFICE, _ZIP_ENTRY + b"word/"),
+    _attachment("pptx", _OFFICE, _ZIP_ENTRY + b"ppt/"),
+    _attachment("xlsx", _OFFICE, _ZIP_ENTRY + b"xl/"),
+    _attachment("odt", _OFFICE, _ZIP_TYPE + rb"vnd\.oasis\.opendocument\.text"),
+    _attachment("epub", _OFFICE, _ZIP_TYPE + rb"epub\+zip"),
+    _attachment("csv", "office.delimited:read_csv", b"(?!)", is_text=True),
+    _attachment("notebook", "office.notebook:read_notebook", _NOTEBOOK, is_text=True),
 ]
 
 _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79]a)")
+_CONTAINER = re.compile(rb"\APK\x03\x04|\A\xd0\xcf\x11\xe0|%PDF-")
+_HTML_START = re.compile(rb"(?i)\s*<(!doctype html|html)")
+_ZIP_DIRECTORY_BYTES = 16384  # the end of an archive names its parts
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -72,13 +86,36 @@ def is_binary(body: bytes) -> bool:
     return not body.startswith(_UTF16_MARKS) and bool(_BINARY.search(body[:SNIFFED_BYTES]))
 
 
-def reader_for(url: str, content_type: str | None, body: bytes) -> Reader | None:
+def reader_for(
+    url: str, content_type: str | None, body: bytes, attachments: bool = True
+) -> Reader | None:
     media = media_type(content_type)
+    found = _attachment_reader(url, media, body) if attachments else None
+    return found or _page_reader(url, media, body)
+
+
+def _attachment_reader(url: str, media: str, body: bytes) -> Reader | None:
+    readers = [reader for reader in READERS if reader.format in ATTACHMENTS]
+    if media not in ("", "text/plain") and not may_hide_attachment(url, media):
+        return next((reader for reader in readers if media in reader.media_types), None)
+    is_text, path, ends = not is_binary(body), split(url).path.lower(), body[:SNIFFED_BYTES]
+    if body.startswith(b"PK"):
+        ends += body[-_ZIP_DIRECTORY_BYTES:]
+    fitting = [reader for reader in readers if reader.is_text == is_text]
+    by_bytes = [reader for reader in fitting if re.search(reader.signature, ends)]
+    # A truncated or encrypted file shows only its container.
+    is_plausible = not _HTML_START.match(ends) if is_text else _CONTAINER.search(ends)
+    by_name = [reader for reader in fitting if is_plausible and path.endswith(reader.suffixes)]
+    return next(iter(by_bytes + by_name), None)
+
+
+def _page_reader(url: str, media: str, body: bytes) -> Reader | None:
+    readers = [reader for reader in READERS if reader.format not in ATTACHMENTS]
     if media not in ("", "text/plain"):  # servers send text/plain for any file they do not know
-        return next((reader for reader in READERS if media in reader.media_types), None)
+        return next((reader for reader in readers if media in reader.media_types), None)
     is_text, path, head = not is_binary(body), split(url).path.lower(), body[:SNIFFED_BYTES]
     head = head.replace(b"\0", b"") if is_text else head  # as UTF-16 has them
-    fitting = [reader for reader in READERS if reader.is_text == is_text]
+    fitting = [reader for reader in readers if reader.is_text == is_text]
     by_name = [reader for reader in fitting if path.endswith(reader.suffixes)]
     by_type = [reader for reader in fitting if media in reader.media_types]
     by_bytes = [reader for reader in fitting if re.search(reader.signature, head)]
@@ -86,14 +123,20 @@ def reader_for(url: str, content_type: str | None, body: bytes) -> Reader | None
 
 
 def format_of(url: str, content_type: str | None, body: bytes) -> Format | None:
-    reader = reader_for(url, content_type, body)
+    """Among the formats that every crawl reads."""
+    reader = reader_for(url, content_type, body, attachments=False)
     return reader.format if reader else None
 
 
-def may_be_read(url: str, content_type: str | None, as_list: bool) -> bool:
+def may_be_read(
+    url: str, content_type: str | None, as_list: bool, attachments: bool = False
+) -> bool:
     """What the headers alone tell. A sitemap or feed is often served as a mere file."""
     media = media_type(content_type)
-    if not media or any(media in reader.media_types for reader in READERS):
+    readers = (reader for reader in READERS if attachments or reader.format not in ATTACHMENTS)
+    if not media or any(media in reader.media_types for reader in readers):
+        return True
+    if attachments and may_hide_attachment(url, media):
         return True
     is_named = split(url).path.lower().endswith((".xml", ".gz", ".rss", ".atom"))
     is_typed = media.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml", "gzip"))
@@ -102,13 +145,15 @@ def may_be_read(url: str, content_type: str | None, as_list: bool) -> bool:
 
 def reading_seconds(body: bytes, url: str, content_type: str | None) -> float:
     """How long a worker may take over one body."""
-    reader = reader_for(url, content_type, body) or READERS[-1]
+    reader = reader_for(url, content_type, body) or READERS[0]
     return limits.READING_SECONDS + reader.seconds_a_mib * len(body) / limits.MIB
 
 
-def read_page(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
+def read_page(
+    body: bytes, url: str, content_type: str | None, choice: Choice, attachments: bool = True
+) -> Page:
     """The Page comes back without its body, which the caller already has."""
-    if reader := reader_for(url, content_type, body):
+    if reader := reader_for(url, content_type, body, attachments):
         read: Read = resolve_name(reader.function)
         return read(body, url, content_type, choice)
     reason = f"not text: {media_type(content_type)}"

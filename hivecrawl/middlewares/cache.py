@@ -6,9 +6,12 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hivecrawl.core.policy import captures
+from hivecrawl.core.policy.attachments import is_attachment
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.extraction.readers import media_type
 from hivecrawl.messages import Refused, capture_of, stored_response, visit_of
 from hivecrawl.middlewares.base import Middleware
 from hivecrawl.middlewares.textual import wants_type
@@ -46,8 +49,18 @@ class CacheMiddleware(Middleware):
             return stored_response(request, visit.stored.capture, capture)
         return response
 
+    def _was_only_saved(self, visit: Visit, stored: Capture) -> bool:
+        """An attachment that was reached by a link then, and is a seed now."""
+        page, options = visit.stored and visit.stored.page, self.options
+        if not page or page.kind != "asset" or page.format != "text" or options.offline:
+            return False
+        media = media_type(stored.header("content-type"))
+        return is_seed(visit.hops) and is_attachment(visit.url, media)
+
     def _is_enough(self, visit: Visit, stored: Capture) -> bool:
         """A body that an earlier crawl refused at its headers may be wanted now."""
+        if self._was_only_saved(visit, stored):
+            return False
         if stored.whole or not captures.is_success(stored.status):
             return True
         return not wants_type(visit, self.options, stored.header("content-type"))

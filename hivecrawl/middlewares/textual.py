@@ -8,7 +8,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.policy.captures import expects_list
+from hivecrawl.core.policy.captures import expects_list, reads_attachment
 from hivecrawl.core.visits import Visit
 from hivecrawl.extraction.readers import may_be_read
 from hivecrawl.messages import header_text, is_wanted, visit_of
@@ -16,8 +16,8 @@ from hivecrawl.middlewares.base import Middleware
 
 
 def wants_type(visit: Visit, options: Options, content_type: str | None) -> bool:
-    as_list = expects_list(visit.hops)
-    return options.assets != "none" or may_be_read(visit.url, content_type, as_list)
+    as_list, attachments = expects_list(visit.hops), reads_attachment(visit, options.attachments)
+    return options.assets != "none" or may_be_read(visit.url, content_type, as_list, attachments)
 
 
 class TextualMiddleware(Middleware):

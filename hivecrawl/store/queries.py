@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.policy.health import Setback
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
@@ -98,6 +99,10 @@ def count(connection: Connection) -> Tally:
         tally.first_setback = next(iter(_examples(connection, urls.c.cause.is_not(None))), None)
     if crawl.terms.get("shape", {}).get("editions") == "one":
         tally.editions = names_of_others(connection)
+    if Cause.TYPE in tally.skips and not crawl.terms.get("shape", {}).get("attachments"):
+        skipped = select(urls.c.url, urls.c.detail).where(urls.c.cause == Cause.TYPE)
+        rows = connection.execute(skipped, execution_options={"yield_per": 1000})
+        tally.attachments = sum(is_attachment(url, media or "") for url, media in rows)
     if Cause.SCOPE in tally.skips:
         embedded = (urls.c.cause == Cause.SCOPE) & urls.c.hops.endswith(Hop.EMBED)
         found = connection.execute(select(urls.c.url).where(embedded)).scalars()

@@ -260,6 +260,9 @@ class Options(BaseModel):
         About("Requests", "The HTTP versions allowed: HTTP11, H2, H2C.", "manner"),
     ] = ("HTTP11",)
 
+    attachments: Annotated[
+        bool, About("Content", "Also read linked PDF, Office, EPUB and CSV files, and notebooks.")
+    ] = False
     extractor: Annotated[Extractor, Lower, About("Content", "Who chooses the content.")] = (
         "hivecrawl"
     )

@@ -9,6 +9,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "sitemaps": True,
         "listings": "follow",
         "views": "skip",
+        "attachments": True,
         "max_depth": None,
         "max_pages": None,
         "max_pagination": None,

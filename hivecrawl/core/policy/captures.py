@@ -54,6 +54,11 @@ def expects_list(hops: str) -> bool:
     return hops.rstrip(Hop.REDIRECT)[-1:] in ("", Hop.LIST)
 
 
+def reads_attachment(visit: Visit, attachments: bool) -> bool:
+    """Whoever names a file, or a local folder with it, wants it read."""
+    return attachments or not visit.hops.strip(Hop.REDIRECT) or visit.url.startswith("file:")
+
+
 def receive(visit: Visit, outcome: Capture | Reason | None) -> None:
     """A stored capture is used when it is fresh (None), confirmed, or the server fails."""
     visit.reason = visit.failure = visit.other_capture = visit.nofollow = visit.document = None

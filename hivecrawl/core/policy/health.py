@@ -5,6 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hivecrawl.core.policy.attachments import is_named_as_attachment
 from hivecrawl.core.policy.fates import Ending
 from hivecrawl.core.reasons import Cause, Reason, advice_for
 
@@ -37,13 +38,16 @@ def trouble(ending: Ending, sharing: int, has_credentials: bool) -> Reason | Non
     return Reason(Cause.SIGN_IN if is_login else Cause.REPEATED, detail)
 
 
-def counts_against(reason: Reason, has_credentials: bool, is_elsewhere: bool) -> bool:
+def counts_against(reason: Reason, url: str, has_credentials: bool, is_elsewhere: bool) -> bool:
     """Whether a link that fails, and never was a document, is more than a dead link."""
     if reason.cause in (Cause.SIGN_IN, Cause.CONSENT):
         return has_credentials  # a stranger is meant to meet these
     if reason.cause in (Cause.NETWORK, Cause.NO_ROBOTS):
         return not is_elsewhere  # a cited site may be long gone
-    return reason.cause not in (Cause.GONE, Cause.SAYS_GONE)
+    if reason.cause == Cause.TOO_LARGE:
+        return not is_named_as_attachment(url)
+    # A scan or a locked file is as the site means it to be.
+    return reason.cause not in (Cause.GONE, Cause.SAYS_GONE, Cause.BAD_FILE)
 
 
 def failure(outcome: Outcome, max_loss: float, accepted: Container[str] = ()) -> str | None:

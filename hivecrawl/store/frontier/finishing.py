@@ -91,7 +91,7 @@ def _failures(connection: Connection, judge: Judge) -> Iterator[tuple[Setback, b
         has_credentials = judge.has_credentials(entry.url)
         if reason := health.trouble(ending, sharing, has_credentials):
             is_elsewhere = bool(entry.via and host_key(entry.via) != host_key(ending.url))
-            counts = health.counts_against(reason, has_credentials, is_elsewhere)
+            counts = health.counts_against(reason, ending.url, has_credentials, is_elsewhere)
             yield Setback(entry.url, reason), counts
 
 

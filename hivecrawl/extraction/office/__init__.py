@@ -1,0 +1,1 @@
+"""Office files, e-books, CSV files and notebooks."""

@@ -1,0 +1,99 @@
+"""Read a CSV or TSV file into a Page that holds one table."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from charset_normalizer import from_bytes
+from w3lib.encoding import html_to_unicode, http_content_type_encoding
+
+from hivecrawl.core.errors import UnreadableError
+from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.text import escape_inline, escape_line, one_line, without_controls
+from hivecrawl.extraction.office.writing import as_title, finished
+from hivecrawl.extraction.readers import is_binary
+
+_DELIMITERS = "\t;,|"  # in a tie the first wins: a comma may be decimal, a tab is never text
+_DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)  # as Excel reads it
+_SAMPLED_ROWS = 200
+
+
+def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+    if is_binary(body):
+        raise UnreadableError("its bytes are not those of a csv file")
+    text = without_controls(_decoded(body, content_type))
+    if declared := _DECLARED.match(text):
+        text, delimiter = text[declared.end() :], declared[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda each: _fit(text, each))
+    try:
+        rows = [row for row in map(_trimmed, _rows(text, delimiter)) if row]
+    except csv.Error as error:
+        raise UnreadableError(f"a quote is left open, or a cell is too long: {error}") from None
+    start = _header_at(rows)
+    title = as_title(", ".join(filter(None, rows[0]))) if rows else ""
+    above = [escape_line(" ".join(filter(None, row))) for row in rows[:start]]
+    return finished(Page(url, "csv", content_type, title=title), [*above, _table(rows[start:])])
+
+
+def _decoded(body: bytes, content_type: str | None) -> str:
+    """Many servers call every text UTF-8, while Excel saves in the code page of its Windows."""
+    is_named = http_content_type_encoding(content_type) not in (None, "utf-8")
+    return html_to_unicode(content_type if is_named else None, body, auto_detect_fun=_encoding)[1]
+
+
+def _encoding(body: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        body.decode()
+        return "utf-8"
+    # Latin code pages differ in too few letters to be told apart, so the commonest stands for all.
+    is_latin = not re.search(rb"[\x80-\xff]{4}", body)
+    best = None if is_latin else from_bytes(body).best()
+    return best.encoding if best else "cp1252"
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+
+
+def _fit(text: str, delimiter: str) -> int:
+    """How many of the first rows this delimiter cuts into the same number of cells."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        widths.update(len(row) for row in islice(_rows(text[:100_000], delimiter), _SAMPLED_ROWS))
+    return max((rows for width, rows in widths.items() if width > 1), default=0)
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    cells = list(map(one_line, row))
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _header_at(rows: list[list[str]]) -> int:
+    """Titles and notes may stand above the header. They fill one cell, or under half of a row."""
+    filled = [sum(map(bool, row)) for row in rows[:_SAMPLED_ROWS]]
+    usual = max(Counter(filled).items(), key=lambda pair: pair[0] * pair[1], default=(0, 0))[0]
+    for place, number in enumerate(filled):
+        if (number > 1 and 2 * number >= usual) or len(rows[place]) >= usual:
+            return place
+    return 0
+
+
+def _table(rows: list[list[str]]) -> str:
+    if not rows:
+        return ""
+    width = max(map(len, rows))
+    is_dense = width * len(rows) < 4 * sum(map(len, rows))  # else padding could be most of it
+    lines = []
+    for row in rows:
+        cells = [escape_inline(cell).replace("|", "\\|") for cell in row]
+        padding = [""] * (width - len(row)) if is_dense or not lines else []
+        lines.append(f"| {' | '.join(cells + padding)} |")
+    lines.insert(1, "|" + " --- |" * width)
+    return "\n".join(lines)
