@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from charset_normalizer import from_bytes
-from w3lib.encoding import html_to_unicode, http_content_type_encoding
+from w3lib.encoding import http_content_type_encoding, read_bom
 
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.pages import Choice, Page
@@ -42,8 +42,10 @@ def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page
 
 def _decoded(body: bytes, content_type: str | None) -> str:
     """Many servers call every text UTF-8, while Excel saves in the code page of its Windows."""
-    is_named = http_content_type_encoding(content_type) not in (None, "utf-8")
-    return html_to_unicode(content_type if is_named else None, body, auto_detect_fun=_encoding)[1]
+    marked, mark = read_bom(body)
+    named = http_content_type_encoding(content_type)
+    encoding = marked or (named if named and named != "utf-8" else _encoding(body))
+    return body.removeprefix(mark or b"").decode(encoding, "replace")
 
 
 def _encoding(body: bytes) -> str:

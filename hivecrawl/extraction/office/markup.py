@@ -1,21 +1,31 @@
 """The document model of anydoc as plain HTML."""
 
 from html import escape
+from itertools import takewhile
 
 from anydoc import Block, Cell, Document, Inline, List, Table
 
 _STYLES = {"code": "code", "strike": "del", "italic": "em", "bold": "strong"}
 
 
-def html_of(document: Document) -> str:
+def html_of(document: Document, is_book: bool) -> str:
     numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
-    markup = _Markup(numbers)
+    markup = _Markup(numbers, is_book)
     notes = "".join(f"<li>{markup.blocks(note.blocks)}</li>" for note in document.notes)
     return markup.blocks(document.blocks) + (f"<hr><ol>{notes}</ol>" if notes else "")
 
 
+def _is_caption(row: list[Cell]) -> bool:
+    """A title or an empty row above a sheet's header."""
+    if not row or row[0].row_span > 1 or sum(cell.col_span for cell in row) < 3:
+        return False
+    return not any(cell.blocks for cell in row[1:])
+
+
 class _Markup:
-    def __init__(self, note_numbers: dict[str, int]) -> None:
+    def __init__(self, note_numbers: dict[str, int], is_book: bool) -> None:
+        # A relative link in an e-book names a part of its archive.
+        self._linked = ("external",) if is_book else ("external", "relative")
         self._note_numbers = note_numbers
 
     def blocks(self, blocks: list[Block] | None) -> str:
@@ -57,12 +67,15 @@ class _Markup:
         rows = [[cell for slot in row if (cell := slot.cell)] for row in table.grid]
         if table.kind == "layout":
             return "".join(self.blocks(cell.blocks) for row in rows for cell in row)
+        captions = list(takewhile(_is_caption, rows)) if not table.header_rows else []
+        captions = captions if len(captions) < len(rows) / 2 else []
+        above = "".join(self.blocks(row[0].blocks) for row in captions)
         # Few authors mark a header row, and a pipe table must have one.
         lines = (
             "".join(self._cell(cell, "td" if number else "th") for cell in row)
-            for number, row in enumerate(rows)
+            for number, row in enumerate(rows[len(captions) :])
         )
-        return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+        return f"{above}<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
     def _cell(self, cell: Cell, tag: str) -> str:
         across, down, blocks = cell.col_span, cell.row_span, cell.blocks
@@ -78,7 +91,7 @@ class _Markup:
         match inline.kind:
             case "link":
                 content, target = self._inlines(inline.content), inline.target
-                if target is None or target.kind == "anchor":
+                if target is None or target.kind not in self._linked:
                     return content
                 return f'<a href="{escape(target.value)}">{content}</a>'
             case "image":

@@ -26,7 +26,7 @@ def read_office(body: bytes, url: str, content_type: str | None, _: Choice) -> P
         metadata = package.properties(archive)
     page = Page(url, reader.format, content_type, title=as_title(metadata.pop("title", "")))
     page.metadata = metadata
-    return finished(page, [add_html(page, html_of(_parsed(body)))])
+    return finished(page, [add_html(page, html_of(_parsed(body), reader.format == "epub"))])
 
 
 def _parsed(body: bytes) -> anydoc.Document:

@@ -1,5 +1,7 @@
 """Write a file's HTML as a page's is written, so that its text stays text in the same way."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser
 
 from hivecrawl.core.errors import UnreadableError
@@ -10,6 +12,7 @@ from hivecrawl.extraction.html.parse import parse
 from hivecrawl.extraction.html.to_markdown.writer import to_markdown
 
 _LONGEST_TITLE = 120
+_UNNAMED_SHEET = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha|Лист) ?\d*")
 
 
 def add_html(page: Page, html: str) -> str:
@@ -51,6 +54,7 @@ def _title(tree: LexborHTMLParser) -> str:
     for selector in ("h1, h2, h3", "tr, p"):
         for node in tree.css(selector):
             parts = node.iter() if node.tag == "tr" else [node]
-            if title := as_title(", ".join(filter(None, (part.text().strip() for part in parts)))):
+            title = as_title(", ".join(filter(None, (part.text().strip() for part in parts))))
+            if title and not _UNNAMED_SHEET.fullmatch(title):
                 return title
     return ""
