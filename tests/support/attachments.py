@@ -57,7 +57,7 @@ def xlsx(text):
     parts = {
         "xl/workbook.xml": f"<workbook {space}>{sheets}</workbook>",
         "xl/_rels/workbook.xml.rels": relations("worksheet", "1.xml"),
-        "xl/1.xml": f'<worksheet {space}><sheetData>{row}</sheetData></worksheet>',
+        "xl/1.xml": f"<worksheet {space}><sheetData>{row}</sheetData></worksheet>",
     }
     return ooxml("xl/workbook.xml", parts)
 

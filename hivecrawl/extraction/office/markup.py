@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from anydoc import Block, Cell, Document, Inline, List, Table
 
+_MOST_CAPTIONS = 6
 _STYLES = {"code": "code", "strike": "del", "italic": "em", "bold": "strong"}
 
 
@@ -68,7 +69,7 @@ class _Markup:
         if table.kind == "layout":
             return "".join(self.blocks(cell.blocks) for row in rows for cell in row)
         captions = list(takewhile(_is_caption, rows)) if not table.header_rows else []
-        captions = captions if len(captions) < len(rows) / 2 else []
+        captions = captions if len(captions) <= min(len(rows) - 2, _MOST_CAPTIONS) else []
         above = "".join(self.blocks(row[0].blocks) for row in captions)
         # Few authors mark a header row, and a pipe table must have one.
         lines = (

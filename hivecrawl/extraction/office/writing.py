@@ -51,10 +51,9 @@ def _target(base: str, href: str) -> str | None:
 
 def _title(tree: LexborHTMLParser) -> str:
     """Never the file's name, or a copy under another name would be no duplicate."""
-    for selector in ("h1, h2, h3", "tr, p"):
-        for node in tree.css(selector):
-            parts = node.iter() if node.tag == "tr" else [node]
-            title = as_title(", ".join(filter(None, (part.text().strip() for part in parts))))
-            if title and not _UNNAMED_SHEET.fullmatch(title):
-                return title
+    for node in tree.css("h1, h2, h3")[:1] + tree.css("tr, p"):
+        parts = node.iter() if node.tag == "tr" else [node]
+        title = as_title(", ".join(filter(None, (part.text().strip() for part in parts))))
+        if title and not _UNNAMED_SHEET.fullmatch(title):
+            return title
     return ""
