@@ -1,0 +1,137 @@
+"""Listings: which lines belong to one, and its text from the positions of its words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
+from statistics import median
+
+from hivecrawl.extraction.pdf.model import Block, Line, rows_of
+
+_COMMENTS = ("#", "//", "/*", ";", "%", "--")  # which some styles set in the font of the prose
+_ADDRESS = re.compile(r"(?:\d+ )?\W?(?:https?|ftp)://\S+")
+_CONTINUED = re.compile(r"\((?:continues on next|continued from previous) page\)")  # Sphinx's
+_WRAPPED = re.compile(r"␣?\n *˓ ?→")  # likewise
+_WIDEST = 400  # columns
+
+
+def with_listings(blocks: list[Block]) -> list[Block]:
+    """A page's blocks, with the monospaced lines taken out of the others and put together."""
+    for block in blocks:
+        block.lines = [line for line in block.lines if not _CONTINUED.fullmatch(line.text)]
+    lines = [line for block in blocks if block.is_placed for line in block.lines]
+    code = {id(line) for line in _code_lines(lines)}
+    result: list[Block] = []
+    for block in (part for block in blocks for part in _parts(block, code)):
+        if result and _goes_on(result[-1], block):
+            result[-1].lines = rows_of(result[-1].lines + block.lines)
+        else:
+            result.append(block)
+    return result
+
+
+def listing(lines: list[Line]) -> str:
+    pitches = [word.pitch for line in lines for word in line.words if word.pitch]
+    if not pitches:
+        return "\n".join(line.text for line in lines)
+    pitch, left = median(pitches), min(line.left for line in lines)
+    leading, texts = _leading(lines), [_spaced(lines[0], left, pitch)]
+    for above, line in pairwise(lines):
+        texts += [""] * min(3, round((line.bottom - above.bottom) / leading) - 1)
+        texts.append(_spaced(line, left, pitch))
+    return _WRAPPED.sub(lambda found: " " * found[0].startswith("␣"), "\n".join(texts))
+
+
+def _spaced(line: Line, left: float, pitch: float) -> str:
+    text, end = "", left
+    for word in line.words:
+        text += " " * min(_WIDEST, round((word.left - end) / pitch)) + word.text
+        end = word.right
+    return text
+
+
+def _leading(lines: list[Line]) -> float:
+    size = max(1.0, lines[0].size)
+    steps = [line.bottom - above.bottom for above, line in pairwise(lines)]
+    return median([step for step in steps if 0.8 * size < step < 1.8 * size] or [1.2 * size])
+
+
+def _is_monospaced(line: Line) -> bool:
+    fixed = other = 0
+    for word in line.words:
+        if word.pitch:
+            fixed += len(word.text)
+            if word.text.strip("#") in ("", *_COMMENTS) and not other:
+                return True
+        elif fixed and not other and word.text.startswith(_COMMENTS):
+            return True
+        elif word.text.isascii():
+            other += len(word.text) if any(map(str.isalnum, word.text)) else 0
+    return fixed > 0 and other <= fixed // 12
+
+
+def _code_lines(lines: list[Line]) -> Iterator[Line]:
+    right = max((line.right for line in lines), default=0)
+    runs = [(fixed, list(run)) for fixed, run in groupby(lines, _is_monospaced)]
+    for n, (is_fixed, run) in enumerate(runs):
+        if not is_fixed:
+            continue
+        above = runs[n - 1][1][-1] if n else None
+        below = runs[n + 1][1][0] if n + 1 < len(runs) else None
+        while run and above and _wraps(above, run[0], right):
+            above = run.pop(0)
+        if len(run) == 1 and below and _leads(run[0], below, right):
+            continue
+        if not all(_ADDRESS.fullmatch(line.text) and line.words[-1].url for line in run):
+            yield from run
+
+
+def _is_under(above: Line, line: Line) -> bool:
+    return 0 < line.bottom - above.bottom < 1.35 * max(above.size, line.size)
+
+
+def _wraps(above: Line, line: Line, right: float) -> bool:
+    """A name or address at the end of a sentence, for which the line above had no room."""
+    is_full = above.right + line.words[0].right - line.left > right - 2 * line.size
+    is_flush = line.left < above.left + 1.8 * line.size
+    return is_full and is_flush and _is_under(above, line) and not above.text.endswith(":")
+
+
+def _leads(line: Line, below: Line, right: float) -> bool:
+    """A term over or beside its definition, or the first line of a paragraph."""
+    if line.is_beside(below):
+        return True
+    is_term = line.size < below.left - line.left < 8 * line.size
+    is_near = 0 < below.bottom - line.bottom < 1.7 * line.size
+    return is_near if is_term else _wraps(line, below, right)
+
+
+def _parts(block: Block, code: set[int]) -> Iterator[Block]:
+    prose = [line for line in block.lines if id(line) not in code]
+    if block.kind == "table":
+        # The frame or the columns of a listing are often taken for a table.
+        is_table = any(map(_has_columns, prose)) or len(prose) > 2 * (len(block.lines) - len(prose))
+        if is_table or not block.is_placed:
+            yield block
+            return
+        block = Block("paragraph", block.lines)
+    elif block.is_listed:
+        yield block
+        return
+    for is_code, run in groupby(block.lines, lambda line: id(line) in code):
+        yield Block("code", list(run)) if is_code else replace(block, lines=list(run))
+        block = Block("paragraph", [], is_placed=block.is_placed)
+
+
+def _has_columns(line: Line) -> bool:
+    return any(b.left - a.right > 1.5 * line.size for a, b in pairwise(line.words))
+
+
+def _goes_on(above: Block, block: Block) -> bool:
+    if not (above.kind == block.kind == "code" and above.is_placed and block.is_placed):
+        return False
+    first, last = block.lines[0], above.lines[-1]
+    if first.top < above.lines[0].top - first.size:  # the top of the next column
+        return False
+    steps = (first.bottom - last.bottom) / _leading(above.lines + block.lines)
+    return steps < 1.3 or (steps < 3.3 and abs(steps - round(steps)) < 0.2)

@@ -1,0 +1,122 @@
+"""liteparse's blocks, each with the words of the page that it was made from."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from liteparse import LiteParse, ParseError
+from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
+
+from hivecrawl.core.errors import UnreadableError
+from hivecrawl.core.text import one_line
+from hivecrawl.extraction.pdf.margins import FEWEST_PAGES
+from hivecrawl.extraction.pdf.model import Block, Kind, Line, Sheet, Word, letters, rows_of
+
+_PAGES_AT_ONCE = 100
+_KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item", "table": "table"}
+_CHARACTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_CHARACTERS |= {0x02: "-", 0xAD: "-"}  # as a hyphen at the end of a line is written
+_INLINE_MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|(\*{1,3}|`|~~)(?=\S)(.+?)(?<![\s\\])\2")
+
+
+def batches_of(body: bytes, pages: int) -> Iterator[list[Sheet]]:
+    """Some pages at a time, since a page's words take far more memory than its Markdown."""
+    parser = LiteParse(
+        ocr_enabled=False,
+        max_pages=pages,
+        output_format="markdown",
+        image_mode="off",
+        quiet=True,
+        extract_blocks=True,
+        emit_word_boxes=True,
+        extract_annotations=True,
+        extract_links=False,
+        keep_headers_footers=pages >= FEWEST_PAGES,
+    )
+    done = 0
+    try:
+        for batch in parser.parse_batches(body, _PAGES_AT_ONCE):
+            done += len(batch.result.pages)
+            yield [_sheet(page) for page in batch.result.pages]
+    except ParseError as error:
+        raise UnreadableError(f"the PDF file is damaged: {one_line(str(error))}") from error
+    if done < pages:
+        raise UnreadableError(f"the PDF file is damaged: {done} of its {pages} pages can be read")
+
+
+def _sheet(page: ParsedPage) -> Sheet:
+    runs = [run for run in map(_run, page.text_items) if run.words]
+    links = [note for note in page.annotations or [] if note.uri]
+    for link in links:
+        for area in link.quadpoint_rects or filter(None, [link.rect]):
+            for word in _words_in(area, runs):
+                word.url = link.uri or ""
+    found = [block for block in page.blocks or [] if block.kind not in ("rule", "figure")]
+    areas = [(n, block.bbox) for n, block in enumerate(found) if block.bbox]
+    areas.sort(key=lambda pair: pair[1].width * pair[1].height)
+    owned: list[list[Line]] = [[] for _ in found]
+    for run in runs:
+        x, y = (run.left + run.right) / 2, (run.top + run.bottom) / 2
+        for n, area in areas:
+            if area.y <= y <= area.y + area.height and area.x <= x <= area.x + area.width:
+                owned[n].append(run)
+                break
+    blocks = [_block(block, rows_of(own)) for block, own in zip(found, owned, strict=True)]
+    blocks = [block for block in blocks if block.lines or block.rows]
+    return Sheet(page.page_num, page.width, page.height, blocks, [n.uri or "" for n in links])
+
+
+def _run(item: TextItem) -> Line:
+    font = (item.font_name or "").rpartition("+")[2]  # without the tag of a subset
+    words = [
+        Word(text, box.x, box.x + box.width, font)
+        for box in item.words or [item]
+        if (text := _clean(box.text))
+    ]
+    return Line(words, item.y, item.y + item.height, item.font_size or item.height)
+
+
+def _clean(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    return one_line(text.translate(_CHARACTERS))
+
+
+def _words_in(area: AnnotationRect, lines: list[Line]) -> Iterator[Word]:
+    for line in lines:
+        if area.y <= (line.top + line.bottom) / 2 <= area.y + area.height:
+            for word in line.words:
+                shared = min(word.right, area.x + area.width) - max(word.left, area.x)
+                if shared > min(word.right - word.left, area.width) / 2:
+                    yield word
+
+
+def _block(found: LayoutBlock, lines: list[Line]) -> Block:
+    block = Block(_KINDS.get(found.kind, "paragraph"), lines, found.level or 0, found.marker or "")
+    own = letters("".join(line.text for line in lines))
+    if block.kind == "table":
+        rows = filter(None, [found.header, *(found.rows or [])])
+        block.rows = [[_words(cell.text, lines, cell.bbox) for cell in row] for row in rows]
+        given = "".join(word.text for row in block.rows for cell in row for word in cell)
+        block.is_placed = bool(lines) and sorted(own) == sorted(letters(given))
+        return block
+    text = " ".join(found.lines) if found.lines else _plain(found.text or "")
+    text = _clean(f"{block.marker} {text}")
+    if not lines or own != letters(text):
+        # As with turned or right-to-left text, and blocks that overlap: liteparse knows better.
+        texts = found.lines or [text]
+        unplaced = (Line(_words(text, lines, found.bbox)) for text in texts)
+        block.lines, block.is_placed = [line for line in unplaced if line.words], False
+        if found.kind == "code":
+            block.kind = "code"
+            block.lines = [Line([Word(text.rstrip())]) for text in texts]
+    return block
+
+
+def _words(text: str, lines: list[Line], area: AnnotationRect | None) -> list[Word]:
+    urls = {word.text: word.url for word in _words_in(area, lines) if word.url} if area else {}
+    return [Word(word, url=urls.get(word, "")) for word in _clean(text).split()]
+
+
+def _plain(markdown: str) -> str:
+    return _INLINE_MARKUP.sub(lambda found: found[1] or _plain(found[3]), markdown)

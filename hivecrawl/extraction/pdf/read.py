@@ -1,0 +1,75 @@
+"""Read a PDF file into a Page."""
+
+from contextlib import closing
+from functools import cache, partial
+from threading import Lock
+
+from hivecrawl.core import limits
+from hivecrawl.core.errors import UnreadableError
+from hivecrawl.core.pages import Choice, Link, Page
+from hivecrawl.extraction.pdf.code import with_listings
+from hivecrawl.extraction.pdf.file import File, whole
+from hivecrawl.extraction.pdf.fonts import Fonts
+from hivecrawl.extraction.pdf.headings import Headings
+from hivecrawl.extraction.pdf.layout import batches_of
+from hivecrawl.extraction.pdf.margins import Margins
+from hivecrawl.extraction.pdf.model import Sheet
+from hivecrawl.extraction.pdf.prose import Prose
+from hivecrawl.extraction.pdf.writer import Writer
+from hivecrawl.extraction.text.markdown.targets import target
+
+_PDFIUM = Lock()  # it is not thread-safe
+_STAMP_WORDS = 5  # that a scanner or an archive may add to a scan
+_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
+
+
+def read_pdf(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+    body = whole(body)
+    with _PDFIUM, closing(File(body)) as file:
+        return _read(body, file, Page(url, "pdf", content_type))
+
+
+def _read(body: bytes, file: File, page: Page) -> Page:
+    resolve = cache(partial(_absolute, page.url))
+    margins, fonts, headings, prose = Margins(), Fonts(), Headings(file.outline()), Prose(resolve)
+    writer = Writer(prose)
+    urls: dict[str | None, None] = {}
+    scans = 0
+    for sheets in batches_of(body, file.pages):
+        margins.learn(sheets)
+        fonts.learn(sheets)
+        prose.learn(sheets)
+        prose.has_code = not fonts.is_typewritten
+        for sheet in sheets:
+            margins.clear(sheet)
+            scans += _word_count(sheet) <= _STAMP_WORDS and file.is_picture(sheet.number)
+            urls |= dict.fromkeys(map(resolve, sheet.urls))
+            fonts.mark(sheet)
+            headings.promote(sheet)
+        writer.learn(sheets)
+        for sheet in sheets:
+            if prose.has_code:
+                sheet.blocks = with_listings(sheet.blocks)
+            headings.demote(sheet)
+            writer.add(sheet)
+    page.markdown = writer.finish(file.pages)
+    if scans and not page.markdown:
+        raise UnreadableError("the PDF file is scanned: its pages are pictures, and need OCR")
+    if not page.markdown:
+        raise UnreadableError("the PDF file holds no text")
+    if len(urls) > limits.LINKS_ON_A_PAGE:
+        raise UnreadableError(f"it has more than the limit of {limits.LINKS_ON_A_PAGE:,} links")
+    page.title = file.title() or writer.first_heading
+    page.links = [Link(url, in_content=True) for url in urls if url]
+    counts = {"pages": file.pages, "scanned_pages": scans, "page_offsets": writer.page_offsets}
+    page.metadata = {**file.facts(), **counts}
+    return page
+
+
+def _absolute(base: str, href: str) -> str | None:
+    url = target(base, href)
+    return url if url and url.startswith(_SCHEMES) else None
+
+
+def _word_count(sheet: Sheet) -> int:
+    return sum(len(line.words) for block in sheet.blocks for line in block.lines)
