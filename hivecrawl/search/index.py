@@ -132,5 +132,7 @@ class Index:
 
 def _digest(record: Record) -> str:
     """Of all that a hit shows. The record's own hash leaves out anchors."""
-    shown = [record.get("title"), record["markdown"], (record.get("metadata") or {}).get("anchors")]
+    metadata = record.get("metadata") or {}
+    places = metadata.get("page_offsets") or metadata.get("anchors")
+    shown = [record.get("title"), record["markdown"], places]
     return hashlib.sha256(json.dumps(shown).encode()).hexdigest()

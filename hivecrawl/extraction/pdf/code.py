@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
-from statistics import median
+from statistics import median, median_low
 
 from hivecrawl.extraction.pdf.model import Block, Line, rows_of
 
@@ -119,8 +119,24 @@ def _parts(block: Block, code: set[int]) -> Iterator[Block]:
         yield block
         return
     for is_code, run in groupby(block.lines, lambda line: id(line) in code):
-        yield Block("code", list(run)) if is_code else replace(block, lines=list(run))
-        block = Block("paragraph", [], is_placed=block.is_placed)
+        for lines in [list(run)] if is_code else _paragraphs(list(run), block):
+            yield Block("code", lines) if is_code else replace(block, lines=lines)
+            block = Block("paragraph", [], is_placed=block.is_placed)
+
+
+def _paragraphs(lines: list[Line], block: Block) -> Iterator[list[Line]]:
+    """liteparse joins paragraphs that only a small gap parts."""
+    start = 0
+    if block.is_placed and block.kind != "heading" and len(lines) > 2:
+        steps = [line.bottom - above.bottom for above, line in pairwise(lines)]
+        usual, right = median_low(steps), max(line.right for line in lines)
+        for end, step in enumerate(steps, 1):
+            above = lines[end - 1]
+            has_ended = above.text.endswith((".", ":")) or above.right < right - 8 * above.size
+            if step > 1.2 * usual and has_ended:
+                yield lines[start:end]
+                start = end
+    yield lines[start:]
 
 
 def _has_columns(line: Line) -> bool:

@@ -2,47 +2,62 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 
 from hivecrawl.extraction.pdf.model import Line, Sheet
 
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|^(?:cm|sf)bx")
 _ITALIC = re.compile(r"(?i)ital|oblique|-(?:bold)?it$|^(?:cm|sf)(?:bx)?(?:ti|sl)\d")
-_FEWEST_LETTERS = 8  # different ones, of the same width
+_LETTERS = re.compile(r"[A-Za-z]{2}")
+_AGREEING = 0.3  # of neighbouring words; a run has one font, though some of its words have another
 _TYPED = 0.85  # of a typewritten document's words are monospaced
 _LONGEST_STRESS = 6  # words
 
 
+@dataclass(slots=True)
+class _Sample:
+    """Of one font's words. A width is that of a character, as a share of the size."""
+
+    words: int = 0
+    last: tuple[str, float] = ("", 0)
+    agreeing: Counter[float] = field(default_factory=Counter)  # widths equal to the one before
+
+    def add(self, text: str, width: float) -> None:
+        if text != self.last[0]:
+            self.words += 1
+            if abs(width - self.last[1]) < 0.004 * width:
+                self.agreeing[round(width, 3)] += 1
+            self.last = text, width
+
+    def pitch(self, known: Collection[float]) -> float:
+        """0 for a proportional font. One that is seldom used must match another's pitch."""
+        if self.agreeing.total() >= max(3, _AGREEING * self.words):
+            return self.agreeing.most_common(1)[0][0]
+        is_rare = self.words <= 2 * self.agreeing.total() + 1
+        return next((p for p in known if is_rare and abs(p - self.last[1]) < 0.003), 0)
+
+
 class Fonts:
     def __init__(self) -> None:
-        self._widths = defaultdict[str, Counter[int]](Counter)  # of a letter, in 1/100 of the size
-        self._letters = defaultdict[tuple[str, int], set[str]](set)
-        self._pitches: dict[str, float] = {}  # as shares of the size
+        self._samples = defaultdict[str, _Sample](_Sample)
+        self._pitches: dict[str, float] = {}
         self.is_typewritten = False
 
     def learn(self, sheets: list[Sheet]) -> None:
         for line in _lines(sheets):
             for word in line.words:
                 # Digits and ideographs have one width in any font.
-                if len(word.text) > 1 and word.text.isascii() and word.text[:2].isalpha():
-                    width = round(100 * (word.right - word.left) / len(word.text) / line.size)
-                    self._widths[word.font][width] += 1
-                    if len(seen := self._letters[word.font, width]) < 3 * _FEWEST_LETTERS:
-                        seen.update(word.text)
-        self._pitches = {}
-        for font, widths in self._widths.items():
-            width, count = widths.most_common(1)[0]
-            # A run of text is given one font, though some of its words may have another.
-            if count > widths.total() / 2 and len(self._letters[font, width]) >= _FEWEST_LETTERS:
-                self._pitches[font] = width / 100
-        for font, widths in self._widths.items():  # a seldom used bold or slanted one
-            if len(widths) == 1 and (pitch := max(widths) / 100) in self._pitches.values():
-                self._pitches[font] = pitch
-        typed = sum(self._widths[font].total() for font in self._pitches)
-        self.is_typewritten = typed > _TYPED * sum(w.total() for w in self._widths.values())
+                if word.text.isascii() and _LETTERS.search(word.text):
+                    width = (word.right - word.left) / len(word.text) / line.size
+                    self._samples[word.font].add(word.text, width)
+        known = sorted({sample.pitch([]) for sample in self._samples.values()} - {0})
+        self._pitches = {f: p for f, sample in self._samples.items() if (p := sample.pitch(known))}
+        typed = sum(self._samples[font].words for font in self._pitches)
+        self.is_typewritten = typed > _TYPED * sum(s.words for s in self._samples.values())
 
     def mark(self, sheet: Sheet) -> None:
-        marks = {font: _mark(font) for font in self._widths}
+        marks = {font: _mark(font) for font in self._samples}
         for block in sheet.blocks:
             if not block.is_placed:
                 continue

@@ -12,6 +12,10 @@ _LABEL = r"(?:chapter|appendix|part|section) (?:\d+|[a-z]|[ivx]+)\b"
 _NUMBER = re.compile(rf"\s*(?:{_LABEL}|(?:[a-z]\.)?\d[\d.]*\s|(?:[a-z]|[ivx]+)\.?\s)")
 _SUBSECTION = re.compile(r"(?:\d+|[A-Z])((?:\.\d+)+)\.? +\S")
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4}")
+# An index's letter, or the label over a chapter's name
+_NO_NAME = re.compile(
+    r"(?i).|chapter|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+)
 _MOST_LINES = 3
 _FULL_OUTLINE = 0.15  # entries a page
 
@@ -42,7 +46,7 @@ class Headings:
                 continue
             text, style = " ".join(line.text for line in block.lines), block.lines[0].style
             number = _SUBSECTION.match(text)
-            if _CONTENTS_LINE.search(text):
+            if _CONTENTS_LINE.search(text) or (is_full and _NO_NAME.fullmatch(text)):
                 block.kind = "paragraph"
             elif number:
                 block.level = min(6, number[1].count(".") + 1)

@@ -12,6 +12,7 @@ from hivecrawl.extraction.pdf.model import Line, Sheet, Word
 _BROKEN = re.compile(r"[^\W\d_]-$")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")  # Chinese and Japanese
 _EDGES = re.compile(r"(\W*)(.*\w|)(.*)")
+_WEB = ("http://", "https://")
 _SUSPENDED = ("and", "or", "und", "oder")  # as in "pre- and post-"
 
 Spaced = tuple[str, Word]  # with the space before it, if it has one
@@ -35,7 +36,8 @@ class Prose:
         for href, group in groupby(self._spaced(lines), lambda pair: pair[1].url):
             words = list(group)
             url = self._resolve(href) if href else None
-            if url and (target := destination(url)):
+            # An absolute address stays as its author wrote it, like the text that shows it.
+            if url and (target := destination(href if href.startswith(_WEB) else url)):
                 if not words[0][0] and parts and parts[-1].endswith("!"):  # or it is an image
                     parts[-1] = parts[-1][:-1] + r"\!"
                 parts.append(f"{words[0][0]}[{escape(_text(words).strip())}]({target})")

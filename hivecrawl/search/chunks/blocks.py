@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
 
@@ -20,6 +20,7 @@ class Block:
     markup: str = ""  # a fence's backticks, or an item's bullet
     code: str = ""
     level: int = 0  # of a heading
+    start: int = 0  # its offset in the Markdown
     headings: list[str] = field(default_factory=list)  # its own text, or those nested in it
 
 
@@ -40,8 +41,10 @@ def blocks_of(markdown: str) -> list[Block]:
         elif kind == "paragraph" and (code := _ONLY_CODE.fullmatch(tokens[index + 1].content)):
             blocks[-1].headings.append(code[2])
     lines, gap = markdown.split("\n"), "\n\n"
+    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     for block, (start, end) in zip(blocks, pairwise([*starts, len(lines)]), strict=True):
         block.text, block.gap = "\n".join(lines[start:end]).rstrip(), gap
+        block.start = offsets[start]
         gap = "\n" if lines[end - 1].strip() else "\n\n"
     return [block for block in blocks if block.text]
 

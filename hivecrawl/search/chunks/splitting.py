@@ -25,18 +25,28 @@ class Piece(NamedTuple):
     gap: str  # after the piece before, in the same text
     opening: str = ""  # needed when it begins a text: a fence, or a table's header
     closing: str = ""  # needed when it ends one
+    start: int = 0  # about where it stands in the Markdown
 
 
-def split(blocks: list[Block], size: int) -> Iterator[str]:
-    text = closing = ""
+def split(blocks: list[Block], size: int) -> Iterator[tuple[int, str]]:
+    """Each text, after its offset in the Markdown."""
+    start, text, closing = 0, "", ""
     for piece in _Cutter(size).pieces(blocks):
         if text and len(text) + len(piece.gap + piece.text + piece.closing) > size:
-            yield text + closing
+            yield start, text + closing
             text = ""
+        start = start if text else piece.start
         text += (piece.gap if text else piece.opening) + piece.text
         closing = piece.closing
     if text:
-        yield text
+        yield start, text
+
+
+def _placed(pieces: list[Piece], start: int) -> Iterator[Piece]:
+    start -= len(pieces[0].gap)
+    for piece in pieces:
+        yield piece._replace(start=start + len(piece.gap))
+        start += len(piece.gap + piece.text)
 
 
 @dataclass(frozen=True)
@@ -53,13 +63,13 @@ class _Cutter:
             whole = self._quoted(Piece(block.text, "\n\n" if was_cut else block.gap))
             was_cut = len(whole.opening + whole.text) > self.size - (0 if is_rigid else headings)
             if was_cut:
-                first, *rest = self._cut(block)
+                first, *rest = _placed(self._cut(block), block.start)
                 # Quotes within the block add their markers to those that the gap ends in.
                 deeper = first.opening.removeprefix(self.quote)
                 yield first._replace(gap=whole.gap + deeper)
                 yield from rest
             else:
-                yield whole
+                yield whole._replace(start=block.start)
             headings = headings + len(block.text) + 2 if block.level else 0
 
     def _cut(self, block: Block) -> list[Piece]:
@@ -79,7 +89,8 @@ class _Cutter:
     def _quoted(self, piece: Piece) -> Piece:
         if not self.quote:
             return piece
-        text, gap, opening, closing = (part.replace("\n", f"\n{self.quote}") for part in piece)
+        parts = piece.text, piece.gap, piece.opening, piece.closing
+        text, gap, opening, closing = (part.replace("\n", f"\n{self.quote}") for part in parts)
         # The first line's markers come with the gap, or with the opening.
         return Piece(text, gap, self.quote + opening, closing)
 
