@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from statistics import median, median_low
 
 from hivecrawl.extraction.pdf.model import Block, Line, rows_of
+from hivecrawl.extraction.pdf.tables import has_columns
 
 _COMMENTS = ("#", "//", "/*", ";", "%", "--")  # which some styles set in the font of the prose
 _ADDRESS = re.compile(r"(?:\d+ )?\W?(?:https?|ftp)://\S+")
@@ -110,7 +111,8 @@ def _parts(block: Block, code: set[int]) -> Iterator[Block]:
     prose = [line for line in block.lines if id(line) not in code]
     if block.kind == "table":
         # The frame or the columns of a listing are often taken for a table.
-        is_table = any(map(_has_columns, prose)) or len(prose) > 2 * (len(block.lines) - len(prose))
+        is_table = any(has_columns(line, 1.5) for line in prose)
+        is_table = is_table or len(prose) > 2 * (len(block.lines) - len(prose))
         if is_table or not block.is_placed:
             yield block
             return
@@ -139,15 +141,14 @@ def _paragraphs(lines: list[Line], block: Block) -> Iterator[list[Line]]:
     yield lines[start:]
 
 
-def _has_columns(line: Line) -> bool:
-    return any(b.left - a.right > 1.5 * line.size for a, b in pairwise(line.words))
-
-
 def _goes_on(above: Block, block: Block) -> bool:
     if not (above.kind == block.kind == "code" and above.is_placed and block.is_placed):
         return False
     first, last = block.lines[0], above.lines[-1]
-    if first.top < above.lines[0].top - first.size:  # the top of the next column
-        return False
+    if first.top < last.top - first.size / 2 or first.is_beside(last):
+        # Further columns of the same listing, unless it is the next column of the page.
+        is_narrow = all(line.right - line.left < 15 * line.size for line in above.lines)
+        is_level = abs(first.top - above.lines[0].top) < 3 * first.size
+        return is_level and (is_narrow or first.left < max(line.right for line in above.lines))
     steps = (first.bottom - last.bottom) / _leading(above.lines + block.lines)
     return steps < 1.3 or (steps < 3.3 and abs(steps - round(steps)) < 0.2)

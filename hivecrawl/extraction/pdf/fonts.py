@@ -10,7 +10,8 @@ from hivecrawl.extraction.pdf.model import Line, Sheet
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|^(?:cm|sf)bx")
 _ITALIC = re.compile(r"(?i)ital|oblique|-(?:bold)?it$|^(?:cm|sf)(?:bx)?(?:ti|sl)\d")
 _LETTERS = re.compile(r"[A-Za-z]{2}")
-_AGREEING = 0.3  # of neighbouring words; a run has one font, though some of its words have another
+_FEWEST_WORDS = 4  # different ones, of the same pitch
+_AGREEING = 0.07  # of neighbouring words; a run has one font, though some of its words have another
 _TYPED = 0.85  # of a typewritten document's words are monospaced
 _LONGEST_STRESS = 6  # words
 
@@ -22,18 +23,22 @@ class _Sample:
     words: int = 0
     last: tuple[str, float] = ("", 0)
     agreeing: Counter[float] = field(default_factory=Counter)  # widths equal to the one before
+    examples: defaultdict[float, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def add(self, text: str, width: float) -> None:
         if text != self.last[0]:
             self.words += 1
             if abs(width - self.last[1]) < 0.004 * width:
                 self.agreeing[round(width, 3)] += 1
+                if len(examples := self.examples[round(width, 3)]) < _FEWEST_WORDS:
+                    examples.update((text, self.last[0]))
             self.last = text, width
 
     def pitch(self, known: Collection[float]) -> float:
         """0 for a proportional font. One that is seldom used must match another's pitch."""
-        if self.agreeing.total() >= max(3, _AGREEING * self.words):
-            return self.agreeing.most_common(1)[0][0]
+        for width, count in self.agreeing.most_common(1):
+            if count >= _AGREEING * self.words and len(self.examples[width]) >= _FEWEST_WORDS:
+                return width
         is_rare = self.words <= 2 * self.agreeing.total() + 1
         return next((p for p in known if is_rare and abs(p - self.last[1]) < 0.003), 0)
 
@@ -48,8 +53,8 @@ class Fonts:
         for line in _lines(sheets):
             for word in line.words:
                 # Digits and ideographs have one width in any font.
-                if word.text.isascii() and _LETTERS.search(word.text):
-                    width = (word.right - word.left) / len(word.text) / line.size
+                if word.size > 0 and word.text.isascii() and _LETTERS.search(word.text):
+                    width = (word.right - word.left) / len(word.text) / word.size
                     self._samples[word.font].add(word.text, width)
         known = sorted({sample.pitch([]) for sample in self._samples.values()} - {0})
         self._pitches = {f: p for f, sample in self._samples.items() if (p := sample.pitch(known))}
@@ -64,11 +69,10 @@ class Fonts:
             is_even = len({marks.get(w.font) for line in block.lines for w in line.words}) == 1
             for line in block.lines:
                 counts = Counter(word.font for word in line.words)
-                shares = [self._pitches[font] for font in counts if font in self._pitches]
                 for word in line.words:
                     if word.font in self._pitches:
                         pitch = (word.right - word.left) / len(word.text)
-                        if any(abs(pitch - share * line.size) < 0.03 * pitch for share in shares):
+                        if abs(pitch - self._pitches[word.font] * word.size) < 0.012 * pitch:
                             word.pitch = pitch
                     elif is_even or counts[word.font] <= _LONGEST_STRESS:
                         word.mark = marks.get(word.font, "")
@@ -80,4 +84,4 @@ def _mark(font: str) -> str:
 
 def _lines(sheets: list[Sheet]) -> Iterator[Line]:
     blocks = (block for sheet in sheets for block in sheet.blocks if block.is_placed)
-    return (line for block in blocks for line in block.lines if line.size > 0)
+    return (line for block in blocks for line in block.lines)

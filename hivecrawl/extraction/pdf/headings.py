@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from statistics import median
 
 from hivecrawl.extraction.pdf.model import Block, Bookmark, Line, Sheet, letters
 
@@ -41,7 +42,12 @@ class Headings:
         # An outline of slides names their sections, and a paper's leaves out its title.
         is_full = self._count >= max(3, _FULL_OUTLINE * self._pages)
         is_full = is_full and sheet.height > sheet.width
+        sizes = [line.size for block in sheet.blocks for line in block.lines if line.size]
         for block in sheet.blocks:
+            if block.kind == "paragraph" and block.is_placed and len(block.lines) <= _MOST_LINES:
+                is_large = all(line.size > 1.15 * median(sizes) for line in block.lines)
+                if is_large and _SUBSECTION.match(block.lines[0].text):
+                    block.kind = "heading"
             if block.kind != "heading" or block.is_listed:
                 continue
             text, style = " ".join(line.text for line in block.lines), block.lines[0].style
@@ -66,7 +72,7 @@ def _keys(text: str) -> set[str]:
 def _lines_of(mark: Bookmark, blocks: list[Block], height: float) -> list[Line]:
     """The lines that say what the bookmark says, nearest to where it points."""
     wanted = _keys(mark.title)
-    lines = [line for b in blocks if b.kind != "table" or len(b.rows) < 3 for line in b.lines]
+    lines = [line for b in blocks for line in b.lines if _may_head(line, b)]
     target = height - mark.height if mark.height else None
     found: list[list[Line]] = []
     for n, line in enumerate(lines):
@@ -82,6 +88,13 @@ def _lines_of(mark: Bookmark, blocks: list[Block], height: float) -> list[Line]:
     # A reference manual's entry has its name, a gap and a summary.
     found += [[line] for line in lines if abs(line.top - target) < 60 and _name(line) in wanted]
     return min(found, key=lambda run: abs(run[0].top - target) - 4 * run[-1].size, default=[])
+
+
+def _may_head(line: Line, block: Block) -> bool:
+    """In a table, a heading stands out by its size: then it is no table."""
+    if block.kind != "table" or len(block.rows) < 3:
+        return True
+    return line.size > 1.1 * min(other.size for other in block.lines)
 
 
 def _name(line: Line) -> str:

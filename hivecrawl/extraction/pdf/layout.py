@@ -68,12 +68,13 @@ def _sheet(page: ParsedPage) -> Sheet:
 
 def _run(item: TextItem) -> Line:
     font = (item.font_name or "").rpartition("+")[2]  # without the tag of a subset
+    size = item.font_size or item.height
     words = [
-        Word(text, box.x, box.x + box.width, font)
+        Word(text, box.x, box.x + box.width, font, size)
         for box in item.words or [item]
         if (text := _clean(box.text))
     ]
-    return Line(words, item.y, item.y + item.height, item.font_size or item.height)
+    return Line(words, item.y, item.y + item.height, size)
 
 
 def _clean(text: str) -> str:

@@ -15,6 +15,7 @@ class Word:
     left: float = 0
     right: float = 0
     font: str = ""
+    size: float = 0
     url: str = ""
     pitch: float = 0  # the width of each character, if it is monospaced
     mark: str = ""  # of emphasis

@@ -15,6 +15,7 @@ from hivecrawl.extraction.pdf.layout import batches_of
 from hivecrawl.extraction.pdf.margins import Margins
 from hivecrawl.extraction.pdf.model import Sheet
 from hivecrawl.extraction.pdf.prose import Prose
+from hivecrawl.extraction.pdf.tables import with_tables
 from hivecrawl.extraction.pdf.writer import Writer
 from hivecrawl.extraction.text.markdown.targets import target
 
@@ -48,6 +49,7 @@ def _read(body: bytes, file: File, page: Page) -> Page:
             headings.promote(sheet)
         writer.learn(sheets)
         for sheet in sheets:
+            sheet.blocks = with_tables(sheet.blocks)
             if prose.has_code:
                 sheet.blocks = with_listings(sheet.blocks)
             headings.demote(sheet)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from textwrap import indent
 
 from hivecrawl.core.text import fenced, heading, without_controls
 from hivecrawl.extraction.html.to_markdown.escaping import escape_line_start
@@ -32,6 +33,8 @@ class Writer:
         self._length = 0
         self._open: list[_Open] = []  # the last block of the body, and the footnotes under it
         self._indents: list[int] = []  # of the text of the items around
+        self._item_page, self._item_left = 0, 0.0  # of the last item
+        self._last_kind = ""
         self._previous: Sheet | None = None
         self._margins = Counter[int](), Counter[int]()  # where lines start, on even and odd pages
         self.page_offsets: list[int] = []  # where each page starts in the Markdown
@@ -65,7 +68,8 @@ class Writer:
             return False
         last, size = above.lines[-1], _size(above)
         is_slide = sheet.width > sheet.height
-        is_cut = last.bottom > _FOOT * previous.height or len(self._open) > 1
+        bottom = max((s.bottom for b in previous.blocks for s in b.lines), default=0)
+        is_cut = bottom > _FOOT * previous.height
         if above.kind == block.kind == "table" and is_cut:
             is_headed = _texts(above.rows[0]) == _texts(block.rows[0])
             is_aligned = abs(self._shift(sheet) + block.lines[0].left - last.left) < last.size
@@ -75,10 +79,8 @@ class Writer:
             above.lines = block.lines
         elif above.kind == block.kind == "code" and is_cut and not is_slide:
             down = last.bottom + 1.2 * last.size - block.lines[0].bottom
-            if len(held.breaks) % 2:  # its lines stand as on its first page
-                above.lines += [_moved(line, 0, down) for line in block.lines]
-            else:
-                above.lines += [_moved(line, self._shift(sheet), down) for line in block.lines]
+            right = self._shift(sheet) * ((sheet.number - held.page) % 2)
+            above.lines += [_moved(line, right, down) for line in block.lines]
         elif not is_slide and is_cut and _runs_on(above, block):
             above.lines += block.lines
         else:
@@ -100,12 +102,21 @@ class Writer:
         self._open = []
 
     def _write(self, held: _Open) -> None:
-        block, in_list = held.block, bool(self._indents)
-        if block.kind != "item":
+        block = held.block
+        # What stands to the right of an item's marker belongs to it.
+        is_inner = bool(self._indents) and block.kind in ("paragraph", "code") and block.is_placed
+        is_inner = is_inner and held.page == self._item_page
+        is_inner = is_inner and 4 < min(s.left for s in block.lines) - self._item_left < 60
+        if block.kind == "item":
+            self._item_page, self._item_left = held.page, block.lines[0].left
+        elif not is_inner:
             self._indents = []
         if not (text := self._markdown(block)):
             return
-        gap = "" if not self._parts else "\n" if in_list and self._indents else "\n\n"
+        if is_inner:
+            text = indent(text, " " * self._indents[-1])
+        is_tight = self._last_kind == block.kind == "item"
+        gap, self._last_kind = "" if not self._parts else "\n" if is_tight else "\n\n", block.kind
         start = self._length + len(gap)
         self._reach(held.page, start)
         for page, before in held.breaks:
@@ -142,9 +153,9 @@ class Writer:
                 words = [replace(opening, text=rest)] * bool(rest) + first.words[1:]
                 first, marker = replace(first, words=words), block.marker if is_ordinal else "-"
         del self._indents[block.level :]
-        indent = self._indents[-1] if self._indents else 0
-        self._indents.append(indent + len(marker) + 1)
-        return f"{' ' * indent}{marker} {self._paragraph([first, *block.lines[1:]])}".rstrip()
+        depth = self._indents[-1] if self._indents else 0
+        self._indents.append(depth + len(marker) + 1)
+        return f"{' ' * depth}{marker} {self._paragraph([first, *block.lines[1:]])}".rstrip()
 
     def _table(self, rows: list[list[list[Word]]]) -> str:
         width = max(map(len, rows), default=0)
