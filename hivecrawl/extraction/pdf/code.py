@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from statistics import median, median_low
 
 from hivecrawl.extraction.pdf.model import Block, Line, rows_of
@@ -13,17 +13,20 @@ _COMMENTS = ("#", "//", "/*", ";", "%", "--")  # which some styles set in the fo
 _ADDRESS = re.compile(r"(?:\d+ )?\W?(?:https?|ftp)://\S+")
 _CONTINUED = re.compile(r"\((?:continues on next|continued from previous) page\)")  # Sphinx's
 _WRAPPED = re.compile(r"␣?\n *˓ ?→")  # likewise
+_PLAIN_WORD = re.compile(r"""["(]?(?:[^\W\d_]+(?:['-][^\W\d_]+)*|\d[\d.,]*)[-.,;:!?")]*""")
 _WIDEST = 400  # columns
 
 
-def with_listings(blocks: list[Block]) -> list[Block]:
+def with_listings(blocks: list[Block], is_typewritten: bool) -> list[Block]:
     """A page's blocks, with the monospaced lines taken out of the others and put together."""
     for block in blocks:
         block.lines = [line for line in block.lines if not _CONTINUED.fullmatch(line.text)]
     lines = [line for block in blocks if block.is_placed for line in block.lines]
     code = {id(line) for line in _code_lines(lines)}
+    if is_typewritten:  # the font tells nothing
+        code -= {id(line) for block in blocks if _is_worded(block) for line in block.lines}
     result: list[Block] = []
-    for block in (part for block in blocks for part in _parts(block, code)):
+    for block in chain.from_iterable(_parts(whole, code) for whole in blocks):
         if result and _goes_on(result[-1], block):
             result[-1].lines = rows_of(result[-1].lines + block.lines)
         else:
@@ -35,12 +38,20 @@ def listing(lines: list[Line]) -> str:
     pitches = [word.pitch for line in lines for word in line.words if word.pitch]
     if not pitches:
         return "\n".join(line.text for line in lines)
-    pitch, left = median(pitches), min(line.left for line in lines)
+    pitch, left = _space(lines, median(pitches)), min(line.left for line in lines)
     leading, texts = _leading(lines), [_spaced(lines[0], left, pitch)]
     for above, line in pairwise(lines):
         texts += [""] * min(3, round((line.bottom - above.bottom) / leading) - 1)
         texts.append(_spaced(line, left, pitch))
     return _WRAPPED.sub(lambda found: " " * found[0].startswith("␣"), "\n".join(texts))
+
+
+def _space(lines: list[Line], pitch: float) -> float:
+    """The width of a space. Some typesetters make it narrower than a letter."""
+    gaps = [(b.left - a.right) / pitch for line in lines for a, b in pairwise(line.words)]
+    single = [gap for gap in gaps if 0.5 < gap < 1.2]
+    is_narrow = len(single) > 1 and max(single) < min(0.9, min(single) + 0.03)
+    return pitch * single[0] if is_narrow else pitch
 
 
 def _spaced(line: Line, left: float, pitch: float) -> str:
@@ -55,6 +66,12 @@ def _leading(lines: list[Line]) -> float:
     size = max(1.0, lines[0].size)
     steps = [line.bottom - above.bottom for above, line in pairwise(lines)]
     return median([step for step in steps if 0.8 * size < step < 1.8 * size] or [1.2 * size])
+
+
+def _is_worded(block: Block) -> bool:
+    words = [word.text for line in block.lines for word in line.words]
+    plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words)
+    return block.kind == "table" or plain >= 0.75 * len(words)
 
 
 def _is_monospaced(line: Line) -> bool:

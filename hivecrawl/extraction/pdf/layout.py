@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from liteparse import LiteParse, ParseError
-from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
+from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem, WordBox
 
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.text import one_line
@@ -16,7 +16,11 @@ _PAGES_AT_ONCE = 100
 _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item", "table": "table"}
 _CHARACTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _CHARACTERS |= {0x02: "-", 0xAD: "-"}  # as a hyphen at the end of a line is written
-_INLINE_MARKUP = re.compile(r"\\([!-/:-@\[-`{-~])|(\*{1,3}|`|~~)(?=\S)(.+?)(?<![\s\\])\2")
+_FORMULA = r"\$(?=[^$]{0,400}?(?:[_^]\{|\\[a-zA-Z]))[^$]{1,400}\$"  # as liteparse writes one
+_WORD = re.compile(rf"({_FORMULA})|(?:(?!{_FORMULA})\S)+")
+_INLINE_MARKUP = re.compile(
+    rf"\\([!-/:-@\[-`{{-~])|({_FORMULA})|(\*{{1,3}}|`|~~)(?=\S)(.{{1,2000}}?)(?<![\s\\])\3"
+)
 
 
 def batches_of(body: bytes, pages: int) -> Iterator[list[Sheet]]:
@@ -71,7 +75,7 @@ def _run(item: TextItem) -> Line:
     size = item.font_size or item.height
     words = [
         Word(text, box.x, box.x + box.width, font, size)
-        for box in item.words or [item]
+        for box in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
         if (text := _clean(box.text))
     ]
     return Line(words, item.y, item.y + item.height, size)
@@ -103,12 +107,13 @@ def _block(found: LayoutBlock, lines: list[Line]) -> Block:
         return block
     text = " ".join(found.lines) if found.lines else _plain(found.text or "")
     text = _clean(f"{block.marker} {text}")
-    if not lines or own != letters(text):
+    has_formula = text.count("$") > sum(line.text.count("$") for line in lines)
+    if not lines or has_formula or found.kind == "grid_fallback" or own != letters(text):
         # As with turned or right-to-left text, and blocks that overlap: liteparse knows better.
         texts = found.lines or [text]
         unplaced = (Line(_words(text, lines, found.bbox)) for text in texts)
         block.lines, block.is_placed = [line for line in unplaced if line.words], False
-        if found.kind == "code":
+        if found.lines:
             block.kind = "code"
             block.lines = [Line([Word(text.rstrip())]) for text in texts]
     return block
@@ -116,8 +121,11 @@ def _block(found: LayoutBlock, lines: list[Line]) -> Block:
 
 def _words(text: str, lines: list[Line], area: AnnotationRect | None) -> list[Word]:
     urls = {word.text: word.url for word in _words_in(area, lines) if word.url} if area else {}
-    return [Word(word, url=urls.get(word, "")) for word in _clean(text).split()]
+    return [
+        Word(word[0], url=urls.get(word[0], ""), mark="$" if word[1] else "")
+        for word in _WORD.finditer(_clean(text))
+    ]
 
 
 def _plain(markdown: str) -> str:
-    return _INLINE_MARKUP.sub(lambda found: found[1] or _plain(found[3]), markdown)
+    return _INLINE_MARKUP.sub(lambda found: found[1] or found[2] or _plain(found[4]), markdown)

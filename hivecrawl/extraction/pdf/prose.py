@@ -13,6 +13,7 @@ _BROKEN = re.compile(r"[^\W\d_]-$")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")  # Chinese and Japanese
 _EDGES = re.compile(r"(\W*)(.*\w|)(.*)")
 _WEB = ("http://", "https://")
+_ACTIVE_IN_TEX = re.compile(r"<(?! )|\](?=[(:])")
 _SUSPENDED = ("and", "or", "und", "oder")  # as in "pre- and post-"
 
 Spaced = tuple[str, Word]  # with the space before it, if it has one
@@ -32,7 +33,7 @@ class Prose:
         return _text(self._spaced(lines)).strip()
 
     def markdown(self, lines: list[Line]) -> str:
-        parts = []
+        parts: list[str] = []
         for href, group in groupby(self._spaced(lines), lambda pair: pair[1].url):
             words = list(group)
             url = self._resolve(href) if href else None
@@ -66,7 +67,9 @@ class Prose:
                 space, last = words[-1]
                 if n:
                     touches = line.size and abs(word.left - last.right) < 0.08 * line.size
-                    words.append(("" if touches else " ", word))
+                    is_note = n == 1 and last.size < 0.85 * word.size  # a footnote's number
+                    is_stop = last.mark == "$" and word.text in ",.;:"
+                    words.append(("" if (touches and not is_note) or is_stop else " ", word))
                 elif _BROKEN.search(last.text[-2:]) and word.text not in _SUSPENDED:
                     if self._is_one_word(last, word):
                         words[-1] = space, replace(last, text=last.text[:-1])
@@ -97,6 +100,9 @@ def _text(words: list[Spaced]) -> str:
 
 
 def _marked(text: str, mark: str) -> str:
+    if mark == "$":
+        # TeX ignores these spaces, and with them a Markdown reader sees no HTML or link.
+        return _ACTIVE_IN_TEX.sub(r"\g<0> ", text.replace("`", "'"))
     if mark == "`":
         code = text.rstrip(".,;:")
         return f"`{code}`{text[len(code) :]}" if code and "`" not in code else escape(text)

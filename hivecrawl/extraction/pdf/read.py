@@ -11,6 +11,7 @@ from hivecrawl.extraction.pdf.code import with_listings
 from hivecrawl.extraction.pdf.file import File, whole
 from hivecrawl.extraction.pdf.fonts import Fonts
 from hivecrawl.extraction.pdf.headings import Headings
+from hivecrawl.extraction.pdf.joining import joined
 from hivecrawl.extraction.pdf.layout import batches_of
 from hivecrawl.extraction.pdf.margins import Margins
 from hivecrawl.extraction.pdf.model import Sheet
@@ -45,13 +46,13 @@ def _read(body: bytes, file: File, page: Page) -> Page:
             margins.clear(sheet)
             scans += _word_count(sheet) <= _STAMP_WORDS and file.is_picture(sheet.number)
             urls |= dict.fromkeys(map(resolve, sheet.urls))
+            sheet.blocks = joined(sheet.blocks)
             fonts.mark(sheet)
             headings.promote(sheet)
         writer.learn(sheets)
         for sheet in sheets:
             sheet.blocks = with_tables(sheet.blocks)
-            if prose.has_code:
-                sheet.blocks = with_listings(sheet.blocks)
+            sheet.blocks = with_listings(sheet.blocks, fonts.is_typewritten)
             headings.demote(sheet)
             writer.add(sheet)
     page.markdown = writer.finish(file.pages)

@@ -8,10 +8,10 @@ from textwrap import indent
 from hivecrawl.core.text import fenced, heading, without_controls
 from hivecrawl.extraction.html.to_markdown.escaping import escape_line_start
 from hivecrawl.extraction.pdf.code import listing
+from hivecrawl.extraction.pdf.joining import runs_on
 from hivecrawl.extraction.pdf.model import Block, Line, Sheet, Word
 from hivecrawl.extraction.pdf.prose import Prose
 
-_SENTENCE_END = re.compile(r"[.!?:。][\"')\]]*\d{0,2}$")
 _ORDINAL = re.compile(r"\d{1,9}[.)]")
 _LEADERS = re.compile(r"(?: ?\.){5,}")
 _FOOT = 0.75  # of the page's height; a listing that ends above it was not cut
@@ -81,7 +81,7 @@ class Writer:
             down = last.bottom + 1.2 * last.size - block.lines[0].bottom
             right = self._shift(sheet) * ((sheet.number - held.page) % 2)
             above.lines += [_moved(line, right, down) for line in block.lines]
-        elif not is_slide and is_cut and _runs_on(above, block):
+        elif not is_slide and is_cut and runs_on(above, block):
             above.lines += block.lines
         else:
             return False
@@ -182,16 +182,6 @@ def _last_of_body(blocks: list[Block]) -> int:
             ):
                 return n - 1
     return len(blocks) - 1
-
-
-def _runs_on(above: Block, block: Block) -> bool:
-    if above.kind not in ("paragraph", "item") or block.kind != "paragraph":
-        return False
-    last, first = above.lines[-1], block.lines[0]
-    if abs(last.size - first.size) > 0.5 or _SENTENCE_END.search(last.text):
-        return False
-    is_full = len(above.lines) > 1 and last.right > max(s.right for s in above.lines) - last.size
-    return first.text[0].islower() or (is_full and not _LEADERS.search(last.text))
 
 
 def _size(block: Block) -> int:
