@@ -53,7 +53,7 @@ def test_a_paragraph_goes_on_over_a_page_break_without_its_hyphen() -> None:
 
 
 def test_a_compound_keeps_its_hyphen() -> None:
-    text = "Every well-fed colony lives through the winter, and so each spring a well-\nfed one swarms."
+    text = "Every well-fed colony lives through the winter, and in May a well-\nfed one swarms."
     assert markdown(lines(200, text)).count("well-fed") == 2
 
 
@@ -132,7 +132,8 @@ def test_scans_among_text_are_counted_and_blank_pages_are_not() -> None:
     assert read(pdf([lines(200, PROSE), None, [], None])).metadata["scanned_pages"] == 2
 
 
-LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'1' * 64}> /U <{'2' * 64}> >>"
+KEYS = f"/O <{'1' * 64}> /U <{'2' * 64}>"
+LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 {KEYS} >>"
 WHOLE = pdf([lines(200, PROSE)] * 3)
 BAD = {
     "scanned": pdf([None, None]),

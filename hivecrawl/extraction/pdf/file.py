@@ -77,12 +77,16 @@ class File:
 
     def is_picture(self, number: int) -> bool:
         """Whether images cover much of the page. A scanner may save one page as many strips."""
-        page = self._document[number - 1]
+        try:
+            page = self._document[number - 1]
+        except pypdfium2.PdfiumError as error:
+            raise UnreadableError(f"the PDF file is damaged at page {number}") from error
         try:
             area = 0.0
             for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-                left, bottom, right, top = image.get_bounds()
-                area += (right - left) * (top - bottom)
+                with suppress(pypdfium2.PdfiumError):
+                    left, bottom, right, top = image.get_bounds()
+                    area += (right - left) * (top - bottom)
             return bool(area > _SCAN_COVERS * page.get_width() * page.get_height())
         finally:
             page.close()

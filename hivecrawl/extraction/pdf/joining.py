@@ -44,7 +44,7 @@ def _without_false_headings(blocks: list[Block]) -> Iterator[Block]:
     styles = Counter((w.font, round(w.size)) for b in blocks for s in b.lines for w in s.words)
     body = max(styles, key=styles.__getitem__, default=("", 0))
     for block in blocks:
-        if block.kind != "heading" or not block.is_placed:
+        if block.kind != "heading":
             yield block
             continue
         first, *rest = block.lines
@@ -55,6 +55,8 @@ def _without_false_headings(blocks: list[Block]) -> Iterator[Block]:
         words = [word.text for line in block.lines for word in line.words]
         is_sentence = words[0].islower() or words[-1].endswith((".", ",", ":", "-"))
         is_prose = len(words) > (3 if is_sentence else 8 if first.style == body else 20)
+        if not block.is_placed:  # its size is unknown
+            is_prose = len(words) > (12 if is_sentence else 20)
         if is_prose and round(first.size) <= body[1] and not words[0][0].isdigit():
             block.kind = "paragraph"
         yield block

@@ -99,6 +99,8 @@ def _words_in(area: AnnotationRect, lines: list[Line]) -> Iterator[Word]:
 def _block(found: LayoutBlock, lines: list[Line]) -> Block:
     block = Block(_KINDS.get(found.kind, "paragraph"), lines, found.level or 0, found.marker or "")
     own = letters("".join(line.text for line in lines))
+    if block.kind == "table" and not (found.header or any(found.rows or [])):
+        block.kind = "paragraph"
     if block.kind == "table":
         rows = filter(None, [found.header, *(found.rows or [])])
         block.rows = [[_words(cell.text, lines, cell.bbox) for cell in row] for row in rows]

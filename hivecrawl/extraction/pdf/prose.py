@@ -14,6 +14,7 @@ _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")  # Chine
 _EDGES = re.compile(r"(\W*)(.*\w|)(.*)")
 _WEB = ("http://", "https://")
 _ACTIVE_IN_TEX = re.compile(r"<(?! )|\](?=[(:])")
+_LEADERS = re.compile(r"(?: ?\.){5,}")  # in a table of contents
 _SUSPENDED = ("and", "or", "und", "oder")  # as in "pre- and post-"
 
 Spaced = tuple[str, Word]  # with the space before it, if it has one
@@ -43,7 +44,7 @@ class Prose:
                     parts[-1] = parts[-1][:-1] + r"\!"
                 parts.append(f"{words[0][0]}[{escape(_text(words).strip())}]({target})")
             else:
-                parts.append(self._styled(words))
+                parts.append(_LEADERS.sub(" …", self._styled(words)))
         return "".join(parts).strip()
 
     def _styled(self, words: list[Spaced]) -> str:

@@ -56,7 +56,7 @@ def _read(body: bytes, file: File, page: Page) -> Page:
             headings.demote(sheet)
             writer.add(sheet)
     page.markdown = writer.finish(file.pages)
-    if scans and not page.markdown:
+    if scans and (scans == file.pages or not page.markdown):
         raise UnreadableError("the PDF file is scanned: its pages are pictures, and need OCR")
     if not page.markdown:
         raise UnreadableError("the PDF file holds no text")

@@ -13,7 +13,6 @@ from hivecrawl.extraction.pdf.model import Block, Line, Sheet, Word
 from hivecrawl.extraction.pdf.prose import Prose
 
 _ORDINAL = re.compile(r"\d{1,9}[.)]")
-_LEADERS = re.compile(r"(?: ?\.){5,}")
 _FOOT = 0.75  # of the page's height; a listing that ends above it was not cut
 
 
@@ -141,7 +140,7 @@ class Writer:
         return self._paragraph(block.lines)
 
     def _paragraph(self, lines: list[Line]) -> str:
-        return escape_line_start(_LEADERS.sub(" …", self._prose.markdown(lines)).strip())
+        return escape_line_start(self._prose.markdown(lines))
 
     def _item(self, block: Block) -> str:
         first, marker = block.lines[0], "-"
