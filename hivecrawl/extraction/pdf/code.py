@@ -165,7 +165,8 @@ def _goes_on(above: Block, block: Block) -> bool:
     if first.top < last.top - first.size / 2 or first.is_beside(last):
         # Further columns of the same listing, unless it is the next column of the page.
         is_narrow = all(line.right - line.left < 15 * line.size for line in above.lines)
-        is_level = abs(first.top - above.lines[0].top) < 3 * first.size
-        return is_level and (is_narrow or first.left < max(line.right for line in above.lines))
+        rise = (above.lines[0].top - first.top) / max(1.0, first.size)
+        is_within = first.left < max(line.right for line in above.lines)
+        return rise < 3 and (is_within or (is_narrow and rise > -3))
     steps = (first.bottom - last.bottom) / _leading(above.lines + block.lines)
     return steps < 1.3 or (steps < 3.3 and abs(steps - round(steps)) < 0.2)
