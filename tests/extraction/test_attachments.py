@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 
 import hivecrawl
 from hivecrawl.core import limits
+from hivecrawl.core.urls.seeds import locate
 from hivecrawl.extraction.readers import format_of, may_be_read
 from tests.support.attachments import docx, epub, notebook, odt, pptx, xlsx, zipped
 
@@ -47,6 +48,19 @@ def test_a_file_is_known_by_its_bytes(make, name):
 def test_headers_tell_what_is_worth_fetching(name, media, is_fetched):
     assert may_be_read(f"http://a.org/{name}", media, False, attachments=True) == is_fetched
     assert not may_be_read(f"http://a.org/{name}", media, False)
+
+
+def test_a_bare_file_name_is_no_host(tmp_path):
+    (tmp_path / "report.pdf").touch()
+    assert locate("report.pdf", tmp_path) == (tmp_path / "report.pdf").as_uri()
+    assert locate("example.org/a.pdf", tmp_path) == "example.org/a.pdf"
+    with pytest.raises(hivecrawl.OptionError, match="no file"):
+        locate("missing.xlsx", tmp_path)
+
+
+def test_a_sheets_title_is_not_its_header():
+    document = read(xlsx("Costs", "a b c", "1 2 3"), "a.xlsx")
+    assert "Costs\n\n| a | b | c |\n| --- | --- | --- |\n| 1 | 2 | 3 |" in document.markdown
 
 
 def test_a_name_alone_makes_no_attachment():

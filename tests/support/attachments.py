@@ -50,14 +50,16 @@ def docx(text, *links, parts=None):
     return ooxml("word/document.xml", own | (parts or {}))
 
 
-def xlsx(text):
+def xlsx(text, *lines):
     space = f'xmlns="{X}spreadsheetml/2006/main" xmlns:r="{RELATION}"'
-    row = f'<row r="1"><c r="A1" t="inlineStr"><is><t>{escape(text)}</t></is></c></row>'
+    cell = '<c t="inlineStr"><is><t>{}</t></is></c>'.format
+    table = [[escape(text)], *map(str.split, lines)]
+    rows = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in table)
     sheets = '<sheets><sheet name="One" sheetId="1" r:id="r0"/></sheets>'
     parts = {
         "xl/workbook.xml": f"<workbook {space}>{sheets}</workbook>",
         "xl/_rels/workbook.xml.rels": relations("worksheet", "1.xml"),
-        "xl/1.xml": f"<worksheet {space}><sheetData>{row}</sheetData></worksheet>",
+        "xl/1.xml": f"<worksheet {space}><sheetData>{rows}</sheetData></worksheet>",
     }
     return ooxml("xl/workbook.xml", parts)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from hivecrawl.core.errors import OptionError
+from hivecrawl.core.policy.attachments import ATTACHMENTS
 from hivecrawl.core.urls import templates
 from hivecrawl.core.urls.parts import clean, is_web, resolve, split
 from hivecrawl.core.urls.secrets import without_tokens, without_typed_tokens
@@ -27,6 +28,7 @@ _PATH_START = ("/", "./", "../", "~")
 _PAGE_SUFFIXES = (
     *(".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp", ".cgi"),
     *(".md", ".markdown", ".txt", ".text", ".rst", ".xml", ".gz", ".rss", ".atom"),
+    *(suffix for labels in ATTACHMENTS.values() for suffix in labels.suffixes),
 )
 
 

@@ -92,7 +92,7 @@ def _table(rows: list[list[str]]) -> str:
         return ""
     width = max(map(len, rows))
     is_dense = width * len(rows) < 4 * sum(map(len, rows))  # else padding could be most of it
-    lines = []
+    lines: list[str] = []
     for row in rows:
         cells = [escape_inline(cell).replace("|", "\\|") for cell in row]
         padding = [""] * (width - len(row)) if is_dense or not lines else []
