@@ -11,7 +11,7 @@ from hivecrawl.exports.names import Names, precedence, wanted_path
 from hivecrawl.store import documents
 
 _REPLACED = (".html", ".htm", ".xhtml", ".txt", ".markdown")
-_LONG_FIELDS = ("markdown", "links", "anchors")
+_LONG_FIELDS = ("markdown", "links", "anchors", "page_offsets")
 
 
 class _OneLineDumper(yaml.SafeDumper):

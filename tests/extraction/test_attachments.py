@@ -169,3 +169,11 @@ def test_a_notebook_is_prose_and_code():
         "```text\n3\n```",
         "```text\nKeyError: 'a'\n```",
     ]
+
+
+@pytest.mark.parametrize(
+    ("row", "encoding"),
+    [("Łukasz Żółć;Łódź Śródmieście", "cp1250"), ("Иван Петров;Москва", "cp1251")],
+)
+def test_csv_in_another_code_page(row, encoding):
+    assert row.replace(";", " | ") in read(f"a;b\n{row}".encode(encoding), "a.csv").markdown

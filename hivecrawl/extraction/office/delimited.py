@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from charset_normalizer import from_bytes
-from w3lib.encoding import http_content_type_encoding, read_bom
+from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.pages import Choice, Page
@@ -25,7 +24,8 @@ _SAMPLED_ROWS = 200
 def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
     if is_binary(body):
         raise UnreadableError("its bytes are not those of a csv file")
-    text = without_controls(_decoded(body, content_type))
+    # The header is passed over: servers call every text UTF-8, while Excel saves in a code page.
+    text = without_controls(html_to_unicode("text/plain", body, url=url)[1])
     if declared := _DECLARED.match(text):
         text, delimiter = text[declared.end() :], declared[1]
     else:
@@ -38,24 +38,6 @@ def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page
     title = as_title(", ".join(filter(None, rows[0]))) if rows else ""
     above = [escape_line(" ".join(filter(None, row))) for row in rows[:start]]
     return finished(Page(url, "csv", content_type, title=title), [*above, _table(rows[start:])])
-
-
-def _decoded(body: bytes, content_type: str | None) -> str:
-    """Many servers call every text UTF-8, while Excel saves in the code page of its Windows."""
-    marked, mark = read_bom(body)
-    named = http_content_type_encoding(content_type)
-    encoding = marked or (named if named and named != "utf-8" else _encoding(body))
-    return body.removeprefix(mark or b"").decode(encoding, "replace")
-
-
-def _encoding(body: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        body.decode()
-        return "utf-8"
-    # Latin code pages differ in too few letters to be told apart, so the commonest stands for all.
-    is_latin = not re.search(rb"[\x80-\xff]{4}", body)
-    best = None if is_latin else from_bytes(body).best()
-    return best.encoding if best else "cp1252"
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
