@@ -78,6 +78,7 @@ class Crawler:
     protocol = _Option[model.Protocol | Sequence[model.Protocol]]()
     extractor = _Option[model.Extractor]()
     render = _Option[model.Render]()
+    attachments = _Option[bool]()
     learn = _Option[bool]()
     content_selector = _Option[str | None]()
     drop_selector = _Option[str | None]()
