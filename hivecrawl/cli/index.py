@@ -1,4 +1,4 @@
-"""`hivecrawl export chunks`, `export llms` and `search`."""
+"""`hivecrawl export chunks` and `export llms`."""
 
 import json
 import sys
@@ -10,11 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from hivecrawl.cli import export
-from hivecrawl.cli.flags import DatabaseUrl, Project
+from hivecrawl.cli.flags import DatabaseUrl
 from hivecrawl.cli.reading import stored_crawl
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.summary import counted
-from hivecrawl.core.text import safe_line
 
 Source = Annotated[
     str | None,
@@ -80,32 +79,6 @@ def llms(
         count = write_llms(records, folder, title, summary)
     names = f"{folder / 'llms.txt'} and {folder / 'llms-full.txt'}"
     print(f"Wrote {names}: {counted(count, 'page')}.", file=sys.stderr)
-
-
-def search(
-    words: Annotated[
-        list[str], typer.Argument(metavar="WORDS", help="'\"Double quotes\"' mark a phrase.")
-    ],
-    project: Project,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most sections shown.")] = 10,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line a hit.")] = False,
-    database: DatabaseUrl = None,
-) -> None:
-    """Find the sections of a project's pages that best match some words."""
-    from hivecrawl.search.project import search_crawl
-    from hivecrawl.store.opening import database_for
-
-    folder = None if database_for(project, database) else Path(project).expanduser()
-    with stored_crawl(project, database) as connection:
-        hits = search_crawl(connection, folder, " ".join(words), limit)
-    if not hits:
-        print("No page has any of these words.", file=sys.stderr)
-        raise typer.Exit(1)
-    for hit in hits:
-        lines = (hit.url, f"  {' > '.join(hit.headings) or hit.title}", f"  {hit.snippet}")
-        text = "\n".join(map(safe_line, lines)) + "\n\n"
-        sys.stdout.buffer.write((_json_line(hit._asdict()) if as_json else text).encode())
-    sys.stdout.flush()
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli import crawl, explain, export, extract, index, mirror, report, serve
+from hivecrawl.cli import crawl, explain, export, extract, mirror, report, search, serve
 from hivecrawl.cli.flags import respell
 from hivecrawl.core.errors import TRACEBACKS, HivecrawlError, OptionError
 from hivecrawl.core.text import safe_line
@@ -24,7 +24,7 @@ app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
 app.command(rich_help_panel="Crawl", epilog=mirror.EXAMPLES)(mirror.mirror)
 app.command(rich_help_panel="Crawl")(serve.mcp)
 app.add_typer(export.app, name="export", rich_help_panel="Use a project")
-app.command(rich_help_panel="Use a project")(index.search)
+app.command(rich_help_panel="Use a project")(search.search)
 app.command(rich_help_panel="Use a project")(explain.prune)
 app.command(rich_help_panel="Explain a project")(explain.status)
 app.command(rich_help_panel="Explain a project")(explain.why)

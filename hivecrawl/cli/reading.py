@@ -11,8 +11,7 @@ if TYPE_CHECKING:
 @contextmanager
 def stored_crawl(project: str, database: str | None) -> Iterator["Connection"]:
     """One consistent view, even while a crawl writes."""
-    from hivecrawl.store.opening import database_for, open_store
+    from hivecrawl.store.stored import StoredCrawl
 
-    address = database_for(project, database)
-    with open_store(project, address, write=False) as store, store.snapshot() as connection:
+    with StoredCrawl(project, database).snapshot() as connection:
         yield connection

@@ -25,7 +25,8 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words
     USING fts5(title, headings, body, tokenize="{terms.TOKENIZER}");
 """
 _SEARCH = """
-SELECT (SELECT place FROM passages WHERE id = words.rowid), snippet(words, 2, '', '', '…', 32)
+SELECT (SELECT place FROM passages WHERE id = words.rowid), snippet(words, 2, '', '', '…', 32),
+    -rank
 FROM words WHERE words MATCH ? AND rank MATCH 'bm25(3, 4, 1)' ORDER BY rank
 """
 
@@ -35,6 +36,8 @@ class Hit(NamedTuple):
     title: str
     headings: list[str]  # outermost first
     snippet: str
+    score: float  # higher is better
+    project: str = ""
 
 
 class Index:
@@ -121,12 +124,12 @@ class Index:
     def _hits(self, query: str, limit: int) -> list[Hit]:
         hits: dict[str, Hit] = {}  # by section, which may have several passages
         with closing(self._db.execute(_SEARCH, (query,))) as rows:
-            for place, snippet in rows:
+            for place, snippet, score in rows:
                 if len(hits) >= limit:
                     break
                 url, title, headings = json.loads(place)
                 snippet = terms.shown(snippet)[:_LONGEST_SNIPPET]
-                hits.setdefault(place, Hit(url, title, headings, snippet))
+                hits.setdefault(place, Hit(url, title, headings, snippet, score))
         return list(hits.values())
 
 
