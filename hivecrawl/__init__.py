@@ -9,21 +9,30 @@ from hivecrawl.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from hivecrawl.api.builder import Crawler
+    from hivecrawl.api.project import Project
     from hivecrawl.api.single import extract
+    from hivecrawl.search.chunks import Chunk
 
 __all__ = [
+    "Chunk",
     "CrawlError",
     "Crawler",
     "Document",
     "HivecrawlError",
     "OptionError",
+    "Project",
     "StoreError",
     "__version__",
     "extract",
 ]
 
 # Imported on first use: a crawl's own process parses no HTML, and a worker needs no Scrapy.
-_LAZY = {"Crawler": "hivecrawl.api.builder", "extract": "hivecrawl.api.single"}
+_LAZY = {
+    "Chunk": "hivecrawl.search.chunks",
+    "Project": "hivecrawl.api.project",
+    "Crawler": "hivecrawl.api.builder",
+    "extract": "hivecrawl.api.single",
+}
 
 
 def __getattr__(name: str) -> Any:

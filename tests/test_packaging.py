@@ -24,7 +24,8 @@ def imported():
 
 def test_every_imported_package_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = [project["optional-dependencies"][name] for name in ("browser", "mcp", "postgres")]
+    optional = project["optional-dependencies"]
+    extras = [optional[name] for name in optional.keys() - {"test", "dev", "train"}]
     lines = [line for group in (project["dependencies"], *extras) for line in group]
     declared, owners = (
         {plain(re.match(r"[\w.-]+", line)[0]) for line in lines},

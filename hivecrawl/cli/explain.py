@@ -3,25 +3,36 @@
 import difflib
 import json
 import sys
-from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import hivecrawl
 from hivecrawl.cli.flags import DatabaseUrl, Project
-from hivecrawl.cli.reading import stored_crawl
+from hivecrawl.cli.reading import MinSize, Size, TokenizerName
+from hivecrawl.core.errors import OptionError
 from hivecrawl.core.summary import counted
 from hivecrawl.core.text import safe_line
 
+if TYPE_CHECKING:
+    from hivecrawl.store.changes import Change
 
-def status(project: Project, database: DatabaseUrl = None) -> None:
+
+def status(
+    project: Project,
+    database: DatabaseUrl = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, with the cursor for `changes --since`.")
+    ] = False,
+) -> None:
     """Show how far a crawl has come, also while it runs."""
     from hivecrawl.cli.wording import status_lines
-    from hivecrawl.store import queries
 
-    with stored_crawl(project, database) as connection:
-        lines = status_lines(queries.status(connection), queries.count(connection))
-    print(*map(safe_line, lines), sep="\n")
+    found = hivecrawl.Project(project, database).status()
+    if as_json:
+        print(json.dumps(found.record()))
+    else:
+        print(*map(safe_line, status_lines(found)), sep="\n")
 
 
 def why(
@@ -30,16 +41,9 @@ def why(
     database: DatabaseUrl = None,
 ) -> None:
     """Show the way from a seed to a URL, and the rule that took or skipped it."""
-    from hivecrawl.cli.wording import unseen_lines, way_lines
-    from hivecrawl.core.urls.seeds import locate, make_seed
-    from hivecrawl.store import queries
+    from hivecrawl.cli.wording import why_lines
 
-    with stored_crawl(project, database) as connection:
-        if not (way := queries.way_to(connection, url)):
-            url = make_seed(locate(url, Path.cwd())).url
-            way = queries.way_to(connection, url)
-        state, history = queries.status(connection), queries.history(connection, url)
-    lines = way_lines(way, state) if way else unseen_lines(url, history, state)
+    lines = why_lines(hivecrawl.Project(project, database).why(url))
     print(*map(safe_line, lines), sep="\n")
 
 
@@ -47,31 +51,45 @@ def changes(
     project: Project,
     database: DatabaseUrl = None,
     since: Annotated[
-        int | None,
+        str | None,
         typer.Option(
-            min=0, metavar="RUN", help="Compare with this run.", show_default="the good run before"
+            metavar="RUN",
+            help="Compare with this run, or with a cursor from `status --json`.",
+            show_default="the good run before",
         ),
     ] = None,
     diff: Annotated[bool, typer.Option("--diff", help="Print diffs of the Markdown.")] = False,
+    chunks: Annotated[
+        bool, typer.Option("--chunks", help="Print the chunks to add and the ids to remove.")
+    ] = False,
+    size: Size = None,
+    tokenizer: TokenizerName = None,
+    min_size: MinSize = 0,
 ) -> None:
     """Print the pages that were added, changed or removed, as JSONL."""
-    from hivecrawl.store.changes import changes_since
+    if chunks and diff:
+        raise OptionError("give --chunks or --diff, not both")
+    if not chunks and (size is not None or tokenizer or min_size):
+        raise OptionError("--size, --tokenizer and --min-size need --chunks")
+    stored = hivecrawl.Project(project, database)
+    if chunks:
+        found = stored.chunk_changes(since, size=size, tokenizer=tokenizer, min_size=min_size)
+        texts = (_json(change.record()) for change in found)
+    else:
+        texts = (_diff(c) if diff else _json(c.record()) for c in stored.changes(since))
+    for text in texts:
+        sys.stdout.buffer.write(f"{text}\n".encode())
+    sys.stdout.flush()
 
-    with stored_crawl(project, database) as connection:
-        for change in changes_since(connection, since):
-            if diff:
-                old, new = (
-                    _compared_lines(record) if record else []
-                    for record in (change.before, change.after)
-                )
-                lines = difflib.unified_diff(
-                    old, new, change.url, change.url, "", change.kind, lineterm=""
-                )
-                text = "\n".join(lines)
-            else:
-                text = json.dumps(change.record(), ensure_ascii=False)
-            sys.stdout.buffer.write(f"{text}\n".encode())
-        sys.stdout.flush()
+
+def _json(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False)
+
+
+def _diff(change: "Change") -> str:
+    old, new = (_compared_lines(each) if each else [] for each in (change.before, change.after))
+    lines = difflib.unified_diff(old, new, change.url, change.url, "", change.kind, lineterm="")
+    return "\n".join(lines)
 
 
 def _compared_lines(record: dict[str, Any]) -> list[str]:

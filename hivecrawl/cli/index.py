@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ import typer
 
 from hivecrawl.cli import export
 from hivecrawl.cli.flags import DatabaseUrl
-from hivecrawl.cli.reading import stored_crawl
+from hivecrawl.cli.reading import MinSize, Size, TokenizerName
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.summary import counted
 
@@ -32,21 +32,23 @@ def chunks(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")
     ] = "-",
-    size: Annotated[
-        int, typer.Option(min=100, max=10**9, metavar="N", help="The most characters in a chunk.")
-    ] = 2000,
+    size: Size = None,
+    tokenizer: TokenizerName = None,
+    min_size: MinSize = 0,
     database: DatabaseUrl = None,
 ) -> None:
     """Split the documents along their headings, one JSON line a chunk."""
     from hivecrawl.exports.atomic import whole_file
     from hivecrawl.search.chunks import chunks_of
+    from hivecrawl.search.chunks.sizing import Sizing
 
+    sizing = Sizing.of(size, tokenizer, min_size)
     target, count = Path(output).expanduser(), 0
     with _records(file, project, database) as records:
         if file and file != "-" and target.exists() and target.samefile(Path(file).expanduser()):
             raise OptionError(f"{output} is also the input; name another output")
         with whole_file(output) as out:
-            for chunk in chunks_of(records, size):
+            for chunk in chunks_of(records, sizing):
                 out.write(_json_line(chunk._asdict()).encode())
                 count += 1
     if output != "-" or not count:
@@ -90,10 +92,12 @@ def _records(
     if file and (project or database):
         raise OptionError("give a JSONL file or a project, not both")
     if project:
-        from hivecrawl.store.documents import current
+        from hivecrawl.api.project import Project
 
-        with stored_crawl(project, database) as connection:
-            yield current(connection)
+        stored = Project(project, database)
+        stored.status()  # a wrong name must fail before any output is begun
+        with closing(stored.records()) as records:
+            yield records
     elif file == "-":
         with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
             yield read_records(stream, "standard input")

@@ -1,11 +1,10 @@
 """A stored crawl's state, and what became of one URL, in words."""
 
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.reasons import advice_for
 from hivecrawl.core.site_template import Template
-from hivecrawl.core.summary import Tally, figures, run_line
+from hivecrawl.core.summary import figures, run_line
 from hivecrawl.store.frontier.entries import Entry
-from hivecrawl.store.queries import History, Node, Status
+from hivecrawl.store.queries import Explanation, Node, Status
 from hivecrawl.store.schema import State
 
 _HOPS: dict[str, str] = {
@@ -24,7 +23,8 @@ _HOPS: dict[str, str] = {
 }
 
 
-def status_lines(status: Status, tally: Tally) -> list[str]:
+def status_lines(status: Status) -> list[str]:
+    tally = status.tally
     pages, depth = (str(status.limits.get(name)).lower() for name in ("max_pages", "max_depth"))
     return [
         run_line(*status[:4]),
@@ -54,25 +54,28 @@ def _node_line(node: Node) -> str:
     return f"Node {node.name}: {node.state}, {node.settled:,} URLs settled{work}."
 
 
-def way_lines(way: list[Entry], status: Status) -> list[str]:
+def why_lines(why: Explanation) -> list[str]:
+    lines = _way_lines(why.way) if why.way else _unseen_lines(why)
+    return [*lines, f"To change that: {why.advice}"] if why.advice else lines
+
+
+def _way_lines(way: list[Entry]) -> list[str]:
     entry = way[-1]
     lines = [f"{entry.url}: {_outcome(entry)}", f"Way from a seed, to depth {entry.depth}:"]
     lines += [f"  {step.url} ({_HOPS.get(step.hops[-1:], 'seed')})" for step in way]
     if entry.taken_by and entry.state != State.PASSED:
         lines.append(f"In scope by: {entry.taken_by}")
-    advice = advice_for(entry.cause, entry.url)
-    if entry.state == State.WAITING:
-        advice = "raise max_pages" if status.finished_at else "let the crawl finish"
-    return [*lines, f"To change that: {advice}"] if advice else lines
+    return lines
 
 
-def unseen_lines(url: str, history: History | None, status: Status) -> list[str]:
-    lines = [f"{url}: not seen; no page that run {status.run} read links to it"]
+def _unseen_lines(why: Explanation) -> list[str]:
+    history = why.history
+    lines = [f"{why.url}: not seen; no page that run {why.run} read links to it"]
     if history and history.removal:
         lines.append(f"Run {history.run} removed it: {history.removal}.")
     elif history:
         lines.append(f"Run {history.run} wrote it; the project still holds it.")
-    return [*lines, "To change that: give it as a seed, raise a limit, or use sitemaps=true"]
+    return lines
 
 
 def _outcome(entry: Entry) -> str:

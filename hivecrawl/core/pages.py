@@ -121,5 +121,9 @@ class Document:
     metadata: dict[str, Any] = field(default_factory=dict)
     reason: str = ""  # why `markdown` is empty; a crawl never writes such a document
 
+    @classmethod
+    def from_record(cls, record: Record) -> "Document":
+        return cls(**{f.name: record[f.name] for f in fields(cls) if f.name in record})
+
     def record(self) -> dict[str, Any]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "reason"}

@@ -1,12 +1,15 @@
 """The change feed, and the older versions that it keeps."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, update
 
+from hivecrawl.core.errors import StoreError
 from hivecrawl.core.pages import Record
 from hivecrawl.core.versions import as_stored, is_same_version
+from hivecrawl.store.cursors import Since, start_of
 from hivecrawl.store.database import STREAMED, crawl_row
 from hivecrawl.store.publishing import is_published
 from hivecrawl.store.schema import changes, documents, unpack
@@ -25,16 +28,16 @@ class Change(NamedTuple):
         return {"change": self.kind, **(self.after or removal)}
 
 
-def changes_since(connection: Connection, run: int | None = None) -> Iterator[Change]:
-    """The net change of each page since the end of `run`.
+def changes_since(connection: Connection, since: Since = None) -> Iterator[Change]:
+    """The net change of each page since the end of a run.
 
-    By default that is the last good run before this one. A reader may then have seen any state
-    in between, so a change that was undone is told too.
+    Unless that is given by its number, a reader may have seen any state in between, so a change
+    that was undone is told too.
     """
-    since = crawl_row(connection).base_run if run is None else run
+    start = start_of(crawl_row(connection), since)
     spans = (
         select(func.min(changes.c.id).label("first"), func.max(changes.c.id).label("last"))
-        .where(changes.c.run > since, is_published(changes))
+        .where(changes.c.run > start.run, is_published(changes))
         .group_by(changes.c.url)
         .subquery()
     )
@@ -52,9 +55,40 @@ def changes_since(connection: Connection, run: int | None = None) -> Iterator[Ch
         is_undone = row.is_new and not after
         if before and after:
             is_undone = is_same_version(before, after) and as_stored(before, after) == after
-        if run is None or not is_undone:
+        if not (start.is_exact and is_undone):
             kind = "removed" if after is None else "added" if row.is_new else "changed"
             yield Change(kind, row.url, before, after, row.reason, row.moved_to)
+
+
+def versions_since(
+    connection: Connection, since: Since = None
+) -> Iterator[tuple[list[Record | None], Record | None]]:
+    """For each page that changed: the versions that a reader may hold, and today's.
+
+    None stands for no page. If a version was pruned, this fails before it gives anything.
+    """
+    start = start_of(crawl_row(connection), since)
+    is_needed = (changes.c.run > start.run) & is_published(changes)
+    if start.is_exact:
+        firsts = select(func.min(changes.c.id)).where(is_needed).group_by(changes.c.url)
+        is_needed = changes.c.id.in_(firsts.correlate(None))
+    pruned = select(changes.c.url).where(is_needed, ~changes.c.is_new, changes.c.before.is_(None))
+    if url := connection.execute(pruned.limit(1)).scalar():
+        raise StoreError(
+            f"cannot tell which chunks changed since run {start.run}, as an older version of {url}"
+            " was pruned; empty your index, and fill it with the changes since 0"
+        )
+    query = (
+        select(changes.c.url, changes.c.before, documents.c.record)
+        .outerjoin(documents, (documents.c.url == changes.c.url) & is_published(documents))
+        .where(is_needed)
+        .order_by(changes.c.url, changes.c.id)
+    )
+    found = connection.execute(query, execution_options=STREAMED)
+    for _, group in groupby(found, lambda row: row.url):
+        rows = list(group)
+        earlier = [unpack(row.before) if row.before else None for row in rows]
+        yield earlier, unpack(rows[0].record) if rows[0].record else None
 
 
 def older_versions(connection: Connection) -> Iterator[Record]:

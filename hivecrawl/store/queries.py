@@ -1,5 +1,6 @@
 """What a stored crawl tells of itself, as data."""
 
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select
@@ -7,11 +8,12 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.policy.health import Setback
-from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.reasons import Cause, Reason, advice_for
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.urls.parts import split
 from hivecrawl.store import templates
+from hivecrawl.store.cursors import cursor_of
 from hivecrawl.store.database import crawl_row, now_in
 from hivecrawl.store.frontier.editions import names_of_others
 from hivecrawl.store.frontier.ending import find_entry
@@ -41,6 +43,22 @@ class Status(NamedTuple):
     limits: dict[str, int | None]
     nodes: list[Node]
     templates: dict[str, Template]  # of the first few origins
+    cursor: str  # for the change feed
+    tally: Tally
+
+    def record(self) -> dict[str, Any]:
+        counts = ("documents", "files", "waiting", "too_deep", "failures", "skips")
+        return {
+            "run": self.run,
+            "state": self.state,
+            "cursor": self.cursor,
+            "started_at": _moment(self.started_at),
+            "finished_at": _moment(self.finished_at) if self.finished_at else None,
+            "failure": self.tally.failure,
+            **{name: getattr(self.tally, name) for name in counts},
+            "limits": self.limits,
+            "nodes": [node._asdict() for node in self.nodes],
+        }
 
 
 class History(NamedTuple):
@@ -48,6 +66,20 @@ class History(NamedTuple):
 
     run: int
     removal: str | None  # why that run removed it; None if it wrote it
+
+
+class Explanation(NamedTuple):
+    url: str
+    run: int
+    state: str  # a State, or "unseen"
+    reason: Reason | None  # why that run gave no document for it
+    advice: str | None  # what would change that
+    way: list[Entry]  # from a seed; empty if it is unseen
+    history: History | None
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def status(connection: Connection) -> Status:
@@ -62,7 +94,9 @@ def status(connection: Connection) -> Status:
     limits = crawl.terms.get("limit", {})
     times = (crawl.started_at or now, crawl.finished_at)
     learnt = templates.current(connection, _TEMPLATES)
-    return Status(crawl.run, state, *times, limits, members, learnt)
+    return Status(
+        crawl.run, state, *times, limits, members, learnt, cursor_of(crawl), count(connection)
+    )
 
 
 def _state(node: Row[*tuple[Any, ...]], now: float) -> str:
@@ -116,6 +150,20 @@ def _examples(connection: Connection, which: ColumnElement[bool]) -> list[Setbac
         Setback(row.url, Reason(Cause(row.cause or Cause.STALE), row.detail or ""))
         for row in connection.execute(query)
     ]
+
+
+def explain(connection: Connection, url: str) -> Explanation:
+    crawl, way = crawl_row(connection), way_to(connection, url)
+    if not way:
+        hint = "give it as a seed, raise a limit, or use sitemaps=true"
+        return Explanation(url, crawl.run, "unseen", None, hint, way, history(connection, url))
+    entry = way[-1]
+    reason, advice = entry.reason, advice_for(entry.cause, entry.url)
+    if entry.state == State.WAITING and crawl.finished_at:
+        advice = "raise max_pages"
+    elif entry.state == State.WAITING:
+        reason, advice = None, "let the crawl finish"
+    return Explanation(entry.url, crawl.run, entry.state, reason, advice or None, way, None)
 
 
 def way_to(connection: Connection, url: str) -> list[Entry]:

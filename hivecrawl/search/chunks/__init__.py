@@ -3,14 +3,14 @@
 import hashlib
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from hivecrawl.core.text import one_line, without_controls
 from hivecrawl.core.urls.routes import is_route
 from hivecrawl.search.chunks.sections import sections_of
-from hivecrawl.search.chunks.splitting import split
+from hivecrawl.search.chunks.sizing import LONGEST_NAME, Sizing
 
 _SAFE_IN_FRAGMENT = "!$&'()*+,/:;=?@%"
 
@@ -24,28 +24,31 @@ class Chunk(NamedTuple):
     headings: list[str]  # outermost first
     markdown: str
     version: str | None = None  # of the manual
+    text: str = ""  # to embed: the title and headings, then the Markdown without link targets
 
 
-def chunks_of(records: Iterable[dict[str, Any]], size: int) -> Iterator[Chunk]:
-    """Each holds at most `size` characters of Markdown."""
+def chunks_of(
+    records: Iterable[dict[str, Any]], size: int | Sizing
+) -> Generator[Chunk, None, None]:
+    """A plain `size` is the most characters of Markdown in each."""
+    sizing = size if isinstance(size, Sizing) else Sizing(size)
     seen = Counter[str]()
     for record in records:
-        page, title = record["url"], one_line(record.get("title") or "")
+        page, title = record["url"], one_line(record.get("title") or "")[:LONGEST_NAME]
         metadata = record.get("metadata") or {}
         anchors, version = metadata.get("anchors") or [], metadata.get("version")
         offsets = _page_offsets(metadata)
-        parts = (
-            (section, start, text)
-            for section in sections_of(without_controls(record["markdown"]), anchors)
-            for start, text in split(section.blocks, size)
-        )
-        for position, (section, start, text) in enumerate(parts):
-            digest = hashlib.sha256(f"{page}\0{text}".encode()).hexdigest()[:32]
+        sections = sections_of(without_controls(record["markdown"]), anchors)
+        for position, part in enumerate(sizing.parts(title, sections)):
+            digest = hashlib.sha256(f"{page}\0{part.markdown}".encode()).hexdigest()[:32]
             seen[digest] += 1
             name = digest if seen[digest] == 1 else f"{digest}-{seen[digest]}"
-            sheet = bisect_right(offsets, start)
-            url = _with_anchor(page, f"page={sheet}" if sheet else section.anchor)
-            yield Chunk(name, url, page, position, title, section.trail, text, version)
+            sheet = bisect_right(offsets, part.start)
+            url = _with_anchor(page, f"page={sheet}" if sheet else part.anchor)
+            text = sizing.text(title, part)
+            yield Chunk(
+                name, url, page, position, title, part.headings, part.markdown, version, text
+            )
 
 
 def _page_offsets(metadata: dict[str, Any]) -> list[int]:

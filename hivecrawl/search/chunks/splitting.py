@@ -1,7 +1,7 @@
 """Cut a section into texts that fit a size, each valid Markdown by itself."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from hivecrawl.core.text import fenced
 from hivecrawl.search.chunks.blocks import Block, blocks_of
 
 _DEEPEST = 32  # lists and quotes; what lies deeper is cut as prose
+_WINDOW = 32  # times the room: how much of a long line a splitter gets at once
 _ITEM_MARKER = re.compile(r" *(?:[-+*]|\d+[.)])(?: {1,4}(?! )| |)")
 _QUOTE_MARKER = re.compile(r"^ {0,3}> ?", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -28,18 +29,29 @@ class Piece(NamedTuple):
     start: int = 0  # about where it stands in the Markdown
 
 
-def split(blocks: list[Block], size: int) -> Iterator[tuple[int, str]]:
+class Ruler(NamedTuple):
+    size: int
+    markdown: Callable[[str], int] = len
+    code: Callable[[str], int] = len
+
+
+def split(blocks: list[Block], ruler: Ruler) -> Iterator[tuple[int, str]]:
     """Each text, after its offset in the Markdown."""
-    start, text, closing = 0, "", ""
-    for piece in _Cutter(size).pieces(blocks):
-        if text and len(text) + len(piece.gap + piece.text + piece.closing) > size:
-            yield start, text + closing
-            text = ""
-        start = start if text else piece.start
-        text += (piece.gap if text else piece.opening) + piece.text
+    start, used, closing, measure = 0, 0, "", ruler.markdown
+    parts: list[str] = []
+    for piece in _Cutter(ruler).pieces(blocks):
+        more = measure(piece.gap + piece.text)
+        if parts and used + more + measure(piece.closing) > ruler.size:
+            yield start, "".join(parts) + closing
+            parts = []
+        if parts:
+            parts.append(piece.gap + piece.text)
+            used += more
+        elif text := piece.opening + piece.text:
+            start, parts, used = piece.start, [text], measure(text)
         closing = piece.closing
-    if text:
-        yield start, text
+    if parts:
+        yield start, "".join(parts)
 
 
 def _placed(pieces: list[Piece], start: int) -> Iterator[Piece]:
@@ -51,7 +63,7 @@ def _placed(pieces: list[Piece], start: int) -> Iterator[Piece]:
 
 @dataclass(frozen=True)
 class _Cutter:
-    size: int
+    ruler: Ruler
     quote: str = ""  # the markers of the quotes around, which begin every line
     depth: int = 0
 
@@ -61,7 +73,8 @@ class _Cutter:
             # Prose gives way so that a heading is not left alone; code and tables do not.
             is_rigid = block.kind in ("fence", "code_block", "table", "heading")
             whole = self._quoted(Piece(block.text, "\n\n" if was_cut else block.gap))
-            was_cut = len(whole.opening + whole.text) > self.size - (0 if is_rigid else headings)
+            room = self.ruler.size - (0 if is_rigid else headings)
+            was_cut = self.ruler.markdown(whole.opening + whole.text) > room
             if was_cut:
                 first, *rest = _placed(self._cut(block), block.start)
                 # Quotes within the block add their markers to those that the gap ends in.
@@ -70,7 +83,7 @@ class _Cutter:
                 yield from rest
             else:
                 yield whole._replace(start=block.start)
-            headings = headings + len(block.text) + 2 if block.level else 0
+            headings = headings + self.ruler.markdown(f"{block.text}\n\n") if block.level else 0
 
     def _cut(self, block: Block) -> list[Piece]:
         pieces: list[Piece] = []
@@ -81,9 +94,9 @@ class _Cutter:
         elif block.kind == "list_item" and self.depth < _DEEPEST:
             pieces = [*self._item(block.text)]
         elif block.kind == "blockquote" and self.depth < _DEEPEST:
-            quote = self.quote + "> " * (len(self.quote) < self.size // 8)
+            quote = self.quote + "> " * (len(self.quote) < self.ruler.size // 8)
             inner = blocks_of(_QUOTE_MARKER.sub("", block.text))
-            pieces = [*_Cutter(self.size, quote, self.depth + 1).pieces(inner)]
+            pieces = [*_Cutter(self.ruler, quote, self.depth + 1).pieces(inner)]
         return pieces or [*map(self._quoted, self._prose(block.text))]
 
     def _quoted(self, piece: Piece) -> Piece:
@@ -96,7 +109,7 @@ class _Cutter:
 
     def _room(self, frame: str) -> int:
         """What a text has left for one line, beside the lines that it must repeat."""
-        return self.size - len(frame) - len(self.quote) * (frame.count("\n") + 1)
+        return self.ruler.size - self.ruler.markdown(frame + self.quote * (frame.count("\n") + 1))
 
     def _item(self, text: str) -> Iterator[Piece]:
         """Its first paragraph keeps the marker. The rest loses its indent, to stand alone."""
@@ -117,12 +130,12 @@ class _Cutter:
         opening = first_line if block.kind == "fence" else fenced(code).partition("\n")[0]
         fence = block.markup or opening
         room = self._room(f"{opening}\n\n{fence}")
-        if room < self.size // 4:
+        if room < max(self.ruler.size // 4, 1):
             return
         lines = [
             Piece(part, "" if number else "\n", f"{opening}\n", f"\n{fence}")
             for line in code.split("\n")
-            for number, part in enumerate(_parts_of_line(line, room))
+            for number, part in enumerate(_parts_of_line(line, room, self.ruler.code))
         ]
         lines[0] = lines[0]._replace(text=f"{opening}\n{lines[0].text}", opening="")
         lines[-1] = lines[-1]._replace(text=f"{lines[-1].text}\n{fence}", closing="")
@@ -132,7 +145,7 @@ class _Cutter:
         names, cause, *rows = text.split("\n")
         header = f"{names}\n{cause}\n"
         room = self._room(header)
-        parts = [_parts_of_row(row, room) for row in rows]
+        parts = [_parts_of_row(row, room, self.ruler.markdown) for row in rows]
         if parts and all(parts):
             first, *rest = (row for part in parts for row in part)
             yield Piece(header + first, "")
@@ -140,10 +153,10 @@ class _Cutter:
 
     def _prose(self, text: str) -> Iterator[Piece]:
         """Sentences and inline elements, in pieces small enough to fill a text well."""
-        room, end = self._room("") * 3 // 4, 0
+        room, end = max(self._room("") * 3 // 4, 1), 0
         if self.quote:
             text = text.replace("\n", " ")
-        for start, part in MarkdownSplitter(room).chunk_indices(text):
+        for start, part in _parts(text, room, self.ruler.markdown):
             mark = _BLOCK_START.match(part) if end else None
             if mark:  # at the start of a text, it would open a list, heading or fence
                 yield Piece(part[mark.end() :], text[end:start] + mark[0], f"{mark[0]}\\")
@@ -152,20 +165,44 @@ class _Cutter:
             end = start + len(part)
 
 
-def _parts_of_line(line: str, room: int) -> list[str]:
-    return [line] if len(line) <= room else TextSplitter(room, trim=False).chunks(line)
+def _parts(
+    text: str, room: int, measure: Callable[[str], int], is_code: bool = False
+) -> Iterator[tuple[int, str]]:
+    """Each after its offset. A splitter's time is quadratic, so it sees a window at a time."""
+    kind = TextSplitter if is_code else MarkdownSplitter
+    if measure is len:
+        splitter = kind(room, trim=not is_code)
+    else:
+        splitter = kind.from_callback(measure, room, trim=not is_code)
+    start, width = 0, _WINDOW * room
+    while start + width < len(text):
+        parts = splitter.chunk_indices(text[start : start + width])
+        if len(parts) < 4:
+            width *= 2
+            continue
+        # The window's end may have cut a sentence or a link, so its last parts are done again.
+        kept = len(parts) * 3 // 4
+        yield from ((start + offset, part) for offset, part in parts[:kept])
+        start, width = start + parts[kept][0], _WINDOW * room
+    yield from ((start + offset, part) for offset, part in splitter.chunk_indices(text[start:]))
 
 
-def _parts_of_row(row: str, room: int) -> list[str]:
+def _parts_of_line(line: str, room: int, measure: Callable[[str], int]) -> list[str]:
+    if measure(line) <= room:
+        return [line]
+    return [part for _, part in _parts(line, room, measure, is_code=True)]
+
+
+def _parts_of_row(row: str, room: int, measure: Callable[[str], int]) -> list[str]:
     """A long row's cells run on in further rows. None, if the header leaves no room for that."""
-    if len(row) <= room:
+    if measure(row) <= room:
         return [row]
     cells = _CELL_BORDER.split(re.sub(r"^\||(?<!\\)\|$", "", row.strip()))
     cells = [cell.strip() for cell in cells]
-    width = _cell_width([len(cell) for cell in cells], room - 3 * len(cells) - 1)
-    if width < max(map(len, re.findall(r"\w{1,40}", row)), default=1):
+    width = _cell_width([*map(measure, cells)], room - measure(" | " * len(cells) + "|"))
+    if width < max([1, *map(measure, set(re.findall(r"\w{1,40}", row)))]):
         return []
-    columns = map(MarkdownSplitter(width).chunks, cells)
+    columns = ([part for _, part in _parts(cell, width, measure)] for cell in cells)
     return [f"| {' | '.join(line)} |" for line in zip_longest(*columns, fillvalue="")]
 
 
