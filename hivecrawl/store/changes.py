@@ -80,6 +80,7 @@ def versions_since(
         )
     query = (
         select(changes.c.url, changes.c.before, documents.c.record)
+        .select_from(changes)
         .outerjoin(documents, (documents.c.url == changes.c.url) & is_published(documents))
         .where(is_needed)
         .order_by(changes.c.url, changes.c.id)

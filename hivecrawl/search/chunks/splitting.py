@@ -12,7 +12,7 @@ from hivecrawl.core.text import fenced
 from hivecrawl.search.chunks.blocks import Block, blocks_of
 
 _DEEPEST = 32  # lists and quotes; what lies deeper is cut as prose
-_WINDOW = 32  # times the room: how much of a long line a splitter gets at once
+_WINDOW = 16  # times the room: how much of a long line a splitter gets at once
 _ITEM_MARKER = re.compile(r" *(?:[-+*]|\d+[.)])(?: {1,4}(?! )| |)")
 _QUOTE_MARKER = re.compile(r"^ {0,3}> ?", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")

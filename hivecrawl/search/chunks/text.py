@@ -15,7 +15,7 @@ _MARK = re.compile(
     rf"(?=[\\`!\[\]\n])(?:\\.|{_CODE_SPAN}|(?P<gap>\n\n)|(?P<opening>!?\[)"
     rf"|(?P<closing>\](?P<target>\((?:{_ADDRESS}){_TITLE}\))?))"
 )
-_DEFINITION = re.compile(rf"^\[(?!\^)[^\[\]\n]++\]: ++\S*[/#]\S*+{_TITLE}$\n?", re.MULTILINE)
+_DEFINITION = re.compile(rf"^\[(?!\^)[^\[\]\n]++\]: ++[^\s/#]*+[/#]\S*+{_TITLE}$\n?", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6} (.*)\n*")
 
 
