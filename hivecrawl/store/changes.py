@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from hivecrawl.core.errors import StoreError
 from hivecrawl.core.pages import Record
@@ -68,7 +68,7 @@ def versions_since(
     None stands for no page. If a version was pruned, this fails before it gives anything.
     """
     start = start_of(crawl_row(connection), since)
-    is_needed = (changes.c.run > start.run) & is_published(changes)
+    is_needed: ColumnElement[bool] = (changes.c.run > start.run) & is_published(changes)
     if start.is_exact:
         firsts = select(func.min(changes.c.id)).where(is_needed).group_by(changes.c.url)
         is_needed = changes.c.id.in_(firsts.correlate(None))

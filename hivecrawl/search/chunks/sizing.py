@@ -100,7 +100,9 @@ class Sizing:
                     held = joined
                     continue
             yield held
-            held, parent = part, part.headings[:-1]
+            # Text that goes on after a subsection has no heading of its own to keep.
+            goes_on = held.headings[: len(part.headings)] == part.headings
+            held, parent = part, part.headings if goes_on else part.headings[:-1]
         yield held
 
 
