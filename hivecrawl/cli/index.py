@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 import typer
 
-from hivecrawl.cli import export
 from hivecrawl.cli.flags import DatabaseUrl
 from hivecrawl.cli.reading import MinSize, Size, TokenizerName
 from hivecrawl.core.errors import HivecrawlError, OptionError
@@ -25,7 +24,6 @@ SourceProject = Annotated[
 ]
 
 
-@export.app.command()
 def chunks(
     file: Source = None,
     project: SourceProject = None,
@@ -56,7 +54,6 @@ def chunks(
         print(f"Wrote {name}: {counted(count, 'chunk')}.", file=sys.stderr)
 
 
-@export.app.command()
 def llms(
     file: Source = None,
     project: SourceProject = None,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli import crawl, explain, export, extract, mirror, report, search, serve
+from hivecrawl.cli import crawl, explain, export, extract, index, mirror, report, search, serve
 from hivecrawl.cli.flags import respell
 from hivecrawl.core.errors import TRACEBACKS, HivecrawlError, OptionError
 from hivecrawl.core.text import safe_line
@@ -23,6 +23,8 @@ app.command(rich_help_panel="Crawl", epilog=crawl.EXAMPLES)(crawl.crawl)
 app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
 app.command(rich_help_panel="Crawl", epilog=mirror.EXAMPLES)(mirror.mirror)
 app.command(rich_help_panel="Crawl")(serve.mcp)
+export.app.command()(index.chunks)
+export.app.command()(index.llms)
 app.add_typer(export.app, name="export", rich_help_panel="Use a project")
 app.command(rich_help_panel="Use a project")(search.search)
 app.command(rich_help_panel="Use a project")(explain.prune)
