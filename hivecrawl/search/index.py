@@ -1,33 +1,42 @@
-"""Full-text search of documents, section by section, on SQLite's FTS5."""
+"""One crawl's passages in SQLite's FTS5, keyed by chunk id. It finds; ranking.py ranks."""
 
 import hashlib
 import json
 import sqlite3
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-from hivecrawl.core.errors import StoreError
 from hivecrawl.core.pages import Record
-from hivecrawl.search import terms
-from hivecrawl.search.chunks import chunks_of
-from hivecrawl.store.schema import pack, unpack
+from hivecrawl.search.passages import Name, Passage, Place, Texts, passages_of
+from hivecrawl.search.terms import TOKENIZER
 
-_PASSAGE_SIZE = 2000
-_LONGEST_SNIPPET = 400
+WORDS = f'fts5({", ".join(Texts._fields)}, tokenize="{TOKENIZER}")'
 _TABLES = f"""
-CREATE TABLE IF NOT EXISTS source (stamp TEXT);
-CREATE TABLE IF NOT EXISTS pages (url TEXT PRIMARY KEY, digest TEXT, record BLOB);
-CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, page TEXT, place TEXT);
+PRAGMA journal_mode=WAL;
+PRAGMA synchronous=NORMAL;
+PRAGMA cache_size=-32768;
+CREATE TABLE IF NOT EXISTS position (json TEXT);
+CREATE TABLE IF NOT EXISTS pages (url TEXT PRIMARY KEY, digest TEXT, unsettled INTEGER);
+CREATE INDEX IF NOT EXISTS unsettled_pages ON pages (url) WHERE unsettled;
+CREATE TABLE IF NOT EXISTS passages
+    (row INTEGER PRIMARY KEY, chunk TEXT UNIQUE, page TEXT, digest TEXT, place TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_page ON passages (page);
-CREATE VIRTUAL TABLE IF NOT EXISTS words
-    USING fts5(title, headings, body, tokenize="{terms.TOKENIZER}");
+CREATE TABLE IF NOT EXISTS names (key TEXT, row INTEGER, text TEXT, claim INTEGER, url TEXT);
+CREATE INDEX IF NOT EXISTS names_by_key ON names (key);
+CREATE INDEX IF NOT EXISTS names_by_row ON names (row);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING {WORDS};
 """
-_SEARCH = """
-SELECT (SELECT place FROM passages WHERE id = words.rowid), snippet(words, 2, '', '', '…', 32),
-    -rank
-FROM words WHERE words MATCH ? AND rank MATCH 'bm25(3, 4, 1)' ORDER BY rank
+# Ties go by chunk id, as rows are numbered by the index's history.
+_BEST = """
+SELECT row, json_remove(place, '$[0]') FROM passages JOIN (
+    SELECT rowid AS row, bm25(words, 2, 2, 6, 1) AS cost FROM words WHERE words MATCH :match
+    ORDER BY cost LIMIT 10 * :most
+) USING (row) ORDER BY cost, chunk LIMIT :most
+"""
+_NAMED = """
+SELECT row, text, claim, url FROM names JOIN passages USING (row) WHERE key = :key
+ORDER BY text = :text DESC, claim DESC, chunk, url LIMIT :most
 """
 
 
@@ -36,106 +45,102 @@ class Hit(NamedTuple):
     title: str
     headings: list[str]  # outermost first
     snippet: str
-    score: float  # higher is better
+    score: float  # below 1 with some of the words, below 2 with all, and more for a definition
     project: str = ""
+    version: str | None = None  # of the manual
+    id: str = ""  # of the chunk
 
 
 class Index:
-    """Any thread may use it. With no path it is temporary, though on disk."""
+    """With no path it is temporary, though on disk. It raises sqlite3's errors."""
 
     def __init__(self, path: str = "") -> None:
-        self._lock = threading.Lock()
-        self._name = path or "the search index"
-        with self._errors():
-            self._db = sqlite3.connect(path, timeout=30, check_same_thread=False)
-            try:
-                self._db.executescript(_TABLES)
-            except sqlite3.Error:
-                self._db.close()
-                raise
-
-    def add(self, record: Record) -> None:
-        """Replaces the record of the same URL."""
-        with self._transaction():
-            self._put(record)
-
-    def record(self, url: str) -> Record | None:
-        """The URL may have an anchor, as a hit's has."""
-        query = "SELECT record FROM pages WHERE url IN (?, ?) ORDER BY url DESC"
-        with self._transaction():
-            row = self._db.execute(query, (url, url.partition("#")[0])).fetchone()
-        return unpack(row[0]) if row else None
-
-    def search(self, words: str, limit: int = 10) -> list[Hit]:
-        """The best sections with every word or, if there are none, with some of them."""
-        with self._transaction():
-            for query in terms.queries(words):
-                if hits := self._hits(query, limit):
-                    return hits
-        return []
-
-    def match(self, records: Iterable[Record], stamp: str) -> None:
-        """Hold exactly these records. They are not read if `stamp` is that of the last call."""
-        with self._transaction():
-            if self._db.execute("SELECT stamp FROM source").fetchone() == (stamp,):
-                return
-            self._db.execute("DELETE FROM source")  # first, as it takes the write lock
-            held = dict(self._db.execute("SELECT url, digest FROM pages"))
-            for record in records:
-                if held.pop(record["url"], None) != _digest(record):
-                    self._put(record)
-            for url in held:
-                self._remove(url)
-            self._db.execute("INSERT INTO source VALUES (?)", (stamp,))
+        self._db = sqlite3.connect(path, timeout=30, isolation_level=None)
+        try:
+            self._db.executescript(_TABLES)
+        except sqlite3.Error:
+            self._db.close()
+            raise
 
     def close(self) -> None:
-        with self._lock:
-            self._db.close()
+        self._db.close()
 
     @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
+    def moving_to(self, position: Any) -> Iterator[None]:
+        """One transaction, so that the pages and the position never disagree."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
             yield
-        except sqlite3.Error as error:
-            raise StoreError(f"cannot use {self._name}: {error}") from error
+            self._db.execute("DELETE FROM position")
+            self._db.execute("INSERT INTO position VALUES (?)", (json.dumps(position),))
 
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        with self._lock, self._errors(), self._db:
-            yield
+    def position(self) -> Any:
+        row = self._db.execute("SELECT json FROM position").fetchone()
+        return row and json.loads(row[0])
 
-    def _put(self, record: Record) -> None:
-        url, run = record["url"], self._db.execute
-        self._remove(url)
-        run("INSERT INTO pages VALUES (?, ?, ?)", (url, _digest(record), pack(record)))
-        for chunk in chunks_of([record], _PASSAGE_SIZE):
-            place = json.dumps([chunk.url, chunk.title, chunk.headings])
-            row = run("INSERT INTO passages (page, place) VALUES (?, ?)", (url, place)).lastrowid
-            body = terms.without_markup(chunk.markdown)
-            texts = map(terms.indexed, (chunk.title, " ".join(chunk.headings), body))
-            run("INSERT INTO words (rowid, title, headings, body) VALUES (?,?,?,?)", (row, *texts))
+    def hold_still(self) -> None:
+        """From now on, see nothing that others write."""
+        self._db.execute("BEGIN")
+        self.position()
 
-    def _remove(self, url: str) -> None:
+    def pages(self, *, only_unsettled: bool = False) -> set[str]:
+        query = "SELECT url FROM pages" + " WHERE unsettled" * only_unsettled
+        return {url for (url,) in self._db.execute(query)}
+
+    def put(self, record: Record, *, unsettled: bool = False) -> None:
+        """Replaces the record of the same URL. Its chunks that are as before stay in place."""
+        url, run, metadata = record["url"], self._db.execute, record.get("metadata") or {}
+        shown = [metadata.get(key) for key in ("anchors", "page_offsets", "version")]
+        digest = _digest([record.get("title"), record["markdown"], shown])
+        if run("SELECT digest FROM pages WHERE url = ?", (url,)).fetchone() != (digest,):
+            self._replace(url, {_digest(passage): passage for passage in passages_of(record)})
+        run("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)", (url, digest, unsettled))
+
+    def remove(self, url: str) -> None:
+        self._replace(url, {})
+        self._db.execute("DELETE FROM pages WHERE url = ?", (url,))
+
+    def _replace(self, url: str, by_digest: dict[str, Passage]) -> None:
         run = self._db.execute
-        run("DELETE FROM words WHERE rowid IN (SELECT id FROM passages WHERE page = ?)", (url,))
-        run("DELETE FROM passages WHERE page = ?", (url,))
-        run("DELETE FROM pages WHERE url = ?", (url,))
+        held = dict(run("SELECT digest, row FROM passages WHERE page = ?", (url,)))
+        for digest in held.keys() - by_digest.keys():
+            for table in ("words WHERE rowid", "names WHERE row", "passages WHERE row"):
+                run(f"DELETE FROM {table} = ?", (held[digest],))
+        for digest, (place, texts, names) in by_digest.items():
+            if digest not in held:
+                values = place.id, url, digest, json.dumps(place)
+                row = run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
+                columns = ", ".join(Texts._fields)
+                run(f"INSERT INTO words (rowid, {columns}) VALUES (?, ?, ?, ?, ?)", (row, *texts))
+                rows = [(name.text.casefold(), row, *name) for name in names]
+                self._db.executemany("INSERT INTO names VALUES (?, ?, ?, ?, ?)", rows)
 
-    def _hits(self, query: str, limit: int) -> list[Hit]:
-        hits: dict[str, Hit] = {}  # by section, which may have several passages
-        with closing(self._db.execute(_SEARCH, (query,))) as rows:
-            for place, snippet, score in rows:
-                if len(hits) >= limit:
-                    break
-                url, title, headings = json.loads(place)
-                snippet = terms.shown(snippet)[:_LONGEST_SNIPPET]
-                hits.setdefault(place, Hit(url, title, headings, snippet, score))
-        return list(hits.values())
+    def size(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM passages").fetchone()[0])
+
+    def count(self, match: str) -> int:
+        query = "SELECT count(*) FROM words WHERE words MATCH ?"
+        return int(self._db.execute(query, (match,)).fetchone()[0])
+
+    def best(self, match: str, sections: int) -> list[int]:
+        """The rows of at least so many sections, if there are any. One may have many rows."""
+        most = sections * 2
+        while True:
+            found = self._db.execute(_BEST, {"match": match, "most": most}).fetchall()
+            if len(found) < most or len({section for _, section in found}) >= sections:
+                return [row for row, _ in found]
+            most *= 4
+
+    def named(self, text: str, most: int) -> dict[int, Name]:
+        """The rows that define this name in any case, each with its best claim."""
+        found = self._db.execute(_NAMED, {"key": text.casefold(), "text": text, "most": most})
+        return {row: Name(*name) for row, *name in reversed(found.fetchall())}
+
+    def passage(self, row: int) -> tuple[Place, Texts]:
+        query = "SELECT place, words.* FROM passages JOIN words ON words.rowid = row WHERE row = ?"
+        place, *texts = self._db.execute(query, (row,)).fetchone()
+        return Place(*json.loads(place)), Texts(*texts)
 
 
-def _digest(record: Record) -> str:
-    """Of all that a hit shows. The record's own hash leaves out anchors."""
-    metadata = record.get("metadata") or {}
-    places = metadata.get("page_offsets") or metadata.get("anchors")
-    shown = [record.get("title"), record["markdown"], places]
-    return hashlib.sha256(json.dumps(shown).encode()).hexdigest()
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]

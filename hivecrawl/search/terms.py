@@ -3,12 +3,21 @@
 import re
 import unicodedata
 from itertools import pairwise
+from typing import NamedTuple
 
 from hivecrawl.core.text import one_line
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 
 _MOST_TERMS = 64
+_FILLERS = frozenset(
+    re.findall(
+        r"\w+",
+        "a an the i me my we our you your it its this that these those there am is are was were be"
+        " been do does did can could should would will how what which where when why who to of in"
+        " on at by for from with into about and or so as",
+    )
+)
 _BREAK = "\x1f"  # ends a token, and is taken out of snippets again
 # Scripts whose words no spaces mark off. Each character is a token, and a word is a phrase.
 _UNSPACED = (
@@ -47,15 +56,25 @@ def shown(snippet: str) -> str:
     return snippet.replace(_BREAK, "")
 
 
-def queries(words: str) -> list[str]:
-    """FTS5 expressions to try in turn: every term, then any. Nothing typed acts as syntax."""
-    terms = [phrase or word for phrase, word in _TERM.findall(_normal(words))]
+class Query(NamedTuple):
+    """Each term is an FTS5 phrase, so nothing typed acts as syntax."""
+
+    required: list[str]  # for a section to have "every word"
+    scored: list[str]
+    is_question: bool  # it has words that only hold a sentence together
+
+
+def query_of(words: str) -> Query:
+    found = _TERM.findall(_normal(words))
+    typed = [phrase or word for phrase, word in found]
+    telling = [phrase or word for phrase, word in found if not _is_filler(word)]
+    terms = telling if _phrases(telling) else typed
     parts = [part for term in terms for part in _likely_words(term)]
-    every, some = _joined(terms, "AND"), _joined(parts, "OR")
-    if names := _joined([name for term in terms if "." in term for name in term.split(".")], "OR"):
-        # This selects nothing more, but ranks the page titled os.path first for os.path.join.
-        every = f"{every} AND ({every} OR title: ({names}))"
-    return [query for query in dict.fromkeys([every, some]) if query]
+    return Query(_phrases(terms), _phrases(parts), terms != typed)
+
+
+def _is_filler(word: str) -> bool:
+    return word.rstrip("?,.").lower() in _FILLERS
 
 
 def _likely_words(term: str) -> list[str]:
@@ -66,9 +85,9 @@ def _likely_words(term: str) -> list[str]:
     return words
 
 
-def _joined(terms: list[str], operator: str) -> str:
+def _phrases(terms: list[str]) -> list[str]:
     phrases = [f'"{indexed(term)}"' for term in dict.fromkeys(terms) if any(map(str.isalnum, term))]
-    return f" {operator} ".join(phrases[:_MOST_TERMS])
+    return phrases[:_MOST_TERMS]
 
 
 def _normal(text: str) -> str:

@@ -13,6 +13,16 @@ _ONLY_CODE = re.compile(r"(`{1,3})([^`]+)\1")  # an API's signature, which has a
 
 
 @dataclass(slots=True)
+class Label:
+    """What may have an anchor: a heading, or a paragraph that is one span of code."""
+
+    text: str
+    is_heading: bool
+    code: str = ""  # the span that it begins with
+    anchor: str = ""
+
+
+@dataclass(slots=True)
 class Block:
     kind: str  # markdown-it's name, such as heading, fence, table or list_item
     text: str = ""
@@ -21,7 +31,7 @@ class Block:
     code: str = ""
     level: int = 0  # of a heading
     start: int = 0  # its offset in the Markdown
-    headings: list[str] = field(default_factory=list)  # its own text, or those nested in it
+    labels: list[Label] = field(default_factory=list)  # its own, or those nested in it
 
 
 def blocks_of(markdown: str) -> list[Block]:
@@ -37,9 +47,11 @@ def blocks_of(markdown: str) -> list[Block]:
             blocks.append(Block(kind, markup=token.markup, code=token.content, level=level))
             starts.append(token.map[0])
         if kind == "heading":
-            blocks[-1].headings.append(_plain(tokens[index + 1].content))
+            inline = tokens[index + 1].content
+            code = _ONLY_CODE.match(inline)
+            blocks[-1].labels.append(Label(_plain(inline), True, code[2] if code else ""))
         elif kind == "paragraph" and (code := _ONLY_CODE.fullmatch(tokens[index + 1].content)):
-            blocks[-1].headings.append(code[2])
+            blocks[-1].labels.append(Label(code[2], False, code[2]))
     lines, gap = markdown.split("\n"), "\n\n"
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     for block, (start, end) in zip(blocks, pairwise([*starts, len(lines)]), strict=True):

@@ -1,16 +1,32 @@
 """A document's sections, each with the headings above it and the anchor that leads to it."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from hivecrawl.search.chunks.blocks import Block, blocks_of
+from hivecrawl.search.chunks.blocks import Block, Label, blocks_of
+from hivecrawl.search.chunks.symbols import name_of
+
+_ITEM_MARKER = re.compile(r" *(?:[-+*]|\d+[.)]) ")
+_SIGNATURE_LINE = re.compile(rf"(?:{_ITEM_MARKER.pattern})?(`{{1,3}})[^`\n]+\1$", re.MULTILINE)
+_SYMBOL_LEVEL = 7  # below every heading
 
 
 class Section(NamedTuple):
     trail: list[str]
     anchor: str  # its own, or that of the nearest section around it
     blocks: list[Block]
+
+    @property
+    def labels(self) -> list[Label]:
+        return _labels(self.blocks)
+
+    @property
+    def anchors(self) -> list[str]:
+        """All that lead into it. Several signatures may share one description."""
+        return [label.anchor for label in self.labels if label.anchor]
 
 
 class _Heading(NamedTuple):
@@ -19,23 +35,102 @@ class _Heading(NamedTuple):
     anchor: str
 
 
+class _Part(NamedTuple):
+    trail: list[_Heading]
+    blocks: list[Block]
+
+
 def sections_of(markdown: str, anchors: list[list[str]]) -> Iterator[Section]:
-    """A heading with nothing but a subheading under it joins that subheading's section."""
+    """A heading begins a section, and so does an API symbol's signature that has an anchor.
+
+    A heading with nothing but a subheading or a symbol under it joins that section. Text that
+    goes on after a symbol's entry is a further section, with the trail and anchor from before.
+    """
     blocks = blocks_of(markdown)
-    ids = _ids([text for block in blocks for text in block.headings], anchors)
+    _give_anchors(_labels(blocks), anchors)
     trail: list[_Heading] = []
     body: list[Block] = []
-    for block in blocks:
-        own_ids = [next(ids) for _ in block.headings]
-        if block.level:
-            if body and not 0 < body[-1].level < block.level:
-                yield _section(trail, body)
-                body = []
-            trail = [heading for heading in trail if heading.level < block.level]
-            trail.append(_Heading(block.level, block.headings[0], own_ids[0]))
-        body.append(block)
+    for part in _parts(blocks, []):
+        is_same = len(part.trail) == len(trail) and (not trail or part.trail[-1] is trail[-1])
+        level = part.trail[-1].level if part.trail else 0
+        if body and not is_same and not 0 < body[-1].level < level:
+            yield _section(trail, body)
+            body = []
+        trail = part.trail
+        body += part.blocks
     if body:
         yield _section(trail, body)
+
+
+def _parts(blocks: list[Block], around: list[_Heading]) -> Iterator[_Part]:
+    trail, symbol_level = around, _SYMBOL_LEVEL + len(around)
+    for entry in _entries(blocks):
+        last, symbol = entry[-1], _symbol(entry, symbol_level)
+        if last.level:
+            heading = _Heading(last.level, last.labels[0].text, last.labels[0].anchor)
+            own = [each for each in trail[len(around) :] if each.level < last.level]
+            trail = [*around, *own, heading]
+        elif symbol and last.kind == "paragraph":  # nothing marks the end of its description
+            trail = [*(each for each in trail if each.level != symbol_level), symbol]
+            symbol = None
+        inside = [*trail, symbol] if symbol else trail
+        head, members = _opened(last)
+        yield _Part(inside, [*entry[:-1], head])
+        yield from _parts(members, inside) if members else ()
+
+
+def _entries(blocks: list[Block]) -> Iterator[list[Block]]:
+    """Each block alone, except that a bare signature stays with the one that follows it."""
+    entry: list[Block] = []
+    for block in blocks:
+        if entry:
+            is_bare = _SIGNATURE_LINE.fullmatch(entry[-1].text) and block.kind == entry[-1].kind
+            if not (is_bare and _signature(block) and block.gap == "\n"):
+                yield entry
+                entry = []
+        entry.append(block)
+    if entry:
+        yield entry
+
+
+def _signature(block: Block) -> Label | None:
+    return block.labels[0] if block.labels and _SIGNATURE_LINE.match(block.text) else None
+
+
+def _symbol(entry: list[Block], level: int) -> _Heading | None:
+    for label in map(_signature, entry):
+        if label and label.anchor:
+            return _Heading(level, name_of(label.text, label.anchor), label.anchor)
+    return None
+
+
+def _opened(item: Block) -> tuple[Block, list[Block]]:
+    """A class's entry up to its first member, and the rest without its indent."""
+    marker = _ITEM_MARKER.match(item.text)
+    if item.kind != "list_item" or not marker or not _has_symbol(item.labels[1:]):
+        return item, []
+    text = re.sub(rf"\n {{1,{marker.end()}}}", "\n", item.text[marker.end() :])
+    inner = blocks_of(text)
+    if len(_labels(inner)) != len(item.labels):
+        return item, []
+    for label, original in zip(_labels(inner), item.labels, strict=True):
+        label.anchor = original.anchor
+    entries = _entries(inner[1:])
+    first = next((entry[0] for entry in entries if _has_symbol(_labels(entry))), None)
+    if first is None:
+        return item, []
+    at = inner.index(first)
+    lines = item.text.split("\n")[: text.count("\n", 0, first.start)]
+    head = replace(item, text="\n".join(lines).rstrip(), labels=_labels(inner[:at]))
+    return head, [replace(block, start=item.start + block.start) for block in inner[at:]]
+
+
+def _has_symbol(labels: list[Label]) -> bool:
+    return any(label.anchor and not label.is_heading for label in labels)
+
+
+def _labels(blocks: list[Block]) -> list[Label]:
+    return [label for block in blocks for label in block.labels]
 
 
 def _section(trail: list[_Heading], body: list[Block]) -> Section:
@@ -43,15 +138,23 @@ def _section(trail: list[_Heading], body: list[Block]) -> Section:
     return Section([heading.text for heading in trail if heading.text], anchor, body)
 
 
-def _ids(headings: list[str], anchors: list[list[str]]) -> Iterator[str]:
-    """Each heading's id, or "". Both lists are in order, and either may lack some of the other."""
+def _give_anchors(labels: list[Label], anchors: list[list[str]]) -> None:
+    """Both lists are in order, and either may lack some of the other."""
     waiting = deque((_key(text), name) for text, name in anchors)
-    ahead = Counter(map(_key, headings))
-    for key in map(_key, headings):
+    unclaimed = Counter(key for key, _ in waiting)
+    ahead = Counter(_key(label.text) for label in labels)
+    headings_ahead = Counter(_key(label.text) for label in labels if label.is_heading)
+    for label in labels:
+        key = _key(label.text)
         while waiting and not ahead[waiting[0][0]]:
             waiting.popleft()
-        yield waiting.popleft()[1] if waiting and waiting[0][0] == key else ""
+        # Code that only mentions a later heading must not take its anchor.
+        may_claim = label.is_heading or unclaimed[key] > headings_ahead[key]
+        if may_claim and waiting and waiting[0][0] == key:
+            label.anchor = waiting.popleft()[1]
+            unclaimed[key] -= 1
         ahead[key] -= 1
+        headings_ahead[key] -= label.is_heading
 
 
 def _key(text: str) -> str:
