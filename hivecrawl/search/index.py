@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from hivecrawl.core.pages import Record
-from hivecrawl.search.passages import Name, Passage, Place, Texts, passages_of
+from hivecrawl.search.passages import Claim, Name, Passage, Place, Texts, passages_of
 from hivecrawl.search.terms import TOKENIZER
 
 WORDS = f'fts5({", ".join(Texts._fields)}, tokenize="{TOKENIZER}")'
@@ -36,6 +36,7 @@ SELECT row, json_remove(place, '$[0]') FROM passages JOIN (
 """
 _NAMED = """
 SELECT row, text, claim, url FROM names JOIN passages USING (row) WHERE key = :key
+    AND (text = :text OR claim >= :least_in_other_case)
 ORDER BY text = :text DESC, claim DESC, chunk, url LIMIT :most
 """
 
@@ -132,8 +133,10 @@ class Index:
             most *= 4
 
     def named(self, text: str, most: int) -> dict[int, Name]:
-        """The rows that define this name in any case, each with its best claim."""
-        found = self._db.execute(_NAMED, {"key": text.casefold(), "text": text, "most": most})
+        """The rows that define this name, each with its best claim."""
+        least = Claim.HEADING if text.isalpha() else Claim.LISTED  # "with" is not `ast.With`
+        values = {"key": text.casefold(), "text": text, "least_in_other_case": least, "most": most}
+        found = self._db.execute(_NAMED, values)
         return {row: Name(*name) for row, *name in reversed(found.fetchall())}
 
     def passage(self, row: int) -> tuple[Place, Texts]:

@@ -94,7 +94,7 @@ def _kept(crawl: StoredCrawl, path: Path, mode: int, afresh: bool) -> Index:
 @contextmanager
 def _locked(path: Path, mode: int) -> Iterator[None]:
     """Others wait for one to build the index, and none moves it back to an older snapshot."""
-    with open(os.open(path, os.O_RDWR | os.O_CREAT, mode), "rb") as file:
+    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, mode), "rb") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
 

@@ -153,7 +153,7 @@ def _snippet(db: sqlite3.Connection, row: int, query: terms.Query) -> str:
 def _hit(offer: _Offer, snippet: str, score: float) -> Hit:
     place, name = offer.place, offer.name
     if not snippet or (name and name.claim > Claim.LISTED):  # a definition begins with its name
-        words = offer.texts.body.split(" ")
+        words = offer.texts.body.removeprefix("- ").split(" ")
         snippet = " ".join(words[:32]) + "…" * (len(words) > 32)
     url, snippet = (name and name.url) or place.url, terms.shown(snippet)[:_LONGEST_SNIPPET]
     shown = url, place.title, place.headings, snippet, round(score, 6)

@@ -204,7 +204,7 @@ def test_a_symbol_is_its_own_section():
         ("pathlib.Path.open", ["Classes", "pathlib.Path", "open"]),
         ("pathlib.Path", ["Classes", "pathlib.Path"]),
         ("open", ["Classes", "open"]),
-        ("cmdoption-o", ["Classes", "-o"]),
+        ("cmdoption-o", ["Classes", "-o, --output"]),
         ("classes", ["Classes"]),
         ("options", ["Options"]),
         ("stop", ["stop"]),
@@ -212,6 +212,11 @@ def test_a_symbol_is_its_own_section():
     assert sections[2].blocks[0].text.endswith("`\n\n  Find files.\n\n  ```\n  code\n  ```")
     assert sections[6].anchors == ["cmdoption-o", "cmdoption-output"]
     assert " ".join(b.text for section in sections for b in section.blocks).split() == API.split()
+
+
+def test_a_heading_that_links_to_a_local_file_keeps_its_anchor():
+    (section,) = sections_of("# The [os](file:///os.html) module", [["The os module", "os"]])
+    assert (section.trail, section.anchor) == (["The os module"], "os")
 
 
 def test_a_signature_that_is_a_paragraph_lasts_until_the_next():
@@ -309,7 +314,7 @@ def test_the_index_follows_the_feed(kind, tmp_path, request, monkeypatch, cache)
 
     good = dict(site.pages)
     site.pages = {"/": good["/"], "/a": article("Room a", "Plum.")}
-    assert site.crawl().failure
+    assert site.crawl(max_loss=0.1).failure
     assert (found(site, "plum"), len(found(site))) == ([], 5)
 
     site.pages = good | {"/e": article("Room e", "Plum.")}

@@ -8,8 +8,16 @@ from markdown_it import MarkdownIt
 
 # Link definitions stay paragraphs, so that every line belongs to a block.
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
-_INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _ONLY_CODE = re.compile(r"(`{1,3})([^`]+)\1")  # an API's signature, which has an anchor too
+
+
+class _AnyLinks(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """The default takes a link to a `file:` URL for text."""
+        return True
+
+
+_INLINE = _AnyLinks("commonmark").enable("strikethrough")
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from hivecrawl.search.chunks.symbols import name_of
 
 _ITEM_MARKER = re.compile(r" *(?:[-+*]|\d+[.)]) ")
 _SIGNATURE_LINE = re.compile(rf"(?:{_ITEM_MARKER.pattern})?(`{{1,3}})[^`\n]+\1$", re.MULTILINE)
+_MOST_NAMES = 3  # in a trail, of the symbols that share a description
 _SYMBOL_LEVEL = 7  # below every heading
 
 
@@ -98,10 +99,10 @@ def _signature(block: Block) -> Label | None:
 
 
 def _symbol(entry: list[Block], level: int) -> _Heading | None:
-    for label in map(_signature, entry):
-        if label and label.anchor:
-            return _Heading(level, name_of(label.text, label.anchor), label.anchor)
-    return None
+    labels = [label for label in map(_signature, entry) if label and label.anchor]
+    names = list(dict.fromkeys(name_of(label.text, label.anchor) for label in labels))
+    text = ", ".join(names[:_MOST_NAMES]) + ", …" * (len(names) > _MOST_NAMES)
+    return _Heading(level, text, labels[0].anchor) if labels else None
 
 
 def _opened(item: Block) -> tuple[Block, list[Block]]:
