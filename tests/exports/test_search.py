@@ -210,8 +210,30 @@ def test_a_symbol_is_its_own_section():
         ("stop", ["stop"]),
     ]
     assert sections[2].blocks[0].text.endswith("`\n\n  Find files.\n\n  ```\n  code\n  ```")
+    assert API[sections[3].blocks[0].start :].startswith("  - `open(mode)`")
     assert sections[6].anchors == ["cmdoption-o", "cmdoption-output"]
     assert " ".join(b.text for section in sections for b in section.blocks).split() == API.split()
+
+
+@given(
+    st.lists(
+        st.sampled_from(["", "  ", "    ", "> "]).flatmap(
+            lambda indent: st.sampled_from(
+                [
+                    indent + line
+                    for line in ("- `f()`", "`f()`", "1. `f()`", "## f", "text", "- text", "")
+                ]
+            )
+        ),
+        max_size=14,
+    )
+)
+def test_sections_lose_no_text_and_know_where_they_start(lines):
+    markdown = "\n".join(lines)
+    sections = sections_of(markdown, [["f()", f"id{n}"] for n in range(len(lines))])
+    blocks = [block for section in sections for block in section.blocks]
+    assert " ".join(block.text for block in blocks).split() == markdown.split()
+    assert all(markdown[b.start :].split()[0] == b.text.split()[0] for b in blocks)
 
 
 def test_a_heading_that_links_to_a_local_file_keeps_its_anchor():
@@ -301,7 +323,7 @@ def test_the_index_follows_the_feed(kind, tmp_path, request, monkeypatch, cache)
     early = found(site)
     monkeypatch.setattr(documents, "current", None)  # from here on, the feed must do
     site.crawl(learn=False)
-    assert set(early) < set(found(site)) == {f"/{name}" for name in "abcdef"}
+    assert set() < set(early) < set(found(site)) == {f"/{name}" for name in "abcdef"}
 
     site.pages["/a"] = article("Room a", "Pear.")
     site.pages["/b"] = article("Room b", anchor="renamed")
@@ -314,7 +336,8 @@ def test_the_index_follows_the_feed(kind, tmp_path, request, monkeypatch, cache)
 
     good = dict(site.pages)
     site.pages = {"/": good["/"], "/a": article("Room a", "Plum.")}
-    assert site.crawl(max_loss=0.1).failure
+    site.pages |= dict.fromkeys(["/b", "/c", "/moved", "/e", "/f"], Reply(status=500))
+    assert site.crawl().failure
     assert (found(site, "plum"), len(found(site))) == ([], 5)
 
     site.pages = good | {"/e": article("Room e", "Plum.")}

@@ -39,6 +39,7 @@ class Block:
     code: str = ""
     level: int = 0  # of a heading
     start: int = 0  # its offset in the Markdown
+    line: int = 0  # its first, from 0
     labels: list[Label] = field(default_factory=list)  # its own, or those nested in it
 
 
@@ -61,12 +62,16 @@ def blocks_of(markdown: str) -> list[Block]:
         elif kind == "paragraph" and (code := _ONLY_CODE.fullmatch(tokens[index + 1].content)):
             blocks[-1].labels.append(Label(code[2], False, code[2]))
     lines, gap = markdown.split("\n"), "\n\n"
-    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    offsets = line_offsets(markdown)
     for block, (start, end) in zip(blocks, pairwise([*starts, len(lines)]), strict=True):
         block.text, block.gap = "\n".join(lines[start:end]).rstrip(), gap
-        block.start = offsets[start]
+        block.start, block.line = offsets[start], start
         gap = "\n" if lines[end - 1].strip() else "\n\n"
     return [block for block in blocks if block.text]
+
+
+def line_offsets(markdown: str) -> list[int]:
+    return [0, *accumulate(len(line) + 1 for line in markdown.split("\n"))]
 
 
 def _plain(inline: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from hivecrawl.search.chunks.blocks import Block, Label, blocks_of
+from hivecrawl.search.chunks.blocks import Block, Label, blocks_of, line_offsets
 from hivecrawl.search.chunks.symbols import name_of
 
 _ITEM_MARKER = re.compile(r" *(?:[-+*]|\d+[.)]) ")
@@ -51,6 +51,7 @@ def sections_of(markdown: str, anchors: list[list[str]]) -> Iterator[Section]:
     _give_anchors(_labels(blocks), anchors)
     trail: list[_Heading] = []
     body: list[Block] = []
+    offsets = line_offsets(markdown)
     for part in _parts(blocks, []):
         is_same = len(part.trail) == len(trail) and (not trail or part.trail[-1] is trail[-1])
         level = part.trail[-1].level if part.trail else 0
@@ -58,7 +59,7 @@ def sections_of(markdown: str, anchors: list[list[str]]) -> Iterator[Section]:
             yield _section(trail, body)
             body = []
         trail = part.trail
-        body += part.blocks
+        body += [replace(block, start=offsets[block.line]) for block in part.blocks]
     if body:
         yield _section(trail, body)
 
@@ -121,9 +122,9 @@ def _opened(item: Block) -> tuple[Block, list[Block]]:
     if first is None:
         return item, []
     at = inner.index(first)
-    lines = item.text.split("\n")[: text.count("\n", 0, first.start)]
+    lines = item.text.split("\n")[: first.line]
     head = replace(item, text="\n".join(lines).rstrip(), labels=_labels(inner[:at]))
-    return head, [replace(block, start=item.start + block.start) for block in inner[at:]]
+    return head, [replace(block, line=item.line + block.line) for block in inner[at:]]
 
 
 def _has_symbol(labels: list[Label]) -> bool:
