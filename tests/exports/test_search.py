@@ -319,12 +319,15 @@ def edit_store(site, work):
 def test_the_index_follows_the_feed(kind, tmp_path, request, monkeypatch, cache):
     database = request.getfixturevalue("postgres").url if kind == "postgres" else None
     site = site_of("followed" if database else tmp_path / "site", database)
-    site.crawl(kill_after=3, learn=False)
+    site.pages["/"] = page("Home", "/a")
+    site.pages["/a"] = article("Room a", "".join(f'<a href="/{n}">{n}</a> ' for n in "bcdef"))
+    site.crawl(kill_after=2, learn=False)
     early = found(site)
     monkeypatch.setattr(documents, "current", None)  # from here on, the feed must do
     site.crawl(learn=False)
     assert set() < set(early) < set(found(site)) == {f"/{name}" for name in "abcdef"}
 
+    site.pages["/"] = page("Home", *(f"/{name}" for name in "abcdef"))
     site.pages["/a"] = article("Room a", "Pear.")
     site.pages["/b"] = article("Room b", anchor="renamed")
     site.pages["/moved"] = site.pages["/c"]
