@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from sqlalchemy import delete, insert, select, update
 
 from hivecrawl.core.errors import NoCrawlError
+from hivecrawl.core.policy.health import LEAST_HARM
 from hivecrawl.search import index as index_module
 from hivecrawl.search import ranking
 from hivecrawl.search.chunks.sections import sections_of
@@ -338,8 +339,8 @@ def test_the_index_follows_the_feed(kind, tmp_path, request, monkeypatch, cache)
     assert found(site, "pear") == ["/a#part"]
 
     good = dict(site.pages)
-    site.pages = {"/": good["/"], "/a": article("Room a", "Plum.")}
-    site.pages |= dict.fromkeys(["/b", "/c", "/moved", "/e", "/f"], Reply(status=500))
+    broken = dict.fromkeys((f"/broken{n}" for n in range(LEAST_HARM + 7)), Reply(status=500))
+    site.pages |= broken | {"/": page("Home", "/a", *broken), "/a": article("Room a", "Plum.")}
     assert site.crawl().failure
     assert (found(site, "plum"), len(found(site))) == ([], 5)
 
