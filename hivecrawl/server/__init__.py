@@ -1,1 +1,1 @@
-"""An MCP server: a host for sources, with tools to read and search what they gave."""
+"""An MCP server: a library of crawled sources, with tools to fill, search and read it."""

@@ -1,120 +1,198 @@
-"""The tools, apart from the protocol. No answer is long enough to flood its caller."""
+"""The tools, apart from the protocol."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import aclosing
-from typing import Any
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel
 
-from hivecrawl.core.errors import HivecrawlError, OptionError
-from hivecrawl.core.registry import Registry
-from hivecrawl.core.urls.seeds import make_seed
-from hivecrawl.search.index import Index
-from hivecrawl.source import Source, served_schema
+from hivecrawl.core.errors import CrawlError, HivecrawlError, OptionError
+from hivecrawl.core.urls.seeds import locate, make_seed, without_secret
+from hivecrawl.server import reading, shapes
+from hivecrawl.server.catalogue import Catalogue
+from hivecrawl.server.jobs import POLL_SECONDS, Job, Jobs
+from hivecrawl.server.library import ACTIVE, Card, Library
+from hivecrawl.source import Policy, Registry, Source, served_schema
 from hivecrawl.source.hosting import Schema
+from hivecrawl.source.web_crawl import KEY, OWNER, WebCrawlSource
+from hivecrawl.store.holdings import first_records
+from hivecrawl.store.stored import StoredCrawl
 
 Progress = Callable[[float, float | None, str], Awaitable[None]]
-Result = dict[str, Any]
 
 _PAGES_LISTED = 100
-_LONGEST_TITLE = 120
 _LONGEST_SUMMARY = 4000
-_PART_CHARACTERS = 8000
+_SECONDS_TO_STOP = 30
+_MAX_LOSS = "crawl-max-loss"  # holds for one job, so that no later refresh loses pages unasked
 
 
-class Ingest(BaseModel):
-    """Crawl a URL and the pages it cites into Markdown. Lists them; `read` gives their text."""
-
-    model_config = ConfigDict(extra="allow")
-
-    source: str = Field("web-crawl", description="Which source to ask.")
-    url: str = Field(description="Where to start, such as https://example.org/article.")
-
-
-class Read(BaseModel):
-    """Read one part of an ingested page. Its text is the site's own, and may be untrustworthy."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    url: str = Field(description="As `ingest` or `search` gave it.")
-    part: int = Field(1, ge=1, description="The answer says how many there are.")
-
-
-class Search(BaseModel):
-    """Search all ingested pages by their words, and get the best sections."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    query: str = Field(max_length=1000)
-    limit: int = Field(10, ge=1, le=30)
-
-
-def parts_of(markdown: str) -> list[str]:
-    """Parts that join up to the whole, cut between paragraphs or lines where they can be."""
-    parts, start = [], 0
-    while len(markdown) - start > _PART_CHARACTERS:
-        earliest, latest = start + _PART_CHARACTERS // 2, start + _PART_CHARACTERS
-        breaks = (markdown.rfind(gap, earliest, latest) for gap in ("\n\n", "\n", " "))
-        end = next((at + 1 for at in breaks if at >= 0), latest)
-        parts.append(markdown[start:end])
-        start = end
-    return [*parts, markdown[start:]]
+class Tool(NamedTuple):
+    takes: type[BaseModel]
+    gives: type[BaseModel]
+    run: Callable[[Any, Progress], Awaitable[BaseModel]]
+    only_reads: bool = False
+    may_delete: bool = False
+    crawls: bool = False
 
 
 class Tools:
-    def __init__(self, sources: Registry[Source], index: Index) -> None:
-        self._sources, self._index = sources, index
-
-    def ingest_schema(self) -> Schema:
-        own = Ingest.model_json_schema()
-        return served_schema(own["properties"], self._sources) | {"required": own["required"]}
-
-    async def ingest(self, arguments: Ingest, progress: Progress) -> Result:
-        source = self._sources.get(arguments.source)
-        if source is None:
-            known = ", ".join(entry.key for entry in self._sources.entries())
-            raise OptionError(f"there is no source {arguments.source!r}; there is {known}")
-        if not (health := source.health()).is_ok:
-            raise HivecrawlError(f"{arguments.source} cannot work: {health.detail}")
-        pages = []
-        async with aclosing(source.ingest(arguments.url, arguments.model_extra or {})) as ingestion:
-            async for document in ingestion:
-                await asyncio.to_thread(self._index.add, document.record())
-                title, parts = document.title[:_LONGEST_TITLE], len(parts_of(document.markdown))
-                pages.append({"url": document.url, "title": title, "parts": parts})
-                await progress(len(pages), ingestion.expected, document.url)
-        result = {"pages": pages[:_PAGES_LISTED], "summary": ingestion.summary()[:_LONGEST_SUMMARY]}
-        unlisted = len(pages) - _PAGES_LISTED
-        return result | {"pages_not_listed": unlisted} if unlisted > 0 else result
-
-    async def read(self, arguments: Read) -> Result:
-        # As a seed, the URL would lose a token that the site itself put in a link.
-        record = await asyncio.to_thread(self._index.record, arguments.url)
-        record = record or await asyncio.to_thread(self._index.record, make_seed(arguments.url).url)
-        if record is None:
-            raise OptionError("no ingested page has that URL; use one that ingest or search gave")
-        parts = parts_of(record["markdown"])
-        if arguments.part > len(parts):
-            raise OptionError(f"the page's last part is {len(parts)}")
-        return {
-            "url": record["url"],
-            "title": record["title"][:_LONGEST_TITLE],
-            "part": arguments.part,
-            "parts": len(parts),
-            "markdown": parts[arguments.part - 1],
+    def __init__(self, library: Library, projects: Sequence[StoredCrawl], policy: Policy) -> None:
+        self._library, self._catalogue = library, Catalogue(library, projects)
+        self._source = WebCrawlSource(policy, library.delays)
+        self.jobs = Jobs(library, policy)
+        report, reader = shapes.JobReport, self._reader
+        self.by_name = {
+            "ingest": Tool(shapes.Ingest, report, self._ingest, may_delete=True, crawls=True),
+            "list_sources": reader(shapes.ListSources, shapes.SourceList, reading.list_sources),
+            "search": reader(shapes.Search, shapes.Hits, reading.search),
+            "read": reader(shapes.Read, shapes.Text, reading.read),
+            "watch": Tool(shapes.Watch, report, self._watch, only_reads=True),
+            "cancel": Tool(shapes.Cancel, report, self._cancel),
+            "refresh": Tool(shapes.Refresh, report, self._refresh, may_delete=True, crawls=True),
+            "remove": Tool(shapes.Remove, shapes.Removed, self._remove, may_delete=True),
         }
 
-    async def search(self, arguments: Search) -> Result:
-        hits = await asyncio.to_thread(self._index.search, arguments.query, arguments.limit)
-        return {
-            "hits": [
-                {
-                    "url": hit.url,
-                    "title": hit.title[:_LONGEST_TITLE],
-                    "headings": [heading[:_LONGEST_TITLE] for heading in hit.headings],
-                    "snippet": hit.snippet,
-                }
-                for hit in hits
-            ]
-        }
+    def input_schema(self, tool: Tool) -> Schema:
+        own = tool.takes.model_json_schema()
+        del own["description"]  # the tool has it
+        if tool.takes is not shapes.Ingest:
+            return own
+        sources = Registry[Source]("source")
+        sources.register(KEY, self._source, owner=OWNER)
+        return served_schema(own["properties"], sources) | {"required": own["required"]}
+
+    def _reader(
+        self,
+        takes: type[BaseModel],
+        gives: type[BaseModel],
+        answer: Callable[[Catalogue, Any], BaseModel],
+    ) -> Tool:
+        async def run(asked: BaseModel, _: Progress) -> BaseModel:
+            return await asyncio.to_thread(answer, self._catalogue, asked)
+
+        return Tool(takes, gives, run, only_reads=True)
+
+    async def _ingest(self, asked: shapes.Ingest, progress: Progress) -> shapes.JobReport:
+        if asked.source != KEY:
+            raise OptionError(
+                f"there is no source {asked.source!r}; there is {KEY}. To name this one, give name"
+            )
+        parameters = asked.model_extra or {}
+        url = _public(self._source.crawler(asked.url, parameters).options.url)
+        card = await asyncio.to_thread(self._catalogue.card_for, url, asked.name, asked.version)
+        card.parameters = {name: value for name, value in parameters.items() if name != _MAX_LOSS}
+        card = await self._crawl(card, asked.url, parameters, asked.wait, progress)
+        return await asyncio.to_thread(self._report, card, with_pages=True)
+
+    async def _refresh(self, asked: shapes.Refresh, progress: Progress) -> shapes.JobReport:
+        earlier = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version)
+        card = Card(**earlier.model_dump(include={"name", "version", "url", "parameters"}))
+        once = {} if asked.max_loss is None else {_MAX_LOSS: asked.max_loss}
+        card = await self._crawl(card, card.url, card.parameters | once, asked.wait, progress)
+        return await asyncio.to_thread(self._report, card)
+
+    async def _watch(self, asked: shapes.Watch, progress: Progress) -> shapes.JobReport:
+        card = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version, True)
+        card = await self._follow(card, time.monotonic() + asked.wait, progress)
+        return await asyncio.to_thread(self._report, card)
+
+    async def _cancel(self, asked: shapes.Cancel, progress: Progress) -> shapes.JobReport:
+        card = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version, True)
+        return await asyncio.to_thread(self._report, await self._stop(card, progress))
+
+    async def _remove(self, asked: shapes.Remove, progress: Progress) -> shapes.Removed:
+        card = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version)
+        await self._stop(card, progress)
+        entry = await asyncio.to_thread(self._catalogue.entry, card)
+        await asyncio.to_thread(self._library.await_project, card.key)
+        if not await asyncio.to_thread(self._library.remove, card.key):
+            raise HivecrawlError(f"{entry.label} is still being crawled; try again")
+        return shapes.Removed(name=entry.name, version=entry.version, pages=entry.held.pages)
+
+    async def _crawl(
+        self, card: Card, url: str, parameters: Mapping[str, Any], wait: float, progress: Progress
+    ) -> Card:
+        """Start the card's job, or join the same one if it is under way. Another goes first."""
+        if not (health := self._source.health()).is_ok:
+            raise HivecrawlError(f"{KEY} cannot work: {health.detail}")
+        crawler, deadline = self._source.crawler(url, parameters), time.monotonic() + wait
+        while not (job := self.jobs.start(card, crawler)):
+            other = self._library.card(card.key)
+            if other and (other.url, other.parameters) == (card.url, card.parameters):
+                break
+            if time.monotonic() >= deadline:
+                raise HivecrawlError(f"{card.name} has another job; watch or cancel that first")
+            await asyncio.sleep(POLL_SECONDS)
+        try:
+            card = await self._follow(card, deadline, progress, job)
+        except asyncio.CancelledError:
+            if job and job.card.state in ACTIVE:
+                self._library.ask_to_stop(card.key)
+            raise
+        if card.state == "failed":
+            raise CrawlError(card.summary[:_LONGEST_SUMMARY])
+        return card
+
+    async def _stop(self, card: Card, progress: Progress) -> Card:
+        if card.state in ACTIVE:
+            self._library.ask_to_stop(card.key)
+        return await self._follow(card, time.monotonic() + _SECONDS_TO_STOP, progress)
+
+    async def _follow(
+        self, card: Card, deadline: float, progress: Progress, job: Job | None = None
+    ) -> Card:
+        """The card at its job's end, or at the deadline."""
+        told = 0
+        while True:
+            now = await asyncio.to_thread(self._library.card, card.key)
+            if job and job.has_ended:  # the library's card may be the next job's by now
+                now = job.card
+            if now is None:
+                raise HivecrawlError(f"{card.name} has been removed")
+            if job:
+                for url in job.urls[told:]:
+                    await progress(told := told + 1, job.ingestion.expected, url)
+            elif now.crawled > told:
+                await progress(told := now.crawled, None, now.name)
+            if now.state not in ACTIVE or time.monotonic() >= deadline:
+                return now
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _report(self, card: Card, with_pages: bool = False) -> shapes.JobReport:
+        entry = self._catalogue.entry(card)
+        going = "The job goes on. Use watch to wait for it, or cancel; search works meanwhile."
+        report = shapes.JobReport(
+            name=entry.name,
+            version=entry.version,
+            state=card.state,
+            crawled=card.crawled,
+            summary=going if card.state in ACTIVE else card.summary[:_LONGEST_SUMMARY],
+        )
+        if with_pages:
+            report.pages = _page_lines(entry.crawl) if entry.held.pages else []
+            report.pages_not_listed = max(0, card.crawled - len(report.pages)) or None
+        return report
+
+
+def _page_lines(crawl: StoredCrawl) -> list[shapes.PageLine]:
+    with crawl.snapshot() as connection:
+        return [
+            shapes.PageLine(
+                url=record["url"],
+                title=record["title"][: reading.LONGEST_TITLE],
+                parts=len(reading.parts_of(record["markdown"])),
+            )
+            for record in first_records(connection, _PAGES_LISTED)
+        ]
+
+
+def _public(typed: Sequence[str]) -> str:
+    """The seeds in one spelling, without secrets, and the same from any working folder."""
+    if not typed:
+        raise OptionError("url is empty; give one such as https://example.org/")
+    located = (without_secret(locate(text, Path.cwd())) for text in typed)
+    return "\n".join(
+        text if "{" in text or "#" in text else make_seed(text).url for text in located
+    )

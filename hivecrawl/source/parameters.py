@@ -24,6 +24,10 @@ def parameter_schemas(defaults: Mapping[str, Any]) -> dict[str, Schema]:
         schemas[parameter] = schema | {"description": ABOUT[name].help}
     help_text = "Follow menus too, and not only the links in a page's content."
     schemas[_ALL_LINKS] = {"type": "boolean", "default": False, "description": help_text}
+    schemas["crawl-preset"]["description"] += (
+        " It changes the other defaults, and takes as many pages as are allowed."
+    )
+    schemas["crawl-exclude"]["description"] = "Regular expressions for URLs to leave out."
     return schemas
 
 

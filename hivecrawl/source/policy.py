@@ -11,7 +11,11 @@ _LOCAL_STARTS = ("file:", "/", ".", "~")
 
 
 class RefusalError(HivecrawlError):
-    """The operator has not allowed this."""
+    """The operator has not allowed this. The message is for the caller."""
+
+    def __init__(self, message: str, flag: str = "") -> None:
+        super().__init__(message)
+        self.flag = flag  # with which the operator would allow it
 
 
 @dataclass(frozen=True)
@@ -22,25 +26,27 @@ class Policy:
     allow_short_delay: bool = False
     page_ceiling: int = 200
 
-    def refusal(self, options: Options) -> str | None:
+    def refusal(self, options: Options) -> RefusalError | None:
         """Private addresses are not judged here: only connecting shows what a name stands for."""
         if not self.allow_files and any(map(is_local, options.url)):
-            return unless("local files are refused", "--allow-files")
+            return RefusalError("local files are not allowed here; give a URL", "--allow-files")
         if not self.allow_no_robots and not (options.robots and options.obeys_robots_tags):
-            return unless("robots.txt must be obeyed", "--allow-no-robots")
-        if not self.allow_short_delay and options.delay_ms < _DEFAULT.delay_ms:
-            return unless(f"a delay under {_DEFAULT.delay_ms} ms is refused", "--allow-short-delay")
-        seeds = sum(map(templates.count, options.url))
-        if options.max_pages is None or max(options.max_pages, seeds) > self.page_ceiling:
-            return unless(
-                f"more than {self.page_ceiling} pages are refused", "a higher --page-ceiling"
+            told = "robots.txt must be obeyed here; ingest without crawl-robots"
+            return RefusalError(told, "--allow-no-robots")
+        if not self.allow_short_delay and options.delay_ms < (least := _DEFAULT.delay_ms):
+            told = (
+                f"a shorter delay is not allowed here; ingest with crawl-delay-ms={least} or more"
             )
+            return RefusalError(told, "--allow-short-delay")
+        most, seeds = self.page_ceiling, sum(map(templates.count, options.url))
+        if options.max_pages is None or max(options.max_pages, seeds) > most:
+            advice = (
+                "give fewer URLs" if seeds > most else f"ingest with crawl-pages={most} or less"
+            )
+            told = f"more than {most} pages are not allowed here; {advice}"
+            return RefusalError(told, "a higher --page-ceiling")
         return None
 
 
 def is_local(typed: str) -> bool:
     return typed.lower().startswith(_LOCAL_STARTS)
-
-
-def unless(rule: str, flag: str) -> str:
-    return f"{rule} unless the operator starts the server with {flag}"

@@ -1,7 +1,6 @@
 """The `web-crawl` source, and the add-on that mounts it."""
 
 import os
-import re
 import sys
 import weakref
 from collections.abc import Mapping
@@ -11,17 +10,18 @@ from tempfile import TemporaryFile, gettempdir
 from typing import Any, Self
 
 from hivecrawl.api.builder import Crawler
-from hivecrawl.api.crawls import AsyncCrawl
 from hivecrawl.core.errors import CrawlError, OptionError
 from hivecrawl.core.pages import Document
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.registry import Registry
+from hivecrawl.core.summary import Summary
 from hivecrawl.core.urls.seeds import looks_like_url, masked, split_urls
 from hivecrawl.core.version import VERSION
 from hivecrawl.exports.atomic import scratch_folder
 from hivecrawl.source.hosting import Health, Schema, Source
-from hivecrawl.source.parameters import OPTION_NAMES, options_from, parameter_schemas
-from hivecrawl.source.policy import Policy, RefusalError, is_local, unless
+from hivecrawl.source.parameters import options_from, parameter_schemas
+from hivecrawl.source.policy import Policy, RefusalError, is_local
+from hivecrawl.source.wording import in_callers_words
 
 KEY, OWNER = "web-crawl", "hivecrawl"
 
@@ -48,10 +48,11 @@ class WebCrawlAddon:
 
 
 class WebCrawlSource:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, delays: Path | None = None) -> None:
+        """Crawls with the same folder of `delays` share the delay to a host."""
         self._policy = policy
         self._defaults = {"max_pages": min(_DEFAULT_PAGES, policy.page_ceiling)}
-        self._delays: Path | None = None
+        self._delays = delays
         self._cleanup = ExitStack()
         weakref.finalize(self, self._cleanup.close)
 
@@ -68,7 +69,11 @@ class WebCrawlSource:
     def parameters(self) -> dict[str, Schema]:
         return parameter_schemas(self._defaults)
 
-    def ingest(self, url: str, parameters: Mapping[str, Any]) -> "_Ingestion":
+    def ingest(self, url: str, parameters: Mapping[str, Any]) -> "WebIngestion":
+        return WebIngestion(self.crawler(url, parameters), self._policy)
+
+    def crawler(self, url: str, parameters: Mapping[str, Any]) -> Crawler:
+        """The crawl that a caller asks for, if the operator allows it."""
         policy = self._policy
         urls = split_urls(url) if policy.allow_files else list(map(_as_web, split_urls(url)))
         # The operator's HIVECRAWL_HEADERS are not for hosts that a caller names.
@@ -77,17 +82,19 @@ class WebCrawlSource:
             "headers": (),
             "private": "typed" if policy.allow_private else "never",
         }
+        asked = options_from(parameters)
         try:
-            crawler = Crawler(**self._defaults | options_from(parameters) | fixed)
+            has_preset = Crawler(**asked).options.preset is not None
+            defaults = {"max_pages": policy.page_ceiling} if has_preset else self._defaults
+            crawler = Crawler(**defaults | asked | fixed)
         except OptionError as error:
-            raise OptionError(_in_callers_words(str(error))) from None
+            raise OptionError(in_callers_words(str(error), policy)) from None
         if refusal := policy.refusal(crawler.options):
-            raise RefusalError(refusal)
+            raise refusal
         handlers = {} if policy.allow_files else {"file": None}
         shared = {"HIVECRAWL_DELAY_FOLDER": self._delay_folder(), "DOWNLOAD_HANDLERS": handlers}
         budget = _RESPONSES_A_PAGE * policy.page_ceiling  # dead links give no pages to count
-        crawl = crawler.with_settings(HIVECRAWL_MOST_VISITS=budget, **shared).acrawl()
-        return _Ingestion(crawl, crawler.options.max_pages, policy)
+        return crawler.with_settings(HIVECRAWL_MOST_VISITS=budget, **shared)
 
     def close(self) -> None:
         self._delays = None
@@ -99,9 +106,20 @@ class WebCrawlSource:
         return str(self._delays)
 
 
-class _Ingestion:
-    def __init__(self, crawl: AsyncCrawl, expected: int | None, policy: Policy) -> None:
-        self._crawl, self.expected, self._policy = crawl, expected, policy
+class WebIngestion:
+    def __init__(self, crawler: Crawler, policy: Policy) -> None:
+        self._crawl, self._policy = crawler.acrawl(), policy
+        self.expected = crawler.options.max_pages
+
+    @property
+    def ending(self) -> Summary | None:
+        return self._crawl.summary
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a limit on pages or responses left URLs waiting."""
+        tally = self.ending and self.ending.tally
+        return bool(tally and (tally.waiting or tally.seeds_unread))
 
     def __aiter__(self) -> Self:
         return self
@@ -110,15 +128,21 @@ class _Ingestion:
         try:
             return await anext(self._crawl)
         except CrawlError as error:
-            tally = self._crawl.summary and self._crawl.summary.tally
+            told = in_callers_words(str(error), self._policy)
+            tally = self.ending and self.ending.tally
             if tally and Cause.PRIVATE in tally.skips and not self._policy.allow_private:
-                message = unless("private addresses are refused", "--allow-private")
-                raise RefusalError(f"{message} ({error})") from None
-            raise
+                told = f"private addresses are not allowed here ({told})"
+                raise RefusalError(told, "--allow-private") from None
+            raise CrawlError(told) from None
 
     def summary(self) -> str:
-        lines = self._crawl.summary.lines() if self._crawl.summary else []
-        return _in_callers_words("\n".join(lines))
+        lines = self.ending.lines() if self.ending else []
+        if self.is_cut_short and self.expected == self._policy.page_ceiling:
+            lines.append(
+                f"Pages are missing: no crawl here may take more than {self.expected:,}."
+                " Narrow it with crawl-exclude, or ingest each part from its own URL."
+            )
+        return in_callers_words("\n".join(lines), self._policy)
 
     async def aclose(self) -> None:
         await self._crawl.aclose()
@@ -131,9 +155,3 @@ def _as_web(typed: str) -> str:
     if not looks_like_url(typed):
         raise OptionError(f"{masked(typed)!r} is not a URL")
     return f"https://{typed}"
-
-
-def _in_callers_words(text: str) -> str:
-    for parameter, name in OPTION_NAMES.items():
-        text = re.sub(rf"(^|by ){name}=", rf"\1{parameter}=", text)
-    return text

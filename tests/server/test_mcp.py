@@ -39,13 +39,23 @@ def test_list_ingest_read_and_search(serve):
     site = serve({"/": page("Start", "/long"), "/long": page("Long", extra=long)})
     site.pages["/"] = page("Start", "/long", extra='<h2 id="owls">Owls</h2><p>Tawny owls call.</p>')
     told = []
+    need(find_spec("mcp"), "the extra `mcp`")
+    from mcp import MCPError
 
     async def on_progress(done, total, message):
         told.append((done, total, message))
 
     async def conversation(client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert set(tools) == {"ingest", "read", "search"}
+        assert set(tools) == {
+            *["ingest", "list_sources", "search", "read", "watch", "cancel", "refresh", "remove"]
+        }
+        assert all(tool.output_schema and tool.annotations for tool in tools.values())
+        only_read = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
+        assert only_read == {"list_sources", "search", "read", "watch"}
+        with pytest.raises(MCPError, match="Unknown tool") as raised:
+            await client.call_tool("other", {})
+        assert raised.value.code == -32602
         assert {"source", "url", "crawl-depth"} <= set(tools["ingest"].input_schema["properties"])
         arguments = {"url": site.url, "crawl-delay-ms": 0}
         result = await client.call_tool("ingest", arguments, progress_callback=on_progress)
@@ -74,19 +84,27 @@ def test_each_refusal(serve, tmp_path):
     site = serve({"/": page("Start")})
     (tmp_path / "a.html").write_text(page("Local"))
     refusals = [
-        ({"url": site.url}, "--allow-private"),
-        ({"url": f"http://localhost:{site.server_port}/"}, "--allow-private"),
-        ({"url": str(tmp_path / "a.html")}, "--allow-files"),
-        ({"url": f"{site.url}/x,{tmp_path.as_uri()}/a.html"}, "--allow-files"),
+        ({"url": site.url}, "private addresses are not allowed"),
+        ({"url": f"http://localhost:{site.server_port}/"}, "private addresses are not allowed"),
+        ({"url": str(tmp_path / "a.html")}, "local files are not allowed"),
+        ({"url": f"{site.url}/x,{tmp_path.as_uri()}/a.html"}, "local files are not allowed"),
         ({"url": f"{{file|file}}://{tmp_path}/a.html"}, "no documents"),
-        ({"url": site.url, "crawl-robots": False}, "--allow-no-robots"),
-        ({"url": site.url, "crawl-delay-ms": 299}, "--allow-short-delay"),
-        ({"url": site.url, "crawl-pages": 201}, "--page-ceiling"),
-        ({"url": site.url, "crawl-pages": None}, "--page-ceiling"),
-        ({"url": site.url + "/{1-201}"}, "--page-ceiling"),
+        ({"url": site.url, "crawl-robots": False}, "robots.txt must be obeyed"),
+        ({"url": site.url, "crawl-delay-ms": 299}, "crawl-delay-ms=300 or more"),
+        ({"url": site.url, "crawl-pages": 201}, "more than 200 pages"),
+        ({"url": site.url, "crawl-pages": None}, "more than 200 pages"),
+        ({"url": site.url + "/{1-201}"}, "more than 200 pages"),
         ({"url": site.url, "crawl-depth": -1}, "crawl-depth=-1"),
         ({"url": site.url, "private": "any"}, "unknown parameter"),
         ({"url": site.url, "source": "other"}, "there is web-crawl"),
+        ({"url": site.url, "crawl-preset": "docs", "crawl-pages": None}, "more than 200 pages"),
+        ({"url": site.url, "crawl-preset": "wiki"}, "crawl-preset='wiki'"),
+        ({"url": site.url, "crawl-exclude": ["("]}, "crawl-exclude=['(']: not a regular"),
+        ({"url": site.url, "crawl-exclude": "a{99999999999}"}, "not a regular"),
+        ({"url": site.url, "crawl-drop-selector": "p["}, "crawl-drop-selector='p[': not a CSS"),
+        *(({"url": site.url, "name": n}, "cannot be a name") for n in ("..", "/a", "a/../b", "")),
+        ({"url": site.url, "version": "../1"}, "cannot be a version"),
+        ({"url": ""}, "url is empty"),
         ({}, "url: Field required"),
     ]
 
@@ -95,6 +113,8 @@ def test_each_refusal(serve, tmp_path):
             result = await client.call_tool("ingest", arguments)
             assert result.is_error
             assert words in result.content[0].text
+            assert " --" not in result.content[0].text
+        assert (await client.call_tool("list_sources", {})).structured_content == {"sources": []}
 
     with_server([], conversation)
     assert site.requests == []

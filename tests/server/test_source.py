@@ -58,6 +58,7 @@ def test_its_parameters_join_the_hosts_and_a_clash_is_an_error():
     host = TinyHost(WebCrawlAddon())
     properties = host.schema("max-depth")["properties"]
     names = "depth pages delay-ms robots all-links link-pattern scope user-agent"
+    names += " preset exclude content-selector drop-selector max-loss"
     assert set(properties) == {"max-depth", *(f"crawl-{name}" for name in names.split())}
     assert (properties["crawl-pages"]["default"], properties["crawl-depth"]["default"]) == (25, 2)
     with pytest.raises(ParameterClashError, match="crawl-depth"):

@@ -28,7 +28,7 @@ _TERM = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?) ?([a-z]+) *")
 def pattern(text: str | None) -> str | None:
     try:
         re.compile(text or "")
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"not a regular expression ({error})") from None
     return text
 

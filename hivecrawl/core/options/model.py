@@ -107,7 +107,12 @@ class Options(BaseModel):
     preset: Annotated[
         Literal["docs", "site"] | None,
         BeforeValidator(_text),
-        About("Seeds", "docs: a whole manual. site: every real page of a site.", "manner"),
+        About(
+            "Seeds",
+            "docs: a whole manual. site: every real page of a site.",
+            "manner",
+            source_name="crawl-preset",
+        ),
     ] = None
 
     max_depth: Annotated[
@@ -128,7 +133,12 @@ class Options(BaseModel):
         float,
         Field(ge=0, le=1),
         _none_is(1),
-        About("Limits", "The share of its documents that a run may fail on or lose.", "local"),
+        About(
+            "Limits",
+            "The share of its documents that a run may fail on or lose.",
+            "local",
+            source_name="crawl-max-loss",
+        ),
     ] = 0.5
     max_mb: Annotated[
         int,
@@ -199,7 +209,10 @@ class Options(BaseModel):
         About("Scope", "What scope=host takes for a seed's host, %s.", flags=("--acceptHostname",)),
     ] = "{http|https}://{www.|}%s"
     focus: Annotated[Patterns, About("Scope", "Also take URLs that match a pattern.")] = ()
-    exclude: Annotated[Patterns, About("Scope", "Never take URLs that match a pattern.")] = ()
+    exclude: Annotated[
+        Patterns,
+        About("Scope", "Never take URLs that match a pattern.", source_name="crawl-exclude"),
+    ] = ()
     transitive_hops: Annotated[
         int, Field(ge=0), About("Scope", "Redirects and embeds to follow past the scope's edge.")
     ] = 0
@@ -272,8 +285,12 @@ class Options(BaseModel):
     learn: Annotated[bool, About("Content", "Learn each site's template from its first pages.")] = (
         True
     )
-    content_selector: Annotated[Selector, About("Content", "CSS for the content.")] = None
-    drop_selector: Annotated[Selector, About("Content", "CSS for parts to leave out.")] = None
+    content_selector: Annotated[
+        Selector, About("Content", "CSS for the content.", source_name="crawl-content-selector")
+    ] = None
+    drop_selector: Annotated[
+        Selector, About("Content", "CSS for parts to leave out.", source_name="crawl-drop-selector")
+    ] = None
 
     project: Annotated[
         Text, About("Project", "A folder that makes the crawl durable.", "local", ("-p",))

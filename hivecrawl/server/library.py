@@ -1,0 +1,199 @@
+"""A folder with a project for each source, which several servers may use at once.
+
+Beside the projects, `.library` has a card for each source, and the locks. A job holds its source's
+lock, which the system frees when a server dies. Locks are taken and looked at only under the
+library's own, so a look never passes for a job.
+"""
+
+import logging
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from hivecrawl.core.errors import StoreError
+from hivecrawl.server.names import key_of
+from hivecrawl.store.folder import LOCK_FILE
+
+State = Literal["queued", "running", "finished", "failed", "cancelled", "interrupted"]
+ACTIVE = ("queued", "running")
+JOBS_AT_ONCE = 4
+
+_log = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 20
+_FAILURE_KEPT_SECONDS = 86400
+
+
+class Card(BaseModel):
+    """What was asked for, and how its last job went. It has no secrets."""
+
+    name: str
+    version: str = ""  # as the caller gave it
+    url: str
+    parameters: dict[str, Any] = {}
+    state: State = "queued"
+    crawled: int = 0
+    summary: str = ""
+    is_cut_short: bool = False
+    crawled_at: float | None = None  # the end of the last good job
+
+    @property
+    def key(self) -> str:
+        return key_of(self.name, self.version)
+
+
+class Library:
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().absolute()
+        self._own = self.root / ".library"
+        self.delays = self._own / "delays"
+        with self._errors():
+            self._own.mkdir(parents=True, exist_ok=True)
+        with self._exclusive():
+            self._tidy()
+
+    def folder(self, key: str) -> Path:
+        return self.root / key
+
+    def holds(self, key: str) -> bool:
+        """A card outlives a first job that gave nothing, to tell why. That is no source."""
+        return self.folder(key).is_dir() and not self.folder(key).is_symlink()
+
+    def cards(self) -> list[Card]:
+        found = (self.card(path.stem) for path in sorted(self._own.glob("*.json")))
+        return [card for card in found if card]
+
+    def card(self, key: str) -> Card | None:
+        with self._exclusive():
+            card = self._read(key)
+            if card and card.state in ACTIVE and not self._is_held(key):
+                card.state, card.summary = "interrupted", "Its server ended. A refresh carries on."
+            return card
+
+    def claim(self, card: Card) -> BaseFileLock | None:
+        """Make the source if it is new, and lock it for a job. None if another job has it."""
+        with self._exclusive():
+            if self.folder(card.key).is_symlink():
+                raise StoreError(f"{card.name} leads out of the library; give another name")
+            if lock := self._try(card.key):
+                earlier = self._read(card.key) if self.holds(card.key) else None
+                if earlier:
+                    card.crawled_at, card.is_cut_short = earlier.crawled_at, earlier.is_cut_short
+                self.folder(card.key).mkdir(exist_ok=True)
+                self._stop_file(card.key).unlink(missing_ok=True)
+                self._write(card)
+            return lock
+
+    def claim_turn(self) -> BaseFileLock | None:
+        with self._exclusive():
+            return next(filter(None, map(self._try, _turns())), None)
+
+    def save(self, card: Card) -> None:
+        with self._exclusive():
+            self._write(card)
+
+    def finish(self, card: Card, lock: BaseFileLock) -> None:
+        """In one step, so that whoever sees the job's end can start the next."""
+        with self._exclusive():
+            try:
+                self._write(card)
+            finally:
+                lock.release()
+
+    def ask_to_stop(self, key: str) -> None:
+        with self._errors():
+            self._stop_file(key).touch()
+
+    def is_asked_to_stop(self, key: str) -> bool:
+        return self._stop_file(key).exists()
+
+    def await_project(self, key: str) -> None:
+        """The crawl of a killed server takes a moment to notice."""
+        if self.holds(key):
+            with suppress(OSError), FileLock(self.folder(key) / LOCK_FILE, _PATIENCE_SECONDS):
+                pass  # if it is still in use, the next step tells
+
+    def drop_project(self, key: str) -> None:
+        shutil.rmtree(self.folder(key), ignore_errors=True)  # it follows no link
+
+    def remove(self, key: str) -> bool:
+        """False if a job has the source."""
+        with self._exclusive():
+            if self._is_held(key):
+                return False
+            self.drop_project(key)
+            if self.holds(key):  # a reader may have made a file meanwhile
+                shutil.rmtree(self.folder(key))
+            self._forget(key)
+            return True
+
+    def _tidy(self) -> None:
+        if not any(map(self._is_held, _turns())):
+            # Its times are on a clock that starts again with the machine.
+            shutil.rmtree(self.delays, ignore_errors=True)
+        self.delays.mkdir(exist_ok=True)
+        for path in self._own.glob("*.json"):
+            is_old = time.time() - path.stat().st_mtime > _FAILURE_KEPT_SECONDS
+            if is_old and not self.holds(path.stem) and not self._is_held(path.stem):
+                self._forget(path.stem)
+
+    def _forget(self, key: str) -> None:
+        for suffix in ("json", "stop", "lock"):
+            (self._own / f"{key}.{suffix}").unlink(missing_ok=True)
+
+    def _stop_file(self, key: str) -> Path:
+        return self._own / f"{key}.stop"
+
+    def _read(self, key: str) -> Card | None:
+        path = self._own / f"{key}.json"
+        try:
+            card = Card.model_validate_json(path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValidationError:
+            _log.warning(
+                "%s is damaged, so its source is left out until it is ingested again", path
+            )
+            return None
+        return card if card.key == key else None
+
+    def _write(self, card: Card) -> None:
+        draft = self._own / "card.partial"
+        draft.write_text(card.model_dump_json(indent=2), "utf-8")
+        draft.replace(self._own / f"{card.key}.json")
+
+    def _try(self, name: str) -> BaseFileLock | None:
+        lock = FileLock(self._own / f"{name}.lock", thread_local=False)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            return None
+        return lock
+
+    def _is_held(self, name: str) -> bool:
+        if lock := self._try(name):
+            lock.release()
+        return lock is None
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        with self._errors(), FileLock(self._own / "library.lock", _PATIENCE_SECONDS):
+            yield
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            cause = error.strerror or error
+            raise StoreError(f"cannot use the library {self.root}: {cause}") from None
+
+
+def _turns() -> list[str]:
+    return [f"turn.{number}" for number in range(JOBS_AT_ONCE)]
