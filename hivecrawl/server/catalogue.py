@@ -101,7 +101,7 @@ class Catalogue:
         if self._is_project(label):
             raise OptionError(f"{label} is the name of a source outside the library; give another")
         raise OptionError(
-            f"{label} is a source with another URL; give another name or version, or remove it first"
+            f"{label} has another URL; give another name or version, or remove it first"
         )
 
     def _is_project(self, name: str) -> bool:

@@ -104,7 +104,7 @@ def read(catalogue: Catalogue, asked: shapes.Read) -> shapes.Text:
         text.parts = len(range(0, len(lines), _LINES_A_PART)) or 1
         text.outline = lines[at * _LINES_A_PART :][:_LINES_A_PART]
     else:
-        markdown, text.note = _stretch(record, _anchor(asked.url), asked.heading)
+        markdown, text.note = _stretch(record, _anchor(asked.url, record["url"]), asked.heading)
         parts = parts_of(markdown)
         text.parts, text.markdown = len(parts), "".join(parts[at : at + 1])
     if asked.part > text.parts:
@@ -120,6 +120,7 @@ def _page(entries: list[Entry], url: str) -> tuple[Entry, Record]:
     with suppress(OptionError):
         route = address[address.index("#") :] if is_route(address) else ""
         spellings.append(make_seed(address).url.partition("#")[0] + route)
+    spellings.append(url.partition("#")[0])
     faults = [entry.fault for entry in entries if entry.fault]
     for entry in sorted(entries, key=lambda entry: -(entry.crawled_at or 0)):
         if entry.held.pages:
@@ -135,8 +136,14 @@ def _page(entries: list[Entry], url: str) -> tuple[Entry, Record]:
     raise OptionError("; ".join([told, *faults[:1]]))
 
 
-def _anchor(url: str) -> str:
+def _encoded(anchor: str) -> str:
+    return quote(anchor, safe="!$&'()*+,/:;=?@%", errors="replace")  # as in a hit's URL
+
+
+def _anchor(url: str, page: str) -> str:
     fragment = url.partition("#")[2]
+    if is_route(url) and not is_route(page):  # an id such as /users/{id}
+        return fragment
     if fragment.startswith(("/", "!/")):  # a route, which may name a section as ?id=name
         route = page_address(url).partition("#")[2]
         section = fragment.removeprefix(route)
@@ -165,7 +172,7 @@ def _heading_lines(record: Record) -> list[shapes.HeadingLine]:
         shapes.HeadingLine(
             level=heading.level,
             heading=heading.text[:LONGEST_TITLE],
-            url=start + quote(heading.anchor, errors="replace") if heading.anchor else None,
+            url=start + _encoded(heading.anchor) if heading.anchor else None,
         )
         for heading in Outline(record).headings()
     ]

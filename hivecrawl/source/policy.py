@@ -34,9 +34,7 @@ class Policy:
             told = "robots.txt must be obeyed here; ingest without crawl-robots"
             return RefusalError(told, "--allow-no-robots")
         if not self.allow_short_delay and options.delay_ms < (least := _DEFAULT.delay_ms):
-            told = (
-                f"a shorter delay is not allowed here; ingest with crawl-delay-ms={least} or more"
-            )
+            told = f"that delay is too short here; ingest with crawl-delay-ms={least} or more"
             return RefusalError(told, "--allow-short-delay")
         most, seeds = self.page_ceiling, sum(map(templates.count, options.url))
         if options.max_pages is None or max(options.max_pages, seeds) > most:

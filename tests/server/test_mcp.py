@@ -2,29 +2,14 @@
 
 import asyncio
 import signal
-import sys
 from importlib.util import find_spec
 
 import psutil
 import pytest
 
+from tests.support.mcp_client import OPEN, with_server
 from tests.support.runs import is_alive, need, wait_until
 from tests.support.sites import page
-
-OPEN = ("--allow-private", "--allow-short-delay")
-
-
-def with_server(flags, conversation, env=None):
-    need(find_spec("mcp"), "the extra `mcp`")
-    from mcp import Client, StdioServerParameters
-
-    async def run():
-        arguments = ["-m", "hivecrawl", "mcp", *flags]
-        server = StdioServerParameters(command=sys.executable, args=arguments, env=env)
-        async with Client(server) as client:
-            return await conversation(client)
-
-    return asyncio.run(run())
 
 
 @pytest.fixture
@@ -47,9 +32,7 @@ def test_list_ingest_read_and_search(serve):
 
     async def conversation(client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert set(tools) == {
-            *["ingest", "list_sources", "search", "read", "watch", "cancel", "refresh", "remove"]
-        }
+        assert " ".join(tools) == "ingest list_sources search read watch cancel refresh remove"
         assert all(tool.output_schema and tool.annotations for tool in tools.values())
         only_read = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
         assert only_read == {"list_sources", "search", "read", "watch"}
