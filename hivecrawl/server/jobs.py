@@ -33,6 +33,7 @@ class Job:
         self._folder = library.folder(card.key)
         self._stored = StoredCrawl(str(self._folder))
         self.ingestion = WebIngestion(crawler.project(self._folder), policy)
+        self._earlier = library.card(card.key)
         self.urls: list[str] = []
         self.must_end = self.has_ended = False
 
@@ -50,6 +51,8 @@ class Job:
             card.state, card.summary = "failed", f"internal error: {error!r}"
         finally:
             await asyncio.to_thread(self._drop_if_empty)
+            if card.state == "failed" and card.crawled_at and self._earlier:
+                card.parameters = self._earlier.parameters  # those that gave the pages it keeps
             if turn:
                 turn.release()
             self.has_ended = True

@@ -115,7 +115,8 @@ def test_limits_failures_and_projects(serve, tmp_path):
         assert len(site.requests) == asked
 
         site.pages = {"/0": Reply("Gone", 404)}
-        told = await host("refresh", name="a")
+        told = await host("ingest", url=f"{site.url}/0", name="a", crawl_delay_ms=0)
+        assert host.library.card(project.name).parameters["crawl-preset"] == "docs"
         assert "404" in told and "keeps its pages (3)" in told
         (after,) = await host.sources()
         assert (after["pages"], after["state"]) == (3, "failed")

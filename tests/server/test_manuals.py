@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from tests.support.mcp_client import OPEN, call, with_server
-from tests.support.sites import Reply, page
+from tests.support.sites import Reply, page, redirect
 
 MANUALS = Path(__file__).parents[3] / "shared" / "data" / "manuals"
 
@@ -33,6 +33,9 @@ def host(site, name):
         reply = Reply(file["body"].replace("{origin}", site.url), type=file["type"])
         site.pages[path] = reply
         site.pages[path.removesuffix("index.html").removesuffix(".html")] = reply
+        if path.endswith("/index.html"):
+            folder = path.removesuffix("index.html")
+            site.pages[folder[:-1]] = redirect(folder, 301)
     return site
 
 
