@@ -59,7 +59,7 @@ def test_ingest_restart_list_search_read_and_refresh(serve, tmp_path):
         hits = (await call(client, "search", **query))["hits"]
         assert {hit["name"] for hit in hits} == {"vitepress"}
         hit = next(h for h in hits if h["headings"][-1].lower() == "the public directory")
-        address = hit["url"].partition("#")[0]
+        address, anchor = hit["url"].split("#")
         section = (await call(client, "read", url=hit["url"]))["markdown"]
         assert section.lower().startswith("## the public directory\n")
         assert "\n## " not in section
@@ -68,7 +68,8 @@ def test_ingest_restart_list_search_read_and_refresh(serve, tmp_path):
         assert {"level": 2, "heading": hit["headings"][-1], "url": hit["url"]} in outline
 
         reply = sites["vitepress"].pages[address.removeprefix(sites["vitepress"].url)]
-        reply.body = reply.body.replace("</h2>", "</h2><p>Quokkas now guard this folder.</p>", 1)
+        end = reply.body.index("</p>", reply.body.index(f'id="{anchor}"'))
+        reply.body = f"{reply.body[:end]} Quokkas now guard it.{reply.body[end:]}"
         refreshed = await call(client, "refresh", name="vitepress", wait=300)
         assert "Pages: 0 added, 1 changed, 0 removed." in refreshed["summary"]
         (hit,) = (await call(client, "search", query="quokkas", name="vitepress"))["hits"]
