@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hivecrawl.core.errors import NoCrawlError, OptionError, StoreError
+from hivecrawl.core.urls.seeds import make_seed
 from hivecrawl.server.library import Card, Library
 from hivecrawl.server.names import checked, default_names, folded, key_of
 from hivecrawl.store.holdings import Holdings, holdings
@@ -88,7 +89,8 @@ class Catalogue:
     def card_for(self, url: str, name: str | None, version: str | None) -> Card:
         """Where an ingest goes: to a new source, or to the one that this URL has already."""
         version = checked(version, "version") if version else ""
-        for label in default_names(url) if name is None else [checked(name, "name")]:
+        plain = _plain(url)
+        for label in default_names(plain) if name is None else [checked(name, "name")]:
             if self._is_project(label):
                 continue
             cards = [e.card for e in _of_version(self.entries(label), version) if e.card]
@@ -96,7 +98,7 @@ class Catalogue:
             earlier = next(iter(same or (cards if version else [])), None)
             if earlier is None:
                 return Card(name=label, version=version, url=url)
-            if earlier.url == url:
+            if _plain(earlier.url) == plain:
                 return Card(name=earlier.name, version=earlier.version, url=url)
         if self._is_project(label):
             raise OptionError(f"{label} is the name of a source outside the library; give another")
@@ -121,6 +123,12 @@ class Catalogue:
             if entry.card and isinstance(error, NoCrawlError):  # its first job has yet to begin
                 return entry
             return entry._replace(state="unreadable", fault=str(error))
+
+
+def _plain(seeds: str) -> str:
+    """One spelling for example.org and https://example.org/."""
+    lines = seeds.split("\n")
+    return "\n".join(text if "{" in text or "#" in text else make_seed(text).url for text in lines)
 
 
 def _of_version(entries: list[Entry], version: str | None) -> list[Entry]:

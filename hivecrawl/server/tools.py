@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from hivecrawl.core.errors import CrawlError, HivecrawlError, OptionError
-from hivecrawl.core.urls.seeds import locate, make_seed, without_secret
+from hivecrawl.core.urls.seeds import locate, without_secret
 from hivecrawl.server import reading, shapes
 from hivecrawl.server.catalogue import Catalogue
 from hivecrawl.server.jobs import POLL_SECONDS, Job, Jobs
@@ -189,10 +189,7 @@ def _page_lines(crawl: StoredCrawl) -> list[shapes.PageLine]:
 
 
 def _public(typed: Sequence[str]) -> str:
-    """The seeds in one spelling, without secrets, and the same from any working folder."""
+    """The seeds as a project saves them. In any other spelling, a refresh would start anew."""
     if not typed:
         raise OptionError("url is empty; give one such as https://example.org/")
-    located = (without_secret(locate(text, Path.cwd())) for text in typed)
-    return "\n".join(
-        text if "{" in text or "#" in text else make_seed(text).url for text in located
-    )
+    return "\n".join(without_secret(locate(text, Path.cwd())) for text in typed)

@@ -62,15 +62,16 @@ def test_a_job_is_shared_outlives_a_kill_and_can_be_cancelled_and_removed(serve,
         (server,) = [p for p in psutil.Process().children() if is_alive(p) and "mcp" in p.cmdline()]
         server.kill()
         assert (await other("watch", name="a"))["state"] == "interrupted"
+        other.library.await_project(key_of("a", ""))
         (source,) = await other.sources()
         assert source["state"] == "interrupted"
         await other("refresh", name="a", wait=0)
-        await other.until_pages(source["pages"] + 15)
+        await other.until_pages(source["pages"] + 3)
         assert site.paths.count("/") == 1
         assert (await Host(tmp_path)("cancel", name="A"))["state"] == "cancelled"
 
         await other("refresh", name="a", wait=0)
-        assert (await Host(tmp_path)("remove", name="a"))["pages"] > 15
+        assert (await Host(tmp_path)("remove", name="a"))["pages"] > source["pages"]
         assert await other.sources() == []
 
     # The variable is for -p. The library stays in its folder.
@@ -148,6 +149,7 @@ def test_names_and_versions(tmp_path):
         return card
 
     assert add("https://www.example.org/a/index.html", None, None).name == "example.org/a"
+    assert add("example.org", None, None).key == add("https://example.org/", None, None).key
     assert add("https://example.org/A", None, None).name.startswith("example.org/A-")
     assert (
         add("https://example.org/1", "Lib", "1").key == add("https://example.org/1", "LIB", "1").key
