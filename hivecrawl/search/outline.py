@@ -36,8 +36,11 @@ class Outline:
     def headings(self) -> Iterator[Heading]:
         uses = Counter(text for text, _ in self._anchors)
         sure = {text: name for text, name in self._anchors if uses[text] == 1}
-        seen, before = set[str](), list[str]()
+        seen, before = {""}, list[str]()
         for section in self._sections:
+            goes_on = before[: len(section.trail)] == section.trail and section.anchor in seen
+            if goes_on and not section.blocks[0].level:  # after the entry of an API symbol
+                continue
             # A heading with only a subheading under it shares that one's section.
             for level, text in enumerate(trail := section.trail, 1):
                 is_last = level == len(trail)
@@ -56,11 +59,11 @@ class Outline:
         name = anchor if anchor in ids else next(spellings, None)
         if not name:
             return None
-        if span := self._span(self._sections, name):
-            return span
-        # Its heading shares a subheading's section. With no other ids, all below it inherit its.
+        # Its heading may share a subheading's section. With no other ids, all below it inherit its.
         alone = [[text, other if other == name else ""] for text, other in self._anchors]
-        return self._span(list(sections_of(self.markdown, alone)), name)
+        readings = (self._sections, list(sections_of(self.markdown, alone)))
+        spans = filter(None, (self._span(sections, name) for sections in readings))
+        return min(spans, key=lambda span: span.start, default=None)
 
     def at_heading(self, text: str, within: Span) -> Span | None:
         """The first section with that heading, or else with one that begins so."""

@@ -40,6 +40,11 @@ def test_an_anchor_gives_its_section(fragment, text):
     assert _stretch(PAGE, _anchor(url, page_address(url)), None) == (text, None)
 
 
+def test_a_heading_that_shares_a_section_keeps_its_start():
+    page = PAGE | {"metadata": {"anchors": [["Group", "g"], ["One", "1"]]}}
+    assert _stretch(page, "g", None) == _stretch(PAGE, "g", None)
+
+
 def test_an_id_may_look_like_a_route():
     assert _anchor("https://example.org/#/users", "https://example.org/") == "/users"
 
