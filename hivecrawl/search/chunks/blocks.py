@@ -8,8 +8,26 @@ from markdown_it import MarkdownIt
 
 # Link definitions stay paragraphs, so that every line belongs to a block.
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
-_INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _ONLY_CODE = re.compile(r"(`{1,3})([^`]+)\1")  # an API's signature, which has an anchor too
+
+
+class _AnyLinks(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """The default takes a link to a `file:` URL for text."""
+        return True
+
+
+_INLINE = _AnyLinks("commonmark").enable("strikethrough")
+
+
+@dataclass(slots=True)
+class Label:
+    """What may have an anchor: a heading, or a paragraph that is one span of code."""
+
+    text: str
+    is_heading: bool
+    code: str = ""  # the span that it begins with
+    anchor: str = ""
 
 
 @dataclass(slots=True)
@@ -21,7 +39,8 @@ class Block:
     code: str = ""
     level: int = 0  # of a heading
     start: int = 0  # its offset in the Markdown
-    headings: list[str] = field(default_factory=list)  # its own text, or those nested in it
+    line: int = 0  # its first, from 0
+    labels: list[Label] = field(default_factory=list)  # its own, or those nested in it
 
 
 def blocks_of(markdown: str) -> list[Block]:
@@ -37,16 +56,22 @@ def blocks_of(markdown: str) -> list[Block]:
             blocks.append(Block(kind, markup=token.markup, code=token.content, level=level))
             starts.append(token.map[0])
         if kind == "heading":
-            blocks[-1].headings.append(_plain(tokens[index + 1].content))
+            inline = tokens[index + 1].content
+            code = _ONLY_CODE.match(inline)
+            blocks[-1].labels.append(Label(_plain(inline), True, code[2] if code else ""))
         elif kind == "paragraph" and (code := _ONLY_CODE.fullmatch(tokens[index + 1].content)):
-            blocks[-1].headings.append(code[2])
+            blocks[-1].labels.append(Label(code[2], False, code[2]))
     lines, gap = markdown.split("\n"), "\n\n"
-    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    offsets = line_offsets(markdown)
     for block, (start, end) in zip(blocks, pairwise([*starts, len(lines)]), strict=True):
         block.text, block.gap = "\n".join(lines[start:end]).rstrip(), gap
-        block.start = offsets[start]
+        block.start, block.line = offsets[start], start
         gap = "\n" if lines[end - 1].strip() else "\n\n"
     return [block for block in blocks if block.text]
+
+
+def line_offsets(markdown: str) -> list[int]:
+    return [0, *accumulate(len(line) + 1 for line in markdown.split("\n"))]
 
 
 def _plain(inline: str) -> str:
