@@ -1,5 +1,6 @@
 """The Scrapy add-on: it installs hivecrawl's parts, and yields to the user's own settings."""
 
+import sys
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -8,8 +9,10 @@ from scrapy.settings import BaseSettings
 from hivecrawl.core import limits
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import Options
+from hivecrawl.crawling.loop import has_only_select
 from hivecrawl.extensions.feeds import name_default_feed
 from hivecrawl.messages import NETWORK_ERRORS, session_of
+from hivecrawl.workers.system import allow_many_sockets
 
 DEFAULTS: dict[str, Any] = {
     "HIVECRAWL_DEFAULT_FEED": True,
@@ -122,9 +125,12 @@ class Addon:
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         settings.set("LOG_LEVEL", "WARNING", "addon")
+        if has_only_select() and "twisted.internet.reactor" not in sys.modules:
+            settings.set("ASYNCIO_EVENT_LOOP", "hivecrawl.crawling.loop.ManySocketsLoop", "addon")
 
     def update_settings(self, settings: BaseSettings) -> None:
         options = self._session.options
+        allow_many_sockets()
         settings.setdict(DEFAULTS, "addon")
         _apply_options(settings, options)
         for name, kinds in REPLACED.items():

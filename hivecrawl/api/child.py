@@ -49,7 +49,7 @@ class _Channel:
             wait([last], _NAP_SECONDS)
 
     def _write(self, message: object) -> None:
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # on Windows, a closed pipe is not always a BrokenPipeError
             self._outward.write(pickle.dumps(message))
             self._outward.flush()
 

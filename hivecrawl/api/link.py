@@ -15,7 +15,7 @@ from hivecrawl.core.errors import CrawlError, HivecrawlError
 from hivecrawl.core.pages import Document
 from hivecrawl.core.summary import Summary
 from hivecrawl.profiles.provided import providers
-from hivecrawl.workers.pipes import child_command, child_environment
+from hivecrawl.workers.pipes import start_child
 
 NEXT = None  # the message that asks for another document; any other is a seed to add
 
@@ -109,13 +109,8 @@ class ChildLink:
     def _started(self) -> subprocess.Popen[bytes] | None:
         with self._sending:
             if self._child is None and not self.is_closed:
-                self._child = subprocess.Popen(
-                    child_command("hivecrawl.api.child"),
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=child_environment(),
-                    start_new_session=True,  # Ctrl-C is for the caller, who then ends the crawl
-                )
+                pipe = subprocess.PIPE
+                self._child = start_child("hivecrawl.api.child", stdin=pipe, stdout=pipe)
                 weakref.finalize(self, _end, self._child)
                 self._flush()
             return None if self.is_closed else self._child
@@ -127,7 +122,7 @@ class ChildLink:
 
     def _flush(self) -> None:
         if self._child and self._child.stdin and not self.is_closed:
-            with suppress(BrokenPipeError):  # reading will tell why
+            with suppress(OSError):  # reading will tell why
                 self._child.stdin.write(b"".join(self._unsent))
                 self._child.stdin.flush()
             self._unsent.clear()
@@ -136,7 +131,7 @@ class ChildLink:
 def _hang_up(child: subprocess.Popen[bytes]) -> None:
     """The child stops when its input ends, which also covers the death of this process."""
     if child.stdin:
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             child.stdin.close()
 
 

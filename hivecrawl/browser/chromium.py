@@ -12,6 +12,7 @@ from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Capture
 
+_IS_ROOT = getattr(os, "geteuid", lambda: None)() == 0
 _TABS = 3
 _SECONDS_TO_CLOSE = 10
 _FLAGS = [
@@ -68,7 +69,7 @@ class Chromium:
             return await self._playwright.chromium.launch(
                 executable_path=self._program,
                 args=_FLAGS,
-                chromium_sandbox=os.geteuid() != 0,  # Chromium has none for root
+                chromium_sandbox=not _IS_ROOT,  # Chromium has none for root
                 handle_sigint=False,
             )
         except Error as error:

@@ -8,6 +8,7 @@ import typer
 
 from hivecrawl.cli.flags import takes_options
 from hivecrawl.cli.running import UrlArguments, Verbosity, VerbosityFlag, conclude, run_crawl
+from hivecrawl.core.urls.files import file_url
 
 EXAMPLES = """\
 Examples:
@@ -51,7 +52,7 @@ def crawl(
         return
     settings = {}
     if output is not None:
-        target = "stdout:" if output == "-" else Path(output).expanduser().absolute().as_uri()
+        target = "stdout:" if output == "-" else file_url(Path(output).expanduser().absolute())
         settings["FEEDS"] = {target: {"format": "jsonlines", "overwrite": True}}
     conclude(run_crawl(given, settings, verbosity), verbosity)
 

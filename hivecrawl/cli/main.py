@@ -1,5 +1,6 @@
 """The commands, and how their errors reach the user."""
 
+import io
 import logging
 import os
 import sys
@@ -52,6 +53,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe cp1252 and CRLF
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="\n")
     arguments = sys.argv[1:]
     if "--debug" in arguments:
         logger = logging.getLogger(TRACEBACKS)

@@ -1,9 +1,10 @@
 """Crawls on one machine share the delay to a host through a file for each host."""
 
-import fcntl
 import hashlib
 from pathlib import Path
 from typing import IO
+
+from filelock import lock_descriptor
 
 from hivecrawl.core.policy.pace import Pace
 
@@ -41,10 +42,8 @@ class Notice:
                     file.write(self._posted)
 
     def _locked(self) -> IO[str] | None:
-        file = self._path.open("a+")
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        file = self._path.open("a+", encoding="ascii")
+        if not lock_descriptor(file.fileno(), blocking=False):
             file.close()
             return None
         file.seek(0)

@@ -15,7 +15,9 @@ from typing import BinaryIO
 from filelock import FileLock, Timeout
 
 from hivecrawl.core.errors import HivecrawlError
+from hivecrawl.core.urls.files import any_length
 from hivecrawl.store.folder import refuse_project_file
+from hivecrawl.store.replacing import put_in_place
 
 STANDARD_OUTPUT = "-"
 MANIFEST = ".hivecrawl-export"  # names an export's files, which the next export may replace
@@ -42,7 +44,7 @@ def whole_file(output: str | Path) -> Iterator[BinaryIO]:
             with path.open("wb") as file:
                 yield file
             return
-        path = Path(os.path.realpath(path))
+        path = any_length(Path(os.path.realpath(path)))
         path.parent.mkdir(parents=True, exist_ok=True)
         with scratch_folder(path.parent) as scratch:
             with (scratch / _NEW).open("xb") as file:
@@ -51,7 +53,7 @@ def whole_file(output: str | Path) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
             with suppress(FileNotFoundError):
                 shutil.copymode(path, scratch / _NEW)
-            (scratch / _NEW).replace(path)
+            put_in_place(scratch / _NEW, path)
 
 
 @contextmanager
@@ -59,7 +61,7 @@ def whole_folder(output: str | Path) -> Iterator[Path]:
     """An empty folder to fill. It replaces only an empty folder or an earlier export."""
     if output == STANDARD_OUTPUT:
         raise ExportError("this export is a folder, so it cannot go to standard output")
-    path = Path(os.path.realpath(Path(output).expanduser()))
+    path = any_length(Path(os.path.realpath(Path(output).expanduser())))
     with explained(output):
         _check_replaceable(path, output)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -67,12 +69,12 @@ def whole_folder(output: str | Path) -> Iterator[Path]:
             new = scratch / _NEW
             new.mkdir()
             yield new
-            (new / MANIFEST).write_text(json.dumps(sorted(_files_in(new)), indent=0))
+            (new / MANIFEST).write_bytes(json.dumps(sorted(_files_in(new)), indent=0).encode())
             _check_replaceable(path, output)
             if path.exists():
                 (scratch / _OLD).mkdir()
-                path.rename(scratch / _OLD / path.name)
-            new.rename(path)
+                put_in_place(path, scratch / _OLD / path.name)
+            put_in_place(new, path)
 
 
 @contextmanager
@@ -85,7 +87,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("wb") as file:
             yield file
-        draft.replace(path)
+        put_in_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -157,7 +159,7 @@ def _clear(scratch: Path) -> None:
         for old in scratch.glob(f"{_OLD}/*"):
             if not (scratch.parent / old.name).exists():
                 old.rename(scratch.parent / old.name)
-    shutil.rmtree(scratch, ignore_errors=True)
+    shutil.rmtree(any_length(scratch.resolve()), ignore_errors=True)
 
 
 def _files_in(folder: Path) -> Iterator[str]:

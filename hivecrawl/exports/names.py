@@ -15,7 +15,8 @@ _NAME_BYTES = 160  # leaves room below 255 for an extension, a mark and `.meta`
 _FOLDERS_BYTES = 500  # macOS allows 1,024 in a whole path
 _UNSAFE = re.compile(
     r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\u2028-\u202e\u2066-\u2069\ufffd]|^[. ]|[. ]\Z|^\Z'
-    r"|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z))",  # devices on Windows
+    r"|[\ufdd0-\ufdef\ufffe\uffff]"  # no characters, which macOS refuses
+    r"|^(?=(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|\Z))",  # Windows devices
     re.IGNORECASE,
 )
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,10}\Z", re.IGNORECASE | re.ASCII)

@@ -24,6 +24,7 @@ from hivecrawl.crawling.session import Session
 from hivecrawl.exports.atomic import sole_writer
 from hivecrawl.messages import session_of
 from hivecrawl.store.folder import refuse_project_file
+from hivecrawl.store.replacing import put_in_place
 
 
 def name_default_feed(settings: BaseSettings, session: Session) -> None:
@@ -180,7 +181,7 @@ class Storage:
             return
         if summary.succeeded:
             if self._draft:
-                self._draft.replace(self._path.resolve())
+                put_in_place(self._draft, self._path.resolve())
             summary.outputs.append(f"Wrote {self._path}")
         elif summary.written and written.stat().st_size:
             kept = f"; {self._path} is as it was" if self._draft else ""

@@ -4,17 +4,17 @@ import asyncio
 import os
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
-from shutil import which
 from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from hivecrawl.browser.acting import request_refusal
+from hivecrawl.browser.finding import find_chromium
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
+from hivecrawl.browser.thread import BrowserThread
 from hivecrawl.core import limits
-from hivecrawl.core.errors import HivecrawlError, OptionError
+from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web, split, without_credentials, without_fragment
@@ -25,16 +25,7 @@ from hivecrawl.messages import fetch, plain_request
 if TYPE_CHECKING:
     from hivecrawl.browser.chromium import Chromium
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _OUR_HEADERS = ("host", "cookie", "user-agent", "accept-encoding", "content-length", "connection")
-
-
-def find_chromium(setting: str | None) -> str:
-    if find_spec("playwright") is None:
-        raise OptionError("render needs the extra `browser`: pip install '.[browser]'")
-    if program := next(filter(None, map(which, [setting] if setting else _PROGRAMS)), None):
-        return program
-    raise OptionError("render needs Chromium: put it on PATH, or name it in HIVECRAWL_CHROMIUM")
 
 
 class Rendering:
@@ -47,17 +38,18 @@ class Rendering:
         if session.options.render != "never":
             named = crawler.settings["HIVECRAWL_CHROMIUM"] or os.environ.get("HIVECRAWL_CHROMIUM")
             self._program = find_chromium(named)
+            self._thread = BrowserThread()
 
     async def render(self, visit: Visit, capture: Capture) -> bytes | str | Reason:
         from hivecrawl.browser.chromium import Chromium
 
         session, options = self._session, self._session.options
         self._chromium = self._chromium or Chromium(self._program, options.user_agent)
-        fetch_for_page = partial(self._fetch, visit)
+        fetch_for_page = self._thread.calling_back(partial(self._fetch, visit))
         try:
             async with session.deadlines.after(None):
-                result = await self._chromium.render(
-                    visit.url, capture, fetch_for_page, options.timeout
+                result = await self._thread.run(
+                    self._chromium.render(visit.url, capture, fetch_for_page, options.timeout)
                 )
         except TimeoutError:
             return ABANDONED
@@ -76,7 +68,9 @@ class Rendering:
 
     async def close(self) -> None:
         if self._chromium:
-            await self._chromium.close()
+            await self._thread.run(self._chromium.close())
+        if self._session.options.render != "never":
+            self._thread.close()
 
     async def _fetch(
         self, visit: Visit, asked: Asked, on_turn: Callable[[], None]

@@ -15,6 +15,8 @@ from hivecrawl.core.urls.routes import page_address
 from hivecrawl.extraction.readers import format_of, read_page, reader_for, reading_seconds
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
+NEEDS_MORE_MEMORY = "it needs more memory than a worker has"
+
 
 class Job(NamedTuple):
     body: bytes
@@ -77,7 +79,7 @@ def run(job: Job) -> Page | Reason:
         limit = limits.SITEMAP_BYTES // limits.MIB
         return Reason(Cause.TOO_LARGE, f"unpacked, it is over the limit of {limit} MiB")
     except (UnreadableError, MemoryError) as error:
-        return Reason(Cause.UNREADABLE, str(error) or "it needs more memory than a worker has")
+        return Reason(Cause.UNREADABLE, str(error) or NEEDS_MORE_MEMORY)
     if not job.keeps_fragments:
         whole_pages = {(page_address(url), hop, flag): None for url, hop, flag in page.links}
         page.links = list(map(Link._make, whole_pages))

@@ -4,7 +4,6 @@ import asyncio
 import mimetypes
 import os
 from pathlib import Path
-from urllib.parse import unquote
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
@@ -14,7 +13,7 @@ from scrapy.responsetypes import responsetypes
 
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import split
+from hivecrawl.core.urls.files import any_length, file_url, path_of
 from hivecrawl.extraction.readers import FOLDER_LISTING
 from hivecrawl.messages import Refused, is_wanted, session_of, visit_of
 
@@ -34,14 +33,14 @@ class FileHandler(BaseDownloadHandler):
 
     def _read(self, request: Request, folders: list[str]) -> Response:
         url, visit = request.url, visit_of(request)
-        named = Path(unquote(split(url).path, errors="surrogateescape"))
-        path = named.resolve()
-        if not any(path.is_relative_to(Path(folder).resolve()) for folder in folders):
+        named = path_of(url, Path)
+        path = _real_path_inside(named, [path_of(folder, Path) for folder in folders])
+        if path is None:
             raise Refused(Reason(Cause.SCOPE, "it lies outside the seed's folder"))
         if path.is_dir() and visit and is_seed(visit.hops):
             return Response(url, headers={"Content-Type": FOLDER_LISTING}, body=_listing(named))
         if path.is_dir():
-            return Response(url, status=302, headers={"Location": (named / "index.html").as_uri()})
+            return Response(url, status=302, headers={"Location": file_url(named / "index.html")})
         if not path.is_file():  # a pipe or a device might never end
             raise FileNotFoundError
         media, packing = _TYPES.guess_type(named.name)
@@ -60,10 +59,23 @@ class FileHandler(BaseDownloadHandler):
         )
 
 
+def _real_path_inside(named: Path, folders: list[Path]) -> Path | None:
+    # Merely to look at another machine's share would have Windows sign in there.
+    if named.drive.lower() not in {folder.drive.lower() for folder in folders}:
+        return None
+    path = _real(named)
+    return path if any(path.is_relative_to(_real(folder)) for folder in folders) else None
+
+
+def _real(path: Path) -> Path:
+    return any_length(path.resolve()).resolve()  # again, for the links in a long path
+
+
 def _listing(folder: Path) -> bytes:
     """Every file under a folder, but for hidden ones."""
-    urls = []
-    for parent, subfolders, names in os.walk(folder):
+    urls, top = [], _real(folder)
+    for parent, subfolders, names in os.walk(top):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        urls += [Path(parent, name).as_uri() for name in sorted(names) if not name.startswith(".")]
+        here = folder / Path(parent).relative_to(top)
+        urls += [file_url(here / name) for name in sorted(names) if not name.startswith(".")]
     return "\n".join(urls).encode()

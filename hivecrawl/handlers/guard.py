@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import resource
 import socket
 import ssl
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
@@ -26,7 +25,6 @@ from hivecrawl.core.urls.secrets import hide
 from hivecrawl.crawling.session import ABANDONED, Session
 from hivecrawl.messages import NETWORK_ERRORS, Refused, masks_for
 
-_OPEN_FILES = 8192
 _CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")
 
 
@@ -127,10 +125,3 @@ async def first_bytes(chunks: AsyncIterable[Any]) -> AsyncIterator[Any]:
         left -= len(chunk)
         if left < 0:
             return
-
-
-def allow_many_sockets() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < _OPEN_FILES:
-        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

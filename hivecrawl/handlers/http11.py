@@ -14,7 +14,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
 from hivecrawl.handlers.guard import (
-    allow_many_sockets,
     current,
     first_bytes,
     guarded,
@@ -65,7 +64,6 @@ class Http11Handler(OwnLimits, AiohttpDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        allow_many_sockets()
         self._crawl = session_of(crawler)
         require_hooks(self._crawl, self, "_session")
         require_hooks(self._crawl, aiohttp.ClientRequest, "send")

@@ -15,7 +15,6 @@ from scrapy.utils._download_handlers import NullCookieJar
 
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.handlers.guard import (
-    allow_many_sockets,
     current,
     first_bytes,
     guarded,
@@ -64,7 +63,6 @@ class Http2Handler(OwnLimits, HttpxDownloadHandler):
         self._crawl = session_of(crawler)
         require_hooks(self._crawl, HttpxDownloadHandler, "_make_client")
         super().__init__(crawler)
-        allow_many_sockets()
 
     def _make_client(self, proxy_url: str | None = None) -> httpx2.AsyncClient:
         transport = httpx2.AsyncHTTPTransport(

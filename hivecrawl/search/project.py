@@ -1,6 +1,5 @@
 """Search stored crawls, keeping each one's index between searches."""
 
-import fcntl
 import hashlib
 import logging
 import os
@@ -9,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from filelock import lock_descriptor
 from platformdirs import user_cache_path
 from sqlalchemy import make_url
 
@@ -95,7 +95,7 @@ def _kept(crawl: StoredCrawl, path: Path, mode: int, afresh: bool) -> Index:
 def _locked(path: Path, mode: int) -> Iterator[None]:
     """Others wait for one to build the index, and none moves it back to an older snapshot."""
     with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, mode), "rb") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        lock_descriptor(file.fileno())
         yield
 
 

@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 from hivecrawl.core.errors import StoreError
 from hivecrawl.server.names import key_of
 from hivecrawl.store.folder import LOCK_FILE
+from hivecrawl.store.replacing import put_in_place
 
 State = Literal["queued", "running", "finished", "failed", "cancelled", "interrupted"]
 ACTIVE = ("queued", "running")
@@ -166,7 +167,7 @@ class Library:
     def _write(self, card: Card) -> None:
         draft = self._own / "card.partial"
         draft.write_text(card.model_dump_json(indent=2), "utf-8")
-        draft.replace(self._own / f"{card.key}.json")
+        put_in_place(draft, self._own / f"{card.key}.json")
 
     def _try(self, name: str) -> BaseFileLock | None:
         lock = FileLock(self._own / f"{name}.lock", thread_local=False)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.urls import templates
+from hivecrawl.core.urls.files import looks_like_path
 
 _DEFAULT = Options()
-_LOCAL_STARTS = ("file:", "/", ".", "~")
+_LOCAL_STARTS = ("file:", ".")
 
 
 class RefusalError(HivecrawlError):
@@ -47,4 +48,4 @@ class Policy:
 
 
 def is_local(typed: str) -> bool:
-    return typed.lower().startswith(_LOCAL_STARTS)
+    return typed.lower().startswith(_LOCAL_STARTS) or looks_like_path(typed)

@@ -8,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.core.options.model import canonical
+from hivecrawl.store.replacing import put_in_place
 
 STORE_FILE = "crawl.sqlite"
 LOCK_FILE = ".lock"
@@ -39,6 +40,6 @@ def write_config(folder: Path, given: dict[str, Any]) -> None:
     draft = folder / f"{CONFIG_FILE}.partial"
     try:
         draft.write_text(yaml.safe_dump(given, sort_keys=False, allow_unicode=True), "utf-8")
-        draft.replace(folder / CONFIG_FILE)
+        put_in_place(draft, folder / CONFIG_FILE)
     except OSError as error:
         raise StoreError(f"cannot write {folder / CONFIG_FILE}: {error.strerror}") from None

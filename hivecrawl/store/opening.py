@@ -1,6 +1,5 @@
 """Open a store: in PostgreSQL, in a project's folder, or a temporary one."""
 
-import fcntl
 import os
 import sqlite3
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import Engine, StaticPool, create_engine, event, select
 
 from hivecrawl.core.errors import NoCrawlError, StoreError
+from hivecrawl.core.urls.files import file_url
 from hivecrawl.store import schema
 from hivecrawl.store.database import Database
 from hivecrawl.store.folder import LOCK_FILE, STORE_FILE
@@ -64,13 +64,16 @@ def _open_folder(folder: Path, write: bool) -> Database:
         raise NoCrawlError(f"{folder} is not a project: it has no {STORE_FILE}")
     # Reading in WAL mode needs to make a file, unless SQLite is told that nobody writes.
     is_frozen = not (write or os.access(folder, os.W_OK) or Path(f"{path}-wal").exists())
-    address = path.absolute().as_uri() + ("?immutable=1" if is_frozen else "")
+    address = file_url(path.absolute()) + ("?immutable=1" if is_frozen else "")
     store = Database(_sqlite(address, "journal_mode=WAL" if write else "query_only=1"), name)
     if write:
+        from filelock import lock_descriptor
+
         try:
             folder.mkdir(parents=True, exist_ok=True)
             store.lock = (folder / LOCK_FILE).open("ab")
-            fcntl.flock(store.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not lock_descriptor(store.lock.fileno(), blocking=False):
+                raise BlockingIOError
         except OSError as error:
             store.close()
             in_use = isinstance(error, BlockingIOError)

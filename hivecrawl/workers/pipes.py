@@ -3,6 +3,7 @@
 import os
 import pickle
 import struct
+import subprocess
 import sys
 from typing import Any, NamedTuple
 
@@ -19,12 +20,19 @@ def frame(message: Any) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def child_command(module: str) -> list[str]:
+def start_child(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
     """Runs `main` of a module. Unlike multiprocessing, it never imports the caller's script."""
-    return [sys.executable, "-P", "-c", f"from {module} import main; main()"]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {module} import main; main()", *arguments],
+        env=_child_environment(),
+        # Ctrl-C is for the parent, which then ends its child. Each system heeds one of these.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **options,
+    )
 
 
-def child_environment() -> dict[str, str]:
+def _child_environment() -> dict[str, str]:
     # The child must find what we found, which on Scrapyd is inside an egg.
     path = os.pathsep.join(entry or "." for entry in sys.path)
     return {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}

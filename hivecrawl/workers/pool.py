@@ -1,10 +1,9 @@
-"""Worker processes that read bodies, and can be killed when one takes too long."""
+"""Worker processes that read bodies, and can be killed when one takes too much time or memory."""
 
 import asyncio
 import logging
 import os
-import pickle
-from asyncio.subprocess import DEVNULL, PIPE, Process
+import threading
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import cast
@@ -14,12 +13,14 @@ from hivecrawl.core.errors import TRACEBACKS
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
-from hivecrawl.extraction.jobs import Job, Lesson
-from hivecrawl.workers.pipes import LENGTH, Bug, child_command, child_environment
+from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, Job, Lesson
+from hivecrawl.workers.handle import Worker
+from hivecrawl.workers.pipes import Bug
 
 _MOST_WORKERS = 8  # one event loop cannot feed more
 _BACKLOG_FOR_ANOTHER_WORKER = 8
 _PATIENCE_SECONDS = 1
+_WATCH_SECONDS = 0.1
 _BLOATING_BYTES = 4 * limits.MIB  # a worker would keep the memory that such a body took
 _MOST_BACKLOG_BYTES = 16 * limits.MIB
 
@@ -37,10 +38,11 @@ class Pool:
     ) -> None:
         """`deadline` works like asyncio.timeout."""
         self._size, self._deadline = size, deadline
-        self._idle: asyncio.Queue[Process] = asyncio.Queue()
-        self._workers: set[Process] = set()
+        self._idle: asyncio.Queue[Worker] = asyncio.Queue()
+        self._workers: set[Worker] = set()
         self._places_taken = self._backlog = self._backlog_bytes = 0
-        self._is_closed = False
+        self._closed = threading.Event()
+        self._watcher = threading.Thread(target=self._watch_memory, name="memory", daemon=True)
 
     @property
     def is_behind(self) -> bool:
@@ -66,6 +68,9 @@ class Pool:
             except TimeoutError:
                 await self._discard(worker)
                 return Reason(Cause.UNREADABLE, f"reading took over the limit of {seconds:.0f} s")
+            except MemoryError:
+                await self._discard(worker)
+                return Reason(Cause.UNREADABLE, NEEDS_MORE_MEMORY)
             except (EOFError, OSError):
                 await self._discard(worker)
             else:
@@ -77,18 +82,18 @@ class Pool:
         return Reason(Cause.UNREADABLE, "it ended the process that was reading it")
 
     async def close(self) -> None:
-        self._is_closed = True
+        self._closed.set()
         for worker in list(self._workers):
             await self._discard(worker)
 
-    async def _free_worker(self, body_bytes: int) -> Process | None:
+    async def _free_worker(self, body_bytes: int) -> Worker | None:
         if not self._idle.empty():
             return self._idle.get_nowait()
         self._backlog += 1
         self._backlog_bytes += body_bytes
         try:
             is_pressing = self._backlog >= _BACKLOG_FOR_ANOTHER_WORKER or not self._places_taken
-            while not self._is_closed:
+            while not self._closed.is_set():
                 if is_pressing and self._places_taken < self._size:
                     return await self._start_worker()
                 with suppress(TimeoutError):
@@ -100,34 +105,29 @@ class Pool:
             self._backlog -= 1
             self._backlog_bytes -= body_bytes
 
-    async def _start_worker(self) -> Process:
+    async def _start_worker(self) -> Worker:
         self._places_taken += 1
-        worker = await asyncio.create_subprocess_exec(
-            *child_command("hivecrawl.workers.worker"),
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=DEVNULL,
-            env=child_environment(),
-            start_new_session=True,  # Ctrl-C is for the crawl, which then ends its workers
-        )
+        worker = await Worker.start()
+        if not self._watcher.ident:
+            self._watcher.start()
         self._workers.add(worker)
         return worker
 
-    async def _discard(self, worker: Process) -> None:
+    async def _discard(self, worker: Worker) -> None:
         if worker in self._workers:
             self._workers.remove(worker)
             self._places_taken -= 1
-            with suppress(ProcessLookupError):
-                worker.kill()
-            await worker.wait()
+            await worker.end()
+
+    def _watch_memory(self) -> None:
+        """On a thread, as a full output pipe can hold up the event loop."""
+        while not self._closed.wait(_WATCH_SECONDS):
+            for worker in self._workers.copy():
+                worker.kill_if_over(limits.WORKER_BYTES)
 
 
-async def _ask(worker: Process, job: Job | Lesson) -> object:
-    assert worker.stdin and worker.stdout
-    worker.stdin.write(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
-    await worker.stdin.drain()
-    (size,) = LENGTH.unpack(await worker.stdout.readexactly(LENGTH.size))
-    result = pickle.loads(await worker.stdout.readexactly(size))
+async def _ask(worker: Worker, job: Job | Lesson) -> object:
+    result = await worker.ask(job)
     if isinstance(result, Bug):
         logging.getLogger(TRACEBACKS).debug("while reading %s\n%s", job.url, result.traceback)
         return Reason(Cause.INTERNAL, f"a bug in hivecrawl, not in the page: {result.error}")

@@ -1,19 +1,18 @@
-"""A worker process: jobs come in on standard input, and pages go out on standard output."""
+"""A worker process: jobs come in on a socket that it inherits, and pages go out on it."""
 
+import faulthandler
 import gc
 import os
 import pickle
-import resource
-import signal
+import socket
 import sys
-from contextlib import suppress
 from importlib import import_module
-from math import ceil
 from traceback import format_exc
 
 from hivecrawl.core.limits import WORKER_BYTES
 from hivecrawl.extraction.jobs import Job, Lesson, learn, run
 from hivecrawl.workers.pipes import Bug, frame
+from hivecrawl.workers.system import limit_own_memory
 
 
 def _result(job: Job | Lesson) -> object:
@@ -24,21 +23,20 @@ def _result(job: Job | Lesson) -> object:
 
 
 def main() -> None:
-    results = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not corrupt a result
-    with suppress(ValueError):  # a lower limit is already in force
-        resource.setrlimit(resource.RLIMIT_DATA, (WORKER_BYTES, WORKER_BYTES))
+    crawl = socket.socket(fileno=int(sys.argv[1]))
+    jobs = crawl.makefile("rb")
+    limit_own_memory(WORKER_BYTES)
     import_module("hivecrawl.extraction.html.read")  # now, while the crawl starts
     gc.freeze()
     gc.set_threshold(50_000)
-    while True:
-        try:
-            job = pickle.load(sys.stdin.buffer)
-            # The alarm ends a worker that is stuck in C code, even if the crawl is gone by then.
-            signal.alarm(ceil(job.seconds) + 1)
+    try:
+        crawl.sendall(frame(os.getpid()))
+        while True:
+            job = pickle.load(jobs)
+            # This ends a worker that is stuck in C code, even if the crawl is gone by then.
+            faulthandler.dump_traceback_later(job.seconds + 1, exit=True)
             result = _result(job)
-            signal.alarm(0)
-            results.write(frame(result))
-            results.flush()
-        except (EOFError, pickle.UnpicklingError, BrokenPipeError):
-            os._exit(0)  # the crawl has ended, or was killed
+            faulthandler.cancel_dump_traceback_later()
+            crawl.sendall(frame(result))
+    except (EOFError, pickle.UnpicklingError, OSError):
+        os._exit(0)  # the crawl has ended, or was killed

@@ -16,7 +16,7 @@ import requests
 
 from tests.support.runs import ROOT, need, wait_until
 
-IS_ROOT = os.geteuid() == 0
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 
 def free_port():

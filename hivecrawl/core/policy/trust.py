@@ -92,7 +92,7 @@ class Trust:
         self._hosts = {split(url).host for entry in options.accept for url in accepted_urls(entry)}
         self._proved_public: set[str] = set()
         self._proved_private: set[str] = set()
-        self.folders: set[str] = set()
+        self.folders: set[str] = set()  # as file: URLs
         self.tokens = Tokens()
         self._has_more_secrets = False
 
@@ -101,7 +101,7 @@ class Trust:
         self.tokens.add(seed)
         self._has_more_secrets |= bool(seed.credentials or seed.with_tokens)
         if parts.scheme == "file":
-            self.folders.add(unquote(parts.path.rpartition("/")[0]) or "/")
+            self.folders.add(f"file://{parts.path.rpartition('/')[0]}/")
         elif seed.credentials or parts.origin not in self._credentials:
             self._credentials[parts.origin] = seed.credentials
             self._hosts.add(parts.host)

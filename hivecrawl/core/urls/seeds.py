@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.policy.attachments import ATTACHMENTS
 from hivecrawl.core.urls import templates
-from hivecrawl.core.urls.parts import clean, is_web, resolve, split
+from hivecrawl.core.urls.files import file_url, looks_like_path, path_of
+from hivecrawl.core.urls.parts import clean, is_web, resolve
 from hivecrawl.core.urls.secrets import without_tokens, without_typed_tokens
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?=//)|(https?|file|mailto|tel|data|javascript):", re.I)
@@ -24,7 +24,6 @@ _CREDENTIALS = re.compile(r"^([^/@]*://|(?=[^/@]*:))([^/?#]*)@")
 # Not inside a template's group, nor a comma inside a password.
 _GAP = r"(,*\s[\s,]*|,+(?![^\s/:]*@))(?![^{}]{0,1000}\})"
 _ESCAPE_HINT = "; percent-encode any /, ? or # in a password"
-_PATH_START = ("/", "./", "../", "~")
 _PAGE_SUFFIXES = (
     *(".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp", ".cgi"),
     *(".md", ".markdown", ".txt", ".text", ".rst", ".xml", ".gz", ".rss", ".atom"),
@@ -76,11 +75,11 @@ def _starts_another(before: str, gap: str, piece: str) -> bool:
 def locate(typed: str, folder: Path) -> str:
     """A local path becomes a file: URL; anything else stays as typed."""
     if typed.lower().startswith("file:") and (url := resolve(typed, typed)):
-        is_folder = os.path.isdir(unquote(split(url).path))  # noqa: PTH112 (it never raises)
+        is_folder = os.path.isdir(path_of(url, Path))  # noqa: PTH112 (it never raises)
         return f"{clean(url).removesuffix('/')}/" if is_folder else typed
     if _SCHEME.match(typed) or typed.startswith("//"):
         return typed
-    is_path = typed.startswith(_PATH_START)
+    is_path = looks_like_path(typed)
     # `example.org` is a site even beside a folder of that name.
     if not is_path and looks_like_url(typed) and not typed.lower().endswith(_PAGE_SUFFIXES):
         return typed
@@ -92,7 +91,7 @@ def locate(typed: str, folder: Path) -> str:
                 f"there is no file or folder {without_secret(typed)!r}; a site needs its scheme"
             ) from None
         return typed
-    return path.as_uri().removesuffix("/") + ("/" if path.is_dir() else "")
+    return file_url(path).removesuffix("/") + ("/" if path.is_dir() else "")
 
 
 def make_seed(typed: str) -> Seed:

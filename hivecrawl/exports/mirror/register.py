@@ -1,11 +1,12 @@
 """The names that a mirror has given out, so that a URL keeps its file whatever joins it later."""
 
-import fcntl
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from filelock import lock_descriptor
 
 from hivecrawl.exports.names import Names
 from hivecrawl.store.folder import STORE_FILE
@@ -43,5 +44,5 @@ def open_register(folder: Path) -> Iterator[Register]:
     """One process at a time holds it, and with it the right to write the mirror's files."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / REGISTER_FILE).open("a+b") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        lock_descriptor(file.fileno())
         yield Register(file)

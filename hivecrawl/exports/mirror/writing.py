@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from hivecrawl.core.urls.files import any_length
 from hivecrawl.exports.atomic import explained, replacing
 from hivecrawl.exports.mirror.addresses import Addresses
 from hivecrawl.exports.mirror.layout import Planned, plan_files
@@ -34,12 +35,13 @@ def write_mirror(connection: Connection, folder: Path, drop_query: tuple[str, ..
             files={file.url: path for file, path in paths.items() if file.is_copy},
             redirects={file.url: file.redirect for file in plan if file.redirect},
         )
+        real = any_length(folder.resolve())
         return [
-            _write(connection, file, folder, paths[file], addresses)
+            _write(connection, file, folder, real, paths[file], addresses)
             for file in sorted(plan, key=lambda file: (file.url, not file.is_copy))
             if file.is_due
-            or not (folder / (paths[file] + META)).exists()
-            or not (folder / paths[file]).exists()
+            or not (real / (paths[file] + META)).exists()
+            or not (real / paths[file]).exists()
         ]
 
 
@@ -55,15 +57,16 @@ def _plan(connection: Connection) -> Iterator[Planned]:
 
 
 def _write(
-    connection: Connection, file: Planned, folder: Path, path: str, addresses: Addresses
+    connection: Connection, file: Planned, folder: Path, real: Path, path: str, addresses: Addresses
 ) -> Saved:
+    """`folder` is as the user named it, and `real` is the same place for paths of any length."""
     capture = responses.find(connection, file.url, file.kind)
     body = capture.body
     if file.is_copy:
         body = rewritten(file.url, capture, lambda url: addresses.local(url, path))
     links = [] if file.kind == "failure" else responses.links_of(connection, file.url)
-    _put(folder / path, body)
-    _put(folder / (path + META), meta_file(file.url, capture, body, links))
+    _put(real / path, body)
+    _put(real / (path + META), meta_file(file.url, capture, body, links))
     return Saved(file.url, folder / path, file.is_copy, capture.fetched_at)
 
 

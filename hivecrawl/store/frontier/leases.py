@@ -107,10 +107,7 @@ def new_node_name() -> str:
 
 def has_died_here(name: str) -> bool:
     """Whether the node ran on this machine and its process is gone."""
+    import psutil
+
     machine, process, _ = name.rsplit(":", 2)
-    try:
-        if machine == socket.gethostname():
-            os.kill(int(process), 0)
-    except OSError as error:
-        return isinstance(error, ProcessLookupError)
-    return False
+    return machine == socket.gethostname() and not psutil.pid_exists(int(process))

@@ -1,0 +1,76 @@
+"""The crawl's end of one worker. Scrapy's event loop on Windows can watch only sockets."""
+
+import asyncio
+import pickle
+import socket
+from contextlib import suppress
+from subprocess import DEVNULL, Popen
+from typing import Any, Self
+
+from hivecrawl.workers.pipes import LENGTH, start_child
+
+_NAP_SECONDS = 0.002
+
+
+class Worker:
+    def __init__(
+        self, process: Popen[bytes], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self._process, self._reader, self._writer = process, reader, writer
+        self._pid: int | None = None  # its own word: on Windows, `process` may be a venv's launcher
+        self._is_busy = self._is_too_large = False
+
+    @classmethod
+    async def start(cls) -> Self:
+        ours, theirs = _socket_pair()
+        with theirs:
+            reader, writer = await asyncio.open_connection(sock=ours)
+            theirs.set_inheritable(True)
+            quiet = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
+            module, number = "hivecrawl.workers.worker", str(theirs.fileno())
+            return cls(start_child(module, number, close_fds=False, **quiet), reader, writer)
+
+    async def ask(self, job: object) -> object:
+        """Raises MemoryError if it was killed for its size, or else EOFError or OSError if dead."""
+        self._pid = self._pid or await self._receive()
+        self._is_busy = True
+        try:
+            self._writer.write(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+            return await self._receive()
+        except (EOFError, OSError):
+            if self._is_too_large:
+                raise MemoryError from None
+            raise
+        finally:
+            self._is_busy = False
+
+    def kill_if_over(self, most_bytes: int) -> None:
+        """Any thread may call it."""
+        if self._is_busy:
+            import psutil
+
+            with suppress(psutil.Error):
+                if psutil.Process(self._pid).memory_info().rss > most_bytes:
+                    self._is_too_large = True
+                    self._process.kill()
+
+    async def end(self) -> None:
+        self._process.kill()
+        self._writer.transport.abort()
+        while self._process.poll() is None:
+            await asyncio.sleep(_NAP_SECONDS)
+
+    async def _receive(self) -> Any:
+        (size,) = LENGTH.unpack(await self._reader.readexactly(LENGTH.size))
+        return pickle.loads(await self._reader.readexactly(size))
+
+
+def _socket_pair() -> tuple[socket.socket, socket.socket]:
+    """Windows makes it over loopback, where older Pythons take whoever connects first."""
+    ours, theirs = socket.socketpair()
+    if (ours.getpeername(), theirs.getpeername()) != (theirs.getsockname(), ours.getsockname()):
+        raise ConnectionError("another program connected in the place of a worker")
+    for end in (ours, theirs):
+        with suppress(OSError):  # elsewhere it is not TCP
+            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return ours, theirs
