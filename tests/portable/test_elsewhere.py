@@ -14,9 +14,11 @@ import psutil
 import pytest
 
 from hivecrawl import Crawler
-from hivecrawl.core.errors import StoreError
+from hivecrawl.browser.finding import find_chromium
+from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.store.opening import open_store
 from hivecrawl.workers.system import allow_many_sockets
+from tests.support.programs import IS_ROOT
 from tests.support.runs import COMMAND, ROOT, is_alive, need, wait_until
 from tests.support.sites import Reply, page, text
 
@@ -87,19 +89,21 @@ def test_more_connections_stay_open_than_select_takes(cli, tmp_path):
     assert len(connections) >= count
 
 
-def test_a_page_is_rendered(serve, cli):
-    from hivecrawl.browser.finding import find_chromium
-    from hivecrawl.core.errors import OptionError
-
+def test_a_page_is_rendered(serve, cli, tmp_path, monkeypatch):
     need(find_spec("playwright"), "the extra `browser`")
     try:
-        find_chromium(None)
+        program = find_chromium(None)
     except OptionError:
         need(None, "Chromium")
+    if IS_ROOT:  # which the crawl cannot tell without geteuid, and Chromium has no sandbox for
+        (wrapper := tmp_path / "chromium").write_text(f'#!/bin/sh\n"{program}" --no-sandbox "$@"')
+        wrapper.chmod(0o700)
+        monkeypatch.setenv("HIVECRAWL_CHROMIUM", str(wrapper))
     script = "fetch('/text').then(r => r.text()).then(t => { document.body.innerHTML = t })"
     site = serve({"/": f"<body><script>{script}</script>", "/text": text(page("Made"))})
     run = cli("crawl", site.url, "--render", "always", "--max-depth", "0", "-o", "out.jsonl")
-    assert "Made is about" in run["/"]["markdown"], run.stderr
+    assert run.paths == ["/"], run.stderr
+    assert "Made is about" in run["/"]["markdown"]
 
 
 def test_a_library_crawl_stops_gracefully(serve, tmp_path):
@@ -117,7 +121,7 @@ def test_an_ended_crawl_leaves_no_worker_and_no_lock(serve, tmp_path, how):
     if how == "ctrl-c" and sys.platform == "win32":
         pytest.skip("Ctrl-C would reach the tests' own console")
     never = threading.Event()
-    site = serve({"/": page("Home", "/slow"), "/slow": lambda _: never.wait(30) or None})
+    site = serve({"/": page("Home", "/slow"), "/slow": lambda _: never.wait(30) and ""})
     command = [*COMMAND, "crawl", site.url, "--delay-ms", "0", "--no-learn", "-p", "kept"]
     process = psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True)
     wait_until(lambda: "/slow" in site.paths)
