@@ -1,19 +1,25 @@
 """A project's stored responses as WARC 1.1."""
 
+import json
+from base64 import b64encode
 from datetime import UTC, datetime
 from http.client import responses as phrases
 from io import BytesIO
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, BinaryIO
 
 from sqlalchemy import Connection
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from hivecrawl.core.policy.captures import is_success
+from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import is_web, split
 from hivecrawl.core.version import VERSION
 from hivecrawl.core.visits import Capture
 from hivecrawl.exports.headers import headers_for
-from hivecrawl.store import responses
+from hivecrawl.store import documents, responses
 
 _ABOUT = {
     "software": f"hivecrawl/{VERSION}",
@@ -30,19 +36,60 @@ class _Head(StatusAndHeaders):  # type: ignore[misc]
 
 def write_warc(connection: Connection, file: BinaryIO, *, gzip: bool) -> int:
     writer = WARCWriter(file, gzip=gzip, warc_version="1.1")
-    writer.write_record(writer.create_warcinfo_record(None, _ABOUT))
+    about = _ABOUT | {"json-metadata": json.dumps(_recording(connection))}
+    writer.write_record(writer.create_warcinfo_record(None, about))
     written = 0
-    for url, kind, capture in responses.every_capture(connection):
-        if is_web(url):
-            writer.write_request_response_pair(
-                _request(writer, url, capture), _response(writer, url, capture)
-            )
-            written += 1
-        elif kind == "good":  # a local file came with no HTTP, so it has no status to record
-            media = capture.header("content-type") or "application/octet-stream"
-            writer.write_record(_record(writer, "resource", url, capture, warc_content_type=media))
+    for url, of_url in groupby(responses.every_capture(connection), key=itemgetter(0)):
+        answers = {kind: capture for _, kind, capture in of_url}
+        for kind, capture in answers.items():
+            if not is_web(url):  # a local file came with no HTTP, so it has no status to record
+                if kind != "good":
+                    continue
+                media = capture.header("content-type") or "application/octet-stream"
+                record = _record(writer, "resource", url, capture, warc_content_type=media)
+                writer.write_record(record)
+            elif why := _unfit_for_replay(kind, answers):
+                writer.write_record(_note(writer, url, capture, why))
+            else:
+                writer.write_request_response_pair(
+                    _request(writer, url, capture), _response(writer, url, capture)
+                )
             written += 1
     return written
+
+
+def _unfit_for_replay(kind: str, answers: dict[str, Capture]) -> str | None:
+    """A replay tool shows the nearest answer in time, whatever its status or WARC-Truncated."""
+    if kind == "failure" and len(answers) > 1:
+        return "it failed, and another answer is kept"
+    capture = answers[kind]
+    return "its body was not fetched" if is_success(capture.status) and not capture.whole else None
+
+
+def _recording(connection: Connection) -> dict[str, Any]:
+    """Webrecorder's list of pages. Without it, wacz knows a page only by a Referer header."""
+    titles = {record["url"]: record["title"] for record in documents.current(connection)}
+    pages = [
+        {"url": url, "timestamp": f"{_time(head):%Y%m%d%H%M%S}", "title": titles[url] or url}
+        for url, _, kind, head in responses.crawled_heads(connection)
+        if kind == "good" and url in titles
+    ]
+    return {"type": "recording", "pages": pages}
+
+
+def _time(capture: Capture) -> datetime:
+    return datetime.fromtimestamp(capture.fetched_at, UTC)
+
+
+def _note(writer: Any, url: str, capture: Capture, why: str) -> Any:
+    """Indexers pass over a record of this type."""
+    fields = [("not-replayed", why), ("status", str(capture.status))]
+    fields += [("header", f"{name}: {value}") for name, value in capture.headers]
+    if capture.body:
+        fields.append(("body-base64", b64encode(capture.body).decode()))
+    block = "".join(f"{name}: {one_line(value)}\r\n" for name, value in fields).encode()
+    note = capture._replace(body=block, whole=True)
+    return _record(writer, "metadata", url, note, warc_content_type="application/warc-fields")
 
 
 def _request(writer: Any, url: str, capture: Capture) -> Any:
@@ -60,7 +107,7 @@ def _response(writer: Any, url: str, capture: Capture) -> Any:
 
 
 def _record(writer: Any, record_type: str, url: str, capture: Capture, **more: Any) -> Any:
-    fields = {"WARC-Date": f"{datetime.fromtimestamp(capture.fetched_at, UTC):%FT%T.%fZ}"}
+    fields = {"WARC-Date": f"{_time(capture):%Y-%m-%dT%H:%M:%S.%fZ}"}
     if not capture.whole:
         fields["WARC-Truncated"] = "unspecified"
     body = BytesIO(capture.body)

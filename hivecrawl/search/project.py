@@ -10,7 +10,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
-from sqlalchemy import make_url
 
 from hivecrawl.core.errors import StoreError
 from hivecrawl.core.version import VERSION
@@ -19,6 +18,7 @@ from hivecrawl.search.index import Hit, Index
 from hivecrawl.search.ranking import search
 from hivecrawl.store.folder import STORE_FILE
 from hivecrawl.store.opening import database_for
+from hivecrawl.store.postgres import connection_settings
 from hivecrawl.store.stored import StoredCrawl
 
 # The layout's number, and the version, as another may cut and index text differently.
@@ -120,6 +120,6 @@ def _identity(crawl: StoredCrawl) -> str:
     """Where it is stored, without any password."""
     if crawl.folder:
         return str(crawl.folder.resolve())
-    url = make_url(database_for(*crawl) or "")
-    where = [url.query.get(key) for key in ("host", "hostaddr", "port", "dbname", "service")]
-    return repr((url.username, url.host, url.port, url.database, where, crawl.project))
+    settings = connection_settings(database_for(*crawl) or "")
+    where = map(settings.get, ("user", "host", "hostaddr", "port", "dbname", "service"))
+    return repr((*where, crawl.project))

@@ -4,9 +4,11 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import quote, unquote
 
-from sqlalchemy import Connection, create_engine, event, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy import Connection, create_engine, event, text
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from hivecrawl.core.errors import OptionError, StoreError, StoreUnavailableError
 from hivecrawl.store.database import Database
@@ -15,6 +17,13 @@ _STALL_SECONDS = 5
 _LOCK_NOT_AVAILABLE = "55P03"
 _DISK_FULL = "53100"
 _CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+# Without an encoding, an SQL_ASCII database would give its text as bytes.
+_ALWAYS = {"prepare_threshold": None, "client_encoding": "utf8"}
+_ENCODINGS_FOR_ANY_TEXT = ("UTF8", "SQL_ASCII")
+# The password is taken apart, as people leave the / of a generated one unescaped.
+_URL_START = re.compile(
+    r"postgres(?:ql)?(?:\+\w+)?://((?P<user>[^:/@?]*):(?P<password>[^@?]*|[^@/]*)@)?"
+)
 
 # A node that is paused in mid-transaction would keep its locks, and all others waiting.
 _END_STALLED = text(f"""
@@ -32,6 +41,26 @@ def schema_name(project: str) -> str:
     return f"hivecrawl_{slug}_{hashlib.sha256(project.encode()).hexdigest()[:10]}"
 
 
+def connection_settings(address: str) -> dict[str, Any]:
+    """As libpq reads the URL. No error repeats any of it, since it may hold a password."""
+    try:
+        from psycopg import ProgrammingError
+        from psycopg.conninfo import conninfo_to_dict
+    except ImportError:
+        raise OptionError("database needs the extra `postgres`") from None
+    if start := _URL_START.match(address):
+        login = f"{start['user']}:{quote(unquote(start['password']), '')}@" if start[1] else ""
+        with suppress(ProgrammingError):
+            settings = conninfo_to_dict(f"postgresql://{login}{address[start.end() :]}")
+            host, port = (str(settings.get(name, "")) for name in ("host", "port"))
+            if "@" not in host[1:] and re.fullmatch(r"[\d,]*", port):
+                return settings
+    raise OptionError(
+        "database must be a URL such as postgresql://user:password@host/name,"
+        " with any @ or / in the password percent-encoded"
+    )
+
+
 class Postgres(Database):
     """Each crawl has a schema of its own.
 
@@ -43,21 +72,8 @@ class Postgres(Database):
     def __init__(self, address: str, project: str | None) -> None:
         if not project:
             raise OptionError("database needs project, which names the crawl in it")
-        try:
-            url = make_url(address)
-            if url.get_backend_name() not in ("postgresql", "postgres") or "@" in (url.host or ""):
-                raise ValueError
-            url = url.set(drivername="postgresql+psycopg")
-            settings = {name: value for name, value in _CONNECTION.items() if name not in url.query}
-            unprepared = {"prepare_threshold": None}
-            engine = create_engine(url, connect_args=settings | unprepared, pool_size=1)
-        except (ArgumentError, ValueError):
-            raise OptionError(
-                "database must be a URL such as postgresql://user:password@host/name,"
-                " with any @ or / in the password percent-encoded"
-            ) from None
-        except ImportError:
-            raise OptionError("database needs the extra `postgres`") from None
+        settings = _CONNECTION | connection_settings(address) | _ALWAYS
+        engine = create_engine("postgresql+psycopg://", connect_args=settings, pool_size=1)
         super().__init__(engine, f"the crawl {project!r} in PostgreSQL")
         self._schema = schema_name(project)
         event.listen(engine, "begin", self._configure)
@@ -90,5 +106,14 @@ class Postgres(Database):
             connection.execute(text("SET LOCAL lock_timeout = 0"))
             connection.execute(text("SELECT pg_advisory_xact_lock(hashtext(:name))"), named)
             if not connection.execute(text("SELECT to_regnamespace(:name)"), named).scalar():
+                self._check_encoding(connection)
                 connection.execute(text(f"CREATE SCHEMA {self._schema}"))
         super().prepare(connection, create)
+
+    def _check_encoding(self, connection: Connection) -> None:
+        encoding = connection.execute(text("SHOW server_encoding")).scalar()
+        if encoding not in _ENCODINGS_FOR_ANY_TEXT:
+            raise StoreError(
+                f"cannot use {self.name}: the database's encoding {encoding} cannot hold every"
+                " page's text; make one with `createdb --encoding UTF8 --template template0`"
+            )

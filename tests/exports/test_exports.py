@@ -96,7 +96,7 @@ def test_warc_passes_its_check_and_gives_the_bodies_back(crawled, cli, tmp_path,
     assert body == ZIPPED and record.http_headers["Content-Length"] == str(len(ZIPPED))
     assert not {"Content-Encoding", "Transfer-Encoding"} & dict(record.http_headers.headers).keys()
     assert [found[p][0].http_headers.get_statuscode() for p in ("/old", "/gone")] == ["302", "404"]
-    assert found["/file.pdf"][0].rec_headers["WARC-Truncated"]
+    assert "/file.pdf" not in found and b"header: Content-Type: application/pdf\r\n" in raw
     record, body = found[(project.parent / "local.html").as_uri()]
     assert record.rec_type == "resource" and body.decode() == page("local", menu="")
 

@@ -72,6 +72,7 @@ class Postgres:
         found = [shutil.which("pg_ctl"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))]
         self._bin = Path(need(next(filter(None, found), None), "PostgreSQL")).parent
         self._folder, self._port = Path(tempfile.mkdtemp()), free_port()
+        self.socket_folder = self._folder
         self.url = f"postgresql://crawler:hunter2@127.0.0.1:{self._port}/postgres"
 
     def __enter__(self):
