@@ -4,8 +4,10 @@ import faulthandler
 import gc
 import os
 import pickle
+import selectors
 import socket
 import sys
+import time
 from importlib import import_module
 from traceback import format_exc
 
@@ -13,6 +15,26 @@ from hivecrawl.core.limits import WORKER_BYTES
 from hivecrawl.extraction.jobs import Job, Lesson, learn, run
 from hivecrawl.workers.pipes import Bug, frame
 from hivecrawl.workers.system import limit_own_memory
+
+_SLACK_SECONDS = 1
+
+
+class _Alarm:
+    """Ends a worker that is stuck in C code, even if the crawl is gone by then."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+
+    def set(self, seconds: float) -> None:
+        """Setting it starts a thread, so the last job's alarm is kept if it is about right."""
+        earliest = time.monotonic() + seconds + _SLACK_SECONDS
+        if not earliest <= self._due <= earliest + _SLACK_SECONDS:
+            self._due = earliest + _SLACK_SECONDS
+            faulthandler.dump_traceback_later(seconds + 2 * _SLACK_SECONDS, exit=True)
+
+    def clear(self) -> None:
+        self._due = 0.0
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _result(job: Job | Lesson) -> object:
@@ -24,7 +46,8 @@ def _result(job: Job | Lesson) -> object:
 
 def main() -> None:
     crawl = socket.socket(fileno=int(sys.argv[1]))
-    jobs = crawl.makefile("rb")
+    jobs, arrivals, alarm = crawl.makefile("rb"), selectors.DefaultSelector(), _Alarm()
+    arrivals.register(crawl, selectors.EVENT_READ)
     limit_own_memory(WORKER_BYTES)
     import_module("hivecrawl.extraction.html.read")  # now, while the crawl starts
     gc.freeze()
@@ -32,11 +55,10 @@ def main() -> None:
     try:
         crawl.sendall(frame(os.getpid()))
         while True:
+            if not arrivals.select(_SLACK_SECONDS / 2):
+                alarm.clear()
             job = pickle.load(jobs)
-            # This ends a worker that is stuck in C code, even if the crawl is gone by then.
-            faulthandler.dump_traceback_later(job.seconds + 1, exit=True)
-            result = _result(job)
-            faulthandler.cancel_dump_traceback_later()
-            crawl.sendall(frame(result))
+            alarm.set(job.seconds)
+            crawl.sendall(frame(_result(job)))
     except (EOFError, pickle.UnpicklingError, OSError):
         os._exit(0)  # the crawl has ended, or was killed

@@ -12,7 +12,7 @@ from hivecrawl.core.pages import Choice
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.workers.handle import Worker
 from hivecrawl.workers.pool import Pool
-from tests.support.bad_jobs import Greedy
+from tests.support.bad_jobs import Brief, Greedy
 from tests.support.runs import ROOT, is_alive, wait_until
 
 
@@ -45,6 +45,20 @@ def test_a_stuck_worker_does_not_outlive_a_killed_crawl(tmp_path, monkeypatch):
     crawl.wait()
     assert family
     wait_until(lambda: not any(map(is_alive, family)))
+
+
+def test_a_worker_that_rests_is_not_ended_by_its_last_alarm():
+    async def run():
+        pool = Pool(1, lambda _: asyncio.timeout(None))
+        await pool.read(Brief())
+        before = set(psutil.Process().children())
+        await asyncio.sleep(2.3)
+        assert all(map(is_alive, before - others))
+        assert before - others
+        await pool.close()
+
+    others = set(psutil.Process().children())
+    asyncio.run(run())
 
 
 def test_a_socket_that_another_program_connected_to_is_refused(monkeypatch):

@@ -14,8 +14,12 @@ class Greedy:
         time.sleep(self.seconds)
 
 
+class Brief(Greedy):
+    seconds, body = 0, b""
+
+
 class Stuck(Greedy):
-    seconds = 0.5
+    seconds = 0
 
     @property
     def body(self):
