@@ -67,7 +67,7 @@ def test_a_kill_between_the_renames_loses_no_export(tmp_path):
     export(tmp_path / "out", "first")
     killed(
         tmp_path,
-        "pathlib.Path.rename = lambda a, b: (os.rename(a, b), os.kill(os.getpid(), 9))\n"
+        "pathlib.Path.replace = lambda a, b: (os.rename(a, b), os.kill(os.getpid(), 9))\n"
         "with whole_folder('out'): pass",
     )
     assert "out" not in names_in(tmp_path)
