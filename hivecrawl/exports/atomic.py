@@ -23,6 +23,7 @@ STANDARD_OUTPUT = "-"
 MANIFEST = ".hivecrawl-export"  # names an export's files, which the next export may replace
 
 _TEMPORARY = re.compile(r"\.hivecrawl-[0-9a-f]{12}\.(part|lock)")
+_LEFT_BY_LOOKING = (".DS_Store", "Thumbs.db")  # by Finder and Explorer
 _NEW, _OLD = "new", "old"  # inside a scratch folder
 
 
@@ -164,7 +165,7 @@ def _clear(scratch: Path) -> None:
 
 def _files_in(folder: Path) -> Iterator[str]:
     for path in folder.rglob("*"):
-        if path.is_symlink() or not path.is_dir():
+        if (path.is_symlink() or not path.is_dir()) and path.name not in _LEFT_BY_LOOKING:
             yield path.relative_to(folder).as_posix()
 
 

@@ -17,7 +17,8 @@ CONFIG_FILE = ".crawl-config.yml"
 
 def refuse_project_file(output: Path) -> None:
     path = output.resolve()
-    if path.name.startswith((STORE_FILE, ".")) and (path.parent / STORE_FILE).exists():
+    name = path.name.lower()  # macOS and Windows do not tell cases apart
+    if name.startswith((STORE_FILE, ".")) and (path.parent / STORE_FILE).exists():
         raise OptionError(f"cannot write {output}: that name belongs to the project itself")
 
 

@@ -9,7 +9,7 @@ from hivecrawl.core.errors import OptionError
 from hivecrawl.core.urls.files import any_length, file_url, path_of
 from hivecrawl.core.urls.parts import resolve
 from hivecrawl.core.urls.seeds import locate, make_seed, split_urls
-from hivecrawl.exports.atomic import whole_file
+from hivecrawl.exports.atomic import whole_file, whole_folder
 from hivecrawl.exports.names import wanted_path
 from hivecrawl.handlers.files import _real_path_inside
 from hivecrawl.source.policy import is_local
@@ -68,6 +68,20 @@ def test_long_paths(path, long):
 @pytest.mark.parametrize("name", ["NUL", "com¹", "LPT1.tar", "con .txt", "CONOUT$"])
 def test_no_export_is_named_as_a_device(name):
     assert wanted_path(f"http://a.test/{name}", ".md") == f"a.test/_{name}.md"
+
+
+def test_the_store_is_not_overwritten_under_another_case(tmp_path):
+    (tmp_path / "crawl.sqlite").touch()
+    with pytest.raises(OptionError, match="belongs to"), whole_file(tmp_path / "Crawl.SQLite"):
+        pass
+
+
+def test_an_export_that_finder_has_shown_is_replaced(tmp_path):
+    for name in ("old.md", "new.md"):
+        with whole_folder(tmp_path / "out") as folder:
+            (folder / name).touch()
+        (tmp_path / "out/.DS_Store").touch()
+    assert [path.name for path in (tmp_path / "out").glob("*.md")] == ["new.md"]
 
 
 def test_a_file_that_a_reader_has_open_for_a_moment_is_replaced(tmp_path, monkeypatch):
