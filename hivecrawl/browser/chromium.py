@@ -8,6 +8,7 @@ from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from hivecrawl.browser.resources import Fetch, Rendered
 from hivecrawl.browser.tab import Tab
+from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Capture
@@ -32,7 +33,7 @@ class Chromium:
         self._launch: asyncio.Task[Browser] | None = None
 
     async def render(
-        self, url: str, capture: Capture, fetch: Fetch, seconds: float
+        self, url: str, capture: Capture, fetch: Fetch, seconds: float, cookies: PageCookies
     ) -> Rendered | str | Reason:
         async with self._tabs:
             context = None
@@ -41,7 +42,7 @@ class Chromium:
                 context = await browser.new_context(
                     user_agent=self._user_agent, service_workers="block", accept_downloads=False
                 )
-                return await Tab(url, capture, fetch, seconds).run(context)
+                return await Tab(url, capture, fetch, seconds).run(context, cookies)
             except Error as error:
                 return Reason(Cause.UNREADABLE, f"in the browser: {error.message.splitlines()[0]}")
             finally:

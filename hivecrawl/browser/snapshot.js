@@ -9,6 +9,10 @@
       return;
     }
     const twin = parent.appendChild(inert.importNode(node, false));
+    // The copy is UTF-8, but a link's query is in the encoding of the page that was served.
+    if (document.characterSet !== "UTF-8" && typeof node.href === "string") {
+      if (/\?.*[^\0-~]/s.test(node.getAttribute("href"))) twin.setAttribute("href", node.href);
+    }
     for (const child of (node.shadowRoot ?? node).childNodes) copy(child, twin);
   };
   inert.documentElement.remove();

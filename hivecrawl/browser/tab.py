@@ -7,8 +7,10 @@ from importlib.resources import files
 
 from playwright.async_api import BrowserContext, Error, Page, Route
 
+from hivecrawl.browser.cookies import TabCookies
 from hivecrawl.browser.resources import Asked, Fetch, Rendered
 from hivecrawl.core import limits
+from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.policy.captures import status_reason
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Capture
@@ -45,8 +47,10 @@ class Tab:
         self._withheld: Reason | None = None
         self._age = 0.0  # our politeness is not the page's fault, so waits at gates do not count
 
-    async def run(self, context: BrowserContext) -> Rendered | str | Reason:
+    async def run(self, context: BrowserContext, cookies: PageCookies) -> Rendered | str | Reason:
         """The rendered page, or the URL that its scripts lead to."""
+        self._cookies = TabCookies(context, cookies)
+        await self._cookies.exchange()
         await context.route("**/*", self._route)
         self._page = await context.new_page()
         clock, work = asyncio.get_running_loop().time, asyncio.create_task(self._settle(self._page))
@@ -58,6 +62,7 @@ class Tab:
                 before = clock()
                 await asyncio.wait([work], timeout=_LOOK_SECONDS)
                 self._age += 0 if self._at_gates else clock() - before
+            await self._cookies.exchange()
             return self._destination or work.result()
         finally:
             work.cancel()
@@ -115,7 +120,9 @@ class Tab:
         self._asked.append(key)
         try:
             asked = Asked(request.url, request.method, request.headers, body, is_script)
+            await self._cookies.exchange()
             outcome = await self._fetch(asked, lambda: self._at_gates.discard(place))
+            await self._cookies.exchange()
         finally:
             self._pending.discard(place)
             self._at_gates.discard(place)

@@ -1,7 +1,6 @@
 """`hivecrawl extract`."""
 
 import json
-import mimetypes
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +11,7 @@ import hivecrawl
 from hivecrawl.cli.flags import takes_options
 from hivecrawl.cli.running import Verbosity, run_crawl
 from hivecrawl.core.errors import CrawlError
+from hivecrawl.core.media_types import type_of_file
 from hivecrawl.core.options.model import ABOUT, make_options
 from hivecrawl.core.urls.seeds import locate
 
@@ -42,7 +42,7 @@ def extract(
         record = _from_bytes(given, sys.stdin.buffer.read(), base or "about:blank", None)
     elif base:
         path = Path(source).expanduser()
-        record = _from_bytes(given, path.read_bytes(), base, mimetypes.guess_type(path)[0])
+        record = _from_bytes(given, path.read_bytes(), base, type_of_file(path))
     else:
         record = _from_crawl(given, locate(source, Path.cwd()))
     text = json.dumps(record, ensure_ascii=False) if as_json else record["markdown"].rstrip("\n")

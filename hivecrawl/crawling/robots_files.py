@@ -52,7 +52,7 @@ class RobotsFiles:
     async def _load(self, origin: str, fetch: Fetch, holds: int) -> _Known:
         outcome = await _past_redirects(f"{origin}/robots.txt", fetch)
         if isinstance(outcome, Capture):
-            robots = robots_from(outcome.status, outcome.body, self._token)
+            robots = robots_from(outcome.status, outcome.body, self._token, origin)
         elif outcome.cause in (Cause.PRIVATE, Cause.GIVEN_UP):
             robots = Robots(unreachable=outcome)
         else:

@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from hivecrawl.browser.acting import request_refusal
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.core import limits
+from hivecrawl.core.cookies import Jar, PageCookies
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
@@ -21,6 +22,7 @@ from hivecrawl.core.urls.parts import is_web, split, without_credentials, withou
 from hivecrawl.core.visits import Capture, Visit
 from hivecrawl.crawling.session import ABANDONED, Session
 from hivecrawl.messages import fetch, plain_request
+from hivecrawl.middlewares.cookies import CookiesMiddleware
 
 if TYPE_CHECKING:
     from hivecrawl.browser.chromium import Chromium
@@ -57,7 +59,7 @@ class Rendering:
         try:
             async with session.deadlines.after(None):
                 result = await self._chromium.render(
-                    visit.url, capture, fetch_for_page, options.timeout
+                    visit.url, capture, fetch_for_page, options.timeout, self._cookies(visit.url)
                 )
         except TimeoutError:
             return ABANDONED
@@ -77,6 +79,10 @@ class Rendering:
     async def close(self) -> None:
         if self._chromium:
             await self._chromium.close()
+
+    def _cookies(self, url: str) -> PageCookies:
+        jars = self._crawler.get_downloader_middleware(CookiesMiddleware)
+        return jars.for_scripts(url) if jars else PageCookies(Jar(), url)
 
     async def _fetch(
         self, visit: Visit, asked: Asked, on_turn: Callable[[], None]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hivecrawl.core import limits
 from hivecrawl.core.pages import Choice, Format, Page
-from hivecrawl.core.policy.attachments import ATTACHMENTS, may_hide_attachment
+from hivecrawl.core.policy.attachments import ANY_FILE, ATTACHMENTS, may_hide_attachment
 from hivecrawl.core.urls.parts import split
 
 FOLDER_LISTING = "text/uri-list"
@@ -56,7 +56,7 @@ READERS = [
     Reader(
         "text",
         "hivecrawl.extraction.text.read:read_text",
-        ("text/plain",),
+        ("text/plain", "text/x-rst", "text/prs.fallenstein.rst"),
         (".txt", ".text", ".rst", ".log", ".asc"),
         signature=b"",
     ),
@@ -74,6 +74,7 @@ _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79
 _CONTAINER = re.compile(rb"\APK\x03\x04|\A\xd0\xcf\x11\xe0|%PDF-")
 _HTML_START = re.compile(rb"(?i)\s*<(!doctype html|html)")
 _ZIP_DIRECTORY_BYTES = 16384  # the end of an archive names its parts
+_PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".txt", ".text")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -109,9 +110,15 @@ def _attachment_reader(url: str, media: str, body: bytes) -> Reader | None:
     return next(iter(by_bytes + by_name), None)
 
 
+def _is_prose_download(url: str, media: str) -> bool:
+    """nginx and object stores send a file whose suffix they do not know as octet-stream."""
+    return bool(ANY_FILE.fullmatch(media)) and split(url).path.lower().endswith(_PROSE_SUFFIXES)
+
+
 def _page_reader(url: str, media: str, body: bytes) -> Reader | None:
     readers = [reader for reader in READERS if reader.format not in ATTACHMENTS]
-    if media not in ("", "text/plain"):  # servers send text/plain for any file they do not know
+    # Servers send text/plain for any file they do not know.
+    if media not in ("", "text/plain") and not _is_prose_download(url, media):
         return next((reader for reader in readers if media in reader.media_types), None)
     is_text, path, head = not is_binary(body), split(url).path.lower(), body[:SNIFFED_BYTES]
     head = head.replace(b"\0", b"") if is_text else head  # as UTF-16 has them
@@ -136,7 +143,7 @@ def may_be_read(
     readers = (reader for reader in READERS if attachments or reader.format not in ATTACHMENTS)
     if not media or any(media in reader.media_types for reader in readers):
         return True
-    if attachments and may_hide_attachment(url, media):
+    if _is_prose_download(url, media) or (attachments and may_hide_attachment(url, media)):
         return True
     is_named = split(url).path.lower().endswith((".xml", ".gz", ".rss", ".atom"))
     is_typed = media.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml", "gzip"))

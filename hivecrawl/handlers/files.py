@@ -1,7 +1,6 @@
 """Local files, inside the folders that the user gave as seeds."""
 
 import asyncio
-import mimetypes
 import os
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,14 +11,12 @@ from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
+from hivecrawl.core.media_types import type_of_file
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.readers import FOLDER_LISTING
 from hivecrawl.messages import Refused, is_wanted, session_of, visit_of
-
-_TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
-_TYPES.add_type("application/xhtml+xml", ".xhtml")
 
 
 class FileHandler(BaseDownloadHandler):
@@ -44,8 +41,7 @@ class FileHandler(BaseDownloadHandler):
             return Response(url, status=302, headers={"Location": (named / "index.html").as_uri()})
         if not path.is_file():  # a pipe or a device might never end
             raise FileNotFoundError
-        media, packing = _TYPES.guess_type(named.name)
-        content_type = f"application/{packing}" if packing else media
+        content_type = type_of_file(named)
         headers = {"Content-Type": content_type} if content_type else {}
         if not is_wanted(request, content_type):
             return Response(url, headers=headers, flags=["download_stopped"])

@@ -4,20 +4,18 @@ Scrapy's own middleware downloads the public suffix list, and drops a Cookie hea
 gave. With a jar for each host, no list is needed.
 """
 
-import re
 from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
+from hivecrawl.core.cookies import Jar, PageCookies
 from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.middlewares.base import Middleware
 
 _JARS_KEPT = 1024
-_FIT = re.compile(rb"[^\x00-\x1f\x7f]+")  # one with a control character would fail every request
 
 
 class CookiesMiddleware(Middleware):
@@ -25,41 +23,45 @@ class CookiesMiddleware(Middleware):
         super().__init__(crawler)
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        self._jars: dict[str, CookieJar] = {}
+        self._jars: dict[str, Jar] = {}
 
     def process_request(self, request: Request) -> None:
         if request.meta.get("dont_merge_cookies"):
             return
-        if request.cookies:
-            self._keep(request, Response(request.url, headers={"Set-Cookie": _lines(request)}))
-        if (jar := self._jars.get(self._owner(request.url))) is None:
-            return
-        given = request.meta.setdefault("given_cookies", request.headers.get("Cookie") or b"")
+        url, origin = request.url, split(request.url).origin
+        # A request that is tried again, or redirected, comes back with the header that we made.
+        given = request.meta.setdefault("given_cookies", {origin: _values(request, "Cookie")})
+        if request.cookies and origin in given:
+            self._jar(url).receive(_lines(request), url)
+        jar = self._jars.get(self._owner(url)) or Jar()
         request.headers.pop("Cookie", None)
-        jar.add_cookie_header(request)
-        pairs = b";".join([given, *request.headers.pop("Cookie", [])]).split(b";")
-        by_name = {
-            pair.partition(b"=")[0].strip(): pair.strip() for pair in pairs if _FIT.fullmatch(pair)
-        }
-        if by_name:
-            request.headers["Cookie"] = b"; ".join(by_name.values())
+        if header := jar.header(url, ";".join(given.get(origin, ()))):
+            request.headers["Cookie"] = header.encode(errors="surrogateescape")
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if b"Set-Cookie" in response.headers:
-            self._keep(request, response)
+        if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
+            self._jar(request.url).receive(_values(response, "Set-Cookie"), request.url)
         return response
 
-    def _keep(self, request: Request, response: Response) -> None:
-        host = self._owner(request.url)
-        jar = self._jars.pop(host, None)
-        self._jars[host] = CookieJar() if jar is None else jar
-        self._jars[host].extract_cookies(response, request)
+    def for_scripts(self, url: str) -> PageCookies:
+        trust = self.session.seeding.trust
+        given = trust.headers_for(url).get("Cookie", "")
+        return PageCookies(self._jar(url), url, given, trust.secrets_for(url))
+
+    def _jar(self, url: str) -> Jar:
+        owner = self._owner(url)
+        self._jars[owner] = jar = self._jars.pop(owner, None) or Jar()
         if len(self._jars) > _JARS_KEPT:
             del self._jars[next(iter(self._jars))]
+        return jar
 
     def _owner(self, url: str) -> str:
         """A cookie that was set in answer to the user's secrets is as secret as they are."""
         return split(url).origin if self.session.seeding.trust.secrets_for(url) else host_key(url)
+
+
+def _values(message: Request | Response, name: str) -> list[str]:
+    return [value.decode(errors="surrogateescape") for value in message.headers.getlist(name)]
 
 
 def _lines(request: Request) -> list[str]:

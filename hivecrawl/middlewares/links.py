@@ -57,7 +57,7 @@ class ScopeMiddleware(VisitMiddleware):
         for link in visit.outlinks:
             link.refusal = link.refusal or option_refusal(link, self.options)
             if not link.refusal:
-                verdict = seeding.scope.decide(link.url, link.hops)
+                verdict = seeding.scope.decide_link(link, visit)
                 link.refusal, link.taken_by = verdict.refusal, verdict.detail or verdict.rule
             if "#" in link.url and not link.refusal and self.options.render == "never":
                 link.refusal = _NEEDS_BROWSER if is_route(link.url) else None

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from w3lib.encoding import html_to_unicode
 
+from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.core.options.model import canonical
 
@@ -23,7 +23,7 @@ def refuse_project_file(output: Path) -> None:
 def read_config(folder: Path) -> dict[str, Any]:
     path = folder / CONFIG_FILE
     try:
-        saved = yaml.safe_load(html_to_unicode("text/plain", path.read_bytes())[1]) or {}
+        saved = yaml.safe_load(text_to_unicode(None, path.read_bytes())[1]) or {}
         if not isinstance(saved, dict):
             raise OptionError("it must hold lines of `name: value`")
         return canonical(saved)

@@ -35,7 +35,7 @@ ATTACHMENTS: dict[Format, Labels] = {
 
 _MEDIA_TYPES = frozenset(media for each in ATTACHMENTS.values() for media in each.media_types)
 _SUFFIXES = tuple(suffix for each in ATTACHMENTS.values() for suffix in each.suffixes)
-_ANY_FILE = re.compile(r"\w+/(?:x-)?(?:octet-stream|(?:force-)?download|binary|unknown)")
+ANY_FILE = re.compile(r"\w+/(?:x-)?(?:octet-stream|(?:force-)?download|binary|unknown)")
 # Types of a format's container or forerunner. Windows calls a CSV file an Excel sheet.
 _NEAR_TYPES = re.compile(
     r"application/(?:zip|x-zip-compressed|json|msword|vnd\.ms-(?:excel|powerpoint))"
@@ -55,6 +55,6 @@ def is_attachment(url: str, media: str) -> bool:
 
 def may_hide_attachment(url: str, media: str) -> bool:
     """Whether the first bytes must tell, as for /download?id=7. They need not for /setup.exe."""
-    if _ANY_FILE.fullmatch(media):
+    if ANY_FILE.fullmatch(media):
         return is_named_as_attachment(url) or bool(_UNNAMED.search(split(url).path.lower()))
     return bool(_NEAR_TYPES.fullmatch(media)) and is_named_as_attachment(url)

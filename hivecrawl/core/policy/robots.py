@@ -5,14 +5,17 @@ for `hivecrawl`, and lets a Crawl-delay between two User-agent lines split a gro
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import quote
 
 from protego import Protego
+from w3lib.encoding import to_unicode
 
 from hivecrawl.core import limits
+from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.reasons import Cause, Reason
 
 _LINE = re.compile(
@@ -21,6 +24,10 @@ _LINE = re.compile(
     re.IGNORECASE,
 )
 _KINDS = ("agent", "allow", "disallow", "delay", "sitemap")
+_MARK = re.compile(rb"\A\xef(?:\xbb\xbf?)?")  # Google's parser also skips a part of a BOM
+_ASCII = bytes(range(128))
+_HIGH_OCTET = re.compile(r"%[89a-f][0-9a-f]", re.IGNORECASE)
+_NOT_HEX = str.maketrans("89ABCDEF", "STUVWXYZ")
 _VALUED_DIRECTIVES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 
 
@@ -36,13 +43,19 @@ def product_token(user_agent: str) -> str:
     return named[1].lower() if named else ""
 
 
+def _in_octets(text: str) -> str:
+    """Protego would decode them, and so take all that are no UTF-8 for one and the same."""
+    escaped = text if text.isascii() else quote(text, _ASCII)
+    return _HIGH_OCTET.sub(lambda found: found[0].upper().translate(_NOT_HEX), escaped)
+
+
 def _matcher(rules: Iterable[_Line]) -> Protego:
     # With a final `*`, an Allow of index.html does not also allow its folder, as Protego would.
     lines = (
         f"{r.kind}: {r.value}{'*' if r.kind == 'allow' and r.value.endswith('/index.html') else ''}"
         for r in rules
     )
-    return Protego.parse("\n".join(("user-agent: *", *lines)))
+    return Protego.parse(_in_octets("\n".join(("user-agent: *", *lines))))
 
 
 @dataclass
@@ -57,6 +70,7 @@ class Robots:
     def refusal(self, url: str) -> Reason | None:
         if self.unreachable:
             return self.unreachable
+        url = _in_octets(url)
         if not self.rules or self._all.can_fetch(url, "*"):
             return None
         # Halving the rules, longest first, finds the deciding line in a few matches.
@@ -76,31 +90,43 @@ class Robots:
         return sorted(lines, key=lambda rule: -len(rule.value))
 
     @cached_property
-    def _halves(self) -> dict[tuple[int, int], Protego]:
+    def _halves(self) -> dict[tuple[_Line, int], Protego]:
         return {}
 
     def _of(self, rules: list[_Line]) -> Protego:
-        key = (rules[0].number, len(rules))
+        key = (rules[0], len(rules))
         if key not in self._halves:
             self._halves[key] = _matcher(rules)
         return self._halves[key]
 
 
-def _lines(body: bytes) -> Iterable[_Line]:
-    if len(body) > limits.ROBOTS_BYTES:
-        body = body[: limits.ROBOTS_BYTES].rpartition(b"\n")[0]
-    text = body.decode("utf-8-sig", "ignore")
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        if found := _LINE.match(line):
-            yield _Line(number, next(filter(found.group, _KINDS)), found["value"].strip())
+def _lines(body: bytes, url: str | None) -> Iterator[_Line]:
+    is_cut, body = len(body) > limits.ROBOTS_BYTES, body[: limits.ROBOTS_BYTES]
+    encoding, text = text_to_unicode(None, body, url)
+    octets = text.encode() if encoding.startswith("utf-16") else _MARK.sub(b"", body)
+    for number, line in enumerate(octets.splitlines()[: -1 if is_cut else None], 1):
+        is_utf8 = line.decode(errors="ignore").encode() == line
+        if found := _LINE.match(to_unicode(line, "utf-8" if is_utf8 else encoding)):
+            kind, value = next(filter(found.group, _KINDS)), found["value"].strip()
+            is_legacy_rule = not is_utf8 and kind in ("allow", "disallow")
+            for spelling in _spellings(value, line) if is_legacy_rule else [value]:
+                yield _Line(number, kind, spelling)
 
 
-def parse_robots(body: bytes, token: str) -> Robots:
+def _spellings(value: str, line: bytes) -> Iterable[str]:
+    """A rule that is no UTF-8: its letters, its octets, and both as a legacy page's link has them."""
+    found = _LINE.match(quote(line, _ASCII))
+    octets = found["value"].strip() if found else value
+    mixed = value.partition("?")[0] + "".join(octets.partition("?")[1:])
+    return dict.fromkeys((value, octets, mixed))
+
+
+def parse_robots(body: bytes, token: str, url: str | None = None) -> Robots:
     groups: dict[str, list[_Line]] = {}
     agents: set[str] = set()
     delay_owners: set[str] = set()  # a Crawl-delay is for the User-agent lines right above it
     sitemaps, previous, has_rules = [], "", False
-    for line in _lines(body):
+    for line in _lines(body, url):
         if line.kind == "sitemap":
             sitemaps.append(line.value)
             continue
@@ -127,11 +153,11 @@ def parse_robots(body: bytes, token: str) -> Robots:
     )
 
 
-def robots_from(status: int, body: bytes, token: str) -> Robots:
+def robots_from(status: int, body: bytes, token: str, url: str | None = None) -> Robots:
     """2xx is read, 429 and 5xx forbid everything, and any other answer allows everything."""
     if status == 429 or status >= 500:
         return Robots(unreachable=Reason(Cause.NO_ROBOTS, f"it answered HTTP {status}"))
-    return parse_robots(body, token) if 200 <= status < 300 else Robots()
+    return parse_robots(body, token, url) if 200 <= status < 300 else Robots()
 
 
 def page_directives(

@@ -21,6 +21,7 @@ from hivecrawl.core.urls.prefixes import (
     url_prefix,
 )
 from hivecrawl.core.urls.seeds import Seed
+from hivecrawl.core.visits import Outlink, Visit
 
 _TRANSITIVE = Hop.REDIRECT + Hop.EMBED + Hop.FRAME
 
@@ -125,6 +126,26 @@ class Scope:
             if pattern.search(url):
                 return Verdict(True, "focus", f"focus has {pattern.pattern}")
         return self._past_the_edge(parts, hops)
+
+    def decide_link(self, link: Outlink, source: Visit) -> Verdict:
+        """A site may keep its sitemaps elsewhere, if its robots.txt says so (sitemaps.org)."""
+        verdict = self.decide(link.url, link.hops)
+        if (
+            verdict.inside
+            or verdict.rule != "scope"
+            or not link.hops.rstrip(Hop.REDIRECT).endswith(Hop.LIST)
+        ):
+            return verdict
+        named_by = source.referrer if link.hop == Hop.REDIRECT else source.url
+        # A list that is itself outside was taken by this rule, and may be an index of its neighbours.
+        is_outside = not self.decide(source.url, source.hops).inside
+        is_neighbour = is_outside and split(source.url).origin == split(link.url).origin
+        if is_web(link.url) and (is_neighbour or self._is_own_robots(named_by or "")):
+            return Verdict(True, "sitemaps", "a seed's robots.txt names it")
+        return verdict
+
+    def _is_own_robots(self, url: str) -> bool:
+        return split(url).path == "/robots.txt" and _site(split(url)) in self._sites
 
     def describe(self) -> list[str]:
         """The scope in words, a rule a line."""

@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
+from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.urls.prefixes import surt_prefix
 from hivecrawl.core.urls.seeds import first_seed, locate, looks_like_url, split_urls
@@ -30,7 +29,7 @@ class _Header(NamedTuple):
 
 def read_seed_file(data: bytes, name: str, folder: Path) -> list[str]:
     """The URLs, templates and `+` prefixes of a file. Its local paths start from `folder`."""
-    text = html_to_unicode("text/plain", data)[1].replace("\r\n", "\n").replace("\r", "\n")
+    text = text_to_unicode(None, data)[1].replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise OptionError(f"{name} is not a text file; save a spreadsheet as CSV")
     entries, faults = [], []

@@ -23,7 +23,7 @@ def rewritten(url: str, capture: Capture, local: Callable[[str], str | None]) ->
     if source is None:
         return capture.body
     base = None if source.syntax == "css" else base_href(source.text)
-    absolute = resolver(url, base)
+    absolute = resolver(url, base, source.encoding)
     local_links: set[str] = set()
 
     @cache

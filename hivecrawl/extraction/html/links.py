@@ -26,14 +26,14 @@ _PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+
 _LONGEST_PAGER_TEXT = 30
 
 
-def resolver(url: str, base_href: str | None) -> Resolver:
-    base = resolve(url, base_href) if base_href else None
+def resolver(url: str, base_href: str | None, encoding: str) -> Resolver:
+    base = resolve(url, base_href, encoding) if base_href else None
     if base is None or base.startswith(("javascript:", "data:")):
         base = url
 
     @cache
     def absolute(href: str) -> str | None:
-        found = resolve(base, href)
+        found = resolve(base, href, encoding)
         return found and without_credentials(found)
 
     return absolute

@@ -50,10 +50,10 @@ class _Reading:
     def __init__(self, body: bytes, url: str, content_type: str | None, choice: Choice) -> None:
         check_size(body)
         self._url, self._content_type = url, content_type
-        text = html_to_unicode(content_type, body, url=url)[1]
+        encoding, text = html_to_unicode(content_type, body, url=url)
         self.tree = tree = parse(text, content_type)
         self.declared, named = read_declared(tree), Named(tree, choice)
-        self._absolute = resolver(url, self.declared.base)
+        self._absolute = resolver(url, self.declared.base, encoding)
         self._alternates = find_alternates(tree, self._absolute) if choice.in_manual else []
         self._views = find_views(tree, self.declared, self._absolute) if choice.in_manual else []
         classes = normalise(tree, self.declared)

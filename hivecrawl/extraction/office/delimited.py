@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from w3lib.encoding import html_to_unicode
-
+from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.pages import Choice, Page
 from hivecrawl.core.text import escape_inline, escape_line, one_line, without_controls
@@ -25,7 +24,7 @@ def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page
     if is_binary(body):
         raise UnreadableError("its bytes are not those of a csv file")
     # The header is passed over: servers call every text UTF-8, while Excel saves in a code page.
-    text = without_controls(html_to_unicode("text/plain", body, url=url)[1])
+    text = without_controls(text_to_unicode(None, body, url)[1])
     if declared := _DECLARED.match(text):
         text, delimiter = text[declared.end() :], declared[1]
     else:

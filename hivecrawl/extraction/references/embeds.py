@@ -23,7 +23,8 @@ def find_embeds(body: bytes, url: str, content_type: str | None, *, with_links: 
     source = read_source(url, content_type, body)
     if source is None:
         return []
-    absolute = resolver(url, None if source.syntax == "css" else base_href(source.text))
+    base = None if source.syntax == "css" else base_href(source.text)
+    absolute = resolver(url, base, source.encoding)
     links: list[Link] = []
 
     def note(href: str, role: Role) -> str:

@@ -3,8 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
-from w3lib.encoding import html_to_unicode, http_content_type_encoding
+from w3lib.encoding import html_to_unicode, resolve_encoding
 
+from hivecrawl.core.decoding import text_to_unicode, xml_to_unicode
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.readers import format_of, media_type
 
@@ -41,9 +42,17 @@ def read_source(url: str, content_type: str | None, body: bytes) -> Source | Non
     syntax = syntax_of(url, content_type, body)
     if syntax is None:
         return None
-    rule = CHARSET_RULE.match(body[:64].decode("latin-1")) if syntax == "css" else None
-    if rule and not http_content_type_encoding(content_type) and "utf-16" not in rule[1].lower():
-        content_type = f"text/css; charset={rule[1]}"
-    encoding, text = html_to_unicode(content_type, body, url=url)
+    if syntax == "css":
+        encoding, text = text_to_unicode(content_type, body, url, _charset_rule(body))
+    elif syntax == "svg":
+        encoding, text = xml_to_unicode(content_type, body, url)
+    else:
+        encoding, text = html_to_unicode(content_type, body, url=url)
     # Browsers refuse a few encodings, whose whole text they replace with one character.
     return None if encoding == "replacement" else Source(syntax, encoding, text)
+
+
+def _charset_rule(css: bytes) -> str | None:
+    rule = CHARSET_RULE.match(css[:64].decode("latin-1"))
+    encoding = resolve_encoding(rule[1]) if rule else None
+    return "utf-8" if encoding and encoding.startswith("utf-16") else encoding

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from w3lib.encoding import html_to_unicode
-
+from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.pages import Choice, Page
 from hivecrawl.core.text import escape_line, fenced, one_line, without_controls
 
@@ -19,7 +18,7 @@ _WORDED_LINE = re.compile(r"^.*?[^\W_].*", re.MULTILINE)
 
 def read_text(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
     """Markdown that reads as the text does, line for line."""
-    source = without_controls(html_to_unicode(content_type, body, url=url)[1], form_feed="\f")
+    source = without_controls(text_to_unicode(content_type, body, url)[1], form_feed="\f")
     text = source.replace("\f", "\n")
     markdown = "\n\n".join(_blocks(text))
     return Page(
@@ -38,7 +37,7 @@ def read_markdown(body: bytes, url: str, content_type: str | None, _: Choice) ->
     # Most crawls meet no Markdown, and its parsers are slow to import.
     from hivecrawl.extraction.text.markdown.reader import read_source
 
-    page = read_source(html_to_unicode(content_type, body, url=url)[1], url, content_type)
+    page = read_source(text_to_unicode(content_type, body, url)[1], url, content_type)
     page.title = page.title or _first_line(page.markdown)
     page.reason = "" if page.markdown else _NO_TEXT
     return page

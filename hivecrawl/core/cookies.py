@@ -1,0 +1,154 @@
+"""Cookies by RFC 6265, section 5.
+
+`http.cookiejar` follows older rules: it drops a cookie for one bad attribute, and sends a host's
+own cookies to its subdomains. aiohttp's jar cannot send two of one name.
+"""
+
+import re
+import time
+from collections.abc import Callable, Iterable
+from email.utils import mktime_tz, parsedate_tz
+from threading import Lock
+from typing import NamedTuple
+
+from hivecrawl.core.urls.parts import split
+
+_COOKIES_KEPT, _LONGEST_PAIR, _LONGEST_LIFE = 180, 4096, 400 * 24 * 3600  # as in Chromium
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")  # one would fail every later request
+_BLANK = " \t"
+
+Key = tuple[str, str, str]
+
+
+class Cookie(NamedTuple):
+    name: str
+    value: str
+    domain: str  # with a dot before it if it is for subdomains too
+    path: str
+    expires: float | None = None
+    secure: bool = False
+    http_only: bool = False
+
+    @property
+    def key(self) -> Key:
+        return self.name, self.domain, self.path
+
+    @property
+    def pair(self) -> str:
+        return f"{self.name}={self.value}" if self.name else self.value
+
+    def is_for_host(self, host: str) -> bool:
+        return f".{host}".endswith(self.domain) if self.domain[:1] == "." else host == self.domain
+
+    def is_for_path(self, path: str) -> bool:
+        return path == self.path or path.startswith(self.path.removesuffix("/") + "/")
+
+
+def parse_cookie(line: str, url: str, now: float) -> Cookie | None:
+    """A Set-Cookie header. An attribute that makes no sense is ignored."""
+    pair, *attributes = line.split(";")
+    name, _, value = pair.partition("=") if "=" in pair else ("", "", pair)
+    if _CONTROL.search(line) or len(pair) > _LONGEST_PAIR or not pair.strip(" \t="):
+        return None
+    parts = split(url)
+    domain, path, flags = parts.host, "", set()
+    by_age = by_date = None
+    for attribute in attributes:
+        key, _, text = (part.strip(_BLANK) for part in attribute.partition("="))
+        match key.lower():
+            case "domain" if text:
+                domain = "." + text.removeprefix(".").lower()
+            case "path":
+                path = text if text.startswith("/") else ""
+            case "max-age" if re.fullmatch(r"-?[0-9]+", text):
+                by_age = now + float(text)
+            case "expires" if (date := _date(text)) is not None:
+                by_date = date
+            case flag:
+                flags.add(flag)
+    if re.fullmatch(r"[\d.]+|\[.*", parts.host):  # an address has no subdomains
+        domain = domain.removeprefix(".")
+    expires = by_date if by_age is None else by_age
+    cookie = Cookie(
+        name.strip(_BLANK),
+        value.strip(_BLANK),
+        domain,
+        path or parts.path.rpartition("/")[0] or "/",
+        None if expires is None else min(expires, now + _LONGEST_LIFE),
+        "secure" in flags,
+        "httponly" in flags,
+    )
+    return cookie if cookie.is_for_host(parts.host) else None
+
+
+def _date(text: str) -> float | None:
+    try:
+        fields = parsedate_tz(text.strip('"'))
+        # Servers delete a cookie with the year 0001 too.
+        return fields and (0 if re.search(r"[ -]0001 ", text) else mktime_tz((*fields[:9], 0)))
+    except (ValueError, OverflowError):
+        return None
+
+
+class Jar:
+    """The browser's thread uses it too."""
+
+    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+        self._cookies: dict[Key, Cookie] = {}  # oldest first
+        self._clock, self._lock = clock, Lock()
+
+    def receive(self, lines: Iterable[str], url: str) -> None:
+        for line in lines:
+            if cookie := parse_cookie(line, url, self._clock()):
+                self.put(cookie)
+
+    def put(self, cookie: Cookie) -> None:
+        with self._lock:
+            now, every = self._clock(), self._cookies | {cookie.key: cookie}
+            alive = [each for each in every.items() if _is_alive(each[1], now)]
+            self._cookies = dict(alive[-_COOKIES_KEPT:])
+
+    def for_origin(self, url: str) -> list[Cookie]:
+        parts, now = split(url), self._clock()
+        return [
+            cookie
+            for cookie in self._cookies.values()
+            if _is_alive(cookie, now) and cookie.is_for_host(parts.host)
+            if parts.scheme == "https" or not cookie.secure
+        ]
+
+    def header(self, url: str, given: str = "") -> str:
+        """The longest path comes first. A cookie of the site's replaces a given one of its name."""
+        path = split(url).path
+        own = [cookie for cookie in self.for_origin(url) if cookie.is_for_path(path)]
+        own.sort(key=lambda cookie: -len(cookie.path))
+        names = {cookie.name for cookie in own}
+        pairs = filter(None, (pair.strip(_BLANK) for pair in given.split(";")))
+        kept = [pair for pair in pairs if pair.partition("=")[0] not in names]
+        return "; ".join(kept + [cookie.pair for cookie in own])
+
+
+def _is_alive(cookie: Cookie, now: float) -> bool:
+    return cookie.expires is None or cookie.expires > now
+
+
+class PageCookies:
+    """A jar as one page's scripts may use it. To them, the user's secrets are HttpOnly."""
+
+    def __init__(self, jar: Jar, url: str, given: str = "", secrets: str = "") -> None:
+        self._jar, self._url = jar, url
+        self._given_names = {pair.partition("=")[0].strip() for pair in given.split(";") if pair}
+        self._secrets = re.findall(r"[\w.~+/%-]{8,}", secrets)
+
+    def read(self) -> list[Cookie]:
+        return [c for c in self._jar.for_origin(self._url) if not self._is_hidden(c)]
+
+    def write(self, cookie: Cookie) -> None:
+        hidden = {c.key for c in self._jar.for_origin(self._url) if self._is_hidden(c)}
+        is_fit = cookie.is_for_host(split(self._url).host) and not _CONTROL.search(cookie.pair)
+        if is_fit and not self._is_hidden(cookie) and cookie.key not in hidden:
+            self._jar.put(cookie)
+
+    def _is_hidden(self, cookie: Cookie) -> bool:
+        is_echo = any(secret in cookie.value for secret in self._secrets)
+        return cookie.http_only or cookie.name in self._given_names or is_echo
