@@ -1,11 +1,13 @@
 """Client-rendered sites, in Chromium."""
 
 import json
+import re
 import shutil
 import signal
 import socket
 import subprocess
 from importlib.util import find_spec
+from pathlib import Path
 
 import psutil
 import pytest
@@ -151,3 +153,36 @@ def test_no_browser_outlives_the_crawl(app, tmp_path, how):
     process.send_signal(how)
     process.wait(60)
     wait_until(lambda: not any(map(is_alive, family)))
+
+
+@pytest.mark.usefixtures("browser")
+def test_scripts_share_the_crawls_cookies_and_a_legacy_pages_encoding(serve, crawl, tmp_path):
+    site, other = serve({"/next?q=%FF": page("Next")}), serve({})
+    other.fallback = Reply(headers={"Access-Control-Allow-Origin": "*", "Set-Cookie": "far=1"})
+    script = f"""(async () => {{
+        const names = () => document.cookie.replace(/=[^;]*/g, "").split("; ").sort().join("+");
+        const before = names();
+        for (const line of ["made=c00kie-1", "shut=0", "sid=0", "old=; Max-Age=0"])
+            document.cookie = line;
+        await fetch("{other.url}/", {{credentials: "include"}}).catch(() => 0);
+        await fetch("/api");
+        root.innerHTML = {json.dumps(page("Start", "/next?q=я", extra="<p>Saw SEEN</p>"))}
+            .replace("SEEN", before + " then " + names());
+        document.cookie = "last=c00kie-2";
+    }})()"""
+    lines = ["open=c00kie-3", "shut=c00kie-4; HttpOnly", "old=1", "echo=t0ps3cret"]
+    site.pages["/"] = Reply(
+        f'<div id="root"></div><script>{script}</script>',
+        type="text/html; charset=windows-1251",
+        headers={"Set-Cookie": "\r\nSet-Cookie: ".join(lines)},
+    )
+    site.pages["/api"] = Reply(headers={"Set-Cookie": "late=c00kie-5"})
+    run = crawl(site.url, render="auto", headers="Cookie: sid=t0ps3cret", project=tmp_path / "p")
+    assert "Saw old+open then late+made+open" in run["/"]["markdown"]
+    sent = {asked.path: asked.headers["Cookie"] for asked in site.requests}
+    first = "sid=t0ps3cret; open=c00kie-3; shut=c00kie-4; echo=t0ps3cret; made=c00kie-1"
+    assert sent["/api"] == first
+    assert sent["/next?q=%FF"] == f"{first}; late=c00kie-5; last=c00kie-2"
+    assert [asked.headers["Cookie"] for asked in other.requests] == [None]
+    for file in filter(Path.is_file, (tmp_path / "p").rglob("*")):
+        assert not re.search(b"c00kie-[345]|t0ps3cret", file.read_bytes())

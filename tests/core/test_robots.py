@@ -1,6 +1,7 @@
 import pytest
 
 from hivecrawl.core.policy.robots import page_directives, parse_robots, product_token, robots_from
+from hivecrawl.core.urls.parts import resolve
 
 
 def refusal(text, path):
@@ -67,3 +68,25 @@ def test_product_token():
 )
 def test_page_directives(headers, tags, directives):
     assert page_directives(headers, tags, "hivecrawl") == directives
+
+
+def refused(body, *paths):
+    robots = parse_robots(body, "hivecrawl")
+    return [path for path in paths if robots.refusal(resolve("http://a.org", path))]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251", "koi8-r"])
+def test_a_rule_keeps_its_letters_in_any_encoding(encoding):
+    body = "User-agent: *\nDisallow: /поиск # страницы результатов\n".encode(encoding)
+    assert refused(body, "/", "/a", "/поиск/1", "/книга") == ["/поиск/1"]
+
+
+def test_a_legacy_rule_also_matches_by_its_octets():
+    body = "User-agent: *\nDisallow: /поиск\nDisallow: /книга?я\n".encode("cp1251")
+    shut = ["/%EF%EE%E8%F1%EA", "/%ef%ee%e8%f1%ea", "/книга?%FF"]
+    assert refused(body, *shut, "/%EF%EE%E8%F1%EB", "/книга?%FE") == shut
+
+
+def test_a_stray_byte_changes_no_other_rule():
+    body = b"# caf\xe9\nUser-agent: *\n" + "Disallow: /é\nAllow: /é/a".encode()
+    assert refused(body, "/", "/é", "/é/a") == ["/é"]

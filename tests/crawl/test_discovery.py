@@ -109,3 +109,22 @@ def test_the_docs_preset_takes_a_whole_manual_from_any_entry(serve, crawl, entry
 def test_a_path_scope_of_one_page_suggests_the_parent(serve, crawl):
     site = serve({"/docs/intro": page("Intro", "/docs/next")})
     assert f"start from {site.url}/docs/\n" in crawl(f"{site.url}/docs/intro", scope="path").stderr
+
+
+def test_robots_txt_may_name_a_sitemap_on_another_origin(serve, crawl):
+    site, other, third = serve({"/": page("Home"), "/a": page("A")}), serve({}), serve({})
+    private = serve({}, address="127.0.0.2")
+    named = [f"{other.url}/{name}.xml" for name in ("moved", "shut", "unwanted")] + [private.url]
+    site.pages["/robots.txt"] = text("".join(f"Sitemap: {url}\n" for url in named))
+    other.pages = {
+        "/robots.txt": text("User-agent: *\nDisallow: /shut\nCrawl-delay: 0.1"),
+        "/moved.xml": redirect("/index.xml"),
+        "/index.xml": text(sitemap(f"{other.url}/map.xml", third.url, kind="sitemap"), XML),
+        "/map.xml": text(sitemap(f"{site.url}/a", f"{other.url}/page"), XML),
+    }
+    run = crawl(site.url, sitemaps="true", exclude="unwanted", headers="Cookie: sid=mine")
+    assert sorted(run.paths) == ["/", "/a"]
+    assert other.paths == ["/robots.txt", "/moved.xml", "/index.xml", "/map.xml"]
+    assert min(other.gaps[1:]) >= 0.1
+    assert not any(asked.headers["Cookie"] for asked in other.requests)
+    assert third.paths == private.paths == []

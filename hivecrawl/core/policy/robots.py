@@ -114,7 +114,7 @@ def _lines(body: bytes, url: str | None) -> Iterator[_Line]:
 
 
 def _spellings(value: str, line: bytes) -> Iterable[str]:
-    """A rule that is no UTF-8: its letters, its octets, and both as a legacy page's link has them."""
+    """A legacy rule's letters, its octets, and the mix of both that a legacy page's link has."""
     found = _LINE.match(quote(line, _ASCII))
     octets = found["value"].strip() if found else value
     mixed = value.partition("?")[0] + "".join(octets.partition("?")[1:])

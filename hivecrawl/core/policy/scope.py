@@ -43,6 +43,10 @@ def is_seed(hops: str) -> bool:
     return not hops.strip(Hop.REDIRECT)
 
 
+def _is_list(hops: str) -> bool:
+    return hops.rstrip(Hop.REDIRECT).endswith(Hop.LIST)
+
+
 def _site(parts: Parts) -> str:
     return without_www(parts.host) + (f":{parts.port}" if parts.port else "")
 
@@ -130,15 +134,11 @@ class Scope:
     def decide_link(self, link: Outlink, source: Visit) -> Verdict:
         """A site may keep its sitemaps elsewhere, if its robots.txt says so (sitemaps.org)."""
         verdict = self.decide(link.url, link.hops)
-        if (
-            verdict.inside
-            or verdict.rule != "scope"
-            or not link.hops.rstrip(Hop.REDIRECT).endswith(Hop.LIST)
-        ):
+        if verdict.inside or verdict.rule != "scope" or not _is_list(link.hops):
             return verdict
         named_by = source.referrer if link.hop == Hop.REDIRECT else source.url
-        # A list that is itself outside was taken by this rule, and may be an index of its neighbours.
-        is_outside = not self.decide(source.url, source.hops).inside
+        # A list that was taken by this rule may be an index of others on its origin.
+        is_outside = _is_list(source.hops) and not self.decide(source.url, source.hops).inside
         is_neighbour = is_outside and split(source.url).origin == split(link.url).origin
         if is_web(link.url) and (is_neighbour or self._is_own_robots(named_by or "")):
             return Verdict(True, "sitemaps", "a seed's robots.txt names it")

@@ -1,13 +1,13 @@
 """URLs as a browser resolves them, and as a crawl requests them."""
 
-import codecs
 import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote
 
 import ada_url
+
+from hivecrawl.core.urls.queries import with_query_in
 
 WEB_SCHEMES = ("http://", "https://")
 _LEGACY_SCHEMES = (*WEB_SCHEMES, "ftp:", "file:")  # whose query is in its page's encoding
@@ -25,9 +25,6 @@ _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\(S\(\w{24}\)\)"
 _PARTS = re.compile(
     r"([^:]*):(?://(?:[^/?#]*@)?(\[[^\]]*\]|[^:/?#]*)(?::(\d+))?)?([^?#]*)\??([^#]*)"
 )
-_KEPT_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
-_C0_AND_SPACE = "".join(map(chr, range(0x21)))
-_AS_REFERENCE = "hivecrawl.reference"  # for a character that a page's encoding lacks
 
 
 class Parts(NamedTuple):
@@ -52,26 +49,9 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
         url = ada_url.join_url(base, href)
         if encoding.startswith("utf-") or href.isascii() or not url.startswith(_LEGACY_SCHEMES):
             return url
-        return ada_url.join_url(base, _with_query_in(encoding, href))
+        return ada_url.join_url(base, with_query_in(encoding, href))
     except ValueError:
         return None
-
-
-def _with_query_in(encoding: str, href: str) -> str:
-    """The path and the fragment are UTF-8 on any page."""
-    address, hash_mark, fragment = re.sub(r"[\t\n\r]", "", href.strip(_C0_AND_SPACE)).partition("#")
-    path, mark, query = address.partition("?")
-    return (
-        path + mark + quote(query, _KEPT_IN_QUERY, encoding, _AS_REFERENCE) + hash_mark + fragment
-    )
-
-
-def _as_reference(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    return f"%26%23{ord(error.object[error.start])}%3B", error.start + 1
-
-
-codecs.register_error(_AS_REFERENCE, _as_reference)
 
 
 @lru_cache(maxsize=4096)

@@ -40,7 +40,9 @@ def in_feed(body: bytes, url: str, content_type: str | None) -> list[tuple[str, 
     feed = feedparser.parse(
         xml, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
     )
-    return [(entry.get("link") or "", Hop.LISTED) for entry in feed.entries]
+    # Its parser for ill-formed feeds leaves the references in an attribute as they are.
+    links = (entry.get("link") or "" for entry in feed.entries)
+    return [(re.sub(r"&#\d+;", lambda n: html.unescape(n[0]), link), Hop.LISTED) for link in links]
 
 
 def _mended(xml: str) -> str:
