@@ -5,7 +5,6 @@ own cookies to its subdomains. aiohttp's jar cannot send two of one name.
 """
 
 import re
-import time
 from collections.abc import Callable, Iterable
 from email.utils import mktime_tz, parsedate_tz
 from threading import Lock
@@ -93,7 +92,7 @@ def _date(text: str) -> float | None:
 class Jar:
     """The browser's thread uses it too."""
 
-    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, clock: Callable[[], float]) -> None:
         self._cookies: dict[Key, Cookie] = {}  # oldest first
         self._clock, self._lock = clock, Lock()
 

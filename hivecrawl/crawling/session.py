@@ -13,6 +13,7 @@ from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.seeds import Seed
 from hivecrawl.core.visits import AddedSeed, Capture, Visit
+from hivecrawl.crawling.cookie_jars import CookieJars
 from hivecrawl.crawling.deadlines import Deadlines
 from hivecrawl.crawling.gates import Gates, RefusedError
 from hivecrawl.crawling.plan import Plan
@@ -33,6 +34,7 @@ class Session:
     def __init__(self, plan: Plan, workers: int, announce: Callable[[AddedSeed], object]) -> None:
         self.plan, self.options = plan, plan.options
         self.seeding = Seeding(plan, announce)
+        self.cookies = CookieJars(self.seeding.trust)
         self.gates = Gates(self.options.delay_ms / 1000, self.options.connections)
         self.deadlines = Deadlines()
         self.pool = Pool(workers, deadline=self.deadlines.after)

@@ -14,7 +14,7 @@ from scrapy.crawler import Crawler
 from hivecrawl.browser.acting import request_refusal
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.core import limits
-from hivecrawl.core.cookies import Jar, PageCookies
+from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
@@ -22,7 +22,6 @@ from hivecrawl.core.urls.parts import is_web, split, without_credentials, withou
 from hivecrawl.core.visits import Capture, Visit
 from hivecrawl.crawling.session import ABANDONED, Session
 from hivecrawl.messages import fetch, plain_request
-from hivecrawl.middlewares.cookies import CookiesMiddleware
 
 if TYPE_CHECKING:
     from hivecrawl.browser.chromium import Chromium
@@ -81,8 +80,9 @@ class Rendering:
             await self._chromium.close()
 
     def _cookies(self, url: str) -> PageCookies:
-        jars = self._crawler.get_downloader_middleware(CookiesMiddleware)
-        return jars.for_scripts(url) if jars else PageCookies(Jar(), url)
+        return self._session.cookies.for_scripts(
+            url, self._crawler.settings.getbool("COOKIES_ENABLED")
+        )
 
     async def _fetch(
         self, visit: Visit, asked: Asked, on_turn: Callable[[], None]

@@ -1,4 +1,4 @@
-"""A cookie jar for each host.
+"""Send and keep cookies.
 
 Scrapy's own middleware downloads the public suffix list, and drops a Cookie header that the user
 gave. With a jar for each host, no list is needed.
@@ -11,11 +11,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from hivecrawl.core.cookies import Jar, PageCookies
-from hivecrawl.core.urls.parts import host_key, split
+from hivecrawl.core.urls.parts import split
 from hivecrawl.middlewares.base import Middleware
-
-_JARS_KEPT = 1024
 
 
 class CookiesMiddleware(Middleware):
@@ -23,7 +20,6 @@ class CookiesMiddleware(Middleware):
         super().__init__(crawler)
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        self._jars: dict[str, Jar] = {}
 
     def process_request(self, request: Request) -> None:
         if request.meta.get("dont_merge_cookies"):
@@ -32,32 +28,15 @@ class CookiesMiddleware(Middleware):
         # A request that is tried again, or redirected, comes back with the header that we made.
         given = request.meta.setdefault("given_cookies", {origin: _values(request, "Cookie")})
         if request.cookies and origin in given:
-            self._jar(url).receive(_lines(request), url)
-        jar = self._jars.get(self._owner(url)) or Jar()
+            self.session.cookies.receive(_lines(request), url)
         request.headers.pop("Cookie", None)
-        if header := jar.header(url, ";".join(given.get(origin, ()))):
+        if header := self.session.cookies.header(url, ";".join(given.get(origin, ()))):
             request.headers["Cookie"] = header.encode(errors="surrogateescape")
 
     def process_response(self, request: Request, response: Response) -> Response:
         if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
-            self._jar(request.url).receive(_values(response, "Set-Cookie"), request.url)
+            self.session.cookies.receive(_values(response, "Set-Cookie"), request.url)
         return response
-
-    def for_scripts(self, url: str) -> PageCookies:
-        trust = self.session.seeding.trust
-        given = trust.headers_for(url).get("Cookie", "")
-        return PageCookies(self._jar(url), url, given, trust.secrets_for(url))
-
-    def _jar(self, url: str) -> Jar:
-        owner = self._owner(url)
-        self._jars[owner] = jar = self._jars.pop(owner, None) or Jar()
-        if len(self._jars) > _JARS_KEPT:
-            del self._jars[next(iter(self._jars))]
-        return jar
-
-    def _owner(self, url: str) -> str:
-        """A cookie that was set in answer to the user's secrets is as secret as they are."""
-        return split(url).origin if self.session.seeding.trust.secrets_for(url) else host_key(url)
 
 
 def _values(message: Request | Response, name: str) -> list[str]:

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from hivecrawl.core.cookies import Cookie, Jar, PageCookies
@@ -6,7 +8,7 @@ PAGE = "http://a.org/d/page"
 
 
 def jar_with(*lines, url=PAGE):
-    jar = Jar()
+    jar = Jar(time.time)
     jar.receive(lines, url)
     return jar
 

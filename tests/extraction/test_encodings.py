@@ -48,6 +48,8 @@ def test_styles_and_pictures_have_their_own_declarations(media, text, encoding):
         ("cp1252", "?q=я€", "?q=%26%231103%3B%80"),
         ("cp932", "?q=表", "?q=%95\\"),
         ("euc_jp", "?q=①あ😀", "?q=%AD%A1%A4%A2%26%23128512%3B"),
+        ("gbk", "?q=€😀", "?q=%80%26%23128512%3B"),
+        ("big5hkscs", "?q=€", "?q=%A3%E1"),
         ("iso2022_jp", "?q=あ", "?q=%1B$B$%22%1B(B"),
         ("utf-16-le", "?q=я", "?q=%D1%8F"),
     ],

@@ -6,8 +6,6 @@ from functools import cache
 from itertools import product
 from urllib.parse import quote
 
-from w3lib.encoding import to_unicode
-
 _KEPT = "!$%&()*+,/:;=?@[\\]^`{|}"
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _AS_BROWSERS_DO = "hivecrawl.query"
@@ -31,9 +29,11 @@ def _unencodable(error: UnicodeError) -> tuple[str | bytes, int]:
 
 @cache
 def _web_table(encoding: str) -> dict[str, bytes]:
+    from w3lib.encoding import to_unicode
+
     pairs = map(bytes, product(range(0x81, 0xFF), range(0x40, 0xFF)))
     table = {to_unicode(octets, encoding): octets for octets in reversed([b"\x80", *pairs])}
-    del table["\ufffd"]
+    table.pop("\ufffd", None)
     return table
 
 
