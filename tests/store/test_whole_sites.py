@@ -7,7 +7,7 @@ from hivecrawl.store import queries
 from hivecrawl.store.frontier.claims import Bounds
 from tests.support import simulated
 from tests.support.simulated import ORIGIN
-from tests.support.sites import page, redirect
+from tests.support.sites import Reply, page, redirect
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -168,3 +168,21 @@ def test_the_command_gives_up_a_shape_and_says_why(folder_project, serve):
     assert run.status == 0 and "61 documents" in run.stderr and Cause.SHAPE in run.stderr
     told = folder_project.run("why", f"{site.url}/note/59?x=1").stdout
     assert "/note/*?x=*" in told and "views=follow" in told
+
+
+def test_a_new_sitemap_that_fails_on_another_host_removes_nothing(web):
+    def robots(url):
+        return Reply(f"Sitemap: {url}", type="text/plain")
+
+    index = "<sitemapindex><sitemap><loc>/part.xml</loc></sitemap></sitemapindex>"
+    web.pages = blog(["/a", "/b"]) | {
+        "/robots.txt": robots("/map.xml"),
+        "/map.xml": Reply("<urlset><url><loc>/listed</loc></url></urlset>", type="text/xml"),
+        "/listed": page("Listed"),
+        "http://cdn.test/index.xml": Reply(index, type="text/xml"),
+        "http://cdn.test/part.xml": Reply(status=503),
+    }
+    assert "/listed" in web.crawl(preset="site").paths
+    web.pages["/robots.txt"] = robots("http://cdn.test/index.xml")
+    assert "http://cdn.test/part.xml" in web.crawl(preset="site").asked
+    assert "/listed" in web.export()

@@ -17,7 +17,7 @@ from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.store import documents as stored
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier import editions
-from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries
+from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries, find_entry
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import State, changes, dead_ends, documents, readings, unpack, urls
@@ -145,7 +145,8 @@ def _gaps(connection: Connection) -> Iterator[tuple[str, Reason]]:
     for entry in entries(connection, is_page, is_stale_list | is_new_failure):
         reason = entry.reason or Reason(Cause.STALE, entry.detail or "")
         if hinders(reason) or Hop.NEXT_PAGE in entry.hops:
-            yield host_key(entry.url), Reason(reason.cause, f"at {entry.url}")
+            for host in _hosts_served(connection, entry):
+                yield host, Reason(reason.cause, f"at {entry.url}")
     is_list = _IS_LIST & (_IS_UNREAD | ((urls.c.state == State.REDIRECTED) & ~IS_GUESS))
     # This one is only a guess, which many sites answer with some page in every run.
     is_list &= ~urls.c.url.endswith("/sitemap.xml")
@@ -161,6 +162,15 @@ def _gaps(connection: Connection) -> Iterator[tuple[str, Reason]]:
     )
     for entry in entries(connection, _IS_LIST, has_changed, ~has_links):  # it may be a notice
         yield host_key(entry.url), Reason(Cause.EMPTY, f"no links are left at {entry.url}")
+
+
+def _hosts_served(connection: Connection, entry: Entry) -> Iterator[str]:
+    """A sitemap may lie on another host than the robots.txt that led to it."""
+    yield host_key(entry.url)
+    is_list = entry.hops.rstrip(Hop.REDIRECT).endswith(Hop.LIST)
+    parent = find_entry(connection, entry.referrer) if is_list and entry.referrer else None
+    if parent and len(parent.hops) < len(entry.hops):
+        yield from _hosts_served(connection, parent)
 
 
 def _reach(connection: Connection, starts: dict[str, Reason]) -> dict[str, Reason]:
