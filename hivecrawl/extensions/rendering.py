@@ -14,6 +14,7 @@ from hivecrawl.browser.finding import find_chromium
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.browser.thread import BrowserThread
 from hivecrawl.core import limits
+from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
@@ -49,7 +50,13 @@ class Rendering:
         try:
             async with session.deadlines.after(None):
                 result = await self._thread.run(
-                    self._chromium.render(visit.url, capture, fetch_for_page, options.timeout)
+                    self._chromium.render(
+                        visit.url,
+                        capture,
+                        fetch_for_page,
+                        options.timeout,
+                        self._cookies(visit.url),
+                    )
                 )
         except TimeoutError:
             return ABANDONED
@@ -71,6 +78,11 @@ class Rendering:
             await self._thread.run(self._chromium.close())
         if self._session.options.render != "never":
             self._thread.close()
+
+    def _cookies(self, url: str) -> PageCookies:
+        return self._session.cookies.for_scripts(
+            url, self._crawler.settings.getbool("COOKIES_ENABLED")
+        )
 
     async def _fetch(
         self, visit: Visit, asked: Asked, on_turn: Callable[[], None]

@@ -21,6 +21,7 @@ from hivecrawl.core.urls.prefixes import (
     url_prefix,
 )
 from hivecrawl.core.urls.seeds import Seed
+from hivecrawl.core.visits import Outlink, Visit
 
 _TRANSITIVE = Hop.REDIRECT + Hop.EMBED + Hop.FRAME
 
@@ -40,6 +41,10 @@ class Verdict(NamedTuple):
 def is_seed(hops: str) -> bool:
     """A seed has no hops, and what it redirects to becomes a seed."""
     return not hops.strip(Hop.REDIRECT)
+
+
+def _is_list(hops: str) -> bool:
+    return hops.rstrip(Hop.REDIRECT).endswith(Hop.LIST)
 
 
 def _site(parts: Parts) -> str:
@@ -125,6 +130,22 @@ class Scope:
             if pattern.search(url):
                 return Verdict(True, "focus", f"focus has {pattern.pattern}")
         return self._past_the_edge(parts, hops)
+
+    def decide_link(self, link: Outlink, source: Visit) -> Verdict:
+        """A site may keep its sitemaps elsewhere, if its robots.txt says so (sitemaps.org)."""
+        verdict = self.decide(link.url, link.hops)
+        if verdict.inside or verdict.rule != "scope" or not _is_list(link.hops):
+            return verdict
+        named_by = source.referrer if link.hop == Hop.REDIRECT else source.url
+        # A list that was taken by this rule may be an index of others on its origin.
+        is_outside = _is_list(source.hops) and not self.decide(source.url, source.hops).inside
+        is_neighbour = is_outside and split(source.url).origin == split(link.url).origin
+        if is_web(link.url) and (is_neighbour or self._is_own_robots(named_by or "")):
+            return Verdict(True, "sitemaps", "a seed's robots.txt names it")
+        return verdict
+
+    def _is_own_robots(self, url: str) -> bool:
+        return split(url).path == "/robots.txt" and _site(split(url)) in self._sites
 
     def describe(self) -> list[str]:
         """The scope in words, a rule a line."""

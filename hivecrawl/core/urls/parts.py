@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 import ada_url
 
+from hivecrawl.core.urls.queries import with_query_in
+
 WEB_SCHEMES = ("http://", "https://")
+_LEGACY_SCHEMES = (*WEB_SCHEMES, "ftp:", "file:")  # whose query is in its page's encoding
 
 _NOISE_PARAMETER = re.compile(
     r"utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium)|hsa_\w+|__hs(tc|sc|fp)|_hs(enc|mi)|_ga|_gl"
@@ -40,10 +43,13 @@ class Parts(NamedTuple):
         return f"{self.scheme}://{self.authority}"
 
 
-def resolve(base: str, href: str) -> str | None:
-    """The absolute URL that a browser would make of `href`, or None if there is none."""
+def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
+    """The absolute URL that a browser makes of `href` on a page in that encoding, if any."""
     try:
-        return ada_url.join_url(base, href)
+        url = ada_url.join_url(base, href)
+        if encoding.startswith("utf-") or href.isascii() or not url.startswith(_LEGACY_SCHEMES):
+            return url
+        return ada_url.join_url(base, with_query_in(encoding, href))
     except ValueError:
         return None
 
