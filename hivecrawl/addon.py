@@ -40,7 +40,9 @@ DEFAULTS: dict[str, Any] = {
 
 # Scrapy's own parts whose work the frontier or one of ours does. A user can name them again.
 REPLACED = {
-    "DOWNLOADER_MIDDLEWARES_BASE": "Offsite RobotsTxt MetaRefresh HttpCompression Cookies",
+    "DOWNLOADER_MIDDLEWARES_BASE": (
+        "Offsite RobotsTxt MetaRefresh HttpCompression Cookies HttpProxy"
+    ),
     "SPIDER_MIDDLEWARES_BASE": "StartSpider HttpError Referer UrlLength Depth MetaCopyDetection",
 }
 
@@ -54,6 +56,7 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.textual.TextualMiddleware": 200,
         "hivecrawl.middlewares.compression.CompressionMiddleware": 590,
         "hivecrawl.middlewares.cookies.CookiesMiddleware": 700,
+        "hivecrawl.middlewares.proxies.ProxyMiddleware": 750,
         "hivecrawl.middlewares.politeness.PolitenessMiddleware": 990,
     },
     "SPIDER_MIDDLEWARES": {  # a visit meets the highest number first, and so the user's before ours

@@ -117,6 +117,13 @@ def too_large(limit: int, when: str = "") -> Reason:
 
 
 def reason_for(error: BaseException, request: Request, crawler: Crawler) -> Reason:
+    reason, proxy = _reason_for(error, request, crawler), request.meta.get("proxy")
+    if proxy and reason.cause == Cause.NETWORK:  # the fault may be the proxy's
+        return reason._replace(detail=f"{reason.detail}, with the proxy {proxy.rpartition('@')[2]}")
+    return reason
+
+
+def _reason_for(error: BaseException, request: Request, crawler: Crawler) -> Reason:
     match error:
         case Refused():
             return error.reason
@@ -138,6 +145,13 @@ def reason_for(error: BaseException, request: Request, crawler: Crawler) -> Reas
     if isinstance(cause, ConnectionRefusedError):
         return Reason(Cause.NETWORK, "connection refused")
     return Reason(Cause.NETWORK, " ".join(str(cause or error).split()) or type(error).__name__)
+
+
+def without_body(response: Response) -> Response:
+    headers = response.headers.copy()
+    for name in ("Content-Length", "Content-Encoding", "Transfer-Encoding"):
+        headers.pop(name, None)
+    return response.replace(headers=headers, body=b"")
 
 
 def stored_response(
@@ -181,7 +195,7 @@ def _proxy_masks(authorization: str) -> list[Mask]:
     encoded = authorization.rpartition(" ")[2]
     masks = [Mask("Basic ", encoded, "***")]
     with suppress(ValueError):
-        user, _, password = b64decode(encoded).decode("latin-1").partition(":")
+        user, _, password = b64decode(encoded).decode(errors="replace").partition(":")
         masks += [Mask(f"{user}:", password, "***")] if password else []
     return masks
 

@@ -94,8 +94,12 @@ class Visitor:
         if isinstance(page, Reason):
             visit.reason, visit.page, visit.outlinks = page, None, []
             return
-        visit.page, visit.outlinks = page, [Outlink(*link) for link in page.links]
-        if refresh := next((link for link in page.links if link.hop == Hop.REDIRECT), None):
+        asked = visit.capture and captures.refresh_by_header(
+            visit.url, visit.capture, page.markdown
+        )
+        links = [asked, *page.links] if asked and page.kind == "page" else page.links
+        visit.page, visit.outlinks = page, [Outlink(*link) for link in links]
+        if refresh := next((link for link in links if link.hop == Hop.REDIRECT), None):
             _redirect(visit, refresh.url)
         elif page.kind == "asset" and self._options.assets == "none" and visit.capture:
             visit.reason = _not_text(visit.capture)
@@ -137,7 +141,8 @@ def _loss(visit: Visit, has_assets: bool) -> Reason | None:
     stored, capture, page = visit.stored, visit.capture, visit.page
     if not (stored and capture and page and captures.is_success(stored.capture.status)):
         return None
-    if (page.is_blank or not capture.body) and stored.page and not stored.page.is_blank:
+    is_blank = (page.is_blank or not capture.body) and not visit.redirect  # by a Refresh header
+    if is_blank and stored.page and not stored.page.is_blank:
         has_had_text = stored.page.markdown or stored.page.kind == "asset"
         return Reason(Cause.UNREADABLE, "it is blank now") if has_had_text else None
     was, now = (media_type(each.header("content-type")) for each in (stored.capture, capture))

@@ -74,12 +74,15 @@ _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79
 _CONTAINER = re.compile(rb"\APK\x03\x04|\A\xd0\xcf\x11\xe0|%PDF-")
 _HTML_START = re.compile(rb"(?i)\s*<(!doctype html|html)")
 _ZIP_DIRECTORY_BYTES = 16384  # the end of an archive names its parts
+_MEDIA_TYPE = re.compile(r"[-\w!#$%&'*+.^`|~]+/[-\w!#$%&'*+.^`|~]+", re.ASCII)
+_UNKNOWN_TYPES = ("*/*", "unknown/unknown", "application/unknown")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def media_type(content_type: str | None) -> str:
-    """`Text/HTML; charset=x` gives `text/html`; a missing header gives an empty string."""
-    return re.split(r"[;,]", content_type or "", maxsplit=1)[0].strip().lower()
+    """`Text/HTML; charset=x` gives `text/html`; one that names no type gives an empty string."""
+    media = re.split(r"[;,]", content_type or "", maxsplit=1)[0].strip().lower()
+    return media if _MEDIA_TYPE.fullmatch(media) and media not in _UNKNOWN_TYPES else ""
 
 
 def is_binary(body: bytes) -> bool:

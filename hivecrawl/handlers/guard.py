@@ -20,6 +20,7 @@ from scrapy.exceptions import (
 )
 from scrapy.http import Response
 
+from hivecrawl.core.policy.trust import is_public
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.urls.secrets import hide
@@ -27,6 +28,7 @@ from hivecrawl.crawling.session import ABANDONED, Session
 from hivecrawl.messages import NETWORK_ERRORS, Refused, masks_for
 
 _OPEN_FILES = 8192
+NO_TIMEOUT = 10**8  # for the clients, since `guarded` keeps the time
 _CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")
 
 
@@ -45,10 +47,19 @@ class Download:
 
     async def check_behind_proxy(self) -> None:
         """The proxy makes the connection, so all we can do is look the name up ourselves."""
-        host = split(self.request.url).host.strip("[]")
         with suppress(socket.gaierror):
-            for *_, address in await asyncio.get_running_loop().getaddrinfo(host, None):
-                self._check(str(address[0]))
+            await self.checked_addresses()
+
+    async def checked_addresses(self) -> list[str]:
+        """All of the host's must pass, since a proxy may take any."""
+        host, loop = split(self.request.url).host, asyncio.get_running_loop()
+        found = await loop.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
+        addresses = [str(address[0]) for *_, address in found]
+        for address in addresses:
+            self._check(address)
+        if len(set(map(is_public, addresses))) == 1:
+            self.session.seeding.trust.connected(host, addresses[0])
+        return addresses
 
     def check_peer(self, address: str) -> None:
         """Called before each request is sent, in case the check on connecting was passed over."""

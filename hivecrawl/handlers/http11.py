@@ -8,11 +8,16 @@ from typing import Any
 
 import aiohttp
 from aiohttp.client_proto import ResponseHandler
+from aiohttp.client_reqrep import ConnectionKey
+from aiohttp.http_exceptions import HttpProcessingError
 from scrapy import Request
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
+from hivecrawl.core.policy.proxies import Proxy
+from hivecrawl.handlers.certificates import with_system_trust
+from hivecrawl.handlers.framing import LONGEST_HEAD, Answer
 from hivecrawl.handlers.guard import (
     allow_many_sockets,
     current,
@@ -21,9 +26,10 @@ from hivecrawl.handlers.guard import (
     require_hooks,
 )
 from hivecrawl.handlers.own_limits import OwnLimits
+from hivecrawl.handlers.socks import connect_through, socks_proxy_of
 from hivecrawl.messages import session_of
 
-_LONGEST_HEADER = 65536  # aiohttp's own 8 KiB is less than some Content-Security-Policy headers
+_NO_LIMIT = 2 * LONGEST_HEAD  # `Answer` bounds the head, which may grow as it is mended
 
 
 def _checked_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
@@ -33,6 +39,33 @@ def _checked_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
 
 
 class _Protocol(ResponseHandler):
+    _answer: Answer | None = None
+
+    def set_response_params(self, **params: Any) -> None:
+        self._answer = Answer(to_head_request=params.get("skip_payload", False))
+        super().set_response_params(**params)
+
+    def data_received(self, data: bytes) -> None:
+        if not (data and (answer := self._answer)):
+            super().data_received(data)
+            return
+        if mended := answer.mend(data):
+            # aiohttp frees the connection as soon as it has seen the body's end.
+            self._should_close |= answer.is_doubtful
+            super().data_received(mended)
+        if answer.error:
+            error = aiohttp.ClientConnectionError(answer.error)
+            if self._payload and not self._payload.is_eof():
+                self._payload.set_exception(error)
+            self.set_exception(error)
+        if (answer.error or answer.has_surplus) and self.transport:
+            self.transport.close()
+
+    def set_exception(self, exc: BaseException, *cause: Any, **named: Any) -> None:
+        if isinstance(exc, HttpProcessingError):  # aiohttp would tell of a 400 that nobody sent
+            exc = aiohttp.ClientConnectionError(f"the answer is malformed: {exc.message}")
+        super().set_exception(exc, *cause, **named)
+
     def connection_lost(self, exc: BaseException | None) -> None:
         # For a body with no stated length, aiohttp would take a reset for the end.
         if exc and self._payload and not self._payload.is_eof():
@@ -41,6 +74,18 @@ class _Protocol(ResponseHandler):
 
 
 class _Request(aiohttp.ClientRequest):
+    socks: Proxy | None = None
+
+    def update_proxy(self, proxy: Any, *args: Any, **kwargs: Any) -> None:
+        """To HTTP, a SOCKS tunnel is a direct connection."""
+        self.socks = socks_proxy_of(current.get().request) if proxy else None
+        super().update_proxy(None if self.socks else proxy, *args, **kwargs)
+
+    @property
+    def connection_key(self) -> ConnectionKey:
+        key = super().connection_key
+        return key._replace(proxy_headers_hash=hash(self.socks)) if self.socks else key
+
     def update_body_from_data(self, body: Any, *args: Any, **kwargs: Any) -> None:
         # Scrapy passes an empty body, for which a GET would state a Content-Length.
         super().update_body_from_data(body or None, *args, **kwargs)
@@ -59,6 +104,24 @@ class _Response(_ClientResponse):
         return await super().start(connection)
 
 
+class _Connector(aiohttp.TCPConnector):
+    bind_address: tuple[str, int] | None = None
+
+    async def _create_connection(self, req: Any, traces: Any, timeout: Any) -> ResponseHandler:
+        if not (proxy := getattr(req, "socks", None)):
+            return await super()._create_connection(req, traces, timeout)
+        host, context = req.url.raw_host, self._get_ssl_context(req)
+        _, protocol = await self._wrap_existing_connection(
+            self._factory,
+            req=req,
+            timeout=timeout,
+            sock=await connect_through(proxy, host, req.port, self.bind_address),
+            ssl=context,
+            server_hostname=host.rstrip(".") if context else None,
+        )
+        return protocol
+
+
 class Http11Handler(OwnLimits, AiohttpDownloadHandler):
     experimental = False
     lazy = True
@@ -68,11 +131,14 @@ class Http11Handler(OwnLimits, AiohttpDownloadHandler):
         allow_many_sockets()
         self._crawl = session_of(crawler)
         require_hooks(self._crawl, self, "_session")
-        require_hooks(self._crawl, aiohttp.ClientRequest, "send")
+        require_hooks(self._crawl, aiohttp.ClientRequest, "send", "update_proxy")
+        require_hooks(self._crawl, aiohttp.TCPConnector, "_create_connection")
+        self._ssl_context = with_system_trust(self._ssl_context, crawler.settings)
         self._stock_session = self._session
-        connector = aiohttp.TCPConnector(
+        connector = _Connector(
             local_addr=self._bind_address, limit=0, socket_factory=_checked_socket
         )
+        connector.bind_address = self._bind_address
         require_hooks(self._crawl, connector, "_factory")
         connector._factory = partial(_Protocol, loop=asyncio.get_event_loop())  # type: ignore[assignment]
         self._session = aiohttp.ClientSession(
@@ -82,14 +148,21 @@ class Http11Handler(OwnLimits, AiohttpDownloadHandler):
             request_class=_Request,
             response_class=_Response,
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-            max_line_size=_LONGEST_HEADER,
-            max_field_size=_LONGEST_HEADER,
+            max_line_size=_NO_LIMIT,
+            max_field_size=_NO_LIMIT,
+            max_headers=_NO_LIMIT,
         )
         require_hooks(self._crawl, self._session, "_retry_connection")
         self._session._retry_connection = False  # its instant second try would undercut the delay
 
     async def download_request(self, request: Request) -> Response:
         return await guarded(request, self._crawl, super().download_request)
+
+    def _extract_proxy_url_with_creds(self, request: Request) -> str | None:
+        """Scrapy leaves a slash in the password unescaped, which makes part of it the host."""
+        scheme, mark, rest = (super()._extract_proxy_url_with_creds(request) or "").partition("://")
+        credentials, at, address = rest.rpartition("@")
+        return f"{scheme}{mark}{credentials.replace('/', '%2F')}{at}{address}" or None
 
     @staticmethod
     def _extract_headers(response: Any) -> Headers:

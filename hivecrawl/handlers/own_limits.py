@@ -3,31 +3,43 @@
 A request also gets its secrets here, past every part that logs or stores it.
 """
 
+import asyncio
 from typing import Any
 
 from scrapy import Request
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
+from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 
-from hivecrawl.handlers.guard import current
-from hivecrawl.messages import is_wanted, url_to_send
+from hivecrawl.core.policy.captures import REDIRECTS
+from hivecrawl.handlers.guard import NO_TIMEOUT, current
+from hivecrawl.messages import is_wanted, url_to_send, without_body
 
-_NO_TIMEOUT = 10**8  # `guarded` keeps the time
+_SECONDS_FOR_A_REDIRECTS_BODY = 1
 
 
 class OwnLimits(BaseStreamingDownloadHandler[Any]):
     def _make_request(self, request: Request, timeout: float) -> Any:
         url = url_to_send(request, current.get().session)
         sent = request if url == request.url else request.replace(url=url)
-        return super()._make_request(sent, _NO_TIMEOUT)  # type: ignore[safe-super]
-
-    def _extract_proxy_url_with_creds(self, request: Request) -> str | None:
-        """Scrapy leaves a slash in the password unescaped, which makes part of it the host."""
-        scheme, mark, rest = (super()._extract_proxy_url_with_creds(request) or "").partition("://")
-        credentials, at, address = rest.rpartition("@")
-        return f"{scheme}{mark}{credentials.replace('/', '%2F')}{at}{address}" or None
+        return super()._make_request(sent, NO_TIMEOUT)  # type: ignore[safe-super]
 
     async def _read_response(self, response: Any, request: Request) -> Response:
+        """A redirect holds, whatever becomes of its body."""
+        if "location" not in response.headers:
+            return await self._read_body(response, request)
+        head = self._build_base_response_args(response, request, self._extract_headers(response))
+        if head["status"] not in REDIRECTS:
+            return await self._read_body(response, request)
+        try:
+            async with asyncio.timeout(_SECONDS_FOR_A_REDIRECTS_BODY):
+                return await self._read_body(response, request)
+        except StopDownload:
+            raise
+        except Exception:  # each client has errors of its own
+            return without_body(Response(**head))
+
+    async def _read_body(self, response: Any, request: Request) -> Response:
         """Scrapy would fail a linked film as too large before we could skip it as no text."""
         meta, content_type = request.meta, response.headers.get("content-type")
         if is_wanted(request, content_type) and "first_bytes" not in meta:

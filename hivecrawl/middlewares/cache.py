@@ -43,9 +43,10 @@ class CacheMiddleware(Middleware):
             return response
         capture = capture_of(response.replace(request=request), self.session)
         is_failure = captures.is_failure(capture)
-        if status == 304 or (
-            is_failure and captures.stale_copy(visit, captures.status_reason(status))
-        ):
+        if status == 304:
+            confirmed = captures.updated(visit.stored.capture, capture)
+            return stored_response(request, confirmed, capture)
+        if is_failure and captures.stale_copy(visit, captures.status_reason(status)):
             return stored_response(request, visit.stored.capture, capture)
         return response
 

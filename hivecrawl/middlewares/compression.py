@@ -10,9 +10,10 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from hivecrawl.core.gunzip import TooLargeError, gunzip
+from hivecrawl.core.policy.captures import REDIRECTS
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.extraction.readers import is_binary
-from hivecrawl.messages import Refused, too_large
+from hivecrawl.messages import Refused, too_large, without_body
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -26,6 +27,14 @@ class CompressionMiddleware(HttpCompressionMiddleware):
     ) -> Request | Response:
         if not response.body or b"Content-Encoding" not in response.headers:
             return response
+        try:
+            return self._decoded(request, response)
+        except Refused:
+            if response.status in REDIRECTS and b"Location" in response.headers:
+                return without_body(response)
+            raise
+
+    def _decoded(self, request: Request, response: Response) -> Request | Response:
         try:
             decoded = super().process_response(request, response)
             if b"Content-Encoding" in decoded.headers and is_binary(decoded.body):

@@ -64,6 +64,25 @@ def nginx(folder, port, server):
         yield folder / "access.log"
 
 
+@contextmanager
+def tinyproxy(folder, user, password):
+    """An HTTP proxy. Yields its address. It connects from 127.0.0.8, so that a site can tell."""
+    program, port = need(shutil.which("tinyproxy"), "tinyproxy"), free_port()
+    config = f"Port {port}\nListen 127.0.0.1\nBind 127.0.0.8\nBasicAuth {user} {password}\n"
+    (folder / "tinyproxy.conf").write_text(config)
+    with running([program, "-d", "-c", folder / "tinyproxy.conf"], port):
+        yield f"127.0.0.1:{port}"
+
+
+@contextmanager
+def microsocks(user, password):
+    """A SOCKS5 proxy. Yields its address. It connects from 127.0.0.9."""
+    program, port = need(shutil.which("microsocks"), "microsocks"), free_port()
+    flags = ["-i", "127.0.0.1", "-p", port, "-b", "127.0.0.9", "-u", user, "-P", password]
+    with running([program, *flags], port):
+        yield f"127.0.0.1:{port}"
+
+
 class Postgres:
     """A throw-away server. It will not run as root, so root runs it as the user postgres."""
 

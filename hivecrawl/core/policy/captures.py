@@ -7,15 +7,21 @@ from string import punctuation
 from urllib.parse import quote
 
 from hivecrawl.core import limits
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import Hop, Link
+from hivecrawl.core.policy.refresh import refresh_link
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import resolve
+from hivecrawl.core.urls.parts import resolve, without_credentials
 from hivecrawl.core.visits import Capture, Stored, Visit
 
-_REDIRECTS = (300, 301, 302, 303, 307, 308)
+REDIRECTS = (300, 301, 302, 303, 307, 308)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _ABSENCES = {403: Cause.FORBIDDEN, 404: Cause.GONE, 410: Cause.GONE, 451: Cause.FORBIDDEN}
 PERMANENT_REDIRECTS = (301, 308)
+# They tell of one connection, or of the stored bytes. Many a 304 has its server's default type.
+_NOT_UPDATED = {"connection", "keep-alive", "proxy-connection", "te", "trailer", "upgrade"}
+_NOT_UPDATED |= {f"content-{name}" for name in ("type", "length", "encoding", "range", "md5")}
+_NOT_UPDATED |= {"transfer-encoding", "content-digest"}
+_CLOCKS = {"date", "age", "expires"}
 
 
 def is_success(status: int) -> bool:
@@ -23,7 +29,7 @@ def is_success(status: int) -> bool:
 
 
 def is_redirect(capture: Capture) -> bool:
-    return capture.status in _REDIRECTS and capture.header("location") is not None
+    return capture.status in REDIRECTS and capture.header("location") is not None
 
 
 def is_failure(capture: Capture) -> bool:
@@ -37,9 +43,21 @@ def status_reason(status: int) -> Reason:
 
 
 def redirect_target(url: str, capture: Capture) -> str | Reason:
-    location = (capture.header("location") or "").encode("latin-1")
-    target = resolve(url, quote(location, safe=punctuation + " "))
+    target = _named_in_header(url, capture.header("location") or "")
     return target or Reason(Cause.REDIRECTS, "its Location is not a URL")
+
+
+def refresh_by_header(url: str, capture: Capture, markdown: str) -> Link | None:
+    def absolute(href: str) -> str | None:
+        target = _named_in_header(url, href)
+        return target and without_credentials(target)
+
+    refresh = capture.header("refresh")
+    return refresh_link(url, refresh, absolute, markdown) if refresh else None
+
+
+def _named_in_header(url: str, href: str) -> str | None:
+    return resolve(url, quote(href.encode("latin-1"), safe=punctuation + " "))
 
 
 def chain_refusal(hops: str) -> Reason | None:
@@ -67,7 +85,7 @@ def receive(visit: Visit, outcome: Capture | Reason | None) -> None:
     if isinstance(outcome, Reason):
         fail(visit, outcome, None)
     elif stored and (outcome is None or outcome.status == 304):
-        visit.capture = _updated(stored.capture, outcome) if outcome else stored.capture
+        visit.capture = updated(stored.capture, outcome) if outcome else stored.capture
         visit.source, visit.page = "revalidated" if outcome else "cache", stored.page
     elif outcome and is_failure(outcome):
         fail(visit, status_reason(outcome.status), outcome)
@@ -93,14 +111,17 @@ def fail(visit: Visit, reason: Reason, failed: Capture | None) -> None:
         visit.reason, visit.failure = None, reason
 
 
-def _updated(stored: Capture, not_modified: Capture) -> Capture:
-    """A 304 may bring newer values of the headers that say nothing of the body's bytes."""
-    headers = stored.headers
-    for name in ("etag", "last-modified", "x-robots-tag"):
-        if (values := not_modified.values(name)) and values != stored.values(name):
-            kept = [pair for pair in headers if pair[0].lower() != name]
-            headers = kept + [(name.title(), value) for value in values]
-    return stored._replace(headers=headers)
+def updated(stored: Capture, not_modified: Capture) -> Capture:
+    """A 304's headers replace the stored ones (RFC 9111, 3.2).
+
+    The mere passing of time is no reason to write a response again.
+    """
+    names = {name.lower() for name, _ in not_modified.headers} - _NOT_UPDATED
+    if all(not_modified.values(name) == stored.values(name) for name in names - _CLOCKS):
+        return stored
+    kept = [pair for pair in stored.headers if pair[0].lower() not in names]
+    new = [pair for pair in not_modified.headers if pair[0].lower() in names]
+    return stored._replace(headers=kept + new)
 
 
 def _is_absence(capture: Capture) -> bool:
@@ -111,6 +132,7 @@ def rendered(served: Capture, html: bytes) -> Capture:
     """It has no validators: what scripts fetch can change while their page does not."""
     headers = [("Content-Type", "text/html; charset=utf-8")]
     headers += [("X-Robots-Tag", value) for value in served.values("x-robots-tag")]
+    headers += [("Refresh", value) for value in served.values("refresh")]
     return served._replace(headers=headers, body=html, kept_as="made")
 
 

@@ -7,6 +7,7 @@ from functools import cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.pages import Hop, Link
+from hivecrawl.core.policy.refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
 from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
 from hivecrawl.core.urls.parts import is_web, resolve, without_credentials, without_fragment
 from hivecrawl.extraction.html.controls import labelled_hop, scripted_hop
@@ -15,9 +16,6 @@ from hivecrawl.extraction.html.stubs import scripted_target
 
 Resolver = Callable[[str], str | None]
 
-LONGEST_INSTANT_REFRESH = 5  # seconds: "this page has moved" gives a reader about that long
-_LONGEST_NOTICE = 300  # characters
-_REFRESH = re.compile(r"(\d{0,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(['\"]?)(.+)", re.IGNORECASE)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
 _SHORT_NUMBER = re.compile(r"\d(?<!\d{7})(?:[/&]|$|\.[a-z]+$)")
@@ -47,8 +45,8 @@ def find_links(
     in_content: set[int],
     markdown: str,
 ) -> list[Link]:
-    links = list(_declared_links(url, declared, absolute, len(markdown) > _LONGEST_NOTICE))
-    if len(markdown) <= _LONGEST_NOTICE and not (links and links[0].hop == Hop.REDIRECT):
+    links = list(_declared_links(url, declared, absolute, markdown))
+    if len(markdown) <= LONGEST_NOTICE and not (links and links[0].hop == Hop.REDIRECT):
         links[:0] = _scripted_redirect(tree, url, absolute)
     for node in tree.css("a[href], area[href], frame[src], iframe"):
         attributes, tag = node.attributes, node.tag
@@ -68,14 +66,6 @@ def find_links(
     return links
 
 
-def refresh_target(url: str, declared: Declared, absolute: Resolver) -> str | None:
-    found = _REFRESH.match(declared.refresh)
-    if not found or int(found[1] or 0) > LONGEST_INSTANT_REFRESH:
-        return None
-    target = absolute(found[3].partition(found[2])[0] if found[2] else found[3])
-    return target if target and without_fragment(target) != without_fragment(url) else None
-
-
 def _scripted_redirect(tree: LexborHTMLParser, url: str, absolute: Resolver) -> Iterator[Link]:
     href = scripted_target(tree, LONGEST_INSTANT_REFRESH)
     target = absolute(href) if href else None
@@ -84,12 +74,10 @@ def _scripted_redirect(tree: LexborHTMLParser, url: str, absolute: Resolver) -> 
 
 
 def _declared_links(
-    url: str, declared: Declared, absolute: Resolver, has_text: bool
+    url: str, declared: Declared, absolute: Resolver, markdown: str
 ) -> Iterator[Link]:
-    if target := refresh_target(url, declared, absolute):
-        # A page that has something to say, and gives time to read it, is no mere redirect.
-        is_read_first = has_text and not re.match(r"0*[01]?(?!\d)", declared.refresh)
-        yield Link(target, Hop.LINK if is_read_first else Hop.REDIRECT, True)
+    if link := refresh_link(url, declared.refresh, absolute, markdown):
+        yield link
     for attributes in declared.links:
         relations, href = (attributes.get("rel") or "").lower().split(), attributes.get("href")
         is_feed = "alternate" in relations and (attributes.get("type") or "").lower() in _FEED_TYPES

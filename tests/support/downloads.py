@@ -1,0 +1,57 @@
+"""The proxy middleware and a download handler in this process, with no crawl around them."""
+
+import asyncio
+import ssl
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import trustme
+from scrapy import Spider
+from scrapy.crawler import Crawler
+
+from hivecrawl.addon import DEFAULTS
+from hivecrawl.crawling.plan import make_plan
+from hivecrawl.crawling.session import Session
+from hivecrawl.handlers.http2 import Http2Handler
+from hivecrawl.handlers.http11 import Http11Handler
+from hivecrawl.messages import capture_of, plain_request, reason_for
+from hivecrawl.middlewares.proxies import ProxyMiddleware
+
+PROTOCOLS = ("HTTP11", "H2,HTTP11")
+
+
+def certified(folder):
+    """A server's context for loopback, and the file of its authority."""
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1", "localhost").configure_cert(context)
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    return context, str(folder / "ca.pem")
+
+
+def crawler_for(url, **options):
+    crawler = Crawler(Spider, DEFAULTS)
+    session = Session(make_plan({"url": url} | options), 1, lambda _: None)
+    crawler.spider = SimpleNamespace(session=session)
+    return crawler
+
+
+def download(urls, protocol="HTTP11", meta=None, **options):
+    """A capture or a reason for each URL, in turn. The first is the seed."""
+
+    async def run():
+        crawler, outcomes = crawler_for(urls[0], protocol=protocol, **options), []
+        session, proxies = crawler.spider.session, ProxyMiddleware(crawler)
+        with patch("scrapy.core.downloader.handlers._base_streaming.is_asyncio_available"):
+            handler = (Http11Handler if protocol == "HTTP11" else Http2Handler)(crawler)
+        for url in urls:
+            request = plain_request(url, session, **meta or {})
+            try:
+                proxies.process_request(request)
+                response = await handler.download_request(request)
+                outcomes.append(capture_of(response.replace(request=request), session))
+            except Exception as error:
+                outcomes.append(reason_for(error, request, crawler))
+        await handler.close()
+        return outcomes
+
+    return asyncio.run(run())
