@@ -119,7 +119,8 @@ def too_large(limit: int, when: str = "") -> Reason:
 def reason_for(error: BaseException, request: Request, crawler: Crawler) -> Reason:
     reason, proxy = _reason_for(error, request, crawler), request.meta.get("proxy")
     if proxy and reason.cause == Cause.NETWORK:  # the fault may be the proxy's
-        return reason._replace(detail=f"{reason.detail}, with the proxy {proxy.rpartition('@')[2]}")
+        address = proxy.rpartition("@")[2]
+        return reason._replace(detail=f"{reason.detail.rstrip('.')}, with the proxy {address}")
     return reason
 
 
