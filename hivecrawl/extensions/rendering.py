@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from hivecrawl.browser.acting import request_refusal
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.core import limits
+from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
@@ -57,7 +58,7 @@ class Rendering:
         try:
             async with session.deadlines.after(None):
                 result = await self._chromium.render(
-                    visit.url, capture, fetch_for_page, options.timeout
+                    visit.url, capture, fetch_for_page, options.timeout, self._cookies(visit.url)
                 )
         except TimeoutError:
             return ABANDONED
@@ -77,6 +78,11 @@ class Rendering:
     async def close(self) -> None:
         if self._chromium:
             await self._chromium.close()
+
+    def _cookies(self, url: str) -> PageCookies:
+        return self._session.cookies.for_scripts(
+            url, self._crawler.settings.getbool("COOKIES_ENABLED")
+        )
 
     async def _fetch(
         self, visit: Visit, asked: Asked, on_turn: Callable[[], None]
