@@ -25,7 +25,7 @@ DEFAULTS: dict[str, Any] = {
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
     "CONCURRENT_REQUESTS": 1024,
     "CONCURRENT_ITEMS": 1,
-    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 2**40,  # the gates hold requests back for the workers
+    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 2**40,  # our own budget bounds the responses
     "RETRY_PRIORITY_ADJUST": 0,
     "RETRY_EXCEPTIONS": list(NETWORK_ERRORS),
     "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",

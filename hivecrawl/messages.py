@@ -7,7 +7,7 @@ A request is a visit's own (meta `visit`), is made for a visit, as for robots.tx
 import gzip
 import time
 from base64 import b64decode
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -18,13 +18,14 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from hivecrawl.core import limits
+from hivecrawl.core.budget import Share
 from hivecrawl.core.gunzip import MAGIC, gunzip
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.secrets import Mask, hide
 from hivecrawl.core.visits import Capture, HeaderPairs, Visit
-from hivecrawl.crawling.session import Session
+from hivecrawl.crawling.session import ABANDONED, Session
 
 _SECRET_HEADERS = {"cookie", "set-cookie", "set-cookie2", "authorization", "proxy-authorization"}
 NETWORK_ERRORS = (
@@ -58,6 +59,16 @@ def visit_of(request: Request | None) -> Visit | None:
 
 def owner_of(request: Request) -> Visit | None:
     return visit_of(request) or request.meta.get("for_visit")
+
+
+def holder_of(request: Request) -> Hashable | None:
+    """In whose name its answer is in the budget. Another component's request is its own affair."""
+    return visit_of(request) or request.meta.get("holder")
+
+
+async def take_room(share: Share, request: Request, size: int) -> None:
+    if (holder := holder_of(request)) and not await share.take(holder, size):
+        raise Refused(ABANDONED)
 
 
 def plain_request(url: str, session: Session, **meta: Any) -> Request:
@@ -103,10 +114,13 @@ def is_wanted(request: Request, content_type: str | None) -> bool:
 
 async def fetch(crawler: Crawler, request: Request) -> Capture | Reason:
     """For a request that goes past the scheduler and the spider."""
+    request.meta["holder"] = holder = object()
     try:
         response = await crawler.engine.download_async(request)
     except Exception as error:
         return reason_for(error, request, crawler)
+    finally:
+        session_of(crawler).budget.release(holder)
     response.request = response.request or request
     return capture_of(response, session_of(crawler))
 

@@ -8,6 +8,7 @@ LINKS_ON_A_PAGE = 100_000  # to different URLs
 ANCHORS_ON_A_PAGE = 500_000  # counted in the bytes, before the page is parsed
 TAGS_ON_A_PAGE = 4_000_000
 READING_SECONDS = 20  # and more by the size of the body; see the table of readers
+BUDGET_MIB = 384  # for all that is in flight
 WORKER_BYTES = 2048 * MIB
 SITEMAP_BYTES = 50 * MIB  # the most that the sitemaps protocol allows
 ARCHIVE_BYTES = 256 * MIB  # of an Office file or e-book, unpacked
@@ -21,6 +22,7 @@ HOLD_SECONDS = (2, 4, 8, 16)  # before each later try of a URL whose failure may
 VAIN_HOLDS = 10  # URLs of one host that used them all
 
 BROWSER_REQUESTS = 200  # that one page may make
+BROWSER_BYTES = 64 * MIB  # of their answers together, or max_mb if that is more
 
 PATH_REPEATS = 3
 CALENDAR_STEPS = 24

@@ -48,6 +48,7 @@ class Stored(NamedTuple):
     checked_at: float
     is_stale: bool = False  # the last attempt to check it failed
     credentials: str = ""  # stands for the user's secrets that were sent for it
+    left_out: int = 0  # in an outline, the weight of the whole, which is loaded when it is needed
 
 
 @dataclass(slots=True)

@@ -16,7 +16,7 @@ class Deadlines:
         self._is_ticking = self._has_ended = False
 
     @asynccontextmanager
-    async def after(self, seconds: float | None) -> AsyncIterator[None]:
+    async def after(self, seconds: float | None) -> AsyncIterator[asyncio.Timeout]:
         """Like asyncio.timeout."""
         if self._has_ended:
             raise TimeoutError
@@ -25,7 +25,7 @@ class Deadlines:
             if not self._is_ticking:
                 self._tick(asyncio.get_running_loop().time())
             try:
-                yield
+                yield deadline
             finally:
                 self._running.discard(deadline)
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from hivecrawl.core import weights
 from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
 from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.captures import give_up
@@ -15,7 +16,7 @@ from hivecrawl.core.reasons import Cause, Reason, describe
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.text import safe_line
-from hivecrawl.core.visits import Visit
+from hivecrawl.core.visits import Stored, Visit
 from hivecrawl.crawling.learning import Learning
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.window import Postorder
@@ -51,6 +52,8 @@ class Feeder:
         self._frontier: Frontier | None = None
         self._has_begun = False
         self._learning = Learning(session, self._earlier_template, make_document)
+        self._unwritten_bytes = 0  # at most
+        session.load_stored = self._load_stored
 
     async def open(self) -> None:
         try:
@@ -74,8 +77,9 @@ class Feeder:
         assert frontier
         frontier.wants_records = wants_records
         frontier.reuses_readings = not (session.needs_bodies or provided_rules())
+        frontier.room_for_records = session.budget.batch_bytes
         await self._begin(frontier)
-        postorder = Postorder(session.options.traversal == "DEPTH_FIRST_POSTORDER")
+        postorder = Postorder(session.options.traversal == "DEPTH_FIRST_POSTORDER", session.shelf)
         while not session.is_stopping:
             is_last = self._learning.is_ending
             batch = await self._batch(frontier)
@@ -87,8 +91,12 @@ class Feeder:
             for record in postorder.arrange(
                 batch.records, batch.is_complete and not batch.has_more_records
             ):
+                self._unwritten_bytes += weights.of_record(record)
                 yield record
-            if is_last and not batch.has_more_records:
+                if self._unwritten_bytes > session.budget.batch_bytes:
+                    await self._let_records_drain()
+            batch.records.clear()
+            if is_last and not (batch.has_more_records or session.window.is_cut_short):
                 return
             if batch.wants_seeds:
                 session.results.seed_batch = session.seeding.next_batch()
@@ -120,6 +128,7 @@ class Feeder:
                     self._session.fail(str(error))
             await self._in_thread(frontier.store.close)
         self._thread.shutdown()
+        self._session.shelf.disk.close()
 
     async def _begin(self, frontier: Frontier) -> None:
         plan = self._session.plan
@@ -138,6 +147,7 @@ class Feeder:
         if session.is_stopping:  # the workers are gone, and may have left a page half read
             return batch
         results.rests = self._rests(frontier)
+        frontier.room_for_stored = session.budget.waiting.room // 2  # downloads go on meanwhile
         await self._persistently(partial(frontier.exchange, results, batch))
         session.seeding.skip_to(batch.seeds_loaded)
         for seed in batch.added_seeds:
@@ -145,6 +155,7 @@ class Feeder:
         for queue in batch.lost_queues:
             session.window.drop(queue)
             self._learning.drop(queue)
+        self._learning.shelve(results)
         for queue, seconds in batch.rests.items():
             session.gates.rest(queue, seconds)
         if frontier.store.is_shared:
@@ -164,6 +175,22 @@ class Feeder:
         if frontier is None or not frontier.store.is_durable:
             return None
         return await self._persistently(partial(frontier.earlier_template, origin))
+
+    async def _load_stored(self, url: str) -> Stored | None:
+        assert self._frontier
+        try:
+            return await self._persistently(partial(self._frontier.stored, url))
+        except StoreError as error:
+            self._session.abort(error)
+            return None
+
+    async def _let_records_drain(self) -> None:
+        """Item pipelines, or a caller of the library, may be slower than the crawl."""
+        while self._is_writing() and not self._session.is_stopping:
+            await asyncio.sleep(0.005)
+        await self._session.hold(True)
+        self._session.shelf.note_garbage(self._unwritten_bytes)
+        self._unwritten_bytes = 0
 
     def _rests(self, frontier: Frontier) -> dict[str, float]:
         return self._session.gates.rests(frontier.queues) if frontier.store.is_durable else {}

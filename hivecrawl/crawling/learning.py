@@ -14,10 +14,27 @@ from hivecrawl.core.site_template import LEAST_PAGES, SAMPLE_BYTES, SAMPLE_PAGES
 from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.core.visits import Visit
 from hivecrawl.crawling.session import Session
+from hivecrawl.crawling.shelf import empty
 from hivecrawl.extraction.jobs import Lesson
 from hivecrawl.store.frontier.node import Results
 
 _STALL_SECONDS = 10  # one page that hangs must not keep the records before it from the output
+
+
+class _Sample:
+    """A count of the visits that a queue holds, which may be on disk."""
+
+    def __init__(self) -> None:
+        self._visits = self._documents = self._size = 0
+
+    def is_enough_with(self, visit: Visit) -> bool:
+        self._visits += 1
+        self._size += len(visit.capture.body) if visit.capture else 0
+        if visit.document:
+            self._documents += 1
+            self._size += len(visit.document.markdown)
+        is_long = self._documents >= SAMPLE_PAGES or self._visits >= 10 * SAMPLE_PAGES
+        return is_long or self._size >= SAMPLE_BYTES
 
 
 class Learning:
@@ -31,6 +48,7 @@ class Learning:
         self._session, self._earlier, self._make_document = session, earlier, make_document
         self._held: dict[str, list[Visit]] = {}  # by queue
         self._until: dict[str, float] = {}
+        self._samples: dict[str, _Sample] = {}
         self.is_ending = False
 
     @property
@@ -40,24 +58,35 @@ class Learning:
         return [
             queue
             for queue, until in self._until.items()
-            if self.is_ending or until < now or not window.of_queue(queue)
+            if self.is_ending or not window.of_queue(queue) or (until < now and self._stalls(queue))
         ]
 
+    def _stalls(self, queue: str) -> bool:
+        """A wait for the budget is ours, and must not change the sample."""
+        head = self._session.window.of_queue(queue)[0]
+        return not (self._session.window.has_ended(head) or self._session.budget.has(head))
+
     def drop(self, queue: str) -> None:
-        self._held.pop(queue, None)
+        for visit in self._held.pop(queue, []):
+            self._session.shelf.drop(visit)
+        self._samples.pop(queue, None)
         self._until.pop(queue, None)
 
     async def take_ready(self, results: Results) -> None:
         """Sort the window's ready visits into those to settle and those to hold."""
-        arrived: dict[str, list[Visit]] = {queue: [] for queue in self.due_queues}
-        results.arrivals = self._session.window.take_ready()
+        arrived: dict[str, list[Visit]] = {}
+        room = self._session.budget.batch_bytes
+        for queue in self.due_queues:
+            if room > 0:
+                arrived[queue], room = [], room - self._weight_held(queue)
+        results.arrivals = self._session.window.take_ready(room, self._weight_held)
         for visit in results.arrivals:
             arrived.setdefault(visit.queue, []).append(visit)
         for queue, visits in arrived.items():
             for place, visit in enumerate(visits):
                 if self._must_wait(visit):
                     self._held.setdefault(queue, []).append(visit)
-                    if _is_enough(self._held[queue]):
+                    if self._samples.setdefault(queue, _Sample()).is_enough_with(visit):
                         await self._release(queue, visits[place + 1 :], results)
                 else:
                     results.visits.append(visit)
@@ -68,6 +97,18 @@ class Learning:
                 self._until[queue] = time.monotonic() + _STALL_SECONDS + 2 * delay
         await asyncio.gather(*(self._complete(v, results) for v in results.visits if v.is_draft))
 
+    def shelve(self, results: Results) -> None:
+        """Once the store has had a batch, keep only the visits that are held."""
+        settled = set(results.visits)
+        for visit in settled:
+            empty(visit)
+        for visit in results.arrivals:
+            if visit not in settled and visit.queue in self._held:
+                self._session.shelf.put(visit)
+
+    def _weight_held(self, queue: str) -> int:
+        return sum(map(self._session.shelf.weight, self._held.get(queue, ())))
+
     def _must_wait(self, visit: Visit) -> bool:
         """What counts towards max_pages keeps its place behind the pages that are held."""
         if visit.is_put_off or not (visit.document or (visit.page and visit.page.kind == "asset")):
@@ -76,6 +117,8 @@ class Learning:
 
     async def _release(self, queue: str, following: list[Visit], results: Results) -> None:
         held = self._held[queue]
+        for visit in held:
+            self._session.shelf.take(visit)
         self.drop(queue)
         samples = defaultdict(list)
         for visit in held:
@@ -107,10 +150,3 @@ class Learning:
             if (sighting := sighting_in(visit)) and sighting.hash != draft.content_hash:
                 results.sightings.append(sighting)
         visit.outlinks = outlinks
-
-
-def _is_enough(held: list[Visit]) -> bool:
-    size = sum(len(visit.capture.body) for visit in held if visit.capture)
-    size += sum(len(visit.document.markdown) for visit in held if visit.document)
-    documents = sum(visit.document is not None for visit in held)
-    return documents >= SAMPLE_PAGES or len(held) >= 10 * SAMPLE_PAGES or size >= SAMPLE_BYTES

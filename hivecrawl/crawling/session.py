@@ -5,6 +5,8 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 
 from hivecrawl.core import limits
+from hivecrawl.core.budget import Budget
+from hivecrawl.core.errors import CrawlError, HivecrawlError
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.reasons import Cause, Reason
@@ -12,12 +14,13 @@ from hivecrawl.core.summary import Summary
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.seeds import Seed
-from hivecrawl.core.visits import AddedSeed, Capture, Visit
+from hivecrawl.core.visits import AddedSeed, Capture, Stored, Visit
 from hivecrawl.crawling.cookie_jars import CookieJars
 from hivecrawl.crawling.deadlines import Deadlines
 from hivecrawl.crawling.gates import Gates, RefusedError
 from hivecrawl.crawling.plan import Plan
 from hivecrawl.crawling.seeding import Seeding
+from hivecrawl.crawling.shelf import Shelf
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.crawling.window import Window
 from hivecrawl.store.frontier.node import Results
@@ -31,15 +34,23 @@ async def _never_hold(is_complete: bool) -> None:
 
 
 class Session:
-    def __init__(self, plan: Plan, workers: int, announce: Callable[[AddedSeed], object]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        workers: int,
+        announce: Callable[[AddedSeed], object],
+        budget: Budget | None = None,
+    ) -> None:
         self.plan, self.options = plan, plan.options
         self.seeding = Seeding(plan, announce)
         self.cookies = CookieJars(self.seeding.trust)
         self.gates = Gates(self.options.delay_ms / 1000, self.options.connections)
         self.deadlines = Deadlines()
-        self.pool = Pool(workers, deadline=self.deadlines.after)
+        self.budget = budget or Budget()
+        self.shelf = Shelf(self.budget.waiting)
+        self.pool = Pool(workers, self.deadlines.after, self.budget.workers)
         self.visitor = Visitor(self.options, self.pool.read)
-        self.window = Window()
+        self.window = Window(self.shelf)
         self.visited = 0
         self.summary = Summary(self.options)
         self.results = Results()  # gathers what the frontier gets next, besides visits
@@ -49,11 +60,12 @@ class Session:
         self.hold_seconds: Sequence[float] = limits.HOLD_SECONDS
         self.default_headers: dict[str, str] = {}
         self.needs_bodies = False  # even of the stored responses whose page can be reused
-        self.downloading: set[str] = set()
+        self.load_stored: Callable[[str], Awaitable[Stored | None]]  # the feeder's
         # Lets a consumer of the records slow the crawl, and add seeds before it ends.
         self.hold: Callable[[bool], Awaitable[None]] = _never_hold
 
     def report(self, visit: Visit) -> None:
+        self.budget.release(visit)
         if self.is_stopping or not self.window.awaits(visit):
             return  # it may have been cut short, so it stays waiting for the next run
         self.visited += 1
@@ -71,10 +83,16 @@ class Session:
             self.results.sightings.append(sighting)
         if self.window.report(visit, is_short=bool(sighting)):
             self.wake.set()
+        try:
+            self.shelf.put(visit)
+        except CrawlError as error:
+            self.abort(error)
 
     def keep_robots_capture(self, url: str, capture: Capture) -> None:
         if self.options.project:
             self.results.robots_captures.append((url, capture))
+            if len(capture.body) > limits.ROBOTS_BYTES // 8:
+                self.wake.set()
 
     def add_seed(self, seed: Seed) -> None:
         seed = self.seeding.named(seed)
@@ -88,17 +106,19 @@ class Session:
         """Another component's request has no visit."""
         if self.is_stopping or (visit and visit not in self.window):
             raise RefusedError(ABANDONED)
-        blocker = visit and self.window.blocker(visit)
-        if blocker and blocker.url in self.downloading:  # if not, it may be waiting behind us
-            return False
-        return (not visit or time.monotonic() < self.leased_until) and not self.pool.is_behind
+        return not visit or time.monotonic() < self.leased_until
 
     def fail(self, message: str) -> None:
         """The crawl will not count as a success, and the first cause is the one to tell."""
         self.summary.error = self.summary.error or safe_line(message)
+
+    def abort(self, error: HivecrawlError) -> None:
+        self.fail(str(error))
+        self.stop()
 
     def stop(self) -> None:
         if not self.is_stopping:
             self.is_stopping = True
             self.wake.set()
             self.deadlines.end_all()
+            self.budget.close()

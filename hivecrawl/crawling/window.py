@@ -6,23 +6,24 @@ That makes ranks, the page cap and the choice among duplicates the same in every
 import time
 from bisect import insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import inf
 
-from hivecrawl.core import limits
+from hivecrawl.core import weights
 from hivecrawl.core.pages import Record
 from hivecrawl.core.visits import Visit
+from hivecrawl.crawling.shelf import Shelf
 
-_MOST_HELD_BYTES = 64 * limits.MIB
 # A short page waits for those that follow it, which may show that it stands in for them all.
 _PAGES_AHEAD, _SECONDS_AHEAD = 8, 3
 
 
 class Window:
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(self, shelf: Shelf, clock: Callable[[], float] = time.monotonic) -> None:
+        self._shelf, self._clock = shelf, clock
         self._queues: dict[str, list[Visit]] = {}
         self._visits: dict[str, Visit] = {}
         self._ended: set[str] = set()
-        self._large: dict[str, int] = {}  # the sizes of the visits that have one worth counting
+        self.is_cut_short = False  # the last batch had no room for more
         self._short: dict[str, float] = {}  # until when each may wait
         self._held: dict[str, float] = {}  # those that were put off, and when each is due
 
@@ -37,6 +38,8 @@ class Window:
         now = self._clock()
         for visit in visits:
             self._visits[visit.url] = visit
+            if visit.stored and not visit.stored.left_out:
+                self._shelf.share.add(visit, weights.of_stored(visit.stored))
             insort(self._queues.setdefault(visit.queue, []), visit, key=lambda v: (v.level, v.rank))
             if visit.holds:
                 self._held[visit.url] = now + sum(hold_seconds[visit.holds - 1 : visit.holds])
@@ -46,6 +49,7 @@ class Window:
 
     def drop(self, queue: str) -> None:
         for visit in self._queues.pop(queue, []):
+            self._shelf.drop(visit)
             self._forget(visit)
 
     def of_queue(self, queue: str) -> list[Visit]:
@@ -59,38 +63,39 @@ class Window:
         self._ended.add(visit.url)
         if is_short:
             self._short[visit.url] = self._clock() + _SECONDS_AHEAD
-        size = len(visit.capture.body) if visit.capture else 0
-        size += len(visit.document.markdown) if visit.document else 0
-        if size > limits.MIB:
-            self._large[visit.url] = size
         return self._is_pressing(self._queues[visit.queue])
 
     @property
     def is_pressing(self) -> bool:
-        return any(map(self._is_pressing, self._queues.values()))
+        return self.is_cut_short or any(map(self._is_pressing, self._queues.values()))
 
-    def blocker(self, visit: Visit) -> Visit | None:
-        """The visit at the head of this one's queue, if large bodies are piling up behind it."""
-        queue = self._queues[visit.queue]
-        if queue[0] is visit or not self._large:
-            return None
-        held = sum(self._large.get(other.url, 0) for other in queue)
-        return queue[0] if held > _MOST_HELD_BYTES else None
+    def has_ended(self, visit: Visit) -> bool:
+        return visit.url in self._ended
 
     def requested(self) -> list[Visit]:
         """Those that have not ended."""
         return [v for v in self._visits.values() if self.awaits(v) and v.url not in self._held]
 
-    def take_ready(self) -> list[Visit]:
-        ready = []
+    def take_ready(
+        self, room: float = inf, burden: Callable[[str], int] = lambda _: 0
+    ) -> list[Visit]:
+        """Up to the first that exceeds `room` bytes. A queue that gives any also costs `burden`."""
+        ready: list[Visit] = []
         for name, queue in list(self._queues.items()):
-            while queue and self._is_ready(queue):
+            before = len(ready)
+            while queue and room > 0 and self._is_ready(queue):
                 ready.append(visit := queue.pop(0))
+                room -= self._shelf.weight(visit)
+                self._shelf.take(visit)
                 self._forget(visit)
                 if visit.redirect and not visit.redirect.refusal:
                     break  # its target comes next
+            room -= burden(name) if len(ready) > before else 0
             if not queue:
                 del self._queues[name]
+            elif room <= 0 and len(ready) > before:
+                self._queues[name] = self._queues.pop(name)  # the others come first next time
+        self.is_cut_short = room <= 0
         return ready
 
     def _is_ready(self, queue: list[Visit]) -> bool:
@@ -106,24 +111,35 @@ class Window:
 
     def _forget(self, visit: Visit) -> None:
         self._ended.discard(visit.url)
-        for by_url in (self._visits, self._large, self._short, self._held):
+        for by_url in (self._visits, self._short, self._held):
             by_url.pop(visit.url, None)
 
 
 class Postorder:
     """Holds each record of a depth-first crawl back until its descendants have passed."""
 
-    def __init__(self, is_wanted: bool) -> None:
-        self._is_wanted = is_wanted
-        self._ancestors: list[Record] = []
+    def __init__(self, is_wanted: bool, shelf: Shelf) -> None:
+        self._is_wanted, self._share, self._disk = is_wanted, shelf.share, shelf.disk
+        self._ancestors: list[tuple[int, Record | None]] = []  # with depths; None is on disk
 
     def arrange(self, records: Iterable[Record], is_last: bool) -> Iterator[Record]:
         for record in records:
-            while self._ancestors and self._ancestors[-1]["depth"] >= record["depth"]:
-                yield self._ancestors.pop()
+            while self._ancestors and self._ancestors[-1][0] >= record["depth"]:
+                yield self._pop()
             if self._is_wanted:
-                self._ancestors.append(record)
+                self._push(record)
             else:
                 yield record
         while is_last and self._ancestors:
-            yield self._ancestors.pop()
+            yield self._pop()
+
+    def _push(self, record: Record) -> None:
+        holder = (self, len(self._ancestors))
+        if not (fits := self._share.add(holder, weights.of_record(record))):
+            self._disk.put(holder, record)
+        self._ancestors.append((record["depth"], record if fits else None))
+
+    def _pop(self) -> Record:
+        _, record = self._ancestors.pop()
+        self._share.release(holder := (self, len(self._ancestors)))
+        return record or self._disk.pop(holder)

@@ -46,7 +46,7 @@ class Rendering:
 
         session, options = self._session, self._session.options
         self._chromium = self._chromium or Chromium(self._program, options.user_agent)
-        fetch_for_page = self._thread.calling_back(partial(self._fetch, visit))
+        fetch_for_page = self._thread.calling_back(partial(self._fetch, visit, []))
         try:
             async with session.deadlines.after(None):
                 result = await self._thread.run(
@@ -85,6 +85,19 @@ class Rendering:
         )
 
     async def _fetch(
+        self, visit: Visit, sizes: list[int], asked: Asked, on_turn: Callable[[], None]
+    ) -> Capture | Reason:
+        """`sizes` has those of the page's answers so far, all of which the browser may keep."""
+        outcome = await self._answer(visit, asked, on_turn)
+        most = max(limits.BROWSER_BYTES, self._session.options.max_mb * limits.MIB)
+        if isinstance(outcome, Capture):
+            if sum(sizes) + len(outcome.body) > most:
+                detail = f"the page's requests are over the limit of {most // limits.MIB} MiB"
+                return Reason(Cause.TOO_LARGE, detail)
+            sizes.append(len(outcome.body))
+        return outcome
+
+    async def _answer(
         self, visit: Visit, asked: Asked, on_turn: Callable[[], None]
     ) -> Capture | Reason:
         key = (split(visit.url).origin, asked.url)

@@ -15,20 +15,31 @@ from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.files import any_length, file_url, path_of
 from hivecrawl.extraction.readers import FOLDER_LISTING
-from hivecrawl.messages import Refused, is_wanted, session_of, visit_of
+from hivecrawl.messages import Refused, is_wanted, session_of, take_room, visit_of
 
 
 class FileHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
-        folders = list(session_of(self.crawler).seeding.trust.folders)
+        session = session_of(self.crawler)
+        folders = list(session.seeding.trust.folders)
         try:
-            return await asyncio.to_thread(self._read, request, folders)
+            found = await asyncio.to_thread(self._find, request, folders)
+            if isinstance(found, Response):
+                return found
+            path, size, headers = found
+            await take_room(session.budget.bodies, request, size)
+            body = await asyncio.to_thread(path.read_bytes)
+            kind = responsetypes.from_args(Headers(headers), request.url, body=body)
+            return kind(request.url, headers=headers, body=body)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return Response(request.url, status=404)
         except OSError as error:
             raise Refused(Reason(Cause.UNREADABLE, error.strerror or "")) from None
 
-    def _read(self, request: Request, folders: list[str]) -> Response:
+    def _find(
+        self, request: Request, folders: list[str]
+    ) -> Response | tuple[Path, int, dict[str, str]]:
+        """The answer, or the file to read for it, with its size and headers."""
         url, visit = request.url, visit_of(request)
         named = path_of(url, Path)
         path = _real_path_inside(named, [path_of(folder, Path) for folder in folders])
@@ -47,12 +58,10 @@ class FileHandler(BaseDownloadHandler):
         limit = request.meta.get(
             "download_maxsize", self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
         )
-        if 0 < limit < path.stat().st_size:
+        size = path.stat().st_size
+        if 0 < limit < size:
             raise DownloadCancelledError
-        body = path.read_bytes()
-        return responsetypes.from_args(Headers(headers), url, body=body)(
-            url, headers=headers, body=body
-        )
+        return path, size, headers
 
 
 def _real_path_inside(named: Path, folders: list[Path]) -> Path | None:

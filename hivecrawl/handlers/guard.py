@@ -4,11 +4,10 @@ import asyncio
 import re
 import socket
 import ssl
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
 
 from scrapy import Request
 from scrapy.exceptions import (
@@ -19,6 +18,7 @@ from scrapy.exceptions import (
 )
 from scrapy.http import Response
 
+from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.policy.trust import is_public
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
@@ -30,13 +30,21 @@ NO_TIMEOUT = 10**8  # for the clients, since `guarded` keeps the time
 _CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")
 
 
-@dataclass
+@dataclass(eq=False)
 class Download:
     """The request at hand, for hooks deep in an HTTP client that are not told of it."""
 
     request: Request
     session: Session
     refusal: Reason | None = None
+    deadline: asyncio.Timeout | None = None
+    received: int = 0
+    most_bytes: int = 0  # none, if 0
+
+    def stop_clock(self) -> None:
+        """The server has done its part."""
+        if self.deadline and not (self.deadline.expired() or self.session.is_stopping):
+            self.deadline.reschedule(None)
 
     def check_address(self, address: str) -> None:
         """Called before each connection. An OSError lets the client try the host's next address."""
@@ -98,14 +106,16 @@ async def guarded(
     current.set(download)
     request.meta.pop("download_latency", None)
     seconds = request.meta.get("download_timeout", session.options.timeout)
-    session.downloading.add(request.url)
     try:
-        async with session.deadlines.after(seconds):
+        async with session.deadlines.after(seconds) as download.deadline:
             if request.meta.get("proxy"):
                 await download.check_behind_proxy()
             return await fetch(request)
     except TimeoutError:
         raise (Refused(ABANDONED) if session.is_stopping else DownloadTimeoutError()) from None
+    except CrawlError as error:  # the disk is full
+        session.abort(error)
+        raise Refused(ABANDONED) from None
     except Exception as error:
         if reason := download.refusal or _bad_certificate(error):
             raise Refused(reason) from None
@@ -116,7 +126,9 @@ async def guarded(
             raise
         raise DownloadFailedError(str(error) or type(error).__name__) from error
     finally:
-        session.downloading.discard(request.url)
+        session.budget.waiting.release(download)
+        session.shelf.disk.drop(download)
+        session.shelf.note_garbage(download.received)
 
 
 def _bad_certificate(error: BaseException | None) -> Reason | None:
@@ -126,13 +138,3 @@ def _bad_certificate(error: BaseException | None) -> Reason | None:
         return None
     found = getattr(error, "certificate_error", error)
     return Reason(Cause.NETWORK, f"bad certificate ({getattr(found, 'verify_message', found)})")
-
-
-async def first_bytes(chunks: AsyncIterable[Any]) -> AsyncIterator[Any]:
-    """Ends a body just past `first_bytes`, where a request asks for no more."""
-    left = current.get().request.meta.get("first_bytes", float("inf"))
-    async for chunk in chunks:
-        yield chunk
-        left -= len(chunk)
-        if left < 0:
-            return

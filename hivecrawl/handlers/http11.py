@@ -16,11 +16,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
 from hivecrawl.core.policy.proxies import Proxy
+from hivecrawl.handlers.bodies import within_budget
 from hivecrawl.handlers.certificates import with_system_trust
 from hivecrawl.handlers.framing import LONGEST_HEAD, Answer
 from hivecrawl.handlers.guard import (
     current,
-    first_bytes,
     guarded,
     require_hooks,
 )
@@ -168,7 +168,7 @@ class Http11Handler(OwnLimits, AiohttpDownloadHandler):
 
     @staticmethod
     def _iter_body_chunks(response: Any) -> AsyncIterator[bytes]:
-        return first_bytes(response.content.iter_any())
+        return within_budget(response.content.iter_any(), response.headers)
 
     async def close(self) -> None:
         await self._stock_session.close()

@@ -18,11 +18,11 @@ from scrapy.utils.ssl import _make_ssl_context
 
 from hivecrawl.core.policy.proxies import Proxy
 from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.handlers.bodies import within_budget
 from hivecrawl.handlers.certificates import with_system_trust
 from hivecrawl.handlers.framing import Answer
 from hivecrawl.handlers.guard import (
     current,
-    first_bytes,
     guarded,
     require_hooks,
 )
@@ -166,4 +166,4 @@ class Http2Handler(OwnLimits, HttpxDownloadHandler):
 
     @staticmethod
     def _iter_body_chunks(response: Any) -> AsyncIterator[bytes]:
-        return first_bytes(response.aiter_raw())
+        return within_budget(response.aiter_raw(), response.headers)

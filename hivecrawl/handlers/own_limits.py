@@ -11,6 +11,7 @@ from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloa
 from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 
+from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.policy.captures import REDIRECTS
 from hivecrawl.handlers.guard import NO_TIMEOUT, current
 from hivecrawl.messages import is_wanted, url_to_send, without_body
@@ -34,7 +35,7 @@ class OwnLimits(BaseStreamingDownloadHandler[Any]):
         try:
             async with asyncio.timeout(_SECONDS_FOR_A_REDIRECTS_BODY):
                 return await self._read_body(response, request)
-        except StopDownload:
+        except (StopDownload, CrawlError):
             raise
         except Exception:  # each client has errors of its own
             return without_body(Response(**head))
@@ -42,9 +43,10 @@ class OwnLimits(BaseStreamingDownloadHandler[Any]):
     async def _read_body(self, response: Any, request: Request) -> Response:
         """Scrapy would fail a linked film as too large before we could skip it as no text."""
         meta, content_type = request.meta, response.headers.get("content-type")
-        if is_wanted(request, content_type) and "first_bytes" not in meta:
-            return await super()._read_response(response, request)
         limit = meta.get("download_maxsize", self._default_maxsize)
+        if is_wanted(request, content_type) and "first_bytes" not in meta:
+            current.get().most_bytes = limit
+            return await super()._read_response(response, request)
         meta["download_maxsize"] = 0
         try:
             return await super()._read_response(response, request)

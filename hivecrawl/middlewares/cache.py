@@ -10,20 +10,21 @@ from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
-from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.core.visits import Capture, Stored, Visit
+from hivecrawl.crawling.session import ABANDONED
 from hivecrawl.extraction.readers import media_type
-from hivecrawl.messages import Refused, capture_of, stored_response, visit_of
+from hivecrawl.messages import Refused, capture_of, stored_response, take_room, visit_of
 from hivecrawl.middlewares.base import Middleware
 from hivecrawl.middlewares.textual import wants_type
 
 
 class CacheMiddleware(Middleware):
-    def process_request(self, request: Request) -> Response | None:
+    async def process_request(self, request: Request) -> Response | None:
         if not (self.options.project and (visit := visit_of(request))):
             return None
         stored, options = visit.stored, self.options
         if stored and (failure := request.meta.pop("failed_with", None)):
-            return stored_response(request, stored.capture, failure)
+            return stored_response(request, await self._whole(request, visit, stored), failure)
         if stored is None or not self._is_enough(visit, stored.capture):
             if options.offline:
                 raise Refused(Reason(Cause.NOT_STORED))
@@ -33,22 +34,33 @@ class CacheMiddleware(Middleware):
         may_reuse = is_web(visit.url) and not visit.returned
         is_fresh = may_reuse and captures.is_fresh(stored, options.expire_seconds, time.time())
         if options.offline or is_fresh:
-            return stored_response(request, stored.capture, None)
+            return stored_response(request, await self._whole(request, visit, stored), None)
         request.headers.update(captures.validators(stored.capture))
         return None
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         visit, status = visit_of(request), response.status
-        if not (visit and visit.stored) or "stored" in response.flags or status < 304:
+        if not (visit and visit.stored) or "stored" in response.flags:
+            return response
+        stored = await self._whole(request, visit, visit.stored)  # it may yet have to stand in
+        if status < 304:
             return response
         capture = capture_of(response.replace(request=request), self.session)
         is_failure = captures.is_failure(capture)
         if status == 304:
-            confirmed = captures.updated(visit.stored.capture, capture)
+            confirmed = captures.updated(stored, capture)
             return stored_response(request, confirmed, capture)
         if is_failure and captures.stale_copy(visit, captures.status_reason(status)):
-            return stored_response(request, visit.stored.capture, capture)
+            return stored_response(request, stored, capture)
         return response
+
+    async def _whole(self, request: Request, visit: Visit, stored: Stored) -> Capture:
+        if stored.left_out:
+            await take_room(self.session.budget.stored, request, stored.left_out)
+            if (whole := await self.session.load_stored(visit.url)) is None:
+                raise Refused(ABANDONED)
+            visit.stored = stored = whole
+        return stored.capture
 
     def _was_only_saved(self, visit: Visit, stored: Capture) -> bool:
         """An attachment that was reached by a link then, and is a seed now."""

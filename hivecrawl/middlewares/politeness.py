@@ -10,7 +10,7 @@ from scrapy.http import Response
 from hivecrawl.core.policy.pace import retry_after_seconds
 from hivecrawl.core.urls.parts import host_key, is_web
 from hivecrawl.crawling.gates import RefusedError
-from hivecrawl.messages import Refused, header_text, owner_of
+from hivecrawl.messages import Refused, header_text, holder_of, owner_of
 from hivecrawl.middlewares.base import Middleware
 
 
@@ -18,6 +18,7 @@ class PolitenessMiddleware(Middleware):
     async def process_request(self, request: Request) -> None:
         if not is_web(request.url):
             return
+        self.session.budget.release(holder_of(request))  # of an answer that led to this retry
         visit = owner_of(request)
         may_send, is_held = partial(self.session.may_send, visit), bool(visit and visit.holds)
         if is_held:

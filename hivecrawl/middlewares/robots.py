@@ -58,6 +58,7 @@ class RobotsMiddleware(Middleware):
             self.crawler, plain_request(url, self.session, for_visit=visit, **meta)
         )
         if isinstance(outcome, Capture):
+            outcome = outcome._replace(body=outcome.body[: limits.ROBOTS_BYTES + 1])
             self.session.keep_robots_capture(url, outcome._replace(whole=True))
         return outcome
 

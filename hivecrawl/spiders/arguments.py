@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from hivecrawl.core import limits
+from hivecrawl.core.budget import Budget
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import Options
 from hivecrawl.store.frontier.claims import Bounds
@@ -74,6 +75,13 @@ def bounds_from(settings: BaseSettings, options: Options) -> Bounds:
     queue_window = max(_QUEUE_WINDOW, 2 * options.connections)
     window = min(_WINDOW, 4 * requests)
     return Bounds(min(_MOST_HOSTS, requests), window, queue_window, lease_seconds)
+
+
+def budget(settings: BaseSettings) -> Budget:
+    given = str(settings.get("HIVECRAWL_MEMORY_MB", limits.BUDGET_MIB))
+    if not (given.isdecimal() and int(given)):
+        raise OptionError(f"HIVECRAWL_MEMORY_MB must be a whole number from 1, not {given!r}")
+    return Budget(int(given) * limits.MIB)
 
 
 def hold_seconds(settings: BaseSettings) -> list[float]:

@@ -54,7 +54,8 @@ class WebSpider(Spider):
         plan = make_plan(ours, arguments.option_defaults(crawler.settings))
         spider = super().from_crawler(crawler, *args, **scrapyd)
         workers = crawler.settings.getint("HIVECRAWL_WORKERS") or usable_cores()
-        spider.session = Session(replace(plan, job=scrapyd.get("_job")), workers, spider._announce)
+        plan, budget = replace(plan, job=scrapyd.get("_job")), arguments.budget(crawler.settings)
+        spider.session = Session(plan, workers, spider._announce, budget)
         if board := crawler.settings["HIVECRAWL_DELAY_FOLDER"]:
             spider.session.gates.board = Path(board)
         spider._rendering = Rendering(crawler, spider.session)
@@ -140,6 +141,8 @@ class WebSpider(Spider):
             slot = self.crawler.engine._slot
             if not self.crawler.crawling or slot is None or slot.closing is not None:
                 self.session.stop()
+            elif self.session.budget.has_waiters:  # another component may have dropped a visit
+                self.session.budget.release_visits_but(set(map(visit_of, slot.inprogress)))
             await asyncio.sleep(_WATCH_SECONDS)
         await self.session.pool.close()
 

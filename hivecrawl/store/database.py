@@ -6,9 +6,12 @@ from itertools import islice
 from typing import IO, Any, Self, TypeVar
 
 from sqlalchemy import (
+    ColumnElement,
     Connection,
     Engine,
     Row,
+    case,
+    func,
     insert,
     inspect,
     select,
@@ -28,7 +31,13 @@ _CLOCKS = {
 _CRAWL = select(schema.crawl)
 _LOCKED_CRAWL = _CRAWL.with_for_update()
 _PARAMETERS_A_STATEMENT = 900
-STREAMED = {"yield_per": 50}
+_SMALL_BYTES = 2**16
+STREAMED = {"yield_per": 4}  # few, as one row may hold many megabytes
+
+
+def if_small(blob: ColumnElement[Any]) -> ColumnElement[Any]:
+    """For a query of many rows. A large blob comes as NULL, and is to be fetched alone."""
+    return case((func.length(blob) <= _SMALL_BYTES, blob))
 
 
 def batches(items: Iterable[T], size: int = _PARAMETERS_A_STATEMENT) -> Iterator[list[T]]:

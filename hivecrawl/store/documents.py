@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
+from hivecrawl.core import weights
 from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.fates import Removal
 from hivecrawl.core.versions import as_stored, is_same_version
-from hivecrawl.store.database import STREAMED, batches
+from hivecrawl.store.database import STREAMED, batches, if_small
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import changes, documents, pack, unpack
 
@@ -17,6 +18,7 @@ _BY_HASH = select(documents.c.hash, documents.c.url, documents.c.first_run).wher
 _PUBLISHED = select(documents.c.url, documents.c.record).where(
     documents.c.url.in_(bindparam("urls", expanding=True)), is_published(documents)
 )
+_RECORD = select(documents.c.record)
 _INSERT = insert(documents)
 
 
@@ -66,7 +68,7 @@ def _versions(connection: Connection, run: Run, records: list[Record]) -> dict[s
 
 
 def remove(connection: Connection, run: Run, removals: Mapping[str, Removal]) -> None:
-    for batch in batches(removals, 100):
+    for batch in batches(removals, 8):
         gone = delete(documents).where(documents.c.url.in_(batch))
         blobs = {row.url: row.record for row in connection.execute(gone.returning(documents))}
         common = {"run": run.number, "is_new": False}
@@ -88,11 +90,22 @@ def changed_among(connection: Connection, run: Run, urls: list[str]) -> set[str]
     return set(connection.execute(query).scalars()) if urls else set()
 
 
-def written_after(connection: Connection, run: Run, place: int, most: int) -> dict[int, Record]:
-    """A part of a run's output, by place."""
-    query = select(documents.c.place, documents.c.record).order_by(documents.c.place).limit(most)
-    query = query.where(documents.c.first_run == run.first, documents.c.place > place)
-    return {row.place: unpack(row.record) for row in connection.execute(query)}
+def written_after(
+    connection: Connection, run: Run, place: int, most: int, most_bytes: int
+) -> tuple[dict[int, Record], bool]:
+    """A part of a run's output, by place, and whether more may follow."""
+    of_run, written = documents.c.first_run == run.first, {}
+    query = select(documents.c.place, if_small(documents.c.record)).order_by(documents.c.place)
+    query = query.where(of_run, documents.c.place > place).limit(most)
+    for at, blob in connection.execute(query).all():
+        if blob is None:
+            blob = connection.scalar(_RECORD.where(of_run, documents.c.place == at))
+        if blob:
+            written[at] = record = unpack(blob)
+            most_bytes -= weights.of_record(record)
+        if most_bytes < 0 or not blob:  # another node may have withdrawn it just now
+            return written, True
+    return written, len(written) == most
 
 
 def current(connection: Connection) -> Iterator[Record]:

@@ -2,22 +2,26 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
+from math import inf
 from typing import Any
 
 from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
 
+from hivecrawl.core import limits, weights
 from hivecrawl.core.pages import Alternate, Hop, Link, Page
 from hivecrawl.core.policy.captures import is_failure
 from hivecrawl.core.policy.fates import BLANKS
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.visits import Capture, HeaderPairs, Stored, Visit
-from hivecrawl.store.database import batches
+from hivecrawl.store.database import batches, if_small
 from hivecrawl.store.frontier.entries import state_after
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import State, pack, readings, responses, unpack, urls
 
+_OUTLINE_CHARACTERS = 1000
+_REWRITTEN_BYTES = 4 * limits.MIB
 _PAGE_FIELDS = [field.name for field in fields(Page) if field.name != "body"]
 _IS_WITHHELD = exists().where(
     readings.c.url == responses.c.url, readings.c.withheld, is_published(readings)
@@ -56,29 +60,53 @@ def _unpack_page(blob: bytes) -> Page:
     return page
 
 
-def load(connection: Connection, wanted: Iterable[str], reader: str | None) -> dict[str, Stored]:
-    """What is known of each URL. A reading is reused only if the same `reader` made it."""
+def load(
+    connection: Connection, wanted: Iterable[str], reader: str | None, room: float = inf
+) -> dict[str, Stored]:
+    """What is known of each URL. A reading is reused only if the same `reader` made it.
+
+    What does not fit in `room` bytes comes as an outline.
+    """
     reusable = (readings.c.reader == reader) & readings.c.reading.is_not(None)
-    query = select(
+    heads = select(
         *_HEAD,
-        readings.c.checked_at,
-        readings.c.stale,
-        readings.c.credentials,
-        case((reusable, readings.c.reading)).label("reading"),
-        case((reusable, None), else_=responses.c.body).label("body"),
+        *readings.c["checked_at", "stale", "credentials"],
+        reusable.label("is_reading"),
+        null().label("body"),
     ).join(readings, (readings.c.url == responses.c.url) & (readings.c.kind == responses.c.kind))
-    query = query.where(is_published(readings), is_published(responses))
-    return {
-        row.url: Stored(
-            _capture(row),
-            _unpack_page(row.reading) if row.reading else None,
-            row.checked_at,
-            row.stale,
-            row.credentials,
-        )
-        for batch in batches(wanted)
-        for row in connection.execute(query.where(readings.c.url.in_(batch)))
-    }
+    heads = heads.where(is_published(readings), is_published(responses))
+    blob = case((reusable, readings.c.reading), else_=responses.c.body)
+    small = case((reusable, if_small(readings.c.reading)), else_=if_small(responses.c.body))
+    query, found = heads.add_columns(small.label("blob")), {}
+    for batch in batches(wanted):
+        for row in connection.execute(query.where(readings.c.url.in_(batch))).all():
+            if row.blob is None:
+                alone = heads.add_columns(blob.label("blob")).where(readings.c.url == row.url)
+                row = connection.execute(alone).first() or row
+            stored = _stored(row)
+            if (weight := weights.of_stored(stored)) > room:
+                stored = _outline(stored)._replace(left_out=weight)
+            else:
+                room -= weight
+            found[row.url] = stored
+    return found
+
+
+def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
+    capture, page = _capture(row), None
+    if row.blob and row.is_reading:
+        page = _unpack_page(row.blob)
+    elif row.blob:
+        capture = capture._replace(body=zlib.decompress(row.blob))
+    return Stored(capture, page, row.checked_at, row.stale, row.credentials)
+
+
+def _outline(stored: Stored) -> Stored:
+    """Enough to decide whether to ask the server, and how."""
+    if page := stored.page:
+        markdown, links = page.markdown[:_OUTLINE_CHARACTERS], page.links[:1]
+        page = replace(page, markdown=markdown, plain_text="", links=links, cited=None)
+    return stored._replace(capture=stored.capture._replace(body=b""), page=page)
 
 
 def save_captures(
@@ -112,7 +140,7 @@ def save_visits(
     credentials_for: Callable[[str], str],
     now: float,
 ) -> None:
-    captures, known = [], {}
+    captures, known, fetched_bytes = [], {}, 0
     for visit in visits:
         url, capture, stored = visit.url, visit.capture, visit.stored
         if visit.other_capture:
@@ -126,9 +154,11 @@ def save_visits(
             capture = capture._replace(kept_as="failure") if is_in_doubt else capture
             captures.append((url, capture))
         elif stored and capture != stored.capture:
-            captures.append(
-                (url, capture._replace(body=find(connection, url, kind_of(stored.capture)).body))
-            )
+            body = find(connection, url, kind_of(stored.capture)).body
+            captures.append((url, capture._replace(body=body)))
+            if (fetched_bytes := fetched_bytes + len(body)) > _REWRITTEN_BYTES:
+                save_captures(connection, run, captures)  # the batch's size allows for none of them
+                captures, fetched_bytes = [], 0
         if not is_in_doubt:
             kept = stored if visit.source in ("cache", "stale") else None
             known[url] = {

@@ -18,7 +18,9 @@ class Worker:
     ) -> None:
         self._process, self._reader, self._writer = process, reader, writer
         self._pid: int | None = None  # its own word: on Windows, `process` may be a venv's launcher
-        self._is_busy = self._is_too_large = False
+        self.is_busy = self._is_too_large = False
+        self.size = 0  # in bytes, when it was last measured
+        self.gives_way = False  # it was killed for the size of all, and not for its own
 
     @classmethod
     async def start(cls) -> Self:
@@ -33,7 +35,7 @@ class Worker:
     async def ask(self, job: object) -> object:
         """Raises MemoryError if it was killed for its size, or else EOFError or OSError if dead."""
         self._pid = self._pid or await self._receive()
-        self._is_busy = True
+        self.is_busy = True
         try:
             self._writer.write(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
             return await self._receive()
@@ -42,17 +44,20 @@ class Worker:
                 raise MemoryError from None
             raise
         finally:
-            self._is_busy = False
+            self.is_busy = False
 
-    def kill_if_over(self, most_bytes: int) -> None:
-        """Any thread may call it."""
-        if self._is_busy:
-            import psutil
+    def measure(self) -> int:
+        """Any thread may call it, as it may `kill_as_too_large`."""
+        import psutil
 
-            with suppress(psutil.Error):
-                if psutil.Process(self._pid).memory_info().rss > most_bytes:
-                    self._is_too_large = True
-                    self._process.kill()
+        with suppress(psutil.Error):
+            self.size = psutil.Process(self._pid).memory_info().rss if self._pid else 0
+        return self.size
+
+    def kill_as_too_large(self) -> None:
+        if self.is_busy:
+            self._is_too_large = True
+            self._process.kill()
 
     async def end(self) -> None:
         self._process.kill()

@@ -6,9 +6,11 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
+from itertools import accumulate
 from typing import cast
 
 from hivecrawl.core import limits
+from hivecrawl.core.budget import Budget, Share
 from hivecrawl.core.errors import TRACEBACKS
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
@@ -21,8 +23,14 @@ _MOST_WORKERS = 8  # one event loop cannot feed more
 _BACKLOG_FOR_ANOTHER_WORKER = 8
 _PATIENCE_SECONDS = 1
 _WATCH_SECONDS = 0.1
-_BLOATING_BYTES = 4 * limits.MIB  # a worker would keep the memory that such a body took
-_MOST_BACKLOG_BYTES = 16 * limits.MIB
+_FRESH_BYTES = 56 * limits.MIB  # a worker that has read only small pages
+_BYTES_A_BYTE = 30  # a guess at what reading takes; the workers are measured as well
+_LEAST_GROWTH = 16 * limits.MIB  # that is allowed, however small the budget
+_ENDED = Reason(Cause.UNREADABLE, "it ended the process that was reading it")
+
+
+class _CrowdedError(Exception):
+    """The workers together grew too large, as a small file may unpack to a large one."""
 
 
 def usable_cores() -> int:
@@ -34,19 +42,19 @@ class Pool:
     """It starts with one worker and adds more only when work waits, so small crawls stay quick."""
 
     def __init__(
-        self, size: int, deadline: Callable[[float], AbstractAsyncContextManager[object]]
+        self,
+        size: int,
+        deadline: Callable[[float], AbstractAsyncContextManager[object]],
+        share: Share | None = None,
     ) -> None:
         """`deadline` works like asyncio.timeout."""
         self._size, self._deadline = size, deadline
+        self._share = share or Budget().workers
         self._idle: asyncio.Queue[Worker] = asyncio.Queue()
         self._workers: set[Worker] = set()
-        self._places_taken = self._backlog = self._backlog_bytes = 0
+        self._places_taken = self._backlog = 0
         self._closed = threading.Event()
         self._watcher = threading.Thread(target=self._watch_memory, name="memory", daemon=True)
-
-    @property
-    def is_behind(self) -> bool:
-        return self._backlog_bytes > _MOST_BACKLOG_BYTES
 
     async def warm_up(self) -> None:
         self._idle.put_nowait(await self._start_worker())
@@ -58,9 +66,20 @@ class Pool:
         return cast(Template | Reason, await self._run(lesson))
 
     async def _run(self, job: Job | Lesson) -> object:
+        holder, cost = object(), job.size * _BYTES_A_BYTE
+        try:
+            while await self._share.take(holder, cost):
+                with suppress(_CrowdedError):
+                    return await self._run_in_worker(job)
+                cost = self._share.limit
+            return _ENDED
+        finally:
+            self._share.release(holder)
+
+    async def _run_in_worker(self, job: Job | Lesson) -> object:
         seconds = job.seconds
         for _ in range(2):  # a worker may have died for no fault of this page
-            if (worker := await self._free_worker(job.size)) is None:
+            if (worker := await self._free_worker()) is None:
                 break
             try:
                 async with self._deadline(seconds):
@@ -70,27 +89,34 @@ class Pool:
                 return Reason(Cause.UNREADABLE, f"reading took over the limit of {seconds:.0f} s")
             except MemoryError:
                 await self._discard(worker)
+                if worker.gives_way:
+                    raise _CrowdedError from None
                 return Reason(Cause.UNREADABLE, NEEDS_MORE_MEMORY)
             except (EOFError, OSError):
                 await self._discard(worker)
             else:
-                if job.size > _BLOATING_BYTES:
+                if self._is_bloated(worker, job):
                     await self._discard(worker)
                 else:
                     self._idle.put_nowait(worker)
                 return result
-        return Reason(Cause.UNREADABLE, "it ended the process that was reading it")
+        return _ENDED
+
+    def _is_bloated(self, worker: Worker, job: Job | Lesson) -> bool:
+        """A worker keeps much of the memory that a page took."""
+        allowed = max(self._share.limit // 2 // self._size, _LEAST_GROWTH)
+        may_be = max(worker.size - _FRESH_BYTES, job.size * _BYTES_A_BYTE) > allowed
+        return worker.gives_way or (may_be and worker.measure() - _FRESH_BYTES > allowed)
 
     async def close(self) -> None:
         self._closed.set()
         for worker in list(self._workers):
             await self._discard(worker)
 
-    async def _free_worker(self, body_bytes: int) -> Worker | None:
+    async def _free_worker(self) -> Worker | None:
         if not self._idle.empty():
             return self._idle.get_nowait()
         self._backlog += 1
-        self._backlog_bytes += body_bytes
         try:
             is_pressing = self._backlog >= _BACKLOG_FOR_ANOTHER_WORKER or not self._places_taken
             while not self._closed.is_set():
@@ -103,7 +129,6 @@ class Pool:
             return None
         finally:
             self._backlog -= 1
-            self._backlog_bytes -= body_bytes
 
     async def _start_worker(self) -> Worker:
         self._places_taken += 1
@@ -122,8 +147,19 @@ class Pool:
     def _watch_memory(self) -> None:
         """On a thread, as a full output pipe can hold up the event loop."""
         while not self._closed.wait(_WATCH_SECONDS):
-            for worker in self._workers.copy():
-                worker.kill_if_over(limits.WORKER_BYTES)
+            busy = sorted((w for w in self._workers.copy() if w.is_busy), key=Worker.measure)
+            if busy and busy[-1].size > limits.WORKER_BYTES:
+                busy.pop().kill_as_too_large()
+            growths = [worker.size - _FRESH_BYTES for worker in busy]
+            for worker in busy[how_many_may_stay(growths[:-1], self._share.limit // 2) : -1]:
+                worker.gives_way = True
+                worker.kill_as_too_large()
+
+
+def how_many_may_stay(growths: list[int], room: int) -> int:
+    """Of the workers beside the largest, the smallest first. The others' pages are read again."""
+    totals = accumulate(max(growth, 0) for growth in growths)
+    return sum(total <= max(room, _LEAST_GROWTH) for total in totals)
 
 
 async def _ask(worker: Worker, job: Job | Lesson) -> object:

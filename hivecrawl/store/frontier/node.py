@@ -5,6 +5,7 @@ unsettled URL is simply still waiting.
 """
 
 import hashlib
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from hivecrawl.core.policy.repeats import Sighting, is_short
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import split
-from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Visit
+from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Stored, Visit
 from hivecrawl.store import documents, responses, schema, templates
 from hivecrawl.store.database import Database, crawl_row, now_in
 from hivecrawl.store.frontier import copies, editions, finishing, leases, runs
@@ -109,6 +110,7 @@ class Frontier:
         self._awaits_end = self._has_judged_copies = False
         self.reuses_readings = True
         self.wants_records = True
+        self.room_for_stored = self.room_for_records = sys.maxsize  # bytes, in one batch
 
     def begin(self, terms: runs.Terms, given: dict[str, Any], job: str | None = None) -> runs.Start:
         with self.store.transaction() as connection:
@@ -188,7 +190,7 @@ class Frontier:
             leases.report(connection, self.node, settled=self._settled, **alive)
             seeds = self._seeds_added_since(connection)
             is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
-            written = self._written_since(
+            written, has_more = self._written_since(
                 connection, crawl, is_complete and self._has_judged_copies
             )
         self._claims = claims
@@ -196,7 +198,7 @@ class Frontier:
         self._last_place = max(written, default=self._last_place)
         batch.added_seeds = list(seeds.values())
         batch.records += written.values()
-        batch.has_more_records = len(written) == _RECORDS_AT_A_TIME
+        batch.has_more_records = has_more
         batch.leased_until = asked_at + self._lease_seconds / 2
         batch.taken, batch.seeds_loaded = crawl.taken, crawl.seeds_loaded
         running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
@@ -224,6 +226,12 @@ class Frontier:
     def earlier_template(self, origin: str) -> Template | None:
         with self.store.transaction() as connection:
             return templates.earlier(connection, origin)
+
+    def stored(self, url: str) -> Stored | None:
+        """The whole of what a visit has in outline."""
+        reader = self._asker.reader if self.reuses_readings else None
+        with self.store.transaction() as connection:
+            return responses.load(connection, [url], reader).get(url)
 
     def leave(self, rests: dict[str, float]) -> None:
         with self.store.transaction() as connection:
@@ -276,7 +284,9 @@ class Frontier:
         if not (visits and self.store.is_durable):
             return visits
         reader = self._asker.reader if self.reuses_readings else None
-        found = responses.load(connection, (visit.url for visit in visits), reader)
+        found = responses.load(
+            connection, (visit.url for visit in visits), reader, self.room_for_stored
+        )
         for visit in visits:
             if stored := found.get(visit.url):
                 is_ours = is_for_us(stored, self._credentials(visit.url), self._asker.headers)
@@ -293,20 +303,21 @@ class Frontier:
 
     def _written_since(
         self, connection: Connection, crawl: Row[Any], is_complete: bool
-    ) -> dict[int, Record]:
+    ) -> tuple[dict[int, Record], bool]:
         """A refresh gives no short new page before its end, when it is known for a real one."""
         is_read = self.store.is_durable and self.wants_records and crawl.taken > self._last_place
         if not is_read or (self._awaits_end and not is_complete):
-            return {}
-        written = documents.written_after(
-            connection, self._run, self._last_place, _RECORDS_AT_A_TIME
+            return {}, False
+        written, has_more = documents.written_after(
+            connection, self._run, self._last_place, _RECORDS_AT_A_TIME, self.room_for_records
         )
         if is_complete or self._run.is_published:
-            return written
+            return written, has_more
         short = [record["url"] for record in written.values() if is_short(record["markdown"])]
         in_doubt = documents.changed_among(connection, self._run, short)
         self._awaits_end = bool(in_doubt)
-        return dict(takewhile(lambda placed: placed[1]["url"] not in in_doubt, written.items()))
+        sure = takewhile(lambda placed: placed[1]["url"] not in in_doubt, written.items())
+        return dict(sure), has_more and not in_doubt
 
 
 @lru_cache(maxsize=4096)

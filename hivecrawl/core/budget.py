@@ -1,0 +1,148 @@
+"""One budget in bytes for all that a crawl has in flight, shared out among its stages.
+
+A visit takes its shares in the order of `Budget`'s fields, and no stage waits for an earlier one,
+so there is no deadlock. What waits on a server or for its turn never waits for room as well: if
+`waiting` is full, it goes to disk. So a slow host holds nothing that another needs.
+"""
+
+import asyncio
+from collections.abc import Container, Hashable
+from typing import NamedTuple
+
+from hivecrawl.core import limits
+
+
+class _Waiter(NamedTuple):
+    size: int
+    answer: asyncio.Future[bool]
+
+
+class Share:
+    """First come, first served, but a lane is kept in which small bodies pass large ones.
+
+    A body that is larger than the rest of the share counts as all of that, and so goes alone.
+    """
+
+    def __init__(self, limit: int) -> None:
+        self.limit, self._lane = limit, limit // 8
+        self.used = self._used_in_lane = 0
+        self._held: dict[Hashable, int] = {}
+        self._in_lane: set[Hashable] = set()
+        self._waiters: dict[Hashable, _Waiter] = {}
+        self._is_closed = False
+
+    def __contains__(self, holder: Hashable) -> bool:
+        return holder in self._held or holder in self._waiters
+
+    @property
+    def room(self) -> int:
+        return self.limit - self.used
+
+    def add(self, holder: Hashable, size: int) -> bool:
+        """For a share at which nobody waits: more for this holder, if all of it fits."""
+        if size > self.room:
+            return False
+        self._held[holder] = self._held.get(holder, 0) + size
+        self.used += size
+        return True
+
+    def try_take(self, holder: Hashable, size: int) -> bool:
+        """In place of what the holder had."""
+        self.release(holder)
+        return self._grant(holder, size, is_passing=bool(self._waiters))
+
+    async def take(self, holder: Hashable, size: int) -> bool:
+        """False if the share was closed, or the holder released, before there was room."""
+        if self._is_closed:
+            return False
+        if self.try_take(holder, size):
+            return True
+        answer = asyncio.get_running_loop().create_future()
+        self._waiters[holder] = _Waiter(size, answer)
+        try:
+            return bool(await answer)
+        except asyncio.CancelledError:
+            self.release(holder)
+            raise
+
+    def shrink(self, holder: Hashable, size: int) -> None:
+        """Those who wait get the room at the next release."""
+        freed = max(0, self._held[holder] - size)
+        self._held[holder] -= freed
+        self.used -= freed
+        self._used_in_lane -= freed if holder in self._in_lane else 0
+
+    def release(self, holder: Hashable) -> None:
+        if holder not in self:
+            return
+        self._answer(holder, False)
+        size = self._held.pop(holder, 0)
+        self.used -= size
+        if holder in self._in_lane:
+            self._in_lane.remove(holder)
+            self._used_in_lane -= size
+        is_passing = False
+        for other, waiter in list(self._waiters.items()):
+            if self._grant(other, waiter.size, is_passing):
+                self._answer(other, True)
+            else:
+                is_passing = True
+
+    def release_all_but(self, holders: Container[Hashable]) -> None:
+        for holder in [holder for holder in self._held if holder not in holders]:
+            self.release(holder)
+
+    def close(self) -> None:
+        self._is_closed = True
+        for holder in list(self._waiters):
+            self._answer(holder, False)
+
+    @property
+    def has_waiters(self) -> bool:
+        return bool(self._waiters)
+
+    def _grant(self, holder: Hashable, size: int, is_passing: bool) -> bool:
+        size = min(size, self.limit - self._lane)
+        if (is_passing and self._used_in_lane + size > self._lane) or not self.add(holder, size):
+            return False
+        if is_passing:
+            self._in_lane.add(holder)
+            self._used_in_lane += size
+        return True
+
+    def _answer(self, holder: Hashable, is_granted: bool) -> None:
+        if (waiter := self._waiters.pop(holder, None)) and not waiter.answer.done():
+            waiter.answer.set_result(is_granted)
+
+
+class Budget:
+    def __init__(self, total: int = limits.BUDGET_MIB * limits.MIB) -> None:
+        part = total // 24
+        self.waiting = Share(4 * part)  # for a server, for their turn or for a template
+        self.packed = Share(part)  # whole bodies, until they are unpacked
+        self.bodies = Share(3 * part)  # from then until their visits end
+        self.stored = Share(2 * part)  # what the project has for those visits
+        self.extras = Share(part)  # robots.txt, and what a rendered page asks for
+        self.workers = Share(12 * part)  # what reading takes
+        self.batch_bytes = part  # of one turn's visits to the store, or records from it
+        self._of_requests = (self.packed, self.bodies, self.stored, self.extras)
+
+    def has(self, holder: Hashable) -> bool:
+        """Whether its answer has come, and is being read or waits to be."""
+        return any(holder in share for share in self._of_requests)
+
+    def release(self, holder: Hashable) -> None:
+        for share in self._of_requests:
+            share.release(holder)
+
+    @property
+    def has_waiters(self) -> bool:
+        return any(share.has_waiters for share in self._of_requests)
+
+    def release_visits_but(self, holders: Container[Hashable]) -> None:
+        for share in (self.packed, self.bodies, self.stored):
+            share.release_all_but(holders)
+
+    def close(self) -> None:
+        for share in (*self._of_requests, self.workers):
+            share.close()

@@ -1,0 +1,32 @@
+"""About how many bytes of memory things take."""
+
+from sys import getsizeof
+
+from hivecrawl.core.pages import Page, Record
+from hivecrawl.core.visits import Stored, Visit
+
+_A_LINK = 600  # in a page, as an outlink, in a record, and as a row on its way to the store
+_MANY_LINKS = 500
+
+
+def of_page(page: Page | None) -> int:
+    if page is None:
+        return 0
+    size = sum(map(getsizeof, (page.title, page.markdown, page.plain_text)))
+    if len(page.links) > _MANY_LINKS:
+        size += 2 * sum(len(link.url) for link in page.links)
+    return size + _A_LINK * len(page.links)
+
+
+def of_stored(stored: Stored | None) -> int:
+    return len(stored.capture.body) + of_page(stored.page) if stored else 0
+
+
+def of_visit(visit: Visit) -> int:
+    size = of_page(visit.page) + of_stored(visit.stored)
+    size += sum(len(capture.body) for capture in (visit.capture, visit.other_capture) if capture)
+    return size + (getsizeof(visit.document.markdown) if visit.document else 0)
+
+
+def of_record(record: Record) -> int:
+    return getsizeof(record["markdown"]) + _A_LINK * len(record["links"])
