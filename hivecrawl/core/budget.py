@@ -123,7 +123,8 @@ class Budget:
         self.bodies = Share(3 * part)  # from then until their visits end
         self.stored = Share(2 * part)  # what the project has for those visits
         self.extras = Share(part)  # robots.txt, and what a rendered page asks for
-        self.workers = Share(12 * part)  # what reading takes
+        self.workers = Share(10 * part)  # what reading takes
+        self.rules = Share(2 * part)  # of robots.txt files; the others are on disk
         self.batch_bytes = part  # of one turn's visits to the store, or records from it
         self._of_requests = (self.packed, self.bodies, self.stored, self.extras)
 

@@ -3,9 +3,11 @@
 from sys import getsizeof
 
 from hivecrawl.core.pages import Page, Record
+from hivecrawl.core.policy.robots import Robots
 from hivecrawl.core.visits import Stored, Visit
 
 _A_LINK = 600  # in a page, as an outlink, in a record, and as a row on its way to the store
+_A_RULE = 600  # with its matcher
 _MANY_LINKS = 500
 
 
@@ -26,6 +28,11 @@ def of_visit(visit: Visit) -> int:
     size = of_page(visit.page) + of_stored(visit.stored)
     size += sum(len(capture.body) for capture in (visit.capture, visit.other_capture) if capture)
     return size + (getsizeof(visit.document.markdown) if visit.document else 0)
+
+
+def of_robots(robots: Robots) -> int:
+    texts = (*robots.sitemaps, *(rule.value for rule in robots.rules))
+    return sum(_A_RULE + 4 * len(text) for text in texts)
 
 
 def of_record(record: Record) -> int:

@@ -3,14 +3,16 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from hivecrawl.core import limits
+from hivecrawl.core import limits, weights
+from hivecrawl.core.budget import Share
 from hivecrawl.core.policy import captures
 from hivecrawl.core.policy.robots import Robots, robots_from
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import clean, is_web, split
 from hivecrawl.core.visits import Capture
+from hivecrawl.crawling.shelf import Disk
 
 Fetch = Callable[[str], Awaitable[Capture | Reason]]
 
@@ -19,35 +21,63 @@ _SECONDS_KEPT = 24 * 3600
 _SECONDS_KEPT_IF_UNREACHABLE = 300
 
 
-class _Known(NamedTuple):
-    robots: Robots
+@dataclass(eq=False)
+class _Known:
+    robots: Robots | None  # None while it is on disk
+    unreachable: Reason | None
     until: float
     holds: int  # of the URL for which it was asked
 
 
 class RobotsFiles:
-    def __init__(self, token: str, clock: Callable[[], float] = time.monotonic) -> None:
-        self._token, self._clock = token, clock
+    """The rules of those used last are in memory, as far as `share` has room."""
+
+    def __init__(
+        self, token: str, share: Share, disk: Disk, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._token, self._share, self._disk, self._clock = token, share, disk, clock
         self._known: dict[str, asyncio.Task[_Known]] = {}
+        self._in_memory: dict[_Known, None] = {}
 
     async def for_url(self, url: str, fetch: Fetch, holds: int = 0) -> Robots:
         origin = split(url).origin
         task = self._known.pop(origin, None)
         if task is None or (task.done() and self._is_outdated(task.result(), holds)):
+            self._drop(task)
             task = asyncio.create_task(self._load(origin, fetch, holds))
         self._known[origin] = task
         if len(self._known) > _ORIGINS_KEPT:
-            del self._known[next(iter(self._known))]
-        return (await task).robots
+            self._drop(self._known.pop(next(iter(self._known))))
+        return self._recall(await task)
 
     def forget(self, url: str, robots: Robots) -> None:
         task = self._known.get(origin := split(url).origin)
         if task and task.done() and task.result().robots is robots:
             del self._known[origin]
 
+    def _recall(self, known: _Known) -> Robots:
+        robots = known.robots = known.robots or self._disk.pop(known)
+        if known not in self._in_memory and (robots.rules or robots.sitemaps):
+            while not self._share.try_take(known, weights.of_robots(robots)):
+                del self._in_memory[oldest := next(iter(self._in_memory))]
+                self._share.release(oldest)
+                self._disk.put(oldest, oldest.robots and replace(oldest.robots))  # no matchers
+                oldest.robots = None
+        if known in self._share:
+            self._in_memory.pop(known, None)
+            self._in_memory[known] = None
+        return robots
+
+    def _drop(self, task: asyncio.Task[_Known] | None) -> None:
+        if task and task.done():
+            self._in_memory.pop(known := task.result(), None)
+            self._share.release(known)
+            if known in self._disk:  # somebody may be about to use it
+                known.robots = self._disk.pop(known)
+
     def _is_outdated(self, known: _Known, holds: int) -> bool:
         """A URL that was put off for want of robots.txt asks for it again."""
-        return bool(known.robots.unreachable and holds > known.holds) or known.until < self._clock()
+        return bool(known.unreachable and holds > known.holds) or known.until < self._clock()
 
     async def _load(self, origin: str, fetch: Fetch, holds: int) -> _Known:
         outcome = await _past_redirects(f"{origin}/robots.txt", fetch)
@@ -58,7 +88,7 @@ class RobotsFiles:
         else:
             robots = Robots(unreachable=Reason(Cause.NO_ROBOTS, outcome.detail))
         kept = _SECONDS_KEPT_IF_UNREACHABLE if robots.unreachable else _SECONDS_KEPT
-        return _Known(robots, self._clock() + kept, holds)
+        return _Known(robots, robots.unreachable, self._clock() + kept, holds)
 
 
 async def _past_redirects(url: str, fetch: Fetch) -> Capture | Reason:

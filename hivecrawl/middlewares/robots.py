@@ -24,7 +24,8 @@ class RobotsMiddleware(Middleware):
         super().__init__(crawler)
         if not self.options.robots:
             raise NotConfigured
-        self._files = RobotsFiles(product_token(self.options.user_agent))
+        token, session = product_token(self.options.user_agent), self.session
+        self._files = RobotsFiles(token, session.budget.rules, session.shelf.disk)
 
     async def process_request(self, request: Request) -> Response | None:
         if request.meta.get("dont_obey_robotstxt") or not is_web(request.url):

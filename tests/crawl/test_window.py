@@ -4,12 +4,15 @@ import asyncio
 
 import pytest
 
+from hivecrawl.core.budget import Budget, Share
+from hivecrawl.core.limits import MIB
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Capture, Visit
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.robots_files import RobotsFiles
 from hivecrawl.crawling.session import Session
-from hivecrawl.crawling.window import Window
+from hivecrawl.crawling.shelf import Disk, Shelf
+from hivecrawl.crawling.window import Postorder, Window
 
 URL = "http://a.test/page"
 
@@ -29,22 +32,33 @@ def capture(status=200, body=b"", **headers):
     return Capture(status, list(headers.items()), body, 0, [])
 
 
-def test_large_bodies_do_not_pile_up_behind_a_slow_page(tmp_path):
-    session = Session(make_plan({"url": URL, "project": tmp_path}), 1, print)
-    slow, *films, last = session.window.add(visits(5), [])
-    session.downloading.add(slow.url)
-    allowed = []
+def test_bodies_wait_behind_a_slow_page_on_disk_and_leave_in_small_batches(tmp_path):
+    session = Session(make_plan({"url": URL, "project": tmp_path}), 1, print, Budget(6 * MIB))
+    slow, *films = session.window.add(visits(6), [])
     for film in films:
-        film.capture = capture(body=bytes(30 * 2**20))
+        film.capture = capture(body=bytes([film.rank]) * 400_000)
         session.report(film)
-        allowed.append(session.may_send(last))
-    assert allowed == [True, True, False]
-    session.downloading.clear()  # it may itself be waiting for the gate
-    assert session.may_send(last)
+    assert [bool(film.capture) for film in films] == [True, True, False, False, False]
+    assert session.window.take_ready(MIB) == []
+    session.report(slow)
+    assert session.window.take_ready(MIB) == [slow, *films[:3]]
+    assert session.window.is_pressing
+    assert session.window.take_ready(MIB) == films[3:]
+    assert [film.capture.body for film in films] == [bytes([n]) * 400_000 for n in range(1, 6)]
+    assert session.budget.waiting.used == 0
+
+
+def test_postorder_is_the_same_from_disk():
+    depths = [0, 1, 2, 2, 1]
+    records = [{"depth": d, "markdown": str(n) * 600, "links": []} for n, d in enumerate(depths)]
+    shelf = Shelf(Share(1000))
+    arranged = Postorder(True, shelf).arrange(records, is_last=True)
+    assert list(arranged) == [records[n] for n in (2, 3, 1, 4, 0)]
+    assert shelf.share.used == 0
 
 
 def test_a_url_that_was_put_off_waits_longer_each_time():
-    window = Window(clock := Clock())
+    window = Window(Shelf(Share(MIB)), clock := Clock())
     second_try, fourth_try = Visit("a", holds=1), Visit("b", holds=3)
     assert window.add([second_try, fourth_try], [2, 4, 8]) == window.requested() == []
     due = []
@@ -54,7 +68,7 @@ def test_a_url_that_was_put_off_waits_longer_each_time():
 
 
 def test_a_short_page_waits_for_those_after_it_but_not_for_ever():
-    window = Window(clock := Clock())
+    window = Window(Shelf(Share(MIB)), clock := Clock())
     short, _ = window.add(visits(2), [])
     window.report(short, is_short=True)
     assert window.take_ready() == []
@@ -65,7 +79,7 @@ def test_a_short_page_waits_for_those_after_it_but_not_for_ever():
 def robots_after(outcomes, steps):
     """The refusal at each (time, holds), and the URLs fetched."""
     clock, asked, left = Clock(), [], iter(outcomes)
-    files = RobotsFiles("hivecrawl", clock)
+    files = RobotsFiles("hivecrawl", Share(MIB), Disk(), clock)
 
     async def fetch(url):
         asked.append(url)
@@ -92,6 +106,24 @@ def test_robots_txt_is_fetched_once_a_day():
 def test_a_failure_is_kept_for_minutes_or_until_a_later_try(failure, later):
     causes, _ = robots_after([failure, capture(404)], [(0, 0), (1, 0), later])
     assert causes == [Cause.NO_ROBOTS, Cause.NO_ROBOTS, None]
+
+
+def test_rules_that_went_to_disk_still_hold_and_are_not_fetched_again():
+    share, asked = Share(2000), []
+    files = RobotsFiles("hivecrawl", share, Disk())
+
+    async def fetch(url):
+        asked.append(url)
+        return capture(body=f"User-agent: *\nDisallow: /{url[7]}".encode())
+
+    async def run():
+        for host in "abcdef" * 2:
+            robots = await files.for_url(f"http://{host}.test/", fetch)
+            assert [p for p in "abcdef" if robots.refusal(f"http://{host}.test/{p}")] == [host]
+
+    asyncio.run(run())
+    assert len(asked) == 6
+    assert 0 < share.used <= 2000
 
 
 def test_too_many_redirects_allow_everything():
