@@ -18,7 +18,6 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from hivecrawl.core import limits
-from hivecrawl.core.budget import Share
 from hivecrawl.core.gunzip import MAGIC, gunzip
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
@@ -26,6 +25,7 @@ from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.secrets import Mask, hide
 from hivecrawl.core.visits import Capture, HeaderPairs, Visit
 from hivecrawl.crawling.session import ABANDONED, Session
+from hivecrawl.workers.share import Share
 
 _SECRET_HEADERS = {"cookie", "set-cookie", "set-cookie2", "authorization", "proxy-authorization"}
 NETWORK_ERRORS = (

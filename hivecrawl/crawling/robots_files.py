@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from hivecrawl.core import limits, weights
-from hivecrawl.core.budget import Share
 from hivecrawl.core.policy import captures
 from hivecrawl.core.policy.robots import Robots, robots_from
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import clean, is_web, split
 from hivecrawl.core.visits import Capture
 from hivecrawl.crawling.shelf import Disk
+from hivecrawl.workers.share import Share
 
 Fetch = Callable[[str], Awaitable[Capture | Reason]]
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 
 from hivecrawl.core import limits
-from hivecrawl.core.budget import Budget
 from hivecrawl.core.errors import CrawlError, HivecrawlError
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.repeats import sighting_in
@@ -15,6 +14,7 @@ from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.seeds import Seed
 from hivecrawl.core.visits import AddedSeed, Capture, Stored, Visit
+from hivecrawl.crawling.budget import Budget
 from hivecrawl.crawling.cookie_jars import CookieJars
 from hivecrawl.crawling.deadlines import Deadlines
 from hivecrawl.crawling.gates import Gates, RefusedError

@@ -9,9 +9,9 @@ from itertools import count
 from typing import Any
 
 from hivecrawl.core import limits, weights
-from hivecrawl.core.budget import Share
 from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.visits import Visit
+from hivecrawl.workers.share import Share
 
 _PIECE_BYTES = limits.MIB
 _HEAVY_FIELDS = ("stored", "capture", "other_capture", "page", "document", "outlinks")

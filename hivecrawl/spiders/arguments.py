@@ -7,9 +7,9 @@ from typing import Any
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from hivecrawl.core import limits
-from hivecrawl.core.budget import Budget
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import Options
+from hivecrawl.crawling.budget import Budget
 from hivecrawl.store.frontier.claims import Bounds
 from hivecrawl.store.opening import DATABASE_VARIABLE
 

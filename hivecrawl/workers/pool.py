@@ -10,7 +10,6 @@ from itertools import accumulate
 from typing import cast
 
 from hivecrawl.core import limits
-from hivecrawl.core.budget import Budget, Share
 from hivecrawl.core.errors import TRACEBACKS
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
@@ -18,13 +17,14 @@ from hivecrawl.core.site_template import Template
 from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, Job, Lesson
 from hivecrawl.workers.handle import Worker
 from hivecrawl.workers.pipes import Bug
+from hivecrawl.workers.share import Share
 
 _MOST_WORKERS = 8  # one event loop cannot feed more
 _BACKLOG_FOR_ANOTHER_WORKER = 8
 _PATIENCE_SECONDS = 1
 _WATCH_SECONDS = 0.1
 _FRESH_BYTES = 56 * limits.MIB  # a worker that has read only small pages
-_BYTES_A_BYTE = 30  # a guess at what reading takes; the workers are measured as well
+_BYTES_A_BYTE = 16  # a guess at what reading takes; the workers are measured as well
 _LEAST_GROWTH = 16 * limits.MIB  # that is allowed, however small the budget
 _ENDED = Reason(Cause.UNREADABLE, "it ended the process that was reading it")
 
@@ -49,7 +49,7 @@ class Pool:
     ) -> None:
         """`deadline` works like asyncio.timeout."""
         self._size, self._deadline = size, deadline
-        self._share = share or Budget().workers
+        self._share = share or Share(limits.WORKER_BYTES)
         self._idle: asyncio.Queue[Worker] = asyncio.Queue()
         self._workers: set[Worker] = set()
         self._places_taken = self._backlog = 0

@@ -59,6 +59,9 @@ def main() -> None:
                 alarm.clear()
             job = pickle.load(jobs)
             alarm.set(job.seconds)
-            crawl.sendall(frame(_result(job)))
+            answer = frame(_result(job))
+            del job  # the pool is about to see how much memory is kept
+            crawl.sendall(answer)
+            del answer
     except (EOFError, pickle.UnpicklingError, OSError):
         os._exit(0)  # the crawl has ended, or was killed

@@ -8,10 +8,10 @@ from unittest.mock import patch
 import brotli
 import pytest
 
-from hivecrawl.core.budget import Budget
 from hivecrawl.core.limits import MIB
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.visits import Visit
+from hivecrawl.crawling.budget import Budget
 from hivecrawl.handlers.http2 import Http2Handler
 from hivecrawl.handlers.http11 import Http11Handler
 from hivecrawl.messages import plain_request, reason_for

@@ -4,15 +4,16 @@ import asyncio
 
 import pytest
 
-from hivecrawl.core.budget import Budget, Share
 from hivecrawl.core.limits import MIB
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.crawling.budget import Budget
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.robots_files import RobotsFiles
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.shelf import Disk, Shelf
 from hivecrawl.crawling.window import Postorder, Window
+from hivecrawl.workers.share import Share
 
 URL = "http://a.test/page"
 

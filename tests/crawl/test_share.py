@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from hivecrawl.core.budget import Share
+from hivecrawl.workers.share import Share
 
 
 async def asking(share, **sizes):
