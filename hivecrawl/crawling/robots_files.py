@@ -88,7 +88,9 @@ class RobotsFiles:
         else:
             robots = Robots(unreachable=Reason(Cause.NO_ROBOTS, outcome.detail))
         kept = _SECONDS_KEPT_IF_UNREACHABLE if robots.unreachable else _SECONDS_KEPT
-        return _Known(robots, robots.unreachable, self._clock() + kept, holds)
+        known = _Known(robots, robots.unreachable, self._clock() + kept, holds)
+        self._recall(known)  # now, as many files may arrive before any is used
+        return known
 
 
 async def _past_redirects(url: str, fetch: Fetch) -> Capture | Reason:
