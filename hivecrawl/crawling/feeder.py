@@ -93,6 +93,7 @@ class Feeder:
             ):
                 self._unwritten_bytes += weights.of_record(record)
                 yield record
+                del record  # or it would stay until the next one comes
                 if self._unwritten_bytes > session.budget.batch_bytes:
                     await self._let_records_drain()
             batch.records.clear()

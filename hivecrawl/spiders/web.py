@@ -94,6 +94,7 @@ class WebSpider(Spider):
                     session.summary.last_page = work["url"]
                     session.summary.written += 1
                     yield work
+                    del work  # or it would stay in memory until the next one comes
                 elif 0 < most_visits <= session.visited:
                     self._feeder.wind_down()
                 else:

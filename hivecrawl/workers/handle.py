@@ -5,7 +5,7 @@ import pickle
 import socket
 from contextlib import suppress
 from subprocess import DEVNULL, Popen
-from typing import Any, Self
+from typing import Self
 
 from hivecrawl.workers.pipes import LENGTH, start_child
 
@@ -32,9 +32,9 @@ class Worker:
             module, number = "hivecrawl.workers.worker", str(theirs.fileno())
             return cls(start_child(module, number, close_fds=False, **quiet), reader, writer)
 
-    async def ask(self, job: object) -> object:
-        """Raises MemoryError if it was killed for its size, or else EOFError or OSError if dead."""
-        self._pid = self._pid or await self._receive()
+    async def ask(self, job: object) -> bytes:
+        """Gives a pickle. Raises MemoryError if killed for its size, or EOFError or OSError."""
+        self._pid = self._pid or pickle.loads(await self._receive())
         self.is_busy = True
         try:
             self._writer.write(pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
@@ -65,9 +65,9 @@ class Worker:
         while self._process.poll() is None:
             await asyncio.sleep(_NAP_SECONDS)
 
-    async def _receive(self) -> Any:
+    async def _receive(self) -> bytes:
         (size,) = LENGTH.unpack(await self._reader.readexactly(LENGTH.size))
-        return pickle.loads(await self._reader.readexactly(size))
+        return await self._reader.readexactly(size)
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:

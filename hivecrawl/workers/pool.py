@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import pickle
 import threading
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
@@ -83,7 +84,7 @@ class Pool:
                 break
             try:
                 async with self._deadline(seconds):
-                    result = await _ask(worker, job)
+                    answer = await worker.ask(job)
             except TimeoutError:
                 await self._discard(worker)
                 return Reason(Cause.UNREADABLE, f"reading took over the limit of {seconds:.0f} s")
@@ -99,7 +100,7 @@ class Pool:
                     await self._discard(worker)
                 else:
                     self._idle.put_nowait(worker)
-                return result
+                return _result(answer, job)  # only now, as this may take as much again
         return _ENDED
 
     def _is_bloated(self, worker: Worker, job: Job | Lesson) -> bool:
@@ -162,8 +163,8 @@ def how_many_may_stay(growths: list[int], room: int) -> int:
     return sum(total <= max(room, _LEAST_GROWTH) for total in totals)
 
 
-async def _ask(worker: Worker, job: Job | Lesson) -> object:
-    result = await worker.ask(job)
+def _result(answer: bytes, job: Job | Lesson) -> object:
+    result = pickle.loads(answer)
     if isinstance(result, Bug):
         logging.getLogger(TRACEBACKS).debug("while reading %s\n%s", job.url, result.traceback)
         return Reason(Cause.INTERNAL, f"a bug in hivecrawl, not in the page: {result.error}")
