@@ -47,7 +47,8 @@ class BeforeTheStore(ItemPipelineManager):
     async def process(self, visit: Visit) -> None:
         if not visit.page or visit.page.kind != "page" or visit.reason or visit.redirect:
             return
-        if visit.is_draft:  # the user's pipelines see a page once, when it is final
+        # The user's pipelines see a page once, when it is final. Without any, nothing is copied.
+        if visit.is_draft or len(self.middlewares) == 1:
             apply_profile(visit)
             return
         try:

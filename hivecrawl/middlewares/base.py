@@ -4,8 +4,10 @@ from collections.abc import AsyncIterator
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.visits import Visit
 from hivecrawl.messages import session_of
 
@@ -18,7 +20,13 @@ class Middleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        if not cls.is_needed(session_of(crawler).options):
+            raise NotConfigured  # even an idle middleware costs every page
         return cls(crawler)
+
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return True
 
 
 class VisitMiddleware(Middleware):

@@ -5,6 +5,7 @@ import time
 from scrapy import Request
 from scrapy.http import Response
 
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy import captures
 from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.policy.scope import is_seed
@@ -18,8 +19,12 @@ from hivecrawl.middlewares.textual import wants_type
 
 
 class CacheMiddleware(Middleware):
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return bool(options.project)
+
     def process_request(self, request: Request) -> Response | None:
-        if not (self.options.project and (visit := visit_of(request))):
+        if not (visit := visit_of(request)):
             return None
         stored, options = visit.stored, self.options
         if stored and (failure := request.meta.pop("failed_with", None)):

@@ -2,6 +2,7 @@
 
 from scrapy.crawler import Crawler
 
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.links import content_refusal, crawlable, option_refusal
 from hivecrawl.core.policy.manuals import manual_folder
@@ -42,6 +43,10 @@ class HopsMiddleware(VisitMiddleware):
 
 
 class ContentLinksMiddleware(VisitMiddleware):
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return options.links == "content"
+
     def process_visit(self, visit: Visit) -> None:
         for link in visit.outlinks:
             link.refusal = link.refusal or content_refusal(link, self.options)

@@ -2,6 +2,7 @@
 
 from scrapy.crawler import Crawler
 
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.copies import is_markdown
 from hivecrawl.core.policy.manual_files import is_guessed_list, likely_lists, view_refusal
@@ -23,9 +24,13 @@ class ManualMiddleware(VisitMiddleware):
         # A list has no depth, and would lift a limit on it.
         self._seeks_lists = options.max_depth is None and not is_declined
 
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return options.preset == "docs"
+
     def process_visit(self, visit: Visit) -> None:
         page = visit.page
-        if self.options.preset != "docs" or page is None:
+        if page is None:
             return
         if visit.document and visit.url in page.views and self._may_skip(visit.url, visit.hops):
             visit.reason = _DECLARED_VIEW

@@ -4,10 +4,10 @@ from functools import partial
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import Response, TextResponse
 
 from hivecrawl.core import limits
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.robots import Robots, page_directives, product_token
 from hivecrawl.core.reasons import Cause, Reason
@@ -22,9 +22,11 @@ from hivecrawl.middlewares.base import Middleware, VisitMiddleware
 class RobotsMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if not self.options.robots:
-            raise NotConfigured
         self._files = RobotsFiles(product_token(self.options.user_agent))
+
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return options.robots
 
     async def process_request(self, request: Request) -> Response | None:
         if request.meta.get("dont_obey_robotstxt") or not is_web(request.url):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.links import option_refusal
 from hivecrawl.core.policy.scope import is_seed
@@ -17,6 +18,10 @@ _JUDGED = (Hop.LINK, Hop.LIST, Hop.LISTED)
 
 
 class ListingsMiddleware(VisitMiddleware):
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return bool(options.follow_only) or options.listings == "follow"
+
     def process_visit(self, visit: Visit) -> None:
         page, options = visit.page, self.options
         if not page or page.kind != "page" or visit.reason or visit.redirect:
@@ -33,9 +38,11 @@ class ListingsMiddleware(VisitMiddleware):
 
 
 class ViewsMiddleware(VisitMiddleware):
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return options.views == "skip"
+
     def process_visit(self, visit: Visit) -> None:
-        if self.options.views != "skip":
-            return
         pages = []
         for link in visit.outlinks:
             view = None if link.refusal or link.hop not in _JUDGED else _view_at(link, visit)

@@ -9,7 +9,7 @@ from hivecrawl.core.urls.seeds import make_seed
 from hivecrawl.server.library import Card, Library
 from hivecrawl.server.names import checked, default_names, folded, key_of
 from hivecrawl.store.holdings import Holdings, holdings
-from hivecrawl.store.queries import status
+from hivecrawl.store.queries import run_state
 from hivecrawl.store.stored import StoredCrawl
 
 _NAMED_IN_AN_ERROR = 20
@@ -117,7 +117,7 @@ class Catalogue:
             return entry
         try:
             with entry.crawl.snapshot() as connection:
-                state = entry.state or status(connection).state
+                state = entry.state or run_state(connection)
                 return entry._replace(state=state, held=holdings(connection))
         except StoreError as error:
             if entry.card and isinstance(error, NoCrawlError):  # its first job has yet to begin

@@ -83,20 +83,25 @@ def _moment(seconds: float) -> str:
 
 
 def status(connection: Connection) -> Status:
-    crawl, now = crawl_row(connection), now_in(connection)
+    crawl = crawl_row(connection)
+    times = (crawl.started_at or now_in(connection), crawl.finished_at)
+    limits, learnt = crawl.terms.get("limit", {}), templates.current(connection, _TEMPLATES)
+    work = (_nodes(connection), learnt, cursor_of(crawl), count(connection))
+    return Status(crawl.run, run_state(connection), *times, limits, *work)
+
+
+def run_state(connection: Connection) -> str:
+    if (crawl := crawl_row(connection)).finished_at:
+        return "failed" if crawl.failure else "finished"
+    is_at_work = any(node.state == "working" for node in _nodes(connection))
+    return "running" if is_at_work else "interrupted"
+
+
+def _nodes(connection: Connection) -> list[Node]:
+    now = now_in(connection)
     held = select(func.count()).where(queues.c.node == nodes.c.name).scalar_subquery()
     rows = connection.execute(select(nodes, held.label("hosts")).order_by(nodes.c.name))
-    members = [Node(r.name, _state(r, now), r.settled, r.hosts, r.in_flight) for r in rows]
-    if crawl.finished_at:
-        state = "failed" if crawl.failure else "finished"
-    else:
-        state = "running" if any(node.state == "working" for node in members) else "interrupted"
-    limits = crawl.terms.get("limit", {})
-    times = (crawl.started_at or now, crawl.finished_at)
-    learnt = templates.current(connection, _TEMPLATES)
-    return Status(
-        crawl.run, state, *times, limits, members, learnt, cursor_of(crawl), count(connection)
-    )
+    return [Node(r.name, _state(r, now), r.settled, r.hosts, r.in_flight) for r in rows]
 
 
 def _state(node: Row[*tuple[Any, ...]], now: float) -> str:

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from tests.support.runs import COMMAND, finish
+from tests.support.runs import COMMAND, finish, in_this_process
 from tests.support.simulated import Simulation
 
 
@@ -15,7 +15,10 @@ class Project:
         self.flags = ["-p", self.name, *(["--database", database] if database else [])]
 
     def run(self, *words):
-        return finish([*COMMAND, *words, *self.flags], self.folder / "out.jsonl", cwd=self.folder)
+        words, output = [*words, *self.flags], self.folder / "out.jsonl"
+        if words[0] in ("crawl", "mirror"):
+            return finish([*COMMAND, *words], output, cwd=self.folder)
+        return in_this_process(words, output, cwd=self.folder)
 
     def crawl(self, *words):
         return self.run("crawl", *words, "--delay-ms", 0, "-o", "out.jsonl")

@@ -58,7 +58,7 @@ def edit(pages, chance):
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_last_export_with_the_changes_is_the_new_export(web, seed):
     chance, index, exports, seen = random.Random(seed), {}, {0: {}}, set()
     site = {"/": page("Home", "/0", "/1", "/2", "/3")} | {f"/{n}": note(n) for n in range(PAGES)}

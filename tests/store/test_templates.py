@@ -122,7 +122,7 @@ def test_a_redesign_is_learnt_again(web):
 def test_a_failed_run_teaches_nothing(web):
     def status():
         with open_store(web.project, None, write=False) as store, store.snapshot() as connection:
-            return status_lines(queries.status(connection), queries.count(connection))
+            return status_lines(queries.status(connection))
 
     web.crawl()
     web.pages = site(count=7, frame="band")

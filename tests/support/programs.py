@@ -107,7 +107,7 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
+        options = f"-F -p {self._port} -h 127.0.0.1 -k {self._folder}"
         self._run("pg_ctl", "start", "-l", "log", "-o", options)
 
     def stop(self):

@@ -1,17 +1,21 @@
 """Run the product as its users do, in a process of its own."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
+
+from hivecrawl.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "hivecrawl"]
@@ -47,6 +51,22 @@ def finish(command, output=None, env=None, **options):
         **options,
     )
     return Run(done.returncode, done.stdout, done.stderr, read_records(output) if output else [])
+
+
+def in_this_process(words, output, cwd):
+    """Quicker, for a command that starts no crawl."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    argv = patch.object(sys, "argv", ["hivecrawl", *map(str, words)])
+    with (
+        chdir(cwd),
+        argv,
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as end,
+    ):
+        main()
+    stdout, stderr = (stream.buffer.getvalue().decode() for stream in (out, err))
+    return Run(end.value.code, stdout, stderr, read_records(output))
 
 
 def scrapy_command(output, settings=None, **arguments):

@@ -87,7 +87,10 @@ class Simulation:
         bounds = Bounds(8, 64, 16, 0.01 if kill_after else 600)
         feeder = Feeder(session, bounds, lambda: True, bool, make_document)
         crawler = SimpleNamespace(spider=SimpleNamespace(session=session))
-        visitor, judges = session.visitor, [kind(crawler) for kind in JUDGES]
+        visitor, judges = (
+            session.visitor,
+            [k(crawler) for k in JUDGES if k.is_needed(session.options)],
+        )
         visitor.keeps_fragments = False
         records, asked = [], []
         await feeder.open()

@@ -10,7 +10,7 @@ from hivecrawl.core.summary import run_line
 from hivecrawl.core.text import safe_line
 from hivecrawl.store import documents
 from hivecrawl.store.database import crawl_row
-from hivecrawl.store.queries import status
+from hivecrawl.store.queries import run_state
 from hivecrawl.store.schema import State, urls
 
 Part = tuple[str, Any]
@@ -35,7 +35,9 @@ def parts_of(connection: Connection) -> Iterator[Part]:
     yield from _urls(connection, outcomes)
     yield from _pages(connection)
     listed = [outcome._asdict() for outcome in outcomes]
-    yield "about", {"status": run_line(*status(connection)[:4]), "outcomes": listed}
+    crawl = crawl_row(connection)
+    line = run_line(crawl.run, run_state(connection), crawl.started_at or 0, crawl.finished_at)
+    yield "about", {"status": line, "outcomes": listed}
 
 
 def _urls(connection: Connection, outcomes: dict[Outcome, int]) -> Iterator[Part]:

@@ -40,7 +40,7 @@ def parse(text: str, content_type: str | None = None) -> LexborHTMLParser:
     if is_xml and "<![CDATA[" in text:
         text = _CDATA.sub(lambda found: found[1].replace("&", "&amp;").replace("<", "&lt;"), text)
     if is_xml or text[:100].lstrip("\ufeff \r\n").startswith("<?xml"):
-        text = _SELF_CLOSED.sub(_expanded, text)
+        text = _with_end_tags(text)
     elif "/1999/xhtml" in text[:1000]:
         text = _SELF_CLOSED_RAW.sub(_expanded, text)  # left open, these would swallow the page
     text = _FRAME_IN_NOSCRIPT.sub(r"\1</iframe>", text)
@@ -48,6 +48,15 @@ def parse(text: str, content_type: str | None = None) -> LexborHTMLParser:
     if tags > _HARMLESS_TAGS or (tags > _FEW_TAGS and tags - 2 * text.count("</") > _FEW_TAGS):
         _check_nesting(text)
     return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _with_end_tags(text: str) -> str:
+    """Only the tags that close themselves are looked at, as they are few."""
+    *pieces, rest = text.split("/>")
+    for place, piece in enumerate(pieces):
+        tag = max(piece.rfind("<"), 0)
+        pieces[place] = piece[:tag] + _SELF_CLOSED.sub(_expanded, f"{piece[tag:]}/>")
+    return "".join([*pieces, rest])
 
 
 def _expanded(tag: re.Match[str]) -> str:

@@ -41,7 +41,7 @@ class Classes:
         possible = [
             selector
             for selector, whole, parts in _classes_in(selectors)
-            if whole <= self._names and all(part in self._line for part in parts)
+            if whole <= self._names and (not parts or all(map(self._line.__contains__, parts)))
         ]
         return unique(self._tree.css(", ".join(possible))) if possible else []
 
