@@ -84,10 +84,17 @@ def _moment(seconds: float) -> str:
 
 def status(connection: Connection) -> Status:
     crawl = crawl_row(connection)
-    times = (crawl.started_at or now_in(connection), crawl.finished_at)
-    limits, learnt = crawl.terms.get("limit", {}), templates.current(connection, _TEMPLATES)
-    work = (_nodes(connection), learnt, cursor_of(crawl), count(connection))
-    return Status(crawl.run, run_state(connection), *times, limits, *work)
+    return Status(
+        run=crawl.run,
+        state=run_state(connection),
+        started_at=crawl.started_at or now_in(connection),
+        finished_at=crawl.finished_at,
+        limits=crawl.terms.get("limit", {}),
+        nodes=_nodes(connection),
+        templates=templates.current(connection, _TEMPLATES),
+        cursor=cursor_of(crawl),
+        tally=count(connection),
+    )
 
 
 def run_state(connection: Connection) -> str:
