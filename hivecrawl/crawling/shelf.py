@@ -12,6 +12,7 @@ from hivecrawl.core import limits, weights
 from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.visits import Visit
 from hivecrawl.workers.share import Share
+from hivecrawl.workers.system import give_back_free_memory
 
 _PIECE_BYTES = limits.MIB
 _HEAVY_FIELDS = ("stored", "capture", "other_capture", "page", "document", "outlinks")
@@ -102,7 +103,7 @@ class Shelf:
         self.drop(visit)
 
     def drop(self, visit: Visit) -> None:
-        self._weights.pop(visit, None)
+        self.note_garbage(self._weights.pop(visit, 0))
         self.share.release(visit)
         self.disk.drop(visit)
 
@@ -112,6 +113,7 @@ class Shelf:
         if self._uncollected > max(self.share.limit, 32 * limits.MIB):
             self._uncollected = 0
             gc.collect()
+            give_back_free_memory()
 
 
 def empty(visit: Visit) -> None:
