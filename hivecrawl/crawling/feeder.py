@@ -91,7 +91,8 @@ class Feeder:
             for record in postorder.arrange(
                 batch.records, batch.is_complete and not batch.has_more_records
             ):
-                self._unwritten_bytes += weights.of_record(record)
+                self._unwritten_bytes += (weight := weights.of_record(record))
+                session.shelf.note_garbage(weight)
                 yield record
                 del record  # or it would stay until the next one comes
                 if self._unwritten_bytes > session.budget.batch_bytes:
@@ -190,7 +191,6 @@ class Feeder:
         while self._is_writing() and not self._session.is_stopping:
             await asyncio.sleep(0.005)
         await self._session.hold(True)
-        self._session.shelf.note_garbage(self._unwritten_bytes)
         self._unwritten_bytes = 0
 
     def _rests(self, frontier: Frontier) -> dict[str, float]:

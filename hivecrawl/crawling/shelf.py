@@ -109,7 +109,7 @@ class Shelf:
 
     def note_garbage(self, size: int) -> None:
         """Bodies linger in cycles, as of a traceback, and Python's collector counts no bytes."""
-        self._uncollected += size
+        self._uncollected += size if size > _PIECE_BYTES // 4 else 0  # small ones it sees to
         if self._uncollected > max(self.share.limit, 32 * limits.MIB):
             self._uncollected = 0
             gc.collect()
