@@ -1,5 +1,6 @@
 """The commands, and how their errors reach the user."""
 
+import gc
 import io
 import logging
 import os
@@ -53,6 +54,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make much to walk, and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe cp1252 and CRLF
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline="\n")
     arguments = sys.argv[1:]

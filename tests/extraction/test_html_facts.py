@@ -1,9 +1,13 @@
 """Links, title and metadata."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hivecrawl.core.pages import Choice, Hop, Link
 from hivecrawl.core.urls.pagination import is_next_page
+from hivecrawl.core.urls.parts import resolve, without_credentials
+from hivecrawl.extraction.html.links import resolver
 from hivecrawl.extraction.html.read import read_html
 
 SITE = "https://example.org"
@@ -140,3 +144,12 @@ def test_an_article_s_byline():
     page = read("""<script type="application/ld+json">{broken</script><article><h1>Moths</h1>
         <p class="byline">By Ada Marsh</p><time datetime="2021-05-12">12 May</time></article>""")
     assert (page.metadata["author"], page.metadata["published"]) == ("Ada Marsh", "2021-05-12")
+
+
+@given(
+    st.sampled_from(["http://u:p@a.test/x/y.html?q=1", "file:///C:/x/y", "https://a.test/#/r"]),
+    st.lists(st.sampled_from([*"/\\.?#: a", "..", "http", "https://", "file:", "C|"]), max_size=5),
+)
+def test_a_link_that_is_resolved_once_for_all_pages_is_right_on_each(base, parts):
+    expected = resolve(base, href := "".join(parts))
+    assert resolver(base, None, "utf-8")(href) == (expected and without_credentials(expected))

@@ -73,6 +73,7 @@ def mark_refusal(url: str, mark: Hop, signed_in: bool) -> Reason | None:
     return Reason(Cause.ACTION, _MARKS[mark])
 
 
+@lru_cache(maxsize=256)
 def is_embedded(hops: str) -> bool:
     return hops.rstrip(Hop.REDIRECT).endswith(Hop.EMBED)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from http import HTTPStatus
 from string import punctuation
 from urllib.parse import quote
@@ -67,6 +68,7 @@ def chain_refusal(hops: str) -> Reason | None:
     return None
 
 
+@lru_cache(maxsize=256)
 def expects_list(hops: str) -> bool:
     """A seed may turn out to be a sitemap or feed."""
     return hops.rstrip(Hop.REDIRECT)[-1:] in ("", Hop.LIST)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from hivecrawl.core import limits
 from hivecrawl.core.options.model import Options
@@ -35,6 +36,7 @@ def next_hops(source: Visit, url: str, hop: Hop) -> str:
     return Hop.LATE + Hop.LINK if looks_like_copy(url) else Hop.LINK
 
 
+@lru_cache(maxsize=256)
 def costs_depth(hops: str) -> bool:
     return hops.endswith((Hop.LINK, Hop.CALENDAR))
 

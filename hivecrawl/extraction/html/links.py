@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.core.limits import URL_LENGTH
 from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.policy.refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
 from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
@@ -16,6 +17,7 @@ from hivecrawl.extraction.html.stubs import scripted_target
 
 Resolver = Callable[[str], str | None]
 
+_START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
 _SHORT_NUMBER = re.compile(r"\d(?<!\d{7})(?:[/&]|$|\.[a-z]+$)")
@@ -29,12 +31,24 @@ def resolver(url: str, base_href: str | None, encoding: str) -> Resolver:
     if base is None or base.startswith(("javascript:", "data:")):
         base = url
 
+    root, folder = resolve(base, "/") or base, resolve(base, "./") or base
+
     @cache
     def absolute(href: str) -> str | None:
-        found = resolve(base, href, encoding)
-        return found and without_credentials(found)
+        # With no more of the base than it needs, a menu's link is resolved once for all pages.
+        if len(href) > URL_LENGTH:
+            return _resolved.__wrapped__(base, href, encoding)  # such as data:, too large to keep
+        if (start := _START.match(href)) is None:
+            return _resolved(base, href, encoding)
+        return _resolved(root if start["rooted"] else folder, href, encoding)
 
     return absolute
+
+
+@lru_cache(maxsize=4096)
+def _resolved(base: str, href: str, encoding: str) -> str | None:
+    found = resolve(base, href, encoding)
+    return found and without_credentials(found)
 
 
 def find_links(
