@@ -11,7 +11,7 @@ from hivecrawl.core.policy.robots import Robots, robots_from
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import clean, is_web, split
 from hivecrawl.core.visits import Capture
-from hivecrawl.crawling.shelf import Disk
+from hivecrawl.crawling.shelf import Shelf
 from hivecrawl.workers.share import Share
 
 Fetch = Callable[[str], Awaitable[Capture | Reason]]
@@ -33,9 +33,10 @@ class RobotsFiles:
     """The rules of those used last are in memory, as far as `share` has room."""
 
     def __init__(
-        self, token: str, share: Share, disk: Disk, clock: Callable[[], float] = time.monotonic
+        self, token: str, share: Share, shelf: Shelf, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._token, self._share, self._disk, self._clock = token, share, disk, clock
+        self._token, self._share, self._clock = token, share, clock
+        self._shelf, self._disk = shelf, shelf.disk
         self._known: dict[str, asyncio.Task[_Known]] = {}
         self._in_memory: dict[_Known, None] = {}
 
@@ -59,14 +60,19 @@ class RobotsFiles:
         robots = known.robots = known.robots or self._disk.pop(known)
         if known not in self._in_memory and (robots.rules or robots.sitemaps):
             while not self._share.try_take(known, weights.of_robots(robots)):
-                del self._in_memory[oldest := next(iter(self._in_memory))]
-                self._share.release(oldest)
-                self._disk.put(oldest, oldest.robots and replace(oldest.robots))  # no matchers
-                oldest.robots = None
+                self._put_away(next(iter(self._in_memory)))
         if known in self._share:
             self._in_memory.pop(known, None)
             self._in_memory[known] = None
         return robots
+
+    def _put_away(self, known: _Known) -> None:
+        assert known.robots
+        robots, known.robots = replace(known.robots), None  # a copy without its matchers
+        del self._in_memory[known]
+        self._share.release(known)
+        self._disk.put(known, robots)
+        self._shelf.note_garbage(weights.of_robots(robots))
 
     def _drop(self, task: asyncio.Task[_Known] | None) -> None:
         if task and task.done():

@@ -23,7 +23,7 @@ class RobotsMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         token, session = product_token(self.options.user_agent), self.session
-        self._files = RobotsFiles(token, session.budget.rules, session.shelf.disk)
+        self._files = RobotsFiles(token, session.budget.rules, session.shelf)
 
     @staticmethod
     def is_needed(options: Options) -> bool:

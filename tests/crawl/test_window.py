@@ -11,7 +11,7 @@ from hivecrawl.crawling.budget import Budget
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.robots_files import RobotsFiles
 from hivecrawl.crawling.session import Session
-from hivecrawl.crawling.shelf import Disk, Shelf
+from hivecrawl.crawling.shelf import Shelf
 from hivecrawl.crawling.window import Postorder, Window
 from hivecrawl.workers.share import Share
 
@@ -80,7 +80,7 @@ def test_a_short_page_waits_for_those_after_it_but_not_for_ever():
 def robots_after(outcomes, steps):
     """The refusal at each (time, holds), and the URLs fetched."""
     clock, asked, left = Clock(), [], iter(outcomes)
-    files = RobotsFiles("hivecrawl", Share(MIB), Disk(), clock)
+    files = RobotsFiles("hivecrawl", Share(MIB), Shelf(Share(MIB)), clock)
 
     async def fetch(url):
         asked.append(url)
@@ -111,7 +111,7 @@ def test_a_failure_is_kept_for_minutes_or_until_a_later_try(failure, later):
 
 def test_rules_that_went_to_disk_still_hold_and_are_not_fetched_again():
     share, asked = Share(2000), []
-    files = RobotsFiles("hivecrawl", share, Disk())
+    files = RobotsFiles("hivecrawl", share, Shelf(Share(MIB)))
 
     async def fetch(url):
         asked.append(url)

@@ -123,7 +123,7 @@ def _hidden(
 
 
 def _records(connection: Connection, wanted: Iterable[str]) -> Iterator[Row[Any]]:
-    for batch in batches(wanted, 100):
+    for batch in batches(wanted, 8):  # each may hold many megabytes
         yield from connection.execute(select(documents).where(documents.c.url.in_(batch))).all()
 
 
