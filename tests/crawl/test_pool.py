@@ -7,6 +7,8 @@ import psutil
 from hivecrawl.core.pages import Choice
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.workers.pool import Pool
+from hivecrawl.workers.share import Share
+from tests.support.bad_jobs import Swelling
 from tests.support.runs import is_alive
 
 JOB = Job(b"Some words.", "http://127.0.0.1/a.txt", "text/plain", Choice(), "L", False)
@@ -38,3 +40,13 @@ def test_a_worker_that_hangs_costs_one_page():
 def test_a_worker_that_is_killed_costs_nothing():
     results = after(psutil.Process.kill, 60)
     assert [result.markdown.strip() for result in results] == ["Some words."] * 2
+
+
+def test_of_workers_that_together_grow_too_large_one_starts_again(tmp_path):
+    async def run():
+        pool, job = Pool(2, asyncio.timeout, Share(2**20)), Swelling(tmp_path / "log", JOB)
+        results = await asyncio.gather(pool.read(job), pool.read(job))
+        await pool.close()
+        return results
+
+    assert [result.markdown.strip() for result in asyncio.run(run())] == ["Some words."] * 2

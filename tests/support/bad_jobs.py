@@ -25,3 +25,24 @@ class Stuck(Greedy):
     def body(self):
         Path("begun").touch()
         re.match("(a*)*b", "a" * 99)  # C code, which lets no other thread run
+
+
+class Swelling:
+    """Small, but each reading takes 100 MiB, and none ends until a third has begun."""
+
+    url, size, seconds = "http://127.0.0.1/", 1, 60
+
+    def __init__(self, log, job):
+        self.log, self.job = log, job
+
+    def __reduce__(self):
+        return _swell, (self.log, self.job)
+
+
+def _swell(log, job):
+    with log.open("a") as file:
+        file.write("x")
+    held = b"x" * 100 * 2**20
+    while held and len(log.read_text()) < 3:
+        time.sleep(0.02)
+    return job
