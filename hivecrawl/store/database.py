@@ -8,7 +8,9 @@ from typing import IO, Any, Self, TypeVar
 from sqlalchemy import (
     Connection,
     Engine,
+    Insert,
     Row,
+    Update,
     insert,
     inspect,
     select,
@@ -17,9 +19,10 @@ from sqlalchemy import (
 from sqlalchemy.exc import DBAPIError
 
 from hivecrawl.core.errors import NoCrawlError, StoreError
-from hivecrawl.store import schema
+from hivecrawl.store import locks, schema
 
 T = TypeVar("T")
+Step = tuple[Insert | Update, dict[str, Any]]  # a statement and its parameters
 
 _CLOCKS = {
     "sqlite": text("SELECT (julianday('now') - 2440587.5) * 86400"),
@@ -59,6 +62,11 @@ class Database:
         """For reading: one consistent view, even while a crawl writes."""
         with self.transaction() as connection:
             yield connection
+
+    def end_with(self, connection: Connection, steps: list[Step]) -> None:
+        """The last statements of a transaction. Nothing may follow them in it."""
+        for statement, parameters in steps:
+            connection.execute(statement, parameters)
 
     def explain(self, error: DBAPIError) -> StoreError:
         return StoreError(f"cannot use {self.name}: {error.orig}")
@@ -109,6 +117,9 @@ class Database:
 
 
 def crawl_row(connection: Connection, *, lock: bool = False) -> Row[Any]:
+    """With `lock`, no node settles until this transaction ends."""
+    if lock:
+        locks.take_turn(connection, alone=True)
     return connection.execute(_LOCKED_CRAWL if lock else _CRAWL).one()
 
 

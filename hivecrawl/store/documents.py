@@ -1,6 +1,7 @@
 """Documents, and the changes that writing and removing them make."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -46,7 +47,7 @@ def save(connection: Connection, run: Run, placed: Mapping[int, Record], durable
             }
             for place, record in batch
         ]
-        connection.execute(_INSERT, rows)
+        connection.execute(_INSERT, sorted(rows, key=itemgetter("hash")))  # see locks.py
 
 
 def _versions(connection: Connection, run: Run, records: list[Record]) -> dict[str, bytes]:

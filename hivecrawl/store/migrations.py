@@ -53,7 +53,7 @@ def _to_format_2(op: Operations) -> None:
             table.create_primary_key(f"{name}_pkey", [*key, "run"])
             for column in ("removed", "left_out") if name == "documents" else ():
                 table.drop_column(column)
-    op.create_index("documents_by_hash", "documents", ["hash"])
+    op.create_index("documents_by_hash", "documents", ["hash", "first_run"], unique=True)
     op.create_index("documents_in_order", "documents", ["first_run", "place"])
     op.create_table(
         "dead_ends", Column("url", Text, primary_key=True), _required("accepted", Boolean)

@@ -4,18 +4,21 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, unquote
 
 from sqlalchemy import Connection, create_engine, event, text
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from hivecrawl.core.errors import OptionError, StoreError, StoreUnavailableError
-from hivecrawl.store.database import Database
+from hivecrawl.store.database import Database, Step
+from hivecrawl.store.locks import CollisionError
 
 _STALL_SECONDS = 5
 _LOCK_NOT_AVAILABLE = "55P03"
 _DISK_FULL = "53100"
+# A key that is taken, a condition of frontier/counting.py, a deadlock, or no room for more locks.
+_COLLISIONS = ("23505", "23502", "40P01", "53200")
 _CONNECTION = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
 # Without an encoding, an SQL_ASCII database would give its text as bytes.
 _ALWAYS = {"prepare_threshold": None, "client_encoding": "utf8"}
@@ -91,12 +94,26 @@ class Postgres(Database):
             connection.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
             yield connection
 
+    def end_with(self, connection: Connection, steps: list[Step]) -> None:
+        """One message holds them and the commit, so no lock of theirs waits for the network."""
+        from psycopg import ClientCursor
+
+        script = []
+        with ClientCursor(cast(Any, connection.connection.driver_connection)) as cursor:
+            for statement, parameters in steps:
+                filled = statement.compile(connection).construct_expanded_state(parameters)
+                script.append(cursor.mogrify(filled.statement, filled.parameters))
+        as_it_is = {"no_parameters": True}
+        connection.exec_driver_sql("; ".join([*script, "COMMIT"]), execution_options=as_it_is)
+
     def explain(self, error: DBAPIError) -> StoreError:
         code = getattr(error.orig, "sqlstate", None)
         if code == _LOCK_NOT_AVAILABLE:
             with suppress(DBAPIError), self.engine.begin() as connection:
                 connection.execute(_END_STALLED, {"name": self._schema})
         message = f"cannot use {self.name}: {str(error.orig).strip().splitlines()[0]}"
+        if code in _COLLISIONS:
+            return CollisionError(message)
         may_pass = isinstance(error, OperationalError) or error.connection_invalidated
         return (StoreUnavailableError if may_pass and code != _DISK_FULL else StoreError)(message)
 

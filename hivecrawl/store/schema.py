@@ -36,7 +36,7 @@ class State(StrEnum):
     FAILED = "failed"
 
 
-# One row. Locking it puts the settling of all nodes in one order.
+# One row. Each batch that settles locks it last, which puts the batches in one order.
 crawl = Table(
     "crawl",
     tables,
@@ -188,7 +188,7 @@ documents = Table(
     Column("hash", Text, nullable=False),
     Column("place", BigInteger, nullable=False),  # in their output
     Column("record", LargeBinary),  # left out of a temporary store
-    Index("documents_by_hash", "hash"),
+    Index("documents_by_hash", "hash", "first_run", unique=True),
     Index("documents_in_order", "first_run", "place"),
 )
 

@@ -8,16 +8,26 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
+from hivecrawl.store.database import batches
 from hivecrawl.store.schema import State, nodes, queues, urls
 
-_HEAD = (
-    select(urls.c.level, urls.c.rank)
-    .where(urls.c.state == State.WAITING, urls.c.queue == bindparam("queue"))
-    .order_by(urls.c.level, urls.c.rank)
-    .limit(1)
+_NAMED = select(queues.c.name).where(queues.c.name.in_(bindparam("names", expanding=True)))
+_HEADS = _NAMED.add_columns(
+    *(
+        select(column)
+        .where(urls.c.state == State.WAITING, urls.c.queue == queues.c.name)
+        .order_by(urls.c.level, urls.c.rank)
+        .limit(1)
+        .scalar_subquery()
+        for column in (urls.c.level, urls.c.rank)
+    )
 )
+_NOT_BEING_FILLED = _NAMED.with_for_update(skip_locked=True)
 _BY_NAME = update(queues).where(queues.c.name == bindparam("key"))
-_HELD = select(queues.c.name).where(queues.c.node == bindparam("node")).with_for_update()
+# With key_share, a lock does not hinder the nodes that add URLs to the queue.
+_HELD = (
+    select(queues.c.name).where(queues.c.node == bindparam("node")).with_for_update(key_share=True)
+)
 _ANY_PENDING = select(queues.c.name).where(queues.c.pending == True).limit(1)  # noqa: E712
 _BEAT = update(nodes).where(nodes.c.name == bindparam("key"))
 
@@ -65,7 +75,7 @@ def take(
         .where(queues.c.pending == True, queues.c.lease_until < now)  # noqa: E712
         .order_by(queues.c.level, queues.c.rank)
         .limit(count)
-        .with_for_update(skip_locked=True)
+        .with_for_update(key_share=True, skip_locked=True)
     )
     rows = connection.execute(free).all()
     if rows:
@@ -83,16 +93,30 @@ def release(
     connection: Connection, idle: Iterable[str], surplus: Collection[str], up_to: Mapping[str, int]
 ) -> set[str]:
     """Give up the idle queues that are empty, in `surplus`, or past their level in `up_to`."""
+    heads = _heads(connection, idle)
+    # A URL that another node is adding cannot be seen yet, but that node's lock on the queue can.
+    for batch in batches([name for name, head in heads.items() if head is None]):
+        heads = {name: heads[name] for name in heads.keys() - batch}
+        locked = connection.execute(_NOT_BEING_FILLED, {"names": batch}).scalars().all()
+        heads |= _heads(connection, locked)
     rows = []
-    for name in idle:
-        head = connection.execute(_HEAD, {"queue": name}).first()
-        if head is None or name in surplus or head.level > up_to.get(name, head.level):
+    for name, head in heads.items():
+        if head is None or name in surplus or head[0] > up_to.get(name, head[0]):
             level, rank = head or (0, 0)
             free = {"node": None, "lease_until": 0, "pending": head is not None}
             rows.append({"key": name, "level": level, "rank": rank, **free})
     if rows:
         connection.execute(_BY_NAME, rows)
     return {str(row["key"]) for row in rows}
+
+
+def _heads(connection: Connection, names: Iterable[str]) -> dict[str, tuple[int, int] | None]:
+    """The level and rank of each queue's first waiting URL."""
+    return {
+        name: None if level is None else (level, rank)
+        for batch in batches(names)
+        for name, level, rank in connection.execute(_HEADS, {"names": batch})
+    }
 
 
 def leave(connection: Connection, node: str) -> None:

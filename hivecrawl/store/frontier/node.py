@@ -7,12 +7,13 @@ unsettled URL is simply still waiting.
 import hashlib
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, select, update
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Record
@@ -22,12 +23,13 @@ from hivecrawl.core.reasons import Cause
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Visit
-from hivecrawl.store import documents, responses, schema, templates
-from hivecrawl.store.database import Database, crawl_row, now_in
-from hivecrawl.store.frontier import copies, editions, finishing, leases, runs
+from hivecrawl.store import documents, locks, responses, schema, templates
+from hivecrawl.store.database import Database, Step, crawl_row, now_in
+from hivecrawl.store.frontier import copies, counting, editions, finishing, leases, runs
 from hivecrawl.store.frontier.claims import Bounds, Claims
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier.originals import Originals
 from hivecrawl.store.frontier.removal import ScopeRefusal
 from hivecrawl.store.frontier.settling import Admitted, Settlement, admit_links, settle
 from hivecrawl.store.frontier.shapes import Shapes
@@ -36,6 +38,7 @@ from hivecrawl.store.publishing import Run
 SEEDS_AT_A_TIME = 10_000
 _RECORDS_AT_A_TIME = 100
 _LINKS_REMEMBERED = 8192
+_TRIES_SIDE_BY_SIDE = 4  # then the other nodes wait, so that no batch collides for ever
 _UPDATE_CRAWL = update(schema.crawl)
 _SEEDS_SINCE = (
     select(schema.added_seeds)
@@ -131,33 +134,42 @@ class Frontier:
             self._has_judged_copies = batch.has_more_records = True
 
     def hand_in(self, results: Results, batch: Batch) -> None:
-        handed = results.visits
-        idle = self._claims.idle_after(handed)
+        idle = self._claims.idle_after(results.visits)
         if results.is_empty() and not idle:
             return
+        for _ in range(_TRIES_SIDE_BY_SIDE if self.store.is_shared else 0):
+            with suppress(locks.CollisionError):
+                self._hand_in(results, batch, idle, alone=False)
+                return
+        self._hand_in(results, batch, idle, alone=True)
+
+    def _hand_in(self, results: Results, batch: Batch, idle: set[str], *, alone: bool) -> None:
+        handed = results.visits
         with self.store.transaction() as connection:
-            crawl = crawl_row(connection, lock=True)
-            mine = leases.held(connection, self.node)
+            locks.take_turn(connection, alone=alone)
+            crawl, mine = crawl_row(connection), leases.held(connection, self.node)
             # The run may have ended, and another begun, while we were paused.
             if crawl.run != self._run.number:
                 results = Results()
             visits = [visit for visit in results.visits if visit.queue in mine]
             held = {visit for visit in results.arrivals if visit.queue in mine} - {*visits}
-            ledger = Ledger(connection, self._options, crawl.next_rank)
-            done = Settlement(crawl.taken)
+            ledger = Ledger(connection, self._options, crawl.next_rank, alone)
+            done, originals = Settlement(crawl.taken), Originals(connection, ledger, visits)
             copies.note(connection, results.sightings)
             if self._options.editions == "one":
                 arrived = [v for v in results.arrivals if v.queue in mine]
                 editions.judge(connection, ledger, arrived, self._options)
-            settle(connection, ledger, self._run, done, visits, self._options)
-            admit_links(ledger, done, held, results.arrivals, self._known)
-            counters = self._add_seeds(connection, ledger, crawl, results, done)
-            woken = ledger.write()
+            settle(connection, ledger, originals, self._run, done, visits, self._options)
             self._keep(connection, results, done)
-            counters |= {"taken": done.taken, "next_rank": ledger.next_rank}
-            counters["settled"] = crawl.settled + len(done.visits)
-            connection.execute(_UPDATE_CRAWL, counters)
+            # Links come last, since other nodes may meet the same ones and wait for this one.
+            admit_links(ledger, done, held, results.arrivals, self._known)
+            seed_steps = _add_seeds(ledger, crawl, results, done)
+            woken = ledger.write()
+            originals.write()
             released = self._claims.release(connection, idle & mine, results.rests)
+            steps = [counting.count(crawl, done, ledger.next_rank, self._options.max_pages)]
+            steps += [] if alone else counting.move_back(crawl, done)
+            self.store.end_with(connection, steps + seed_steps)
         self._claims.handed_in(handed, held, woken, released)
         self._settled += len(done.visits)
         if len(self._known) + len(done.admitted) > _LINKS_REMEMBERED:
@@ -174,6 +186,7 @@ class Frontier:
             # Read first: if nothing is pending now, all that is read below is final.
             pending = self._claims.is_busy or leases.any_pending(connection)
             crawl, now = crawl_row(connection), now_in(connection)
+            pending = pending or leases.any_pending(connection)  # the last seeds came in between
             most = self._options.max_pages
             is_over = crawl.run != self._run.number or (most is not None and crawl.taken >= most)
             claims = self._claims.copy()
@@ -235,28 +248,6 @@ class Frontier:
     def queues(self) -> list[str]:
         return self._claims.queues
 
-    def _add_seeds(
-        self,
-        connection: Connection,
-        ledger: Ledger,
-        crawl: Row[Any],
-        results: Results,
-        done: Settlement,
-    ) -> dict[str, Any]:
-        """Returns the counters that change."""
-        outlinks, seeds = results.added_outlinks, results.seed_batch
-        counters: dict[str, Any] = {}
-        if seeds and seeds.start == crawl.seeds_loaded:  # or another node has loaded them
-            outlinks = seeds.outlinks + outlinks
-            counters["seeds_loaded"] = seeds.start + seeds.size
-            counters["seeds_done"] = seeds.size < SEEDS_AT_A_TIME
-        ledger.load(outlink.url for outlink in outlinks)
-        for outlink in outlinks:
-            ledger.admit(outlink, None)
-        if added := [*results.added_seeds, *(v.new_seed for v in done.visits if v.new_seed)]:
-            connection.execute(insert(schema.added_seeds), [seed._asdict() for seed in added])
-        return counters
-
     def _keep(self, connection: Connection, results: Results, done: Settlement) -> None:
         run, reader, now = self._run, self._asker.reader, time.time()
         documents.save(connection, run, done.placed, self.store.is_durable)
@@ -307,6 +298,20 @@ class Frontier:
         in_doubt = documents.changed_among(connection, self._run, short)
         self._awaits_end = bool(in_doubt)
         return dict(takewhile(lambda placed: placed[1]["url"] not in in_doubt, written.items()))
+
+
+def _add_seeds(ledger: Ledger, crawl: Row[Any], results: Results, done: Settlement) -> list[Step]:
+    """Returns what is left for the end of the transaction."""
+    outlinks, seeds = results.added_outlinks, results.seed_batch
+    added = [*results.added_seeds, *(visit.new_seed for visit in done.visits if visit.new_seed)]
+    steps = counting.announce(added)
+    if seeds and seeds.start == crawl.seeds_loaded:  # or another node has loaded them
+        outlinks = seeds.outlinks + outlinks
+        steps.append(counting.count_seeds(seeds.start, seeds.size, seeds.size < SEEDS_AT_A_TIME))
+    ledger.load(outlink.url for outlink in outlinks)
+    for outlink in outlinks:
+        ledger.admit(outlink, None)
+    return steps
 
 
 @lru_cache(maxsize=4096)

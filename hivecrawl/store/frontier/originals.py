@@ -10,6 +10,7 @@ from hivecrawl.core.urls.parts import clean
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.locks import CollisionError
 from hivecrawl.store.schema import State, sketches
 
 _INSERT = insert(sketches)
@@ -27,10 +28,11 @@ class Originals:
     def __init__(self, connection: Connection, ledger: Ledger, visits: list[Visit]) -> None:
         self._connection, self._ledger = connection, ledger
         self._new: dict[str, tuple[str | None, bytes]] = {}
+        self._urls = [visit.url for visit in visits if visit.document]
+        self._earlier = self._stored_copies()
         self._copies: dict[str, list[str]] = {}  # that came before their original, by its URL
-        for batch in batches(visit.url for visit in visits if visit.document):
-            for original, url in connection.execute(_COPIES, {"urls": batch}):
-                self._copies.setdefault(original, []).append(url)
+        for original, url in self._earlier:
+            self._copies.setdefault(original, []).append(url)
 
     def holder_of(self, document: Document) -> str | None:
         """The page that it names as canonical, or a copy that named it, if the text is theirs."""
@@ -56,8 +58,15 @@ class Originals:
         self._new[document.url] = original, sketch.tobytes()
 
     def write(self) -> None:
+        """After the ledger's: a node that writes a copy holds its original's row until it ends."""
+        if not self._ledger.is_alone and self._stored_copies() != self._earlier:
+            raise CollisionError("another node wrote a copy of a page while this one settled it")
         if rows := [{"url": u, "original": o, "lines": b} for u, (o, b) in self._new.items()]:
             self._connection.execute(_INSERT, rows)
+
+    def _stored_copies(self) -> list[tuple[str, str]]:
+        found = (self._connection.execute(_COPIES, {"urls": b}) for b in batches(self._urls))
+        return [(original, url) for part in found for original, url in part]
 
     def _canonical(self, document: Document) -> str | None:
         named = document.metadata.get("canonical")
@@ -75,4 +84,6 @@ class Originals:
 
 def _is_written(ledger: Ledger, url: str) -> bool:
     entry = ledger.get(url)
+    if entry is None or entry.state in (State.WAITING, State.PASSED):
+        ledger.rely_on(url)
     return entry is not None and entry.state == State.WRITTEN

@@ -20,6 +20,7 @@ from hivecrawl.store.frontier.entries import Entry, state_after
 from hivecrawl.store.frontier.ledger import Ledger
 from hivecrawl.store.frontier.originals import Originals
 from hivecrawl.store.frontier.shapes import Shapes
+from hivecrawl.store.locks import lock_contents
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
@@ -40,19 +41,20 @@ class Settlement:
 def settle(
     connection: Connection,
     ledger: Ledger,
+    originals: Originals,
     run: Run,
     done: Settlement,
     visits: list[Visit],
     options: Options,
 ) -> None:
+    short = {seen.hash for seen in map(sighting_in, visits) if seen}
+    lock_contents(connection, short)  # or two nodes might each see too few sightings
     ledger.load(visit.url for visit in visits)
     hashes = [visit.document.content_hash for visit in visits if visit.document]
     holders, earlier = documents.holders(connection, run, hashes)
-    short = {seen.hash for seen in map(sighting_in, visits) if seen} - earlier.keys()
-    stand_ins = copies.stand_ins(connection, short)
+    stand_ins = copies.stand_ins(connection, short - earlier.keys())
     _take_back(ledger, stand_ins, holders, done, options)
     shapes = Shapes(connection, visits, options)
-    originals = Originals(connection, ledger, visits)
     for visit in visits:
         entry = ledger.get(visit.url)
         if entry is None or entry.state != State.WAITING:
@@ -92,7 +94,6 @@ def settle(
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
         done.taken += bool(entry.state == State.WRITTEN or is_file)
     shapes.write()
-    originals.write()
 
 
 def admit_links(
