@@ -91,7 +91,10 @@ class Session:
         blocker = visit and self.window.blocker(visit)
         if blocker and blocker.url in self.downloading:  # if not, it may be waiting behind us
             return False
-        return (not visit or time.monotonic() < self.leased_until) and not self.pool.is_behind
+        return (not visit or self.has_lease(visit)) and not self.pool.is_behind
+
+    def has_lease(self, visit: Visit) -> bool:
+        return visit in self.window and time.monotonic() < self.leased_until
 
     def fail(self, message: str) -> None:
         """The crawl will not count as a success, and the first cause is the one to tell."""

@@ -24,7 +24,7 @@ from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.urls.secrets import hide
 from hivecrawl.crawling.session import ABANDONED, Session
-from hivecrawl.messages import NETWORK_ERRORS, Refused, masks_for
+from hivecrawl.messages import NETWORK_ERRORS, Refused, masks_for, owner_of
 
 NO_TIMEOUT = 10**8  # for the clients, since `guarded` keeps the time
 _CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")
@@ -65,6 +65,13 @@ class Download:
         self.refusal = None
         if not self.request.meta.get("proxy"):
             self.session.seeding.trust.connected(split(self.request.url).host, address)
+
+    def check_lease(self) -> None:
+        """Called just before sending: the host may have gone to another node since the gate."""
+        visit = owner_of(self.request)
+        if visit and not self.session.has_lease(visit):
+            self.request.meta["is_unsent"] = True
+            raise ConnectionAbortedError("the lease on its host has run out")
 
     def sent(self) -> None:
         if passage := self.request.meta.get("passage"):

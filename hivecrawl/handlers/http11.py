@@ -94,6 +94,7 @@ class _Request(aiohttp.ClientRequest):
         if not peer:
             raise aiohttp.ServerDisconnectedError
         current.get().check_peer(peer[0])
+        current.get().check_lease()
         return await super().send(conn)
 
 

@@ -100,6 +100,8 @@ class _CheckedBackend(httpcore2.AnyIOBackend):
 async def _trace(event: str, about: dict[str, Any]) -> None:
     if event.endswith("connect_tcp.complete"):
         current.get().check_peer(about["return_value"].get_extra_info("server_addr")[0])
+    elif event.endswith("send_request_headers.started"):
+        current.get().check_lease()
     elif event.endswith("send_request_headers.complete"):
         current.get().sent()
 

@@ -38,11 +38,13 @@ class PolitenessMiddleware(Middleware):
             passage.leave()
         return response
 
-    def process_exception(self, request: Request, exception: Exception) -> None:
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        is_unsent = request.meta.pop("is_unsent", False)
         if passage := request.meta.pop("passage", None):
-            if not isinstance(exception, IgnoreRequest | DownloadCancelledError):
+            if not (is_unsent or isinstance(exception, IgnoreRequest | DownloadCancelledError)):
                 passage.answered(None)
             passage.leave()
         if isinstance(exception, DownloadTimeoutError):
             # Waiting is dear: silence gets one more try, and a body that drips gets none.
             request.meta["max_retry_times"] = 0 if "download_latency" in request.meta else 1
+        return request.replace(dont_filter=True) if is_unsent else None  # back to the gate

@@ -68,6 +68,9 @@ class Database:
         for statement, parameters in steps:
             connection.execute(statement, parameters)
 
+    def end_stalled(self, connection: Connection) -> None:
+        """Disconnect any other node that has stalled inside a transaction."""
+
     def explain(self, error: DBAPIError) -> StoreError:
         return StoreError(f"cannot use {self.name}: {error.orig}")
 

@@ -4,7 +4,7 @@ Nodes settle side by side, and lock in one order so that none waits for one that
 their turn, their own queues, short contents, documents, URLs, other queues and the crawl's row.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from operator import itemgetter
 from typing import Any
 from zlib import crc32
@@ -33,10 +33,10 @@ def take_turn(connection: Connection, *, alone: bool) -> None:
         connection.execute(_ALONE if alone else _SHARED)
 
 
-def lock_contents(connection: Connection, hashes: Iterable[str]) -> None:
-    keys = sorted({crc32(content.encode()) >> 1 | 1 for content in hashes})  # 0 is the turn's
-    if keys and _has_other_writers(connection):
-        connection.execute(_CONTENTS, {"keys": keys})
+def lock_contents(connection: Connection, hashes: Collection[str]) -> None:
+    if hashes and _has_other_writers(connection):
+        keys = {crc32(content.encode()) >> 1 | 1 for content in hashes}  # 0 is the turn's
+        connection.execute(_CONTENTS, {"keys": sorted(keys)})
 
 
 def insert_missing(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> bool:

@@ -106,11 +106,14 @@ class Postgres(Database):
         as_it_is = {"no_parameters": True}
         connection.exec_driver_sql("; ".join([*script, "COMMIT"]), execution_options=as_it_is)
 
+    def end_stalled(self, connection: Connection) -> None:
+        connection.execute(_END_STALLED, {"name": self._schema})
+
     def explain(self, error: DBAPIError) -> StoreError:
         code = getattr(error.orig, "sqlstate", None)
         if code == _LOCK_NOT_AVAILABLE:
             with suppress(DBAPIError), self.engine.begin() as connection:
-                connection.execute(_END_STALLED, {"name": self._schema})
+                self.end_stalled(connection)
         message = f"cannot use {self.name}: {str(error.orig).strip().splitlines()[0]}"
         if code in _COLLISIONS:
             return CollisionError(message)

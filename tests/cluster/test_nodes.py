@@ -1,5 +1,6 @@
 """Several nodes on one PostgreSQL."""
 
+import json
 import re
 import subprocess
 import time
@@ -157,3 +158,13 @@ def test_a_wrong_database_is_one_line_without_the_password(postgres, cli, good, 
     (line,) = run.stderr.splitlines()
     assert words in line
     assert "hunter" not in line
+
+
+@pytest.mark.parametrize("protocol", ["HTTP11", "H2,HTTP11"])
+def test_a_request_whose_lease_ends_after_its_gate_waits_there_again(serve, crawl, protocol):
+    site = serve({"/": page("Start")})
+    pause = json.dumps({"tests.support.lapses.LapseAfterTheGate": 995})
+    run = crawl(site.url, {"DOWNLOADER_MIDDLEWARES": pause, "RETRY_ENABLED": 0}, protocol=protocol)
+    assert run.paths == ["/"]
+    (request,) = (request for request in site.requests if request.path == "/")
+    assert request.headers["X-Gates-Passed"] == "2"

@@ -11,6 +11,7 @@ import pytest
 from sqlalchemy import event, text
 
 import hivecrawl
+from hivecrawl.core.errors import StoreUnavailableError
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.visits import AddedSeed, Capture, Outlink
@@ -19,6 +20,8 @@ from hivecrawl.store import changes
 from hivecrawl.store.frontier.claims import Bounds
 from hivecrawl.store.frontier.node import Asker, Batch, Frontier, Results, SeedBatch
 from hivecrawl.store.opening import open_store
+from hivecrawl.store.postgres import _END_STALLED
+from tests.support.runs import wait_until
 
 MODEL = hivecrawl.extract(b"<p>Text</p>", "http://a.test/", "text/html")
 HOSTS, PAGES, CONTENTS = 12, 240, 170
@@ -41,7 +44,8 @@ def join(postgres):
 
 def read(visit, words, *links, is_short=False, **metadata):
     markdown = words if is_short else f"{words} " * 400
-    visit.document = replace(MODEL, url=visit.url, markdown=markdown, metadata=metadata)
+    fields = {"markdown": markdown, "content_hash": words, "metadata": metadata}
+    visit.document = replace(MODEL, url=visit.url, **fields)
     visit.capture = Capture(200, [], b"", 0, [])
     visit.outlinks = [Outlink(url, Hop.LINK, True, "L") for url in links]
     return visit
@@ -72,14 +76,11 @@ def random_web(seed):
     return {url: (f"w{chance.randrange(CONTENTS)}", chance.sample(urls, 5)) for url in urls}
 
 
-def depths_in(web, starts):
-    depths, queue = dict.fromkeys(starts, 0), list(starts)
-    for url in queue:
-        for link in web[url][1]:
-            if link not in depths:
-                depths[link] = depths[url] + 1
-                queue.append(link)
-    return depths
+def reachable(web, starts):
+    found = list(starts)
+    for url in found:
+        found += [link for link in web[url][1] if link not in found]
+    return found
 
 
 def work(node, web, starts):
@@ -101,8 +102,8 @@ def test_four_nodes_on_a_tangled_web_give_an_exact_result(join, seed, cap):
     starts, nodes = list(web)[:8], [join(max_pages=cap) for _ in range(4)]
     with ThreadPoolExecutor(len(nodes)) as threads:
         first, *others = threads.map(lambda node: work(node, web, starts), nodes)
-    node, depths = nodes[0], depths_in(web, starts)
-    total = cap or len({web[url][0] for url in depths})
+    node, reached = nodes[0], reachable(web, starts)
+    total = cap or len({web[url][0] for url in reached})
     urls = [record["url"] for record in first]
     assert len({web[url][0] for url in urls}) == len(urls) == total
     assert others == [first] * 3
@@ -114,8 +115,9 @@ def test_four_nodes_on_a_tangled_web_give_an_exact_result(join, seed, cap):
     ((settled,),) = rows(node, "SELECT count(*) FROM urls WHERE state != 'waiting'")
     assert rows(node, "SELECT taken, settled FROM crawl") == [(total, settled)]
     assert len(rows(node, "SELECT name FROM nodes WHERE settled > 0")) > 1
-    if not cap:
-        assert dict(rows(node, "SELECT url, depth FROM urls WHERE state != 'waiting'")) == depths
+    steps = "SELECT DISTINCT u.depth - via.depth FROM urls u JOIN urls via ON via.url = u.via"
+    assert rows(node, steps) == [(1,)]
+    assert cap or settled == len(reached)
 
 
 def pair(join, paths=("x",), **options):
@@ -142,9 +144,7 @@ def overtake(slow, results, before, action):
 
 
 def is_blocking(connection):
-    query = (
-        "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
-    )
+    query = "SELECT FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
     return connection.execute(query).fetchone() is not None
 
 
@@ -154,10 +154,8 @@ def test_a_reader_misses_nothing_of_a_node_that_began_first_and_ends_last(join):
     slow.added_seeds, fast.added_seeds = ([AddedSeed(f"{n}%'", None, True)] for n in "ab")
     early = overtake(a, slow, "UPDATE crawl", lambda: exchange(b, fast))
     late = exchange(b)
-    assert [[r["url"] for r in batch.records] for batch in (early, late)] == [
-        [on_b.url],
-        [on_a.url],
-    ]
+    assert [record["url"] for record in early.records] == [on_b.url]
+    assert [record["url"] for record in late.records] == [on_a.url]
     assert (early.added_seeds, late.added_seeds) == (fast.added_seeds, slow.added_seeds)
 
 
@@ -213,3 +211,24 @@ def test_a_batch_that_meets_a_deadlock_is_stored_once(join):
 
     overtake(a, results_of([read(on_a, "a")]), "UPDATE crawl", lock_in_the_wrong_order)
     assert rows(a, "SELECT url, taken, settled FROM changes, crawl") == [(on_a.url, 1, 1)]
+
+
+def test_the_hosts_of_a_node_that_stalls_while_settling_go_to_another(join, monkeypatch):
+    at_once = text(_END_STALLED.text.replace("5 seconds", "0 seconds"))
+    monkeypatch.setattr("hivecrawl.store.postgres._END_STALLED", at_once)
+    a = join()
+    (visit,) = exchange(a, Results(seed_batch=seeds("http://a.test/"))).visits
+    b, taken_over = join(), []
+    with b.store.transaction() as connection:
+        connection.execute(text("UPDATE queues SET lease_until = 1"))
+
+    @event.listens_for(a.store.engine, "before_cursor_execute")
+    def stall(connection, cursor, statement, *_):
+        if statement.startswith("INSERT INTO documents"):
+            taken_over.extend(wait_until(lambda: exchange(b).visits, 10))
+
+    with pytest.raises(StoreUnavailableError):
+        a.hand_in(results_of([read(visit, "late")]), Batch())
+    a.hand_in(results_of([visit]), Batch())
+    assert [found.url for found in taken_over] == [visit.url]
+    assert rows(b, "SELECT url FROM documents") == []

@@ -122,7 +122,7 @@ class Claims:
         wanted = self._share - len(mine)
         taken = leases.take(connection, self._node, wanted, now, until) if wanted > 0 else {}
         # A lease from a commit that we never heard back from is ours too.
-        taken |= {name: leases.Lease(0, 0) for name in mine - self._out.keys()}
+        taken |= leases.found_again(connection, mine - self._out.keys())
         for name, lease in taken.items():
             self._out[name], self._taken_at[name] = {}, lease.level
         self._dry.clear()  # other nodes may have added to our queues

@@ -51,6 +51,11 @@ def any_pending(connection: Connection) -> bool:
     return connection.execute(_ANY_PENDING).first() is not None
 
 
+def any_overdue(connection: Connection, now: float) -> bool:
+    overdue = select(queues.c.name).where(queues.c.node.is_not(None), queues.c.lease_until < now)
+    return connection.execute(overdue.limit(1)).first() is not None
+
+
 def renew(connection: Connection, node: str, until: float) -> set[str]:
     mine = update(queues).where(queues.c.node == node).values(lease_until=until)
     return set(connection.execute(mine.returning(queues.c.name)).scalars())
@@ -82,6 +87,13 @@ def take(
         values = {"node": node, "last_node": node, "lease_until": until}
         connection.execute(_BY_NAME, [{"key": row.name, **values} for row in rows])
     return {r.name: Lease(r.level, 0 if r.last_node in (None, node) else r.rest) for r in rows}
+
+
+def found_again(connection: Connection, names: Collection[str]) -> dict[str, Lease]:
+    """Leases that were taken unawares. It is too late to tell who had each, so all must rest."""
+    query = _NAMED.add_columns(queues.c.level, queues.c.rest)
+    rows = connection.execute(query, {"names": list(names)}).all() if names else ()
+    return {row.name: Lease(row.level, row.rest) for row in rows}
 
 
 def note_rests(connection: Connection, rests: Mapping[str, float]) -> None:

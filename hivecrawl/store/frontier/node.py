@@ -39,6 +39,7 @@ SEEDS_AT_A_TIME = 10_000
 _RECORDS_AT_A_TIME = 100
 _LINKS_REMEMBERED = 8192
 _TRIES_SIDE_BY_SIDE = 4  # then the other nodes wait, so that no batch collides for ever
+_SECONDS_BETWEEN_LOOKS = 1
 _UPDATE_CRAWL = update(schema.crawl)
 _SEEDS_SINCE = (
     select(schema.added_seeds)
@@ -109,6 +110,7 @@ class Frontier:
         self._lease_seconds = bounds.lease_seconds
         self._known: Admitted = {}
         self._last_place = self._last_seed = self._settled = 0
+        self._looked_at = 0.0
         self._awaits_end = self._has_judged_copies = False
         self.reuses_readings = True
         self.wants_records = True
@@ -191,6 +193,7 @@ class Frontier:
             is_over = crawl.run != self._run.number or (most is not None and crawl.taken >= most)
             claims = self._claims.copy()
             if not is_over:
+                self._free_stuck_queues(connection, now)
                 batch.lost_queues, batch.rests = claims.tend_leases(connection, now, rests)
                 batch.visits = self._with_stored(
                     connection, claims.claim(connection, crawl.taken, now)
@@ -215,6 +218,13 @@ class Frontier:
         running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
         batch.wants_seeds = running_low and not crawl.seeds_done and not is_over
         batch.is_complete = is_complete
+
+    def _free_stuck_queues(self, connection: Connection, now: float) -> None:
+        """A node that is paused inside a transaction keeps its queues locked past their lease."""
+        if self.store.is_shared and abs(now - self._looked_at) > _SECONDS_BETWEEN_LOOKS:
+            self._looked_at = now
+            if leases.any_overdue(connection, now):
+                self.store.end_stalled(connection)
 
     def _judge_copies(self) -> None:
         with self.store.transaction() as connection:
