@@ -83,20 +83,32 @@ def _moment(seconds: float) -> str:
 
 
 def status(connection: Connection) -> Status:
-    crawl, now = crawl_row(connection), now_in(connection)
+    crawl = crawl_row(connection)
+    return Status(
+        run=crawl.run,
+        state=run_state(connection),
+        started_at=crawl.started_at or now_in(connection),
+        finished_at=crawl.finished_at,
+        limits=crawl.terms.get("limit", {}),
+        nodes=_nodes(connection),
+        templates=templates.current(connection, _TEMPLATES),
+        cursor=cursor_of(crawl),
+        tally=count(connection),
+    )
+
+
+def run_state(connection: Connection) -> str:
+    if (crawl := crawl_row(connection)).finished_at:
+        return "failed" if crawl.failure else "finished"
+    is_at_work = any(node.state == "working" for node in _nodes(connection))
+    return "running" if is_at_work else "interrupted"
+
+
+def _nodes(connection: Connection) -> list[Node]:
+    now = now_in(connection)
     held = select(func.count()).where(queues.c.node == nodes.c.name).scalar_subquery()
     rows = connection.execute(select(nodes, held.label("hosts")).order_by(nodes.c.name))
-    members = [Node(r.name, _state(r, now), r.settled, r.hosts, r.in_flight) for r in rows]
-    if crawl.finished_at:
-        state = "failed" if crawl.failure else "finished"
-    else:
-        state = "running" if any(node.state == "working" for node in members) else "interrupted"
-    limits = crawl.terms.get("limit", {})
-    times = (crawl.started_at or now, crawl.finished_at)
-    learnt = templates.current(connection, _TEMPLATES)
-    return Status(
-        crawl.run, state, *times, limits, members, learnt, cursor_of(crawl), count(connection)
-    )
+    return [Node(r.name, _state(r, now), r.settled, r.hosts, r.in_flight) for r in rows]
 
 
 def _state(node: Row[*tuple[Any, ...]], now: float) -> str:
