@@ -106,7 +106,10 @@ class Session:
         """Another component's request has no visit."""
         if self.is_stopping or (visit and visit not in self.window):
             raise RefusedError(ABANDONED)
-        return not visit or time.monotonic() < self.leased_until
+        return not visit or self.has_lease(visit)
+
+    def has_lease(self, visit: Visit) -> bool:
+        return visit in self.window and time.monotonic() < self.leased_until
 
     def fail(self, message: str) -> None:
         """The crawl will not count as a success, and the first cause is the one to tell."""
