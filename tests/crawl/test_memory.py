@@ -55,7 +55,8 @@ def test_waiting_for_room_is_no_timeout_and_ends_when_the_crawl_stops(serve, kin
     session.budget = Budget(MIB)
 
     async def download(handler, path="/", **meta):
-        request = plain_request(site.url + path, session, visit=Visit(site.url + path), **meta)
+        (visit,) = session.window.add([Visit(site.url + path)], [])
+        request = plain_request(visit.url, session, visit=visit, **meta)
         try:
             return (await handler.download_request(request)).body
         except Exception as error:
