@@ -51,7 +51,7 @@ def fill(connection: Connection, pages: int) -> None:
         connection.execute(insert(schema.urls), [page, *skips])
         text = " ".join(chance.choices(words, cum_weights=weights, k=WORDS_A_PAGE))
         document = Document(url, f"Page {number}", f"{text} end{number}.", "html", "html", "page")
-        documents.save(connection, Run(0, 0, True), {number: document.record()}, durable=True)
+        documents.save(connection, Run(0, 0, True), {number: document.record() | {"content_hash": str(number)}}, durable=True)
     connection.execute(update(schema.crawl).values(run=1, finished_at=time.time()))
 
 

@@ -13,13 +13,17 @@ from sqlalchemy import Connection
 
 from hivecrawl.exports.report.data import parts_of
 
-_SCRIPTS = ("crawl.js", "elements.js", "overview.js", "browser.js", "start.js")
+_SCRIPTS = (
+    *("crawl.js", "elements.js", "address.js", "markdown.js", "search.js"),
+    *("overview.js", "rows.js", "pane.js", "browser.js", "start.js"),
+)
 
 
 def write_report(connection: Connection, name: str, out: BinaryIO) -> None:
     style, script = _asset("style.css"), "\n".join(map(_asset, _SCRIPTS))
+    parser = _asset("markdown-it.min.js")
     policy = (
-        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)};"
+        f"default-src 'none'; script-src {_hash(parser)} {_hash(script)}; style-src {_hash(style)};"
         " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     page = Template(_asset("page.html"))
@@ -30,7 +34,7 @@ def write_report(connection: Connection, name: str, out: BinaryIO) -> None:
         text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
         packed = b64encode(gzip.compress(text.encode(errors="replace"), 6, mtime=0))
         out.write(b'<script type="text/plain" class="%b">%b</script>\n' % (kind.encode(), packed))
-    out.write(f"<script>{script}</script>\n</body>\n</html>\n".encode())
+    out.write(f"<script>{parser}</script>\n<script>{script}</script>\n</body>\n</html>\n".encode())
 
 
 def _asset(name: str) -> str:

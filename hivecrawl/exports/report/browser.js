@@ -1,157 +1,170 @@
-// The tree, the lists and the search on the left, and the chosen page on the right.
+// Shows what the address names: the tree, a list or a search on the left, and a page on the right.
 
-const STEPS_SHOWN = 12;
 const TYPING_PAUSE_MS = 200;
+const TREE_ORDER = ["document", "other", "failed", "earlier", "waiting", "skipped", "removed"];
 
-const nameOf = (entry) => entry.page?.title || entry.url;
+const isShown = (element) => Boolean(element?.checkVisibility());
 
-function outcomeOf({ outcome, detail }) {
-  const verb = ["other", "earlier"].includes(outcome.group) ? "" : outcome.group;
-  return [verb, outcome.reason].filter(Boolean).join(", ") + (detail ? `: ${detail}` : "");
+function inTreeOrder(entries) {
+  const rank = (entry) => TREE_ORDER.indexOf(entry.outcome.group);
+  return entries.toSorted((a, b) => rank(a) - rank(b)).map((entry) => ({ entry }));
 }
 
 class Browser {
+  state = null;
   patterns = [];
-  view = 0; // counts views, so that a search can tell that it was overtaken
-  chosen = null;
   typing = null;
+  scrolls = new Map(); // how far the page at each address was read
 
-  constructor(crawl) {
-    this.crawl = crawl;
-    this.fillBranch(byId("tree"), crawl.roots);
-    byId("tree").querySelector("button.fold")?.click();
-    byId("tree").querySelector(".entry")?.click();
-    byId("back").onclick = () => this.showTree();
-    byId("search").oninput = ({ target }) => {
+  // `lists` has a test of entries for each list's name.
+  constructor(crawl, lists) {
+    Object.assign(this, { crawl, lists });
+    const open = (entry) => this.go(addressOfPage(entry));
+    const childrenOf = ({ entry }) => inTreeOrder(entry.children);
+    this.tree = new Rows(byId("tree"), { open, childrenOf, contentOf: treeRow });
+    this.list = new Rows(byId("list"), { open, contentOf: (item) => listRow(item, this.patterns) });
+    this.tree.show(inTreeOrder(crawl.roots));
+    if (this.tree.current) this.tree.unfold(this.tree.current);
+    this.listen();
+  }
+
+  listen() {
+    history.scrollRestoration = "manual";
+    addEventListener("popstate", () => this.show("history"));
+    addEventListener("click", (event) => {
+      const link = event.target.closest('a[href^="#"]');
+      if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      this.go(link.getAttribute("href"));
+    });
+    byId("page").onscroll = ({ target }) => this.scrolls.set(location.hash, target.scrollTop);
+    byId("page").onkeydown = ({ key }) => key === "Escape" && this.leavePage();
+    byId("close").onclick = () => this.leavePage();
+    byId("search").oninput = () => {
       clearTimeout(this.typing);
-      this.typing = setTimeout(() => this.search(target.value), TYPING_PAUSE_MS);
+      this.typing = setTimeout(() => this.searchTyped(), TYPING_PAUSE_MS);
     };
-    this.showTree();
+    byId("search").onkeydown = async (event) => {
+      if (!["ArrowDown", "Enter"].includes(event.key) || event.isComposing) return;
+      event.preventDefault();
+      await this.searchTyped();
+      if (!this.rows.current) await this.listed;
+      if (document.activeElement === event.target) this.rows.current?.focus();
+    };
   }
 
-  showTree() {
-    byId("search").value = "";
-    this.begin([], true);
+  get rows() {
+    return byId("tree").hidden ? this.list : this.tree;
   }
 
-  list(name, isWanted) {
-    byId("search").value = "";
-    this.begin([], false);
-    const found = this.crawl.entries.filter(isWanted).map((entry) => ({ entry }));
-    byId("showing").textContent = `${name}: ${figure(found.length)}`;
-    this.showList(found);
+  searchTyped() {
+    const q = byId("search").value;
+    if (q === (this.state.q ?? "")) return undefined;
+    // One step of the history for a search, not one for each letter.
+    const isRefined = q && this.state.q && !this.state.page;
+    history[isRefined ? "replaceState" : "pushState"](null, "", addressOf({ q }));
+    return this.show("typing");
+  }
+
+  go(address) {
+    if (address !== (location.hash || "#")) history.pushState(null, "", address);
+    this.show("click");
+  }
+
+  leavePage() {
+    if (isShown(byId("finder"))) this.focusRow();
+    else this.go(addressOf({ q: this.state.q, list: this.state.list }));
+  }
+
+  focusRow() {
+    (this.rows.current ?? byId("showing")).focus();
+  }
+
+  // `cause` is load, click, typing or history.
+  async show(cause) {
+    clearTimeout(this.typing);
+    const [last, state] = [this.state, (this.state = stateNow())];
+    const isSwitch = Boolean(document.activeElement.closest("#views")) && last.page === state.page;
+    byId("browser").classList.toggle("reading", Boolean(state.page));
+    if (!last || last.q !== state.q || last.list !== state.list) this.listed = this.showRows(state);
+    const front = this.rows === this.tree ? this.tree.top.items[0]?.entry : undefined;
+    const entry = state.page ? this.crawl.byUrl.get(state.page) : front;
+    const scroll = cause === "history" ? this.scrolls.get(location.hash) : undefined;
+    const absent = note(state.page ? `${state.page} is not in this report.` : "Choose a row.");
+    const parts = entry ? await paneOf(this.crawl, entry, state.view, this.patterns) : [absent];
+    if (this.state !== state) return;
+    byId("content").replaceChildren(...parts);
+    document.title = state.page && entry ? `${nameOf(entry)} · ${REPORT_TITLE}` : REPORT_TITLE;
+    this.chosen = state.page ? entry : undefined;
+    this.rows.choose(this.chosen);
+    if (cause === "typing" || (cause === "load" && !location.hash)) return;
     byId("browser").scrollIntoView();
+    this.scrollPage(scroll, isSwitch);
+    if (isSwitch) byId("views")?.querySelector('[aria-current="true"]').focus();
+    else if (!state.page || (cause === "history" && isShown(byId("finder")))) this.focusRow();
+    else byId("page").focus({ preventScroll: true });
+  }
+
+  scrollPage(scroll, isSwitch) {
+    const pane = byId("page");
+    pane.scrollTop = scroll ?? 0;
+    if (scroll !== undefined || isSwitch) return;
+    const place = headingAt(pane, this.state.at ?? "") || pane.querySelector("mark");
+    place?.scrollIntoView({ block: place.matches("mark") ? "nearest" : "start" });
+  }
+
+  async showRows({ q = "", list }) {
+    if (byId("search").value !== q) byId("search").value = q;
+    this.patterns = termsOf(q).map(patternOf);
+    const isTree = !this.patterns.length && !this.lists.has(list);
+    byId("tree").hidden = !isTree;
+    byId("list").hidden = byId("back").hidden = isTree;
+    this.list.show([]);
+    if (this.patterns.length) return this.search(q);
+    if (isTree) return caption("Each URL under the page that led to it");
+    this.list.add(this.crawl.entries.filter(this.lists.get(list)).map((entry) => ({ entry })));
+    return caption(`${list}: ${figure(this.list.top.items.length)}`);
   }
 
   async search(words) {
-    const patterns = patternsFor(words);
-    const view = this.begin(patterns, !patterns.length);
-    if (!patterns.length) return;
-    let shown = -1;
-    for await (const { pages, others, isComplete } of searchCrawl(this.crawl, patterns)) {
-      if (view !== this.view) return;
-      const counts = `pages: ${figure(pages.length)}, other URLs: ${figure(others.length)}`;
-      byId("showing").textContent = `${isComplete ? "Found" : "Searching…"} ${counts}`;
-      // Rows that are replaced under the pointer lose their click, so redraw only for news.
-      if (shown < pages.length && (shown < ROWS_AT_A_TIME || isComplete)) {
-        this.showList(pages.concat(others));
-        shown = pages.length;
-      }
-    }
-  }
-
-  begin(patterns, isTree) {
-    this.patterns = patterns;
-    byId("tree").hidden = !isTree;
-    byId("list").hidden = byId("back").hidden = isTree;
-    if (isTree) byId("showing").textContent = "Each URL under the page that led to it";
-    return ++this.view;
-  }
-
-  showList(found) {
-    byId("list").replaceChildren();
-    fillList(byId("list"), found, ({ entry, snippet }) => {
-      const about = entry.page ? [entry.url, snippet] : [outcomeOf(entry)];
-      const lines = about.filter(Boolean).map((text) => note(...marked(text, this.patterns)));
-      return make("li", {}, this.row(entry, this.label(entry), ...lines));
-    });
-  }
-
-  fillBranch(list, entries) {
-    const order = ["document", "other", "failed", "earlier", "waiting", "skipped"];
-    const rank = (entry) => order.indexOf(entry.outcome.group);
-    fillList(list, entries.toSorted((a, b) => rank(a) - rank(b)), (entry) => this.branch(entry));
-  }
-
-  branch(entry) {
-    const row = this.row(entry, this.label(entry, entry.outcome.reason));
-    const fold = make(entry.children ? "button" : "span", { className: "fold" });
-    row.prepend(fold);
-    if (!entry.children) return make("li", {}, row);
-    const list = make("ul", { hidden: true });
-    fold.ariaLabel = `URLs found on ${nameOf(entry)}`;
-    fold.ariaExpanded = false;
-    fold.onclick = () => {
-      if (!list.firstChild) this.fillBranch(list, entry.children);
-      fold.ariaExpanded = list.hidden;
-      list.hidden = !list.hidden;
+    const { top } = this.list;
+    const counts = () => {
+      const pages = top.items.filter(({ entry }) => entry.page).length;
+      return `pages: ${figure(pages)}, other URLs: ${figure(top.items.length - pages)}`;
     };
-    row.append(make("span", { className: "count" }, figure(entry.children.length)));
-    return make("li", {}, row, list);
-  }
-
-  label(entry, reason) {
-    const name = make("bdi", {}, ...marked(nameOf(entry), this.patterns));
-    return make("span", {}, dot(entry.outcome.group), name, reason && note(reason));
-  }
-
-  row(entry, ...lines) {
-    const onclick = () => this.open(entry, row);
-    const opener = make("button", { className: "entry", title: entry.url, onclick }, ...lines);
-    const row = make("div", { className: "row" }, opener);
-    return row;
-  }
-
-  async open(entry, row) {
-    this.chosen = entry;
-    document.querySelector(".chosen")?.classList.remove("chosen");
-    row?.classList.add("chosen");
-    const text = entry.page && (await textOf(entry));
-    if (this.chosen !== entry) return;
-    const pane = byId("page");
-    pane.replaceChildren(make("h2", { dir: "auto" }, nameOf(entry)), this.facts(entry));
-    pane.scrollTop = 0;
-    if (!text) return;
-    // In blocks, which the browser lays out only when they come into view.
-    const body = make("pre", {});
-    for (const block of text.match(/(?:[^\n]*\n|[^\n]+){1,200}/g)) {
-      body.append(make("span", { dir: "auto" }, ...marked(block, this.patterns)));
+    caption("Searching…");
+    for await (const found of searchCrawl(this.crawl, words)) {
+      if (top !== this.list.top) return;
+      this.list.add(found);
+      if (found.some(({ entry }) => entry === this.chosen)) this.list.choose(this.chosen);
+      caption(`Searching… ${counts()}`, true);
     }
-    pane.append(body);
-    body.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+    caption(`Found ${counts()}`);
   }
+}
 
-  facts(entry) {
-    const isWeb = /^https?:\/\//.test(entry.url);
-    const link = { href: entry.url, target: "_blank", rel: "noreferrer" };
-    const facts = [
-      ["URL", isWeb ? make("a", link, entry.url) : entry.url],
-      ["Outcome", make("span", {}, dot(entry.outcome.group), outcomeOf(entry))],
-      ["To change that", entry.outcome.advice],
-      ["Depth", `${entry.depth}`],
-      ["Reached by", entry.parent && this.way(entry)],
-    ].filter(([, value]) => value);
-    const cells = facts.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]);
-    return make("dl", {}, ...cells);
-  }
+const REPORT_TITLE = document.title;
 
-  way(entry) {
-    const list = make("ol", {});
-    let step = entry.parent;
-    for (; step && list.children.length < STEPS_SHOWN; step = step.parent) {
-      list.prepend(make("li", {}, button(this.open.bind(this, step, null), nameOf(step))));
-    }
-    if (step) list.prepend(make("li", {}, note("…")));
-    return list;
-  }
+function caption(text, isBusy = false) {
+  Object.assign(byId("showing"), { textContent: text, ariaBusy: isBusy });
+}
+
+function labelOf(entry, patterns, remark) {
+  const name = marked(make("bdi", {}, nameOf(entry)), patterns);
+  const account = entry.page?.account;
+  const thin = account?.isThin && make("span", { className: "thin" }, `kept ${shareKept(account)}`);
+  return make("span", { className: "label" }, dot(entry.outcome.group), name, remark, thin);
+}
+
+function treeRow({ entry }) {
+  const { outcome, children } = entry;
+  const reason = outcome === REMOVED ? "removed" : outcome.reason;
+  const count = children && make("span", { className: "count" }, figure(children.length));
+  return [labelOf(entry, [], reason && note(reason)), count];
+}
+
+function listRow({ entry, snippet }, patterns) {
+  const about = entry.page ? [entry.url, snippet] : [outcomeOf(entry)];
+  const lines = about.filter(Boolean).map((text) => marked(note(text), patterns));
+  return [labelOf(entry, patterns), ...lines];
 }

@@ -1,14 +1,17 @@
-// The crawl's data. Texts stay packed until a page is opened or searched.
+// The crawl's data. Texts and omissions stay packed until a page is opened or searched.
 "use strict";
 
 const GROUPS = {
   document: "Documents",
+  earlier: "Kept",
   other: "Other",
   waiting: "Waiting",
   skipped: "Skipped",
   failed: "Failed",
 };
-const EARLIER = { group: "earlier", reason: "kept from an earlier run", advice: "" };
+const EARLIER = { group: "earlier", reason: "kept from an earlier run", advice: [] };
+const REMOVED = { group: "removed", reason: "", advice: [] };
+const MOST_REDIRECTS = 20;
 
 const packed = (kind) => [...document.querySelectorAll(`script.${kind}`)];
 
@@ -21,7 +24,7 @@ async function unpack(part) {
 }
 
 async function loadCrawl() {
-  const { status, outcomes } = await unpack(packed("about")[0]);
+  const about = await unpack(packed("about")[0]);
   const entries = [];
   const byUrl = new Map();
   const add = (url, via, depth, outcome, detail) => {
@@ -32,7 +35,7 @@ async function loadCrawl() {
   };
   for (const part of packed("urls")) {
     for (const [url, via, depth, outcome, detail] of await unpack(part)) {
-      add(url, via, depth, outcomes[outcome], detail);
+      add(url, via, depth, about.outcomes[outcome], detail);
     }
   }
   const shelves = packed("texts").map((part) => ({ part, entries: [] }));
@@ -40,10 +43,25 @@ async function loadCrawl() {
     const shelf = shelves[number];
     for (const [url, title, depth] of await unpack(part)) {
       const entry = byUrl.get(url) ?? add(url, null, depth, EARLIER, null);
-      entry.page = { title, shelf, place: shelf.entries.push(entry) - 1 };
+      entry.page = { title, shelf, place: shelf.entries.push(entry) - 1, account: null };
+      if (entry.outcome.group === "waiting") {
+        entry.outcome = { ...EARLIER, advice: entry.outcome.advice };
+      }
     }
   }
-  return { status, entries, shelves, roots: plantTree(entries, byUrl) };
+  for (const part of packed("accounts")) {
+    for (const [url, kept, shown, isThin, omissions] of await unpack(part)) {
+      const page = byUrl.get(url)?.page;
+      if (page) page.account = { kept, shown, isThin, omissions };
+    }
+  }
+  const changes = new Map();
+  for (const part of packed("changes")) {
+    for (const [url, kind, reason] of await unpack(part)) {
+      changes.set(byUrl.get(url) ?? add(url, null, null, REMOVED, reason), { kind, reason });
+    }
+  }
+  return { ...about, entries, byUrl, shelves, changes, roots: plantTree(entries, byUrl) };
 }
 
 function plantTree(entries, byUrl) {
@@ -68,34 +86,35 @@ async function textOf({ page }) {
   return (await unpack(page.shelf.part))[page.place];
 }
 
-function patternsFor(words) {
-  const terms = (words.match(/"[^"]+"|[^\s"]+/g) ?? []).map((term) => term.replaceAll('"', ""));
-  return terms.map((term) => new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
-}
-
-// Pages named by the words come first, then pages that say them, then other URLs.
-// Yields what it has after each part, so that the caller can show progress or stop.
-async function* searchCrawl(crawl, patterns) {
-  const inName = (entry, pattern) =>
-    pattern.test(entry.url) || pattern.test(entry.page?.title ?? entry.detail ?? "");
-  const named = crawl.entries.filter((entry) => patterns.every((p) => inName(entry, p)));
-  const pages = named.filter((entry) => entry.page).map((entry) => ({ entry }));
-  const others = named.filter((entry) => !entry.page).map((entry) => ({ entry }));
-  for (const shelf of crawl.shelves) {
-    yield { pages, others, isComplete: false };
-    const texts = await unpack(shelf.part);
-    for (const [place, entry] of shelf.entries.entries()) {
-      const missing = patterns.filter((pattern) => !inName(entry, pattern));
-      if (missing.length && missing.every((pattern) => pattern.test(texts[place]))) {
-        pages.push({ entry, snippet: snippetOf(texts[place], missing[0]) });
-      }
-    }
+async function omissionsOf(crawl, { page }) {
+  const parts = packed("omissions");
+  const unpacked = [];
+  const found = [];
+  for (const number of page.account.omissions) {
+    const place = Math.floor(number / crawl.omissionsAPart);
+    unpacked[place] ??= await unpack(parts[place]);
+    const [cause, where, text, size, advice] = unpacked[place][number % crawl.omissionsAPart];
+    found.push({ cause, where, text, size, advice });
   }
-  yield { pages, others, isComplete: true };
+  return found;
 }
 
-function snippetOf(text, pattern) {
-  const start = Math.max(0, text.search(pattern) - 30);
-  // Joined from its words, since a slice would keep the whole text in memory.
-  return (start ? "…" : "") + text.slice(start, start + 160).split(/\s+/).join(" ");
+// The entry of a URL as a person or a page wrote it.
+function entryAt(crawl, written) {
+  const url = URL.parse(written);
+  if (!url) return undefined;
+  url.hash = url.username = url.password = "";
+  const noise = new RegExp(`^(?:${crawl.noise})$`, "i");
+  const whole = url.href;
+  url.search = url.search.slice(1).split("&").filter((pair) => !noise.test(pair)).join("&");
+  return crawl.byUrl.get(whole) ?? crawl.byUrl.get(url.href);
+}
+
+// The stored page that a link ends at, if there is one.
+function pageAt(crawl, written) {
+  let entry = entryAt(crawl, written);
+  for (let hops = 0; entry?.outcome.reason === "redirect" && hops < MOST_REDIRECTS; hops++) {
+    entry = crawl.byUrl.get(entry.detail);
+  }
+  return entry?.page ? entry : undefined;
 }

@@ -1,6 +1,5 @@
 // Elements are built from strings as text nodes, never from HTML.
 
-const ROWS_AT_A_TIME = 100;
 const MOST_MARKS = 200;
 
 const byId = (id) => document.getElementById(id);
@@ -12,9 +11,12 @@ function make(tag, properties, ...children) {
   return element;
 }
 
-const button = (onclick, ...children) => make("button", { onclick }, ...children);
 const note = (...children) => make("span", { className: "note" }, ...children);
-const dot = (group) => make("span", { className: `dot ${group === "earlier" ? "document" : group}` });
+const dot = (group) => make("span", { className: `dot ${group}` });
+
+// A flag stays on one line with its dashes.
+const adviceOf = (text) =>
+  text.split(/(?<!\S)(--[a-z-]+)/).map((piece, n) => (n % 2 ? make("kbd", {}, piece) : piece));
 
 function fillTable(table, names, rows) {
   const head = make("tr", {}, ...names.map((name) => make("th", { scope: "col" }, name)));
@@ -23,30 +25,53 @@ function fillTable(table, names, rows) {
   table.replaceChildren(make("thead", {}, head), body);
 }
 
-// A list of any length costs only the rows that were asked for.
-function fillList(list, items, rowOf, start = 0) {
-  const end = start + ROWS_AT_A_TIME;
-  list.append(...items.slice(start, end).map(rowOf));
-  if (end >= items.length) return;
-  const showMore = () => {
-    more.remove();
-    fillList(list, items, rowOf, end);
-    list.children[end].querySelector("button").focus();
-  };
-  const label = `Show more (${figure(items.length - end)} left)`;
-  const more = make("li", { className: "more" }, button(showMore, label));
-  list.append(more);
+// Marks what the patterns find in an element's text, even across the elements in it.
+function marked(element, patterns) {
+  if (!patterns.length) return element;
+  const any = new RegExp(patterns.map((pattern) => pattern.source).join("|"), "gi");
+  const found = element.textContent.matchAll(any).take(MOST_MARKS).toArray();
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const pieces = [];
+  for (let start = 0; found.length && walker.nextNode(); start += walker.currentNode.length) {
+    const node = walker.currentNode;
+    while (found.length && found[0].index < start + node.length) {
+      const end = found[0].index + found[0][0].length - start;
+      pieces.push([node, Math.max(0, found[0].index - start), Math.min(end, node.length)]);
+      if (end > node.length) break;
+      found.shift();
+    }
+  }
+  for (const [node, from, to] of pieces.reverse()) {
+    if (!node.data.slice(from, to).trim()) continue;
+    const range = new Range();
+    range.setStart(node, from);
+    range.setEnd(node, to);
+    range.surroundContents(make("mark", {}));
+  }
+  return element;
 }
 
-function marked(text, patterns) {
-  if (!patterns.length) return [text];
-  const any = new RegExp(patterns.map((pattern) => pattern.source).join("|"), "gi");
-  const nodes = [];
-  let end = 0;
-  for (const found of text.matchAll(any)) {
-    if (nodes.length >= 2 * MOST_MARKS) break;
-    nodes.push(text.slice(end, found.index), make("mark", {}, found[0]));
-    end = found.index + found[0].length;
-  }
-  return [...nodes, text.slice(end)];
+function setTabStop(group, element) {
+  const last = group.querySelector('[tabindex="0"]');
+  if (last) last.tabIndex = -1;
+  if (element) element.tabIndex = 0;
+}
+
+// Makes a group one stop for Tab, and the arrow keys move among its members.
+function rove(group, membersOf = () => [...group.querySelectorAll("a")]) {
+  for (const member of membersOf()) member.tabIndex = -1;
+  setTabStop(group, membersOf()[0]);
+  group.addEventListener("focusin", ({ target }) => target !== group && setTabStop(group, target));
+  group.addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
+    const column = (member) => member.closest("td")?.cellIndex;
+    const isUpright = ["ArrowUp", "ArrowDown"].includes(event.key);
+    const members = membersOf().filter((m) => !isUpright || column(m) === column(event.target));
+    const steps = { ArrowDown: 1, ArrowRight: 1, PageDown: 10, End: Infinity };
+    Object.assign(steps, { ArrowUp: -1, ArrowLeft: -1, PageUp: -10, Home: -Infinity });
+    if (!steps[event.key]) return;
+    event.preventDefault();
+    const place = members.indexOf(event.target) + steps[event.key];
+    members[Math.max(0, Math.min(members.length - 1, place))]?.focus();
+  });
 }

@@ -1,34 +1,67 @@
-// The totals, the chart and the reasons. Every figure opens the URLs that it counts.
+// The totals, the chart and the reasons. Every figure links to the URLs that it counts.
 
-function countInto(counts, key) {
-  counts.set(key, (counts.get(key) ?? 0) + 1);
+const ADVICE_SHOWN = 3;
+const TOTALS = { ...GROUPS, earlier: "Kept from an earlier run", other: "Redirects, lists and files" };
+const CHANGES = { added: "Added", changed: "Changed", removed: "Removed" };
+
+function countInto(counts, key, number = 1) {
+  counts.set(key, (counts.get(key) ?? 0) + number);
 }
 
-function showOverview(crawl, browser) {
+const sumOf = (counts) => counts.values().reduce((sum, count) => sum + count, 0);
+
+// Returns the lists that it links to: for each name, a test of entries.
+function showOverview(crawl) {
+  const lists = new Map();
+  const linkTo = (list, isWanted, ...children) => {
+    lists.set(list, isWanted);
+    return make("a", { href: addressOf({ list }) }, ...children);
+  };
   const byOutcome = new Map();
   const byGroup = Object.fromEntries(Object.keys(GROUPS).map((group) => [group, new Map()]));
   for (const { outcome, depth } of crawl.entries) {
+    if (outcome === REMOVED) continue;
     countInto(byOutcome, outcome);
-    if (outcome !== EARLIER) countInto(byGroup[outcome.group], depth);
+    countInto(byGroup[outcome.group], depth);
   }
-  const groups = Object.keys(GROUPS).filter((group) => group !== "other" || byGroup.other.size);
-  showTotals(groups, byGroup, browser);
-  showDepths(groups.filter((group) => byGroup[group].size), byGroup, browser);
-  showReasons(byOutcome, browser);
+  showRun(crawl, linkTo);
+  showTotals(crawl, byGroup, linkTo);
+  showDepths(Object.keys(GROUPS).filter((group) => byGroup[group].size), byGroup, linkTo);
+  showReasons(byOutcome, linkTo);
+  for (const id of ["totals", "depths", "reasons"]) rove(byId(id));
+  return lists;
 }
 
-function showTotals(groups, byGroup, browser) {
-  for (const group of groups) {
-    const total = [...byGroup[group].values()].reduce((sum, count) => sum + count, 0);
-    const name = group === "other" ? "Redirects, lists and files" : GROUPS[group];
-    const open = () => browser.list(name, (entry) => entry.outcome.group === group);
-    const tile = button(open, make("b", {}, figure(total)), dot(group), note(name));
-    tile.className = group;
+function showRun(crawl, linkTo) {
+  byId("status").textContent = crawl.status;
+  byId("ending").append(...adviceOf(crawl.ending));
+  byId("ending").className = crawl.tone;
+  if (!crawl.since) return;
+  const counts = Object.groupBy(crawl.changes.values(), ({ kind }) => kind);
+  const links = Object.entries(CHANGES).map(([kind, name]) => {
+    const text = `${figure(counts[kind]?.length ?? 0)} ${kind}`;
+    const isWanted = (entry) => crawl.changes.get(entry)?.kind === kind;
+    return counts[kind] ? linkTo(`${name} since run ${crawl.since}`, isWanted, text) : text;
+  });
+  byId("changes").append(`Since run ${crawl.since}: `, links[0], ", ", links[1], ", ", links[2], ".");
+}
+
+function showTotals(crawl, byGroup, linkTo) {
+  const addTile = (tint, name, total, isWanted) => {
+    const tile = linkTo(name, isWanted, make("b", {}, figure(total)), dot(tint), note(name));
+    tile.className = tint;
     byId("totals").append(tile);
+  };
+  for (const [group, byDepth] of Object.entries(byGroup)) {
+    if (!byDepth.size && ["other", "earlier"].includes(group)) continue;
+    addTile(group, TOTALS[group], sumOf(byDepth), (entry) => entry.outcome.group === group);
   }
+  const isThin = (entry) => entry.page?.account?.isThin;
+  const thin = crawl.entries.filter(isThin).length;
+  if (thin) addTile("little", "Kept unusually little", thin, isThin);
 }
 
-function showDepths(groups, byGroup, browser) {
+function showDepths(groups, byGroup, linkTo) {
   const depths = [...new Set(groups.flatMap((group) => [...byGroup[group].keys()]))];
   const columns = groups.map((group) => {
     const most = [...byGroup[group].values()].reduce((a, b) => Math.max(a, b));
@@ -38,8 +71,8 @@ function showDepths(groups, byGroup, browser) {
       const bar = make("span", { className: `bar ${group}` });
       bar.style.width = `${(100 * count) / most}%`;
       const isCounted = (entry) => entry.outcome.group === group && entry.depth === depth;
-      const open = () => browser.list(`${GROUPS[group]} at depth ${depth}`, isCounted);
-      return make("td", {}, button(open, figure(count), bar));
+      const name = `${GROUPS[group]} at depth ${depth}`;
+      return make("td", {}, linkTo(name, isCounted, figure(count), bar));
     };
   });
   const rows = depths
@@ -48,18 +81,31 @@ function showDepths(groups, byGroup, browser) {
   fillTable(byId("depths"), ["Depth", ...groups.map((group) => GROUPS[group])], rows);
 }
 
-function showReasons(byOutcome, browser) {
+function showReasons(byOutcome, linkTo) {
   const order = ["failed", "document", "earlier", "waiting", "skipped"];
-  const rank = ({ group }) => order.indexOf(group);
-  const rows = [...byOutcome]
-    .filter(([outcome]) => outcome.reason && rank(outcome) >= 0)
-    .sort(([a, many], [b, more]) => rank(a) - rank(b) || more - many)
-    .map(([outcome, count]) => {
-      const name = GROUPS[outcome.group] ?? GROUPS.document;
-      const open = () => browser.list(`${name}, ${outcome.reason}`, (e) => e.outcome === outcome);
-      const cells = [[dot(outcome.group), name], [button(open, outcome.reason)], [figure(count)]];
-      return [...cells, [outcome.advice || note("no option")]].map((cell) => make("td", {}, ...cell));
+  const told = [...byOutcome].filter(([{ group, reason }]) => reason && order.includes(group));
+  const reasons = Map.groupBy(told, ([{ group, reason }]) => `${GROUPS[group]}, ${reason}`);
+  const rows = [...reasons]
+    .map(([name, counts]) => ({ name, ...counts[0][0], counts: new Map(counts) }))
+    .map((row) => ({ ...row, total: sumOf(row.counts) }))
+    .sort((a, b) => order.indexOf(a.group) - order.indexOf(b.group) || b.total - a.total)
+    .map(({ name, group, reason, counts, total }) => {
+      const link = linkTo(name, (entry) => counts.has(entry.outcome), reason);
+      const cells = [[dot(group), GROUPS[group]], [link], [figure(total)], adviceFor(counts, total)];
+      return cells.map((cell) => make("td", {}, ...cell));
     });
   if (rows.length) fillTable(byId("reasons"), ["Outcome", "Reason", "URLs", "To change that"], rows);
-  else byId("reasons").replaceWith(note("Nothing failed, and nothing was skipped."));
+  else byId("reasons").before(note("Nothing failed, and nothing was skipped."));
+}
+
+// URLs with one reason can have different rules in their way. Each has its own on its page.
+function adviceFor(byOutcome, total) {
+  const counts = new Map();
+  for (const [{ advice }, count] of byOutcome) for (const text of advice) countInto(counts, text, count);
+  if (!counts.size) return [note("no option")];
+  const lines = [...counts].sort((a, b) => b[1] - a[1]).slice(0, ADVICE_SHOWN).map(([text, count]) =>
+    make("div", {}, ...adviceOf(text), count < total && note(` (for ${figure(count)})`)),
+  );
+  const left = counts.size - lines.length;
+  return [...lines, left && note(`and ${figure(left)} more, shown with each URL`)];
 }

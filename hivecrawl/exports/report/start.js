@@ -1,8 +1,8 @@
 loadCrawl()
-  .then((crawl) => {
-    showOverview(crawl, new Browser(crawl));
-    byId("status").textContent = crawl.status;
+  .then(async (crawl) => {
+    const browser = new Browser(crawl, showOverview(crawl));
     document.querySelector("main").hidden = false;
+    await browser.show("load");
   })
   .catch((error) => {
     byId("status").textContent = `This report cannot be shown: ${error.message}`;
