@@ -5,6 +5,7 @@ from typing import NamedTuple
 from hivecrawl.core import limits
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.gunzip import MAGIC, TooLargeError, gunzip
+from hivecrawl.core.omissions import Account
 from hivecrawl.core.pages import Choice, Format, Hop, Link, Page
 from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.attachments import ATTACHMENTS
@@ -61,6 +62,44 @@ class Lesson(NamedTuple):
     @property
     def seconds(self) -> float:
         return sum(page.seconds for page in self.pages)
+
+
+class Inquiry(NamedTuple):
+    """An HTML page, to tell what its document left out."""
+
+    body: bytes
+    url: str
+    content_type: str | None
+    choice: Choice
+    markdown: str  # of the document
+
+    @property
+    def size(self) -> int:
+        return 2 * len(self.body)  # its tree is held twice
+
+    @property
+    def seconds(self) -> float:
+        return 2 * reading_seconds(*self[:3])
+
+
+Task = Job | Lesson | Inquiry
+
+
+def do(task: Task) -> object:
+    if isinstance(task, Inquiry):
+        return explain(task)
+    return learn(task) if isinstance(task, Lesson) else run(task)
+
+
+def explain(inquiry: Inquiry) -> Account | Reason | None:
+    """None if this reading does not give the document, and so would explain another."""
+    from hivecrawl.extraction.html.explain.account import explain_html
+
+    try:
+        page, account = explain_html(*inquiry[:4])
+    except (UnreadableError, MemoryError) as error:
+        return Reason(Cause.UNREADABLE, str(error) or NEEDS_MORE_MEMORY)
+    return account if page.markdown and page.markdown in inquiry.markdown else None
 
 
 def learn(lesson: Lesson) -> Template:

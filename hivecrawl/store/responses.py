@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from math import inf
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, delete, exists, insert, null, select
+from sqlalchemy import Connection, Row, bindparam, case, delete, exists, insert, null, select
 
 from hivecrawl.core import limits, weights
 from hivecrawl.core.pages import Alternate, Hop, Link, Page
@@ -27,6 +27,12 @@ _IS_WITHHELD = exists().where(
     readings.c.url == responses.c.url, readings.c.withheld, is_published(readings)
 )
 _SERVED = (responses.c.kind != "made") & is_published(responses) & ~_IS_WITHHELD
+_AS_READ = (
+    select(responses)
+    .join(readings, (readings.c.url == responses.c.url) & (readings.c.kind == responses.c.kind))
+    .where(readings.c.url == bindparam("url"), ~readings.c.withheld)
+    .where(is_published(readings), is_published(responses))
+)
 _HEAD = [column for column in responses.c if column.name != "body"]
 
 
@@ -221,6 +227,16 @@ def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Capt
 def find(connection: Connection, url: str, kind: str) -> Capture:
     query = select(responses).where(responses.c.url == url, responses.c.kind == kind)
     return _capture(connection.execute(query.where(is_published(responses))).one())
+
+
+def as_read(connection: Connection, url: str) -> Capture | None:
+    """The answer or rendering that the URL's document was made of, unless that is withheld."""
+    row = connection.execute(_AS_READ, {"url": url}).first()
+    return _capture(row) if row else None
+
+
+def is_any_withheld(connection: Connection) -> bool:
+    return bool(connection.scalar(select(exists().where(readings.c.withheld))))
 
 
 def links_of(connection: Connection, url: str) -> list[str]:

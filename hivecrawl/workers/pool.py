@@ -12,10 +12,11 @@ from typing import cast
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import TRACEBACKS
+from hivecrawl.core.omissions import Account
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
-from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, Job, Lesson
+from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, Inquiry, Job, Lesson, Task
 from hivecrawl.workers.handle import Worker
 from hivecrawl.workers.pipes import Bug
 from hivecrawl.workers.share import Share
@@ -66,7 +67,10 @@ class Pool:
     async def learn(self, lesson: Lesson) -> Template | Reason:
         return cast(Template | Reason, await self._run(lesson))
 
-    async def _run(self, job: Job | Lesson) -> object:
+    async def explain(self, inquiry: Inquiry) -> Account | Reason | None:
+        return cast(Account | Reason | None, await self._run(inquiry))
+
+    async def _run(self, job: Task) -> object:
         holder, cost = object(), job.size * _BYTES_A_BYTE
         try:
             while await self._share.take(holder, cost):
@@ -77,7 +81,7 @@ class Pool:
         finally:
             self._share.release(holder)
 
-    async def _run_in_worker(self, job: Job | Lesson) -> object:
+    async def _run_in_worker(self, job: Task) -> object:
         seconds = job.seconds
         for _ in range(2):  # a worker may have died for no fault of this page
             if (worker := await self._free_worker()) is None:
@@ -103,7 +107,7 @@ class Pool:
                 return _result(answer, job)  # only now, as this may take as much again
         return _ENDED
 
-    def _is_bloated(self, worker: Worker, job: Job | Lesson) -> bool:
+    def _is_bloated(self, worker: Worker, job: Task) -> bool:
         """A worker keeps much of the memory that a page took."""
         allowed = max(self._share.limit // 2 // self._size, _LEAST_GROWTH)
         may_be = max(worker.size - _FRESH_BYTES, job.size * _BYTES_A_BYTE) > allowed
@@ -163,7 +167,7 @@ def how_many_may_stay(growths: list[int], room: int) -> int:
     return sum(total <= max(room, _LEAST_GROWTH) for total in totals)
 
 
-def _result(answer: bytes, job: Job | Lesson) -> object:
+def _result(answer: bytes, job: Task) -> object:
     result = pickle.loads(answer)
     if isinstance(result, Bug):
         logging.getLogger(TRACEBACKS).debug("while reading %s\n%s", job.url, result.traceback)

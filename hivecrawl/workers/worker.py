@@ -12,7 +12,7 @@ from importlib import import_module
 from traceback import format_exc
 
 from hivecrawl.core.limits import WORKER_BYTES
-from hivecrawl.extraction.jobs import Job, Lesson, learn, run
+from hivecrawl.extraction.jobs import Task, do
 from hivecrawl.workers.pipes import Bug, frame
 from hivecrawl.workers.system import limit_own_memory
 
@@ -37,9 +37,9 @@ class _Alarm:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _result(job: Job | Lesson) -> object:
+def _result(job: Task) -> object:
     try:
-        return learn(job) if isinstance(job, Lesson) else run(job)
+        return do(job)
     except Exception as error:  # whatever one page does, it costs only that page
         return Bug(repr(error), format_exc())
 

@@ -1,5 +1,6 @@
 """Read an HTML page into a Page."""
 
+from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.pages import Choice, Hop, Link, Page
@@ -29,29 +30,24 @@ from hivecrawl.extraction.html.to_markdown.writer import Rendering, to_markdown
 
 def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
     """Raises ValueError if a selector of `choice` is not valid CSS."""
-    reading = _Reading(body, url, content_type, choice)
-    page = reading.alone()
-    if choice.tells_listings:
-        reading.classify(page)
-    if choice.template and page.is_guessed:
-        reading.amend(page, choice.template)
-    return page
+    return Reading(body, url, content_type, choice).page()
 
 
 def sample_of(body: bytes, url: str, content_type: str | None, choice: Choice) -> Sample | None:
-    reading = _Reading(body, url, content_type, choice)
+    reading = Reading(body, url, content_type, choice)
     if (guess := reading.selection.guess) is None:
         return None
     places = places_of(reading.tree, guess.regions.outline)
     return Sample(reading.declared.title, guess.regions, guess.kept, places)
 
 
-class _Reading:
+class Reading:
     def __init__(self, body: bytes, url: str, content_type: str | None, choice: Choice) -> None:
         check_size(body)
-        self._url, self._content_type = url, content_type
+        self._url, self._content_type, self._choice = url, content_type, choice
         encoding, text = html_to_unicode(content_type, body, url=url)
         self.tree = tree = parse(text, content_type)
+        self.note_served(tree)
         self.declared, named = read_declared(tree), Named(tree, choice)
         self._absolute = resolver(url, self.declared.base, encoding)
         self._alternates = find_alternates(tree, self._absolute) if choice.in_manual else []
@@ -64,7 +60,19 @@ class _Reading:
         self._is_named = bool(named.content())
         self.selection = select(tree, text, self.declared, choice, named, classes)
         is_thread = self.selection.guess and self.selection.guess.regions.is_thread
-        self._scraps = set() if self._is_named or is_thread else scraps
+        self.scraps = set() if self._is_named or is_thread else scraps
+        self.named, self.classes, self.skipped = named, classes, self.selection.skipped
+
+    def note_served(self, tree: LexborHTMLParser) -> None:
+        """For a subclass that needs the tree before it is changed."""
+
+    def page(self) -> Page:
+        page = self.alone()
+        if self._choice.tells_listings:
+            self.classify(page)
+        if self._choice.template and page.is_guessed:
+            self.amend(page, self._choice.template)
+        return page
 
     def alone(self) -> Page:
         tree, url, declared = self.tree, self._url, self.declared
@@ -112,15 +120,16 @@ class _Reading:
         kept = amended(self.tree, regions, guess.kept, template)
         if kept == guess.kept:
             return
-        content = self._written(guess._replace(kept=kept).skipped)
+        content = self._written(skipped := guess._replace(kept=kept).skipped)
         if content.markdown:
+            self.skipped = skipped
             page.markdown, page.metadata["anchors"] = content.markdown, content.anchors
             cited = (link.url for link in self._links(content) if link.in_content is not False)
             page.cited = list(dict.fromkeys(map(without_fragment, cited)))
 
     def _written(self, skipped: set[int]) -> Rendering:
         with players_as_links(self.tree, skipped):
-            return to_markdown(self.selection.roots, skipped | self._scraps, self._absolute)
+            return to_markdown(self.selection.roots, skipped | self.scraps, self._absolute)
 
     def _links(self, content: Rendering) -> list[Link]:
         page = (self.tree, self._url, self.declared, self._absolute)

@@ -54,6 +54,13 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
     return noise
 
 
+def is_out_of_sight(noise: LexborNode) -> bool:
+    """Whether it is hidden text, rather than a control or a gutter."""
+    classes = (noise.attributes.get("class") or "").split()
+    is_unseen = noise.tag == "noscript" or not FOR_SCREEN_READERS.isdisjoint(classes)
+    return is_unseen or _is_hidden(noise)
+
+
 def _is_furniture(node: LexborNode) -> bool:
     if node.tag == "span":
         return bool(_HOVER_TEXT.search(node.attributes.get("class") or ""))

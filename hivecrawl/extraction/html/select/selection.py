@@ -86,9 +86,13 @@ def select(
 
 
 def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
-    if _is_giant(regions) or (regions.main and decision.is_simple(regions)):
+    if goes_by_landmarks(regions):
         return decision.by_landmarks(regions, declared)
     return decision.by_scores(regions, block_scores(regions.outline, declared), declared)
+
+
+def goes_by_landmarks(regions: Regions) -> bool:
+    return _is_giant(regions) or bool(regions.main and decision.is_simple(regions))
 
 
 def _is_giant(regions: Regions) -> bool:

@@ -15,10 +15,10 @@ def places_of(tree: LexborHTMLParser, outline: Outline) -> list[str]:
     """One for each box."""
     wanted = {box.node_id for box in outline.boxes}
     nodes = {node.mem_id: node for node in tree.css("*") if node.mem_id in wanted}
-    return [_place(nodes[box.node_id]) for box in outline.boxes]
+    return [place_of(nodes[box.node_id]) for box in outline.boxes]
 
 
-def _place(node: LexborNode) -> str:
+def place_of(node: LexborNode) -> str:
     """Its own step, and those above it as far as one that has a name."""
     steps = [_step(node)]
     while (

@@ -1,0 +1,86 @@
+"""What each stored document left out of its page, worked out again from the stored body."""
+
+import asyncio
+from collections.abc import Iterator
+
+from sqlalchemy import Connection
+
+from hivecrawl.core import limits
+from hivecrawl.core.omissions import Account, Omission, Why
+from hivecrawl.core.pages import Choice, Record
+from hivecrawl.core.reasons import Reason
+from hivecrawl.core.urls.parts import split
+from hivecrawl.extraction.jobs import Inquiry
+from hivecrawl.store import documents, responses, templates
+from hivecrawl.store.database import crawl_row
+from hivecrawl.workers.pool import Pool, usable_cores
+
+__all__ = ["Account", "Omission", "accounts"]
+
+_PAGES_AT_ONCE = 128
+_BYTES_AT_ONCE = 16 * limits.MIB
+
+
+def accounts(connection: Connection) -> Iterator[Account]:
+    """One for each document, in their order."""
+    # What a pipeline took out of one page may stand in the sidebar of any other.
+    may_quote = not responses.is_any_withheld(connection)
+    with asyncio.Runner() as runner:
+        pool = Pool(usable_cores(), asyncio.timeout)
+        try:
+            for batch in _batches(connection):
+                for account in runner.run(_answers(pool, batch)):
+                    yield account if may_quote else _without_text(account)
+        finally:
+            runner.run(pool.close())
+
+
+def _batches(connection: Connection) -> Iterator[list[Inquiry | Account]]:
+    terms = crawl_row(connection).terms
+    options = {name: value for of_role in terms.values() for name, value in of_role.items()}
+    selectors = (options.get("content_selector"), options.get("drop_selector"))
+    choice = Choice(options.get("extractor", "hivecrawl"), *selectors)
+    batch, size = [], 0
+    for record in documents.current(connection):
+        batch.append(case := _case(connection, record, choice, options.get("learn", False)))
+        size += case.size if isinstance(case, Inquiry) else 0
+        if len(batch) >= _PAGES_AT_ONCE or size >= _BYTES_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _case(
+    connection: Connection, record: Record, choice: Choice, learns: bool
+) -> Inquiry | Account:
+    url, markdown = record["url"], record["markdown"]
+    if record["format"] != "html":
+        return Account(url, len(markdown), len(markdown), False, [])
+    if (capture := responses.as_read(connection, url)) is None:
+        return _unknown(url, markdown, "A pipeline changed this page, or its body is not stored.")
+    template = templates.earlier(connection, split(url).origin) if learns else None
+    content_type = capture.header("content-type")
+    return Inquiry(capture.body, url, content_type, choice._replace(template=template), markdown)
+
+
+async def _answers(pool: Pool, batch: list[Inquiry | Account]) -> list[Account]:
+    return await asyncio.gather(*(_answer(pool, case) for case in batch))
+
+
+async def _answer(pool: Pool, case: Inquiry | Account) -> Account:
+    if isinstance(case, Account):
+        return case
+    answer = await pool.explain(case)
+    if isinstance(answer, Reason):
+        return _unknown(case.url, case.markdown, f"It cannot be read again: {answer.detail}.")
+    why = "A profile, another version or other options made this document."
+    return answer or _unknown(case.url, case.markdown, why)
+
+
+def _unknown(url: str, markdown: str, why: str) -> Account:
+    unknown = Omission(Why.UNKNOWN.value, "", "", 0, why)
+    return Account(url, len(markdown), len(markdown), False, [unknown])
+
+
+def _without_text(account: Account) -> Account:
+    return account._replace(omissions=[each._replace(text="") for each in account.omissions])

@@ -1,0 +1,1 @@
+"""Tell what a reading left out of a page. A crawl never runs this."""
