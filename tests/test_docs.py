@@ -55,7 +55,8 @@ def test_links_lead_somewhere(doc):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", doc.read_text())
     for name, anchor in re.findall(r"\]\((?!https?:)([^#)]*)#?([^)]*)\)", prose):
         target = doc.parent / name if name else doc
-        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        assert target.is_file(), name
+        headings = re.findall(r"^#+ (.*)", target.read_text() if anchor else "", re.MULTILINE)
         anchors = {
             re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
         }

@@ -21,6 +21,7 @@ _NOISE_PARAMETER = re.compile(
 )
 # These names also identify real things, such as a conference's sessions, so the value decides.
 _SESSION_PAIR = re.compile(r"(sid|sessid|session_?id)=[0-9a-z]{24,}", re.IGNORECASE)
+NOISE_PAIR = f"(?:{_NOISE_PARAMETER.pattern})(?:=.*)?|{_SESSION_PAIR.pattern}"  # for the report
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE)
 _PARTS = re.compile(
     r"([^:]*):(?://(?:[^/?#]*@)?(\[[^\]]*\]|[^:/?#]*)(?::(\d+))?)?([^?#]*)\??([^#]*)"

@@ -54,12 +54,17 @@ function omissionList(omissions) {
   for (const [cause, group] of Map.groupBy(omissions, (omission) => omission.cause)) {
     list.append(make("h3", {}, cause));
     for (const { where, text, size, advice } of group) {
-      const about = note(where && make("code", {}, where), ` ${figure(size)} characters`);
-      const remedy = advice && make("p", {}, note("To keep it: "), ...adviceOf(advice));
-      list.append(make("div", {}, about, make("blockquote", { dir: "auto" }, text), remedy));
+      const about = note(where && make("code", {}, where), size && ` ${figure(size)} characters`);
+      const quote = text && make("blockquote", { dir: "auto" }, text);
+      list.append(make("div", {}, about, quote, advice && remedyOf(advice)));
     }
   }
   return list;
+}
+
+function remedyOf(advice) {
+  if (!advice.startsWith("--")) return make("p", {}, ...adviceOf(advice));
+  return make("p", {}, note("To keep it: "), make("code", {}, advice));
 }
 
 function factsOf(crawl, entry) {
