@@ -11,6 +11,7 @@ from typing import Any
 
 import cloudpickle
 
+from hivecrawl.core.advice import LIBRARY
 from hivecrawl.core.errors import CrawlError, HivecrawlError
 from hivecrawl.core.pages import Document
 from hivecrawl.core.summary import Summary
@@ -79,7 +80,7 @@ class ChildLink:
         self._shut()
         _end(child)
         if isinstance(message, Summary):
-            self.summary = message
+            self.summary, message.dialect = message, LIBRARY
             if not message.succeeded:
                 raise CrawlError(message.failure or "the crawl was interrupted")
         if isinstance(message, HivecrawlError):

@@ -10,6 +10,7 @@ import typer
 import hivecrawl
 from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.reading import MinSize, Size, TokenizerName
+from hivecrawl.core.advice import COMMAND
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.summary import counted
 from hivecrawl.core.text import safe_line
@@ -30,7 +31,7 @@ def status(
 
     found = hivecrawl.Project(project, database).status()
     if as_json:
-        print(json.dumps(found.record()))
+        print(json.dumps(found.record(COMMAND)))
     else:
         print(*map(safe_line, status_lines(found)), sep="\n")
 

@@ -10,6 +10,7 @@ import typer
 import hivecrawl
 from hivecrawl.cli.flags import takes_options
 from hivecrawl.cli.running import Verbosity, run_crawl
+from hivecrawl.core.advice import Flags
 from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.media_types import type_of_file
 from hivecrawl.core.options.model import ABOUT, make_options
@@ -72,6 +73,7 @@ def _from_crawl(given: dict[str, Any], url: str) -> dict[str, Any]:
     one_page = {"url": [url], "max_depth": 0, "max_pages": 1, "max_pagination": 0}
     summary = run_crawl(given | one_page, {"HIVECRAWL_DEFAULT_FEED": False}, Verbosity.ERROR, keep)
     if not records:
+        summary.dialect = Flags(only=tuple(_OPTIONS))
         raise CrawlError(summary.failure or "interrupted")
     if records[0]["referrer"]:
         raise CrawlError(

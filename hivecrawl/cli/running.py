@@ -4,11 +4,13 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hivecrawl.core.advice import COMMAND
 from hivecrawl.core.errors import CrawlError
 from hivecrawl.core.summary import Summary
 
@@ -71,7 +73,7 @@ def run_crawl(
     shares_terminal = "stdout:" in settings.get("FEEDS", {}) and sys.stdout.isatty()
     is_live = verbosity == Verbosity.WARN and sys.stderr.isatty() and not shares_terminal
     with _progress(crawler, is_live):
-        return run(process, crawler, given)
+        return replace(run(process, crawler, given), dialect=COMMAND)
 
 
 def conclude(summary: Summary, verbosity: Verbosity) -> None:

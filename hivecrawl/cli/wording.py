@@ -1,10 +1,12 @@
 """A stored crawl's state, and what became of one URL, in words."""
 
+from hivecrawl.core.advice import COMMAND
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.site_template import Template
-from hivecrawl.core.summary import figures, run_line
+from hivecrawl.core.summary import figures, kept_lines, run_line
+from hivecrawl.store.endings import Node
 from hivecrawl.store.frontier.entries import Entry
-from hivecrawl.store.queries import Explanation, Node, Status
+from hivecrawl.store.queries import Explanation, Status
 from hivecrawl.store.schema import State
 
 _HOPS: dict[str, str] = {
@@ -28,10 +30,12 @@ def status_lines(status: Status) -> list[str]:
     pages, depth = (str(status.limits.get(name)).lower() for name in ("max_pages", "max_depth"))
     return [
         run_line(*status[:4]),
-        *([f"Cause: {tally.failure}."] if tally.failure else []),
-        *figures(tally),
+        status.ending.sentence(COMMAND),
+        status.ending.changes_sentence(),
+        *figures(tally, COMMAND),
         f"Waiting: {tally.waiting:,} (max_pages={pages}),"
         f" and {tally.too_deep:,} past max_depth={depth}.",
+        *kept_lines(tally),
         *map(_node_line, status.nodes),
         *(line for site in status.templates.items() for line in _template_lines(*site)),
     ]
@@ -55,8 +59,15 @@ def _node_line(node: Node) -> str:
 
 
 def why_lines(why: Explanation) -> list[str]:
-    lines = _way_lines(why.way) if why.way else _unseen_lines(why)
-    return [*lines, f"To change that: {why.advice}"] if why.advice else lines
+    unseen = f"{why.url}: not seen; no page that run {why.run} read links to it"
+    lines = [*(_way_lines(why.way) if why.way else [unseen]), *_history_lines(why)]
+    is_own = why.state != State.REDIRECTED
+    for number, obstacle in enumerate(why.obstacles):
+        if number or not is_own:  # or the first line has named it
+            lines.append(f"{'Also in' if number else 'In'} the way: {obstacle}")
+        if advice := obstacle.said(COMMAND):
+            lines.append(f"To change that: {advice}")
+    return lines
 
 
 def _way_lines(way: list[Entry]) -> list[str]:
@@ -68,14 +79,12 @@ def _way_lines(way: list[Entry]) -> list[str]:
     return lines
 
 
-def _unseen_lines(why: Explanation) -> list[str]:
-    history = why.history
-    lines = [f"{why.url}: not seen; no page that run {why.run} read links to it"]
-    if history and history.removal:
-        lines.append(f"Run {history.run} removed it: {history.removal}.")
-    elif history:
-        lines.append(f"Run {history.run} wrote it; the project still holds it.")
-    return lines
+def _history_lines(why: Explanation) -> list[str]:
+    if (history := why.history) is None:
+        return []
+    if history.removal:
+        return [f"Run {history.run} removed it: {history.removal}."]
+    return [f"Run {history.run} wrote it; the project still holds it."]
 
 
 def _outcome(entry: Entry) -> str:

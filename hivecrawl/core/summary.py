@@ -2,16 +2,30 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
+from hivecrawl.core.advice import LIBRARY, Advice, Dialect, Note
 from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.health import Setback
 from hivecrawl.core.policy.manuals import parent_folder
-from hivecrawl.core.reasons import ADVICE, Cause, advice_for
+from hivecrawl.core.policy.remedies import ALL_ASSETS, REMEDIES, Obstacle, advice_in
+from hivecrawl.core.reasons import Cause
 from hivecrawl.core.text import safe_line
 
 _HOSTS_NAMED = 20
 _EDITIONS_NAMED = 30
+_OPENINGS_NAMED = 3
+_LIFTED_BY_PRESETS = (Cause.NOT_IN_CONTENT, Cause.FEED, Cause.MAX_DEPTH, Cause.MAX_PAGES)
+_HAVE_OWN_LINES = (Cause.NEEDS_SCRIPTS, Cause.TYPE, Cause.ROUTE, Cause.EDITION)
+
+
+class Opening(NamedTuple):
+    """Some URLs that were left out, and all that is in their way."""
+
+    obstacles: tuple[Obstacle, ...]
+    urls: int
+    may_be_more: bool = False  # not all URLs were looked at
 
 
 @dataclass
@@ -21,6 +35,7 @@ class Tally:
     taken: int = 0  # what max_pages counts: documents or, with assets, files
     waiting: int = 0
     too_deep: int = 0
+    kept: int = 0  # documents that the project holds from an earlier run only
     attachments: int = 0  # skipped, though the option of that name would read them
     seeds_unread: bool = False
     failures: dict[str, int] = field(default_factory=dict)  # by rule
@@ -31,18 +46,28 @@ class Tally:
     first_setback: Setback | None = None
     asset_hosts: list[str] = field(default_factory=list)  # out of scope, though pages embed them
     editions: list[str] = field(default_factory=list)  # those that were left out
-    failure: str | None = None  # why the finished run was not believed
+    openings: dict[str, Opening] = field(default_factory=dict)  # by the first rule in the way
+    setback_advice: tuple[Advice, ...] = ()  # for `first_setback`
+    failure: Note | None = None  # why the finished run was not believed
     is_unpublished: bool = False
 
     @property
-    def no_documents(self) -> str | None:
+    def no_documents(self) -> Note | None:
         if self.documents or self.files:
             return None
         if self.first_setback is None:
-            return "no documents"
+            return Note("no documents")
         url, reason = self.first_setback
-        told = (f"no documents: {url}: {reason}", advice_for(reason.cause, url))
-        return "; ".join(filter(None, told))
+        return Note(f"no documents: {url}: {reason}", self.setback_advice)
+
+    def advice_for(self, cause: Cause) -> tuple[Advice, ...]:
+        """All that it takes to get some of the URLs that this rule left out."""
+        opening = self.openings.get(cause)
+        return advice_in(opening.obstacles) if opening else (REMEDIES[cause],)
+
+    def is_lifted_by_a_preset(self, cause: str) -> bool:
+        opening = self.openings.get(cause)
+        return not opening or all(o.cause in _LIFTED_BY_PRESETS for o in opening.obstacles)
 
 
 @dataclass
@@ -58,6 +83,7 @@ class Summary:
     written: int = 0  # records that reached the outputs
     dropped: int = 0  # records that the user's item pipelines kept from them
     last_page: str = ""
+    dialect: Dialect = field(default=LIBRARY, repr=False, compare=False)  # that of its reader
 
     @property
     def is_interrupted(self) -> bool:
@@ -72,7 +98,8 @@ class Summary:
         if self.error or self.is_interrupted:
             return self.error
         tally = self.tally or Tally()
-        return tally.failure or tally.no_documents
+        note = tally.failure or tally.no_documents
+        return note.said(self.dialect) if note else None
 
     @property
     def exit_status(self) -> int:
@@ -86,11 +113,11 @@ class Summary:
         if self.tally is None:
             return []
         tally = replace(self.tally, documents=self.tally.documents - self.dropped)
-        lines = [*figures(tally), *self._ending(tally), *self.outputs]
+        lines = [*figures(tally, self.dialect), *self._ending(tally), *self.outputs]
         return [safe_line(line) for line in lines]
 
     def _ending(self, tally: Tally) -> list[str]:
-        options, lines = self.options, []
+        options, dialect, lines = self.options, self.dialect, []
         if self.dropped:
             lines.append(f"Item pipelines dropped {counted(self.dropped, 'more record')}.")
         if self.start in ("resumed", "extended") and self.is_complete:
@@ -98,22 +125,28 @@ class Summary:
         waiting = counted(tally.waiting, "URL") + (" and more seeds" if tally.seeds_unread else "")
         if self.stopped_by and not self.error:
             cause = "Interrupted" if self.is_interrupted else f"Stopped by {self.stopped_by}"
-            again = " The same command carries on." if options.project else ""
+            again = f" {dialect.carry_on.capitalize()}." if options.project else ""
             lines.append(f"{cause} with {waiting} waiting.{again}")
             if self.options.traversal == "DEPTH_FIRST_POSTORDER" and self.written < tally.documents:
                 unwritten = counted(tally.documents - self.written, "document")
                 lines.append(f"Not written, for want of their descendants: {unwritten}.")
         elif self.is_complete and (tally.waiting or tally.seeds_unread):
-            lines.append(f"Ended by max_pages={options.max_pages} with {waiting} waiting.")
+            ended = f"Ended by max_pages={options.max_pages} with {waiting} waiting."
+            lines += _advised(ended, tally.advice_for(Cause.MAX_PAGES), dialect)
         if tally.failure and tally.is_unpublished:
             lines.append("The project is as the last good run left it.")
         if tally.too_deep:
             deeper = counted(tally.too_deep, "URL")
-            lines.append(f"Limited by max_depth={options.max_depth} with {deeper} waiting deeper.")
+            limited = f"Limited by max_depth={options.max_depth} with {deeper} waiting deeper."
+            lines += _advised(limited, tally.advice_for(Cause.MAX_DEPTH), dialect)
+        if not (tally.failure and tally.is_unpublished):
+            lines += kept_lines(tally)
         is_alone = tally.documents == 1 and Cause.SCOPE in tally.skips
         if options.scope == "path" and is_alone and self.last_page:
             parent = parent_folder(self.last_page)
-            lines.append(f"scope=path left one page; to take its neighbours, start from {parent}")
+            words = "as the seed takes its neighbours"
+            wider = Advice(words, "url", parent, f"to take its neighbours, start from {parent}")
+            lines.append(_told("scope=path left one page", (wider,), dialect))
         return lines + self._hints(tally)
 
     def _hints(self, tally: Tally) -> list[str]:
@@ -121,32 +154,38 @@ class Summary:
         if not self.is_complete or tally.waiting or not 0 < tally.documents < FEW_DOCUMENTS:
             return []
         if tally.skips.get(Cause.NOFOLLOW, 0) > tally.documents == 1:
-            return [f"The site says nofollow; {ADVICE[Cause.NOFOLLOW]}."]
-        has_more = tally.too_deep or tally.skips.keys() & {Cause.NOT_IN_CONTENT, Cause.FEED}
-        hint = preset_hint(self.options) if has_more else None
-        return [hint] if hint else []
+            return [_told("The site says nofollow", tally.advice_for(Cause.NOFOLLOW), self.dialect)]
+        causes = tally.skips.keys() & {Cause.NOT_IN_CONTENT, Cause.FEED}
+        has_more = tally.too_deep or any(map(tally.is_lifted_by_a_preset, causes))
+        hint = self.dialect.say(preset_hint(self.options)) if has_more else None
+        return [f"For more: {hint}."] if hint else []
 
 
-def figures(tally: Tally) -> list[str]:
+def figures(tally: Tally, dialect: Dialect) -> list[str]:
     failed, skipped = sum(tally.failures.values()), sum(tally.skips.values())
     lines = [f"{counted(tally.documents, 'document')}, {failed:,} failed, {skipped:,} skipped."]
     if tally.failures:
         lines.append(f"Failed: {_by_cause(tally.failures)}.")
-        lines += [f"  {url}: {reason}" for url, reason in tally.failure_examples]
+        lines += [dialect.naming(f"  {url}: {reason}") for url, reason in tally.failure_examples]
+        lines += _opening_lines(tally, list(tally.failures), dialect)
     if tally.skips:
         lines.append(f"Skipped: {_by_cause(tally.skips)}.")
+        causes = [cause for cause in tally.skips if cause not in _HAVE_OWN_LINES]
+        lines += _opening_lines(tally, causes, dialect)
     if shells := tally.skips.get(Cause.NEEDS_SCRIPTS):
-        advice = ADVICE[Cause.NEEDS_SCRIPTS]
-        lines.append(f"{counted(shells, 'page')} empty until JavaScript runs; {advice}.")
+        empty = f"{counted(shells, 'page')} empty until JavaScript runs"
+        is_curable = Cause.NEEDS_SCRIPTS in tally.openings  # or the browser has had its turn
+        lines.append(_told(empty, tally.advice_for(Cause.NEEDS_SCRIPTS) * is_curable, dialect))
     if tally.attachments:
-        files = counted(tally.attachments, "attachment")
-        lines.append(f"{files} not read; attachments=true reads PDF, Office and CSV files.")
+        unread = f"{counted(tally.attachments, 'attachment')} not read"
+        lines.append(_told(unread, tally.advice_for(Cause.TYPE), dialect))
     if routes := tally.skips.get(Cause.ROUTE):
-        lines.append(f"{counted(routes, 'link')} to routes like #/page; {ADVICE[Cause.ROUTE]}.")
+        routed = f"{counted(routes, 'link')} to routes like #/page"
+        lines.append(_told(routed, tally.advice_for(Cause.ROUTE), dialect))
     if editions := tally.editions:
         rest = len(editions) - _EDITIONS_NAMED
         named = ", ".join(editions[:_EDITIONS_NAMED]) + (f" and {rest} more" if rest > 0 else "")
-        lines.append(f"Other editions: {named}; editions=all takes those in scope.")
+        lines.append(_told(f"Other editions: {named}", tally.advice_for(Cause.EDITION), dialect))
     sources = {"cache": "from the cache", "revalidated": "unchanged", "network": "downloaded"}
     if set(tally.sources) - {"network"}:
         parts = (f"{tally.sources.get(name, 0):,} {words}" for name, words in sources.items())
@@ -157,8 +196,35 @@ def figures(tally: Tally) -> list[str]:
     if hosts := tally.asset_hosts:
         more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
         named = ", ".join(hosts[:_HOSTS_NAMED]) + more
-        lines.append(f"Pages embed files from {named}; accept or assets=all fetches them.")
+        lines.append(_told(f"Pages embed files from {named}", (ALL_ASSETS,), dialect))
     return lines
+
+
+def kept_lines(tally: Tally) -> list[str]:
+    pages = counted(tally.kept, "more page")
+    return [f"The project still holds {pages} from an earlier run."] if tally.kept else []
+
+
+def _opening_lines(tally: Tally, causes: list[str], dialect: Dialect) -> list[str]:
+    """For the commonest causes. Advice to give one URL as a seed is left to `why`."""
+    lines = []
+    for opening in filter(None, map(tally.openings.get, causes)):
+        advice = advice_in(opening.obstacles)
+        is_general = not any(each.option == "url" or each == ALL_ASSETS for each in advice)
+        if is_general and (said := dialect.say(advice)):
+            number = f"{opening.urls:,}{' or more' if opening.may_be_more else ''}"
+            rules = ", ".join(obstacle.cause for obstacle in opening.obstacles)
+            lines.append(f"  For {number} ({rules}): {said}.")
+    return lines[:_OPENINGS_NAMED]
+
+
+def _told(fact: str, advice: tuple[Advice, ...], dialect: Dialect) -> str:
+    return f"{Note(fact, advice).said(dialect)}."
+
+
+def _advised(sentence: str, advice: tuple[Advice, ...], dialect: Dialect) -> list[str]:
+    said = dialect.say(advice)
+    return [dialect.naming(sentence), *([f"  To change that: {said}."] if said else [])]
 
 
 def run_line(run: int, state: str, started_at: float, finished_at: float | None) -> str:

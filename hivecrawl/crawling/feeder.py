@@ -232,7 +232,7 @@ class Feeder:
 
 def _count(frontier: Frontier) -> Tally:
     with frontier.store.snapshot() as connection:
-        return queries.count(connection)
+        return queries.advised_count(connection)
 
 
 def _log(batch: Batch) -> None:

@@ -89,10 +89,9 @@ class Session:
             self.abort(error)
 
     def keep_robots_capture(self, url: str, capture: Capture) -> None:
-        if self.options.project:
-            self.results.robots_captures.append((url, capture))
-            if len(capture.body) > limits.ROBOTS_BYTES // 8:
-                self.wake.set()
+        self.results.robots_captures.append((url, capture))
+        if len(capture.body) > limits.ROBOTS_BYTES // 8:
+            self.wake.set()
 
     def add_seed(self, seed: Seed) -> None:
         seed = self.seeding.named(seed)

@@ -7,14 +7,11 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.links import option_refusal
 from hivecrawl.core.policy.scope import is_seed
-from hivecrawl.core.policy.views import View, is_comment_feed, view_at
+from hivecrawl.core.policy.views import JUDGED_HOPS, View, is_comment_feed, view_at
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.middlewares.base import VisitMiddleware
-
-# A redirect to a sign-in form must be seen, and a pager keeps the order of the page that it is on.
-_JUDGED = (Hop.LINK, Hop.LIST, Hop.LISTED)
 
 
 class ListingsMiddleware(VisitMiddleware):
@@ -45,7 +42,7 @@ class ViewsMiddleware(VisitMiddleware):
     def process_visit(self, visit: Visit) -> None:
         pages = []
         for link in visit.outlinks:
-            view = None if link.refusal or link.hop not in _JUDGED else _view_at(link, visit)
+            view = None if link.refusal or link.hop not in JUDGED_HOPS else _view_at(link, visit)
             if view and not self.options.is_in_focus(link.url):
                 if view.page and view.page != visit.url:  # a list may only ever be linked sorted
                     pages.append(self._judged(replace(link, url=view.page)))

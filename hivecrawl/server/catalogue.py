@@ -8,8 +8,8 @@ from hivecrawl.core.errors import NoCrawlError, OptionError, StoreError
 from hivecrawl.core.urls.seeds import make_seed
 from hivecrawl.server.library import Card, Library
 from hivecrawl.server.names import checked, default_names, folded, key_of
+from hivecrawl.store.endings import run_state
 from hivecrawl.store.holdings import Holdings, holdings
-from hivecrawl.store.queries import run_state
 from hivecrawl.store.stored import StoredCrawl
 
 _NAMED_IN_AN_ERROR = 20

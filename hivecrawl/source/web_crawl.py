@@ -5,6 +5,7 @@ import sys
 import weakref
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 from typing import Any, Self
@@ -21,7 +22,7 @@ from hivecrawl.exports.atomic import scratch_folder
 from hivecrawl.source.hosting import Health, Schema, Source
 from hivecrawl.source.parameters import options_from, parameter_schemas
 from hivecrawl.source.policy import Policy, RefusalError, is_local
-from hivecrawl.source.wording import in_callers_words
+from hivecrawl.source.wording import Parameters
 
 KEY, OWNER = "web-crawl", "hivecrawl"
 
@@ -88,7 +89,7 @@ class WebCrawlSource:
             defaults = {"max_pages": policy.page_ceiling} if has_preset else self._defaults
             crawler = Crawler(**defaults | asked | fixed)
         except OptionError as error:
-            raise OptionError(in_callers_words(str(error), policy)) from None
+            raise OptionError(Parameters(policy).naming(str(error))) from None
         if refusal := policy.refusal(crawler.options):
             raise refusal
         handlers = {} if policy.allow_files else {"file": None}
@@ -110,10 +111,12 @@ class WebIngestion:
     def __init__(self, crawler: Crawler, policy: Policy) -> None:
         self._crawl, self._policy = crawler.acrawl(), policy
         self.expected = crawler.options.max_pages
+        self._dialect = Parameters(policy, self.expected)
 
     @property
     def ending(self) -> Summary | None:
-        return self._crawl.summary
+        summary = self._crawl.summary
+        return replace(summary, dialect=self._dialect) if summary else None
 
     @property
     def is_cut_short(self) -> bool:
@@ -128,7 +131,7 @@ class WebIngestion:
         try:
             return await anext(self._crawl)
         except CrawlError as error:
-            told = in_callers_words(str(error), self._policy)
+            told = (self.ending and self.ending.failure) or str(error)
             tally = self.ending and self.ending.tally
             if tally and Cause.PRIVATE in tally.skips and not self._policy.allow_private:
                 told = f"private addresses are not allowed here ({told})"
@@ -142,7 +145,7 @@ class WebIngestion:
                 f"Pages are missing: no crawl here may take more than {self.expected:,}."
                 " Narrow it with crawl-exclude, or ingest each part from its own URL."
             )
-        return in_callers_words("\n".join(lines), self._policy)
+        return "\n".join(lines)
 
     async def aclose(self) -> None:
         await self._crawl.aclose()

@@ -1,41 +1,38 @@
-"""A crawl's messages for a caller, who can set the source's parameters and nothing else."""
+"""The dialect of a caller, who can set the source's parameters and nothing else."""
 
+import json
 import re
+from dataclasses import dataclass
 
-from hivecrawl.core.reasons import ADVICE, Cause
+from hivecrawl.core.advice import Dialect, Value, as_text
+from hivecrawl.core.options.model import ABOUT
 from hivecrawl.source.parameters import OPTION_NAMES
 from hivecrawl.source.policy import Policy
 
-# Advice for any other cause is left out, so new advice is unsaid until it is listed here.
-_CALLERS_ADVICE: dict[str, str] = {
-    Cause.NOT_IN_CONTENT: "crawl-all-links=true follows menus too",
-    Cause.LINK_PATTERN: "change or drop crawl-link-pattern",
-    Cause.SCOPE: "widen crawl-scope",
-    Cause.EXCLUDE: "change or drop crawl-exclude",
-    Cause.MAX_DEPTH: "raise crawl-depth",
-    Cause.EMPTY: "crawl-content-selector names the content",
-    Cause.SAYS_GONE: "crawl-content-selector takes such a page as it is",
-    Cause.BOT_CHECK: "a longer crawl-delay-ms may help",
-    Cause.MAINTENANCE: "try again when the site is back",
-}
-_ROBOTS_ADVICE: dict[str, str] = dict.fromkeys(
-    (Cause.ROBOTS, Cause.NOINDEX, Cause.NOFOLLOW),
-    "crawl-robots=false ignores it, on a site that you may crawl",
-)
-_PHRASES = {
-    "; attachments=true reads PDF, Office and CSV files": "; ingest the URL of each that you need",
-    "; editions=all takes those in scope": "; ingest the URL of each that you need",
-    " The same command carries on.": " A refresh carries on.",
-    " (max_mb)": "",
-}
 
+@dataclass(frozen=True)
+class Parameters(Dialect):
+    policy: Policy
+    max_pages: int | None = None  # of the crawl that is told of
 
-def in_callers_words(text: str, policy: Policy) -> str:
-    allowed = _CALLERS_ADVICE | (_ROBOTS_ADVICE if policy.allow_no_robots else {})
-    for cause, advice in ADVICE.items():
-        text = text.replace(f"; {advice}", f"; {allowed[cause]}" if cause in allowed else "")
-    for phrase, instead in _PHRASES.items():
-        text = text.replace(phrase, instead)
-    for parameter, name in OPTION_NAMES.items():
-        text = re.sub(rf"(?<!\S){name}=", f"{parameter}=", text)
-    return text
+    carry_on = "a refresh carries on"
+
+    def setting(self, option: str, value: Value) -> str | None:
+        if option == "robots_tags":  # which follows robots
+            option = "robots"
+        parameter = ABOUT[option].source_name if option in ABOUT else None
+        if parameter is None or (option == "robots" and not self.policy.allow_no_robots):
+            return None
+        if option == "max_pages":
+            value = self.policy.page_ceiling
+            if value == self.max_pages:
+                return None
+        if option == "links":
+            value = value == "all"
+        is_json = value is None or isinstance(value, tuple)
+        return f"{parameter}={json.dumps(value) if is_json else as_text(value)}"
+
+    def naming(self, text: str) -> str:
+        for parameter, name in OPTION_NAMES.items():
+            text = re.sub(rf"(?<!\S){name}=", f"{parameter}=", text)
+        return text.replace(" (max_mb)", "")

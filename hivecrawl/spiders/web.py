@@ -14,6 +14,7 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from hivecrawl.addon import Addon
+from hivecrawl.core.advice import SCRAPYD, SPIDER
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.policy import captures
 from hivecrawl.core.reasons import Cause, Reason
@@ -56,6 +57,7 @@ class WebSpider(Spider):
         workers = crawler.settings.getint("HIVECRAWL_WORKERS") or usable_cores()
         plan, budget = replace(plan, job=scrapyd.get("_job")), arguments.budget(crawler.settings)
         spider.session = Session(plan, workers, spider._announce, budget)
+        spider.session.summary.dialect = SCRAPYD if plan.job else SPIDER
         if board := crawler.settings["HIVECRAWL_DELAY_FOLDER"]:
             spider.session.gates.board = Path(board)
         spider._rendering = Rendering(crawler, spider.session)

@@ -3,36 +3,31 @@
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
+from hivecrawl.core.advice import LIBRARY, Dialect, Note
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.policy.health import Setback
-from hivecrawl.core.reasons import Cause, Reason, advice_for
+from hivecrawl.core.policy.remedies import Obstacle, advice_in
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.urls.parts import split
 from hivecrawl.store import templates
 from hivecrawl.store.cursors import cursor_of
 from hivecrawl.store.database import crawl_row, now_in
+from hivecrawl.store.endings import Node, RunEnding, count_kept, ending, nodes_of
 from hivecrawl.store.frontier.editions import names_of_others
 from hivecrawl.store.frontier.ending import find_entry
 from hivecrawl.store.frontier.entries import Entry
-from hivecrawl.store.frontier.leases import has_died_here
+from hivecrawl.store.obstacles import Obstacles
 from hivecrawl.store.publishing import is_published
-from hivecrawl.store.schema import State, changes, documents, nodes, queues, urls
+from hivecrawl.store.schema import State, changes, documents, urls
 
 _EXAMPLES = 5
 _TEMPLATES = 20
 _STILL_SAVED = (Cause.NOINDEX, Cause.FOLLOWED, Cause.EMPTY, Cause.NEEDS_SCRIPTS)
-
-
-class Node(NamedTuple):
-    name: str
-    state: str  # working, left or lost
-    settled: int
-    hosts: int
-    in_flight: int
 
 
 class Status(NamedTuple):
@@ -45,8 +40,9 @@ class Status(NamedTuple):
     templates: dict[str, Template]  # of the first few origins
     cursor: str  # for the change feed
     tally: Tally
+    ending: RunEnding
 
-    def record(self) -> dict[str, Any]:
+    def record(self, dialect: Dialect = LIBRARY) -> dict[str, Any]:
         counts = ("documents", "files", "waiting", "too_deep", "failures", "skips")
         return {
             "run": self.run,
@@ -54,7 +50,8 @@ class Status(NamedTuple):
             "cursor": self.cursor,
             "started_at": _moment(self.started_at),
             "finished_at": _moment(self.finished_at) if self.finished_at else None,
-            "failure": self.tally.failure,
+            "failure": self.tally.failure.said(dialect) if self.tally.failure else None,
+            **self.ending.record(),
             **{name: getattr(self.tally, name) for name in counts},
             "limits": self.limits,
             "nodes": [node._asdict() for node in self.nodes],
@@ -62,7 +59,7 @@ class Status(NamedTuple):
 
 
 class History(NamedTuple):
-    """Of a URL that the last run did not see."""
+    """Of a URL that the last run did not write."""
 
     run: int
     removal: str | None  # why that run removed it; None if it wrote it
@@ -73,9 +70,14 @@ class Explanation(NamedTuple):
     run: int
     state: str  # a State, or "unseen"
     reason: Reason | None  # why that run gave no document for it
-    advice: str | None  # what would change that
+    obstacles: tuple[Obstacle, ...]  # every rule in its way, or in that of where it redirects
     way: list[Entry]  # from a seed; empty if it is unseen
     history: History | None
+
+    @property
+    def advice(self) -> str | None:
+        """All that it takes to change that."""
+        return LIBRARY.say(advice_in(self.obstacles)) or None
 
 
 def _moment(seconds: float) -> str:
@@ -83,42 +85,38 @@ def _moment(seconds: float) -> str:
 
 
 def status(connection: Connection) -> Status:
-    crawl = crawl_row(connection)
+    crawl, end = crawl_row(connection), ending(connection)
     return Status(
         run=crawl.run,
-        state=run_state(connection),
+        state=end.state,
         started_at=crawl.started_at or now_in(connection),
         finished_at=crawl.finished_at,
         limits=crawl.terms.get("limit", {}),
-        nodes=_nodes(connection),
+        nodes=nodes_of(connection),
         templates=templates.current(connection, _TEMPLATES),
         cursor=cursor_of(crawl),
-        tally=count(connection),
+        tally=advised_count(connection),
+        ending=end,
     )
 
 
-def run_state(connection: Connection) -> str:
-    if (crawl := crawl_row(connection)).finished_at:
-        return "failed" if crawl.failure else "finished"
-    is_at_work = any(node.state == "working" for node in _nodes(connection))
-    return "running" if is_at_work else "interrupted"
-
-
-def _nodes(connection: Connection) -> list[Node]:
-    now = now_in(connection)
-    held = select(func.count()).where(queues.c.node == nodes.c.name).scalar_subquery()
-    rows = connection.execute(select(nodes, held.label("hosts")).order_by(nodes.c.name))
-    return [Node(r.name, _state(r, now), r.settled, r.hosts, r.in_flight) for r in rows]
-
-
-def _state(node: Row[*tuple[Any, ...]], now: float) -> str:
-    is_working = node.alive_until > now and not has_died_here(node.name)
-    return "left" if node.left else "working" if is_working else "lost"
+def advised_count(connection: Connection) -> Tally:
+    """`count`, with what it would take to get the URLs that were left out."""
+    tally, obstacles = count(connection), Obstacles(connection)
+    which = {cause: urls.c.cause == cause for cause in (*tally.failures, *tally.skips)}
+    if tally.too_deep:
+        which[Cause.MAX_DEPTH] = urls.c.cause == Cause.MAX_DEPTH
+    if tally.waiting:
+        which[Cause.MAX_PAGES] = urls.c.state == State.WAITING
+    tally.openings = {c: found for c in which if (found := obstacles.opening(which[c]))}
+    tally.kept = count_kept(connection)
+    return tally
 
 
 def count(connection: Connection) -> Tally:
     crawl = crawl_row(connection)
-    tally = Tally(taken=crawl.taken, seeds_unread=not crawl.seeds_done, failure=crawl.failure)
+    tally = Tally(taken=crawl.taken, seeds_unread=not crawl.seeds_done)
+    tally.failure = Note.unpacked(crawl.failure) if crawl.failure else None
     tally.is_unpublished = crawl.published < crawl.run
     has_assets = crawl.terms.get("shape", {}).get("assets", "none") != "none"
     kinds = (urls.c.state, urls.c.cause, urls.c.source)
@@ -143,6 +141,9 @@ def count(connection: Connection) -> Tally:
         tally.stale_examples = _examples(connection, urls.c.source == "stale")
     if not tally.documents:
         tally.first_setback = next(iter(_examples(connection, urls.c.cause.is_not(None))), None)
+    if tally.first_setback:
+        url = tally.first_setback.url
+        tally.setback_advice = advice_in(Obstacles(connection).of_url(url))
     if crawl.terms.get("shape", {}).get("editions") == "one":
         tally.editions = names_of_others(connection)
     if Cause.TYPE in tally.skips and not crawl.terms.get("shape", {}).get("attachments"):
@@ -166,16 +167,13 @@ def _examples(connection: Connection, which: ColumnElement[bool]) -> list[Setbac
 
 def explain(connection: Connection, url: str) -> Explanation:
     crawl, way = crawl_row(connection), way_to(connection, url)
+    obstacles = Obstacles(connection).of_url(url)
     if not way:
-        hint = "give it as a seed, raise a limit, or use sitemaps=true"
-        return Explanation(url, crawl.run, "unseen", None, hint, way, history(connection, url))
+        return Explanation(url, crawl.run, "unseen", None, obstacles, way, history(connection, url))
     entry = way[-1]
-    reason, advice = entry.reason, advice_for(entry.cause, entry.url)
-    if entry.state == State.WAITING and crawl.finished_at:
-        advice = "raise max_pages"
-    elif entry.state == State.WAITING:
-        reason, advice = None, "let the crawl finish"
-    return Explanation(entry.url, crawl.run, entry.state, reason, advice or None, way, None)
+    reason = None if entry.state == State.WAITING and not crawl.finished_at else entry.reason
+    earlier = None if entry.state == State.WRITTEN else history(connection, url)
+    return Explanation(entry.url, crawl.run, entry.state, reason, obstacles, way, earlier)
 
 
 def way_to(connection: Connection, url: str) -> list[Entry]:

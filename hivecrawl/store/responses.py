@@ -223,6 +223,24 @@ def find(connection: Connection, url: str, kind: str) -> Capture:
     return _capture(connection.execute(query.where(is_published(responses))).one())
 
 
+def last_capture(connection: Connection, url: str) -> Capture | None:
+    """The newest answer that a server gave, also in a run that is not published."""
+    query = select(responses).where(responses.c.url == url, responses.c.kind != "made")
+    row = connection.execute(query.order_by(responses.c.fetched_at.desc()).limit(1)).first()
+    return _capture(row) if row else None
+
+
+def last_page(connection: Connection, url: str) -> Page | None:
+    query = select(readings.c.reading).where(readings.c.url == url).order_by(readings.c.run.desc())
+    blob = connection.execute(query.limit(1)).scalar()
+    return _unpack_page(blob) if blob else None
+
+
+def robots_urls(connection: Connection) -> Iterable[str]:
+    query = select(responses.c.url).where(responses.c.url.endswith("/robots.txt"))
+    return connection.execute(query).scalars()
+
+
 def links_of(connection: Connection, url: str) -> list[str]:
     query = select(readings.c.links).where(readings.c.url == url, is_published(readings))
     blob = connection.execute(query).scalar()

@@ -52,7 +52,7 @@ def browser():
 def test_a_shell_is_counted_with_the_way_to_get_it(app, crawl):
     run = crawl(f"{app.url}/{{|static}}")
     assert run.paths == ["/static"]
-    assert "1 page empty until JavaScript runs; render=auto" in run.stderr
+    assert "1 page empty until JavaScript runs; -a render=auto" in run.stderr
 
 
 @pytest.mark.usefixtures("browser")

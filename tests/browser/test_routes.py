@@ -27,4 +27,4 @@ def test_routes_are_skipped_without_one(serve, crawl):
     site = serve({"/": page("Home", "#/a", "/app#/b"), "/app": page("App")})
     run = crawl(site.url, preset="docs")
     assert len(run.records) == 2
-    assert "2 links to routes like #/page; render=auto" in run.stderr
+    assert "2 links to routes like #/page; -a render=auto" in run.stderr

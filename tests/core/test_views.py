@@ -72,10 +72,10 @@ def last_line(url, documents=3, skips=None, **options):
 
 
 def test_the_summary_names_what_fits():
-    assert "use preset=site" in last_line("a.test")
-    assert "use preset=docs" in last_line("https://docs.a.test/")
-    assert "use preset=docs" in last_line(f"{SITE}/docs/")
-    assert "robots_tags=false" in last_line(SITE, 1, {"nofollow": 9}, preset="site")
+    assert ".preset('site') takes the whole" in last_line("a.test")
+    assert ".preset('docs') takes the whole" in last_line("https://docs.a.test/")
+    assert ".preset('docs') takes the whole" in last_line(f"{SITE}/docs/")
+    assert ".robots_tags(False)" in last_line(SITE, 1, {"nofollow": 9}, preset="site")
 
 
 def test_the_summary_names_no_preset_without_cause():

@@ -29,7 +29,7 @@ def test_a_project_takes_up_the_files_that_it_skipped(serve, cli, tmp_path):
 
     first = cli(*crawl)
     assert first.paths == ["/"]
-    assert "4 attachments not read; attachments=true" in first.stderr
+    assert "4 attachments not read; -a attachments=true" in first.stderr
     second = cli(*crawl, "--attachments")
     read = ["/plan.docx", "/letter.odt", "/untyped", "/costs.csv", "/cited"]
     assert second.paths == ["/", *read]

@@ -76,5 +76,5 @@ def test_a_page_in_the_browser_only_reads(serve, crawl, monkeypatch):
 def test_a_login_that_robots_txt_closes_is_not_blamed_on_robots(serve, crawl):
     rules = Reply("User-agent: *\nDisallow: /login", type="text/plain")
     run = crawl(serve({"/": redirect("/login?next=/"), "/robots.txt": rules}).url)
-    assert "give its current cookie" in run.stderr
+    assert "-a headers='Cookie: NAME=VALUE' signs in" in run.stderr
     assert "robots=false" not in run.stderr

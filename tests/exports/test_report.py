@@ -82,7 +82,7 @@ def test_a_crawl_is_explained(serve, cli, show):
     ]
     assert texts(tab, "#reasons tbody tr") == [
         "Failed not found 1 no option",
-        "Waiting max_depth 1 raise max_depth",
+        "Waiting max_depth 1 --max-depth none lifts the limit",
         "Skipped not in content 2 links=all follows menus too",
     ]
 

@@ -5,14 +5,15 @@ import asyncio
 import psutil
 import pytest
 
+from hivecrawl.core.advice import Note
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.reasons import ADVICE
+from hivecrawl.core.policy.remedies import REMEDIES
 from hivecrawl.server.catalogue import Catalogue
 from hivecrawl.server.library import JOBS_AT_ONCE, Card, Library
 from hivecrawl.server.names import checked, default_names, key_of
 from hivecrawl.server.tools import Tools
 from hivecrawl.source import Policy
-from hivecrawl.source.wording import in_callers_words
+from hivecrawl.source.wording import Parameters
 from hivecrawl.store.stored import StoredCrawl
 from tests.support.mcp_client import OPEN, call, with_server
 from tests.support.runs import is_alive
@@ -172,9 +173,9 @@ def test_names_and_versions(tmp_path):
         library.claim(Card(name="lib", version="2", url=second.url))
 
 
-@pytest.mark.parametrize("advice", ADVICE.values())
+@pytest.mark.parametrize("advice", REMEDIES.values())
 def test_advice_names_only_the_callers_parameters(advice):
-    told = in_callers_words(f"no documents: a cause; {advice}.", Policy())
+    told = Note("no documents: a cause", (advice,)).said(Parameters(Policy()))
     options = [word for word in told.split() if "=" in word or "_" in word or "--" in word]
     assert told.startswith("no documents: a cause")
     assert all(word.startswith("crawl-") and "robots" not in word for word in options)

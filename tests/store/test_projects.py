@@ -123,13 +123,13 @@ def test_why(serve, project):
         f"  {site.url}/go (link)",
         f"  {site.url}/a (redirect)",
         f"  {site.url}/deep (link)",
-        "To change that: raise max_depth",
+        "To change that: --max-depth 2 goes that deep",
     ]
     for url, words in {
         f"{site.url}/shut": "line 2, Disallow: /shut",
         f"{site.url}/copy": f"the same content as {site.url}/a",
         f"{site.url}/pdf": "not text: application/pdf",
-        f"{site.url}/menu-a": "links=all",
+        f"{site.url}/menu-a": "--links all",
         f"{site.url}/unknown": "not seen",
         "http://127.0.0.2:1/": "out of scope",
     }.items():

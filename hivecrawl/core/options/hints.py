@@ -2,6 +2,7 @@
 
 import re
 
+from hivecrawl.core.advice import Advice
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.urls.parts import is_web, split
 
@@ -15,17 +16,18 @@ _MANUAL_FRONT = re.compile(
 _MANUAL_HOST = re.compile(r"^(?:docs?|manual)\.|\.(?:readthedocs|gitbook)\.io$")
 
 
-def preset_hint(options: Options) -> str | None:
-    """None unless the crawl began at one front page, and the user has not chosen its reach."""
+def preset_hint(options: Options) -> tuple[Advice, ...]:
+    """Empty unless the crawl began at one front page, and the user has not chosen its reach."""
     is_chosen = options.preset or options.max_depth == 0 or options.assets != "none"
     if is_chosen or options.seeds or len(options.url) != 1:
-        return None
+        return ()
     typed = options.url[0]
     url = typed if "://" in typed else f"https://{typed}"
     parts = split(url)
     if not is_web(url) or parts.query or typed.startswith(("/", ".", "~")):
-        return None
+        return ()
     is_front = _FRONT.fullmatch(parts.path)
     if _MANUAL_FRONT.fullmatch(parts.path) or (is_front and _MANUAL_HOST.search(parts.host)):
-        return "For the whole manual, use preset=docs."
-    return "For the whole site, use preset=site; for a manual, preset=docs." if is_front else None
+        return (Advice("takes the whole manual", "preset", "docs"),)
+    site = Advice("takes the whole site", "preset", "site")
+    return (site, Advice("takes a manual", "preset", "docs")) if is_front else ()

@@ -35,8 +35,8 @@ Protocol = Literal["HTTP11", "H2", "H2C"]
 # shape starts it again, limit continues it, manner leaves it be, and local is never saved.
 Role = Literal["shape", "limit", "manner", "local"]
 
-_MOST_MB = 900  # a database holds no value over 1 GB
-_MOST_SECONDS = 86400
+MOST_MB = 900  # a database holds no value over 1 GB
+MOST_SECONDS = 86400
 
 
 @dataclass(frozen=True)
@@ -142,14 +142,14 @@ class Options(BaseModel):
     ] = 0.5
     max_mb: Annotated[
         int,
-        Field(ge=1, le=_MOST_MB),
-        _none_is(_MOST_MB),
+        Field(ge=1, le=MOST_MB),
+        _none_is(MOST_MB),
         About("Limits", "Largest body in MiB, also after decompression.", "manner"),
     ] = 32
     timeout: Annotated[
         float,
-        Field(gt=0, le=_MOST_SECONDS),
-        _none_is(_MOST_SECONDS),
+        Field(gt=0, le=MOST_SECONDS),
+        _none_is(MOST_SECONDS),
         About("Limits", "Seconds for one whole response.", "manner"),
     ] = 30
 

@@ -1,21 +1,26 @@
 """Whether a finished run is to be believed."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hivecrawl.core.advice import Advice, Note
 from hivecrawl.core.policy.attachments import is_named_as_attachment
 from hivecrawl.core.policy.fates import Ending
-from hivecrawl.core.reasons import Cause, Reason, advice_for
+from hivecrawl.core.reasons import Cause, Reason
 
 LEAST_HARM = 5  # fewer pages than this fail no run
 _MOSTLY = 9  # to one
+_ACCEPT = Advice("accepts the run, if that is as it should be", "max_loss", 1)
 
 
 class Setback(NamedTuple):
     url: str
     reason: Reason
+
+
+Advise = Callable[[Setback], tuple[Advice, ...]]
 
 
 @dataclass
@@ -50,7 +55,9 @@ def counts_against(reason: Reason, url: str, has_credentials: bool, is_elsewhere
     return reason.cause not in (Cause.GONE, Cause.SAYS_GONE, Cause.BAD_FILE)
 
 
-def failure(outcome: Outcome, max_loss: float, accepted: Container[str] = ()) -> str | None:
+def failure(
+    outcome: Outcome, max_loss: float, accepted: Container[str], advise: Advise
+) -> Note | None:
     """Why the run fails, or None. The user has `accepted` that some documents fail."""
     harmed = [setback for setback in outcome.harmed if setback.url not in accepted]
     failed = [s for s in outcome.failed if s.url not in accepted or not outcome.fresh]
@@ -60,9 +67,9 @@ def failure(outcome: Outcome, max_loss: float, accepted: Container[str] = ()) ->
     tried, is_all = len(failed) + outcome.fresh, not outcome.fresh
     if _is_too_many(len(harmed), outcome.earlier, max_loss):
         what = f"fails on or would lose {len(harmed):,} of {outcome.earlier:,} documents"
-        return _told(what, harmed, max_loss)
+        return _told(what, harmed, max_loss, advise)
     if _is_too_many(len(failed), tried, max_loss) or (failed and is_all and max_loss < 1):
-        return _told(f"failed on {len(failed):,} of {tried:,} pages", failed, max_loss)
+        return _told(f"failed on {len(failed):,} of {tried:,} pages", failed, max_loss, advise)
     return None
 
 
@@ -70,11 +77,8 @@ def _is_too_many(number: int, total: int, max_loss: float) -> bool:
     return number >= LEAST_HARM and min(number, total) > max_loss * total
 
 
-def _told(what: str, setbacks: list[Setback], max_loss: float) -> str:
+def _told(what: str, setbacks: list[Setback], max_loss: float, advise: Advise) -> Note:
     [(cause, number)] = Counter(setback.reason.cause for setback in setbacks).most_common(1)
-    url, reason = next(setback for setback in setbacks if setback.reason.cause == cause)
-    advice = f"; {found}" if (found := advice_for(cause, url)) else ""
-    return (
-        f"the run {what}, which is over max_loss={max_loss:g}: {number:,} like {url} ({reason})"
-        f"{advice}. If that is as it should be, max_loss=1 accepts it"
-    )
+    url, reason = example = next(s for s in setbacks if s.reason.cause == cause)
+    fact = f"the run {what}, which is over max_loss={max_loss:g}: {number:,} like {url} ({reason})"
+    return Note(fact, (*advise(example), _ACCEPT))

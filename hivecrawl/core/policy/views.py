@@ -9,9 +9,13 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.platforms import BY_NAME
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split, without_parameters
+
+# A redirect to a sign-in form must be seen, and a pager keeps the order of the page that it is on.
+JUDGED_HOPS = (Hop.LINK, Hop.LIST, Hop.LISTED)
 
 _ASKS = r"[?&;](?:action|do|act|mode|op|cmd|task)="
 _END = r"(?:[&;]|$)"

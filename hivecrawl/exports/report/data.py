@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from hivecrawl.core.reasons import ADVICE, Cause
+from hivecrawl.core.advice import COMMAND
+from hivecrawl.core.policy.remedies import REMEDIES
+from hivecrawl.core.reasons import Cause
 from hivecrawl.core.summary import run_line
 from hivecrawl.core.text import safe_line
 from hivecrawl.store import documents
 from hivecrawl.store.database import crawl_row
-from hivecrawl.store.queries import run_state
+from hivecrawl.store.endings import run_state
 from hivecrawl.store.schema import State, urls
 
 Part = tuple[str, Any]
@@ -65,7 +67,8 @@ def _outcome(state: str, cause: str | None, source: str | None, is_finished: boo
         return Outcome("waiting", "not reached yet", "let the crawl finish")
     group = "failed" if state == State.FAILED else "skipped"
     cause = cause or ""
-    return Outcome("waiting" if cause == Cause.MAX_DEPTH else group, cause, ADVICE.get(cause, ""))
+    advice = COMMAND.say([REMEDIES[cause]] if cause in REMEDIES else [])
+    return Outcome("waiting" if cause == Cause.MAX_DEPTH else group, cause, advice)
 
 
 def _pages(connection: Connection) -> Iterator[Part]:

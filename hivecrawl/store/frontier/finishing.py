@@ -17,6 +17,7 @@ from hivecrawl.store import queries
 from hivecrawl.store.database import batches, crawl_row, now_in
 from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries
 from hivecrawl.store.frontier.removal import ScopeRefusal, fates
+from hivecrawl.store.obstacles import Obstacles
 from hivecrawl.store.publishing import Run, is_published, publish
 from hivecrawl.store.schema import State, crawl, dead_ends, documents, readings, urls
 
@@ -60,8 +61,11 @@ def finish(connection: Connection, judge: Judge) -> None:
         if judge.has_assets:
             _add_files(connection, row.good_run, outcome)
     accepted = {url for url, is_accepted in were_dead.items() if is_accepted}
-    failure = judge.error or queries.count(connection).no_documents
-    failure = failure or health.failure(outcome, judge.max_loss, accepted)
+    note = queries.count(connection).no_documents
+    note = note or health.failure(
+        outcome, judge.max_loss, accepted, Obstacles(connection).advice_on
+    )
+    failure = judge.error or (note.packed() if note else None)
     connection.execute(update(crawl).values(finished_at=now_in(connection), failure=failure))
     if failure:  # a first crawl keeps what it got, but `expire` must not vouch for it
         connection.execute(

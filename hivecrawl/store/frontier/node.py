@@ -270,8 +270,8 @@ class Frontier:
         run, reader, now = self._run, self._asker.reader, time.time()
         documents.save(connection, run, done.placed, self.store.is_durable)
         templates.save(connection, run, results.templates)
+        responses.save_captures(connection, run, results.robots_captures)  # advice needs them
         if self.store.is_durable:
-            responses.save_captures(connection, run, results.robots_captures)
             responses.save_visits(connection, run, done.visits, reader, self._credentials, now)
             responses.forget(connection, run, done.stand_ins)
             for url in done.withdrawn:
