@@ -77,7 +77,7 @@ class Browser {
   }
 
   focusRow() {
-    (this.rows.current ?? byId("showing")).focus();
+    (this.rows.current ?? byId("search")).focus();
   }
 
   // `cause` is load, click, typing or history.

@@ -1,12 +1,15 @@
 """What the report shows, in parts small enough to write and to unpack one at a time."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from hivecrawl.core.reasons import ADVICE, Cause
+from hivecrawl.core.advice import COMMAND
+from hivecrawl.core.policy.remedies import Obstacle
+from hivecrawl.core.reasons import Cause
 from hivecrawl.core.summary import run_line
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import NOISE_PAIR
@@ -14,14 +17,17 @@ from hivecrawl.exports.report.accounts import Omission, accounts
 from hivecrawl.store import documents
 from hivecrawl.store.changes import changes_since
 from hivecrawl.store.database import crawl_row
-from hivecrawl.store.queries import run_state
-from hivecrawl.store.schema import State, urls
+from hivecrawl.store.endings import ending
+from hivecrawl.store.frontier.entries import Entry
+from hivecrawl.store.obstacles import Obstacles, every_entry
+from hivecrawl.store.schema import State
 
 Part = tuple[str, Any]
 
 _URLS_A_PART = 20_000
 _OMISSIONS_A_PART = 2_000
 _CHARACTERS_A_PART = 1_000_000
+_TONES = {"complete": "document", "failed": "failed"}
 _OTHERS: dict[str, str] = {
     State.REDIRECTED: "redirect",
     State.LISTED: "list of URLs",
@@ -32,7 +38,7 @@ _OTHERS: dict[str, str] = {
 class Outcome(NamedTuple):
     group: str  # document, other, waiting, skipped or failed
     reason: str = ""
-    advice: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()  # a line for each rule in the way
 
 
 def parts_of(connection: Connection) -> Iterator[Part]:
@@ -40,16 +46,16 @@ def parts_of(connection: Connection) -> Iterator[Part]:
     yield from _urls(connection, outcomes)
     yield from _pages(connection)
     yield from _accounts(connection)
-    crawl = crawl_row(connection)
-    if crawl.base_run:
+    crawl, end = crawl_row(connection), ending(connection)
+    if end.since:
         changes = ((change.url, change.kind, change.reason) for change in changes_since(connection))
         yield from _in_parts("changes", changes, _URLS_A_PART)
-    line = run_line(crawl.run, run_state(connection), crawl.started_at or 0, crawl.finished_at)
+    line = run_line(crawl.run, end.state, crawl.started_at or 0, crawl.finished_at)
     about = {
         "status": line,
-        "ending": "Ended by it",
-        "tone": "waiting",
-        "since": crawl.base_run,
+        "ending": end.sentence(COMMAND),
+        "tone": _TONES.get(end.kind, "waiting"),
+        "since": end.since,
         "outcomes": [outcome._asdict() for outcome in outcomes],
         "omissionsAPart": _OMISSIONS_A_PART,
         "noise": NOISE_PAIR,
@@ -76,30 +82,27 @@ def _accounts(connection: Connection) -> Iterator[Part]:
 
 def _urls(connection: Connection, outcomes: dict[Outcome, int]) -> Iterator[Part]:
     """Rows name their outcome by its number in `outcomes`."""
-    is_finished = bool(crawl_row(connection).finished_at)
-    names = ("url", "via", "depth", "detail", "state", "cause", "source")
-    query = select(*(urls.c[name] for name in names)).order_by(urls.c.depth, urls.c.rank)
-    result = connection.execute(query, execution_options={"yield_per": _URLS_A_PART})
-    for batch in result.partitions(_URLS_A_PART):
-        rows = []
-        for url, via, depth, detail, state, cause, source in batch:
-            outcome = _outcome(state, cause, source, is_finished)
-            rows.append((url, via, depth, outcomes.setdefault(outcome, len(outcomes)), detail))
-        yield "urls", rows
+    obstacles = Obstacles(connection)
+
+    def row_of(entry: Entry) -> tuple[object, ...]:
+        outcome = _outcome(entry.state, entry.source == "stale", obstacles.alike(entry))
+        number = outcomes.setdefault(outcome, len(outcomes))
+        return entry.url, entry.via, entry.depth, number, entry.detail
+
+    return _in_parts("urls", map(row_of, every_entry(connection)), _URLS_A_PART)
 
 
-def _outcome(state: str, cause: str | None, source: str | None, is_finished: bool) -> Outcome:
-    if state == State.WRITTEN:
-        return Outcome("document", "stale" if source == "stale" else "")
+@lru_cache(maxsize=1024)
+def _outcome(state: str, is_stale: bool, obstacles: tuple[Obstacle, ...]) -> Outcome:
     if state in _OTHERS:
         return Outcome("other", _OTHERS[state])
-    if state == State.WAITING and is_finished:
-        return Outcome("waiting", "max_pages", ("raise max_pages",))
-    if state == State.WAITING:
-        return Outcome("waiting", "not reached yet", ("let the crawl finish",))
-    group = "failed" if state == State.FAILED else "skipped"
-    cause = cause or ""
-    return Outcome("waiting" if cause == Cause.MAX_DEPTH else group, cause, (ADVICE.get(cause, "x"),))
+    if state == State.WRITTEN:
+        return Outcome("document", "stale" if is_stale else "")
+    first, *others = obstacles
+    is_waiting = state == State.WAITING or first.cause == Cause.MAX_DEPTH
+    group = "waiting" if is_waiting else "failed" if state == State.FAILED else "skipped"
+    also = (f"Also {other.cause}: {other.said(COMMAND) or 'no option'}" for other in others)
+    return Outcome(group, first.cause, tuple(filter(None, (first.said(COMMAND), *also))))
 
 
 def _pages(connection: Connection) -> Iterator[Part]:

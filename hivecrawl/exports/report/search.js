@@ -69,7 +69,9 @@ async function* searchCrawl(crawl, words) {
 }
 
 function snippetOf(text, pattern) {
-  const start = Math.max(0, text.search(pattern) - 20);
+  const found = text.search(pattern);
+  const lead = text.slice(Math.max(0, found - 24), found);
+  const start = found <= 24 ? 0 : found - lead.replace(/^\S*\s/, "").length;
   // Joined from its words, since a slice would keep the whole text in memory.
   return (start ? "…" : "") + text.slice(start, start + 160).split(/\s+/).join(" ");
 }
