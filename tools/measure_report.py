@@ -51,7 +51,8 @@ def fill(connection: Connection, pages: int) -> None:
         connection.execute(insert(schema.urls), [page, *skips])
         text = " ".join(chance.choices(words, cum_weights=weights, k=WORDS_A_PAGE))
         document = Document(url, f"Page {number}", f"{text} end{number}.", "html", "html", "page")
-        documents.save(connection, Run(0, 0, True), {number: document.record() | {"content_hash": str(number)}}, durable=True)
+        record = document.record() | {"content_hash": str(number)}
+        documents.save(connection, Run(0, 0, True), {number: record}, durable=True)
     connection.execute(update(schema.crawl).values(run=1, finished_at=time.time()))
 
 
@@ -68,16 +69,19 @@ def browse(report: Path, pages: int) -> None:
         tab = browser.new_page()
         with timed("open"):
             tab.goto(report.as_uri())
-            tab.wait_for_selector("#page pre")
+            tab.wait_for_selector("#page article")
         with timed("unfold a branch"):
-            tab.click("#tree ul button.fold")
-            tab.wait_for_selector("#tree ul ul li")
+            tab.click("#tree [aria-expanded=false] .fold")
+            tab.wait_for_selector("#tree [aria-level='3']")
         with timed("list every skipped URL"):
             tab.click("#totals .skipped")
-            tab.wait_for_selector("#list li")
+            tab.wait_for_selector("#list .entry")
         with timed("search every text"):
             tab.fill("#search", f"end{pages - 1}.")
             tab.wait_for_selector("#showing:has-text('Found pages: 1,')")
+        with timed("search for a word that every page has"):
+            tab.fill("#search", "end")
+            tab.wait_for_selector(f"#showing:has-text('Found pages: {pages:,},')", timeout=0)
         with timed("show a page"):
             tab.click("#list .entry")
             tab.wait_for_selector("#page mark")

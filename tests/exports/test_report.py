@@ -1,18 +1,47 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import insert
+from sqlalchemy import insert, update
 
 from hivecrawl.core.pages import Document
 from hivecrawl.exports.report import write_report
+from hivecrawl.exports.report.data import parts_of
 from hivecrawl.store import documents, schema
 from hivecrawl.store.opening import open_store
 from hivecrawl.store.publishing import Run
-from tests.support.runs import need
-from tests.support.sites import page, redirect
+from tests.support.runs import COMMAND, finish, need
+from tests.support.sites import MENU, Reply, Site, page, redirect
 
 FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+WIDE, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 HOSTILE = "</script><!--<img src=x onerror=\"document.title='taken'\">$name"
+MILD = ("minor", "moderate")
+HOME = "https://example.org/"
+GUIDE = f"""# Guide
+
+Call `open()` before [reading the file]({HOME}moved#last-part), and it’s un**believ**ably “fast” here.
+
+| {" | ".join(f"column{n}" for n in range(20))} |
+|{"--:|" * 20}
+| {" | ".join(["cell"] * 20)} |
+
+```python
+{"long_line = 1; " * 30}
+```
+
+3. ![A chart]({HOME}chart.png)
+4. [elsewhere](https://example.net/hidden-address)
+
+[script](javascript:alert(1)) [data](data:text/html,x) [file](file:///notes) <img src=x> <b>raw</b>
+"""
+CAFE = f"{HOME}caf%C3%A9"
+PAGES = [
+    (HOME, "Guide", GUIDE),
+    (f"{CAFE}-too", "Other", f"It names {HOME}café#top and {CAFE} too."),
+    (CAFE, "Coffee", "Line.\n\n" * 100 + "## Last part\n\n" + "More.\n\n" * 100),
+    *((f"{HOME}{n}", f"P{n}", "word " * 1000 + f"z{n}z") for n in range(250)),
+]
 
 
 @pytest.fixture(scope="module")
@@ -26,129 +55,349 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open report.html, which must ask for nothing else and raise no error."""
-    tab, events, address = browser.new_page(), [], (tmp_path / "report.html").as_uri()
+@pytest.fixture(scope="module")
+def watched_tab(browser):
+    tab, events = browser.new_page(), []
+    tab.set_default_timeout(15_000)
     tab.on("request", lambda request: events.append(request.url))
     tab.on("console", lambda message: events.append(message.text))
     tab.on("pageerror", lambda error: events.append(error))
+    return tab, events
 
-    def open_report():
-        tab.goto(address)
-        tab.wait_for_selector("main")
+
+@pytest.fixture
+def show(watched_tab):
+    """Open a report, which must ask for nothing else and raise no error."""
+    (tab, events), opened = watched_tab, set()
+
+    def open_report(folder, fragment="", size=WIDE):
+        opened.add(address := (folder / "report.html").as_uri())
+        tab.goto("about:blank")
+        tab.set_viewport_size(size)
+        tab.goto(address + fragment)
+        tab.wait_for_selector("#content > *", state="attached")
         return tab
 
+    events.clear()
     yield open_report
-    tab.close()
-    assert events == [address]
+    assert set(events) == opened
 
 
-def make_report(folder, rows, pages=(), name="site"):
+def off_the_loop(work, *arguments):
+    """Playwright keeps an event loop running in this thread, and a report starts its own."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(work, *arguments).result()
+
+
+def make_report(folder, rows, pages=(), name="site", **crawl):
     usual = {"queue": "", "level": 0, "depth": 0, "hops": "", "returned": False}
     usual |= {"state": "written", "via": None, "cause": None, "detail": None}
-    with open_store(str(folder / "site"), write=True) as store, store.transaction() as connection:
-        for rank, row in enumerate(rows):
-            connection.execute(insert(schema.urls), usual | row | {"rank": rank})
-        placed = {
-            n: Document(*parts, "html", "html", "page").record() for n, parts in enumerate(pages)
+    placed = {
+        n: Document(*parts, "text", "markdown", "page", content_hash=str(n)).record()
+        for n, parts in enumerate(pages)
+    }
+
+    def write():
+        with open_store(str(folder / "site"), write=True) as store, store.transaction() as saved:
+            for rank, row in enumerate(rows):
+                saved.execute(insert(schema.urls), usual | row | {"rank": rank})
+            documents.save(saved, Run(0, 0, True), placed, durable=True)
+            saved.execute(update(schema.crawl).values(seeds_done=True, **crawl))
+            with (folder / "report.html").open("wb") as out:
+                write_report(saved, name, out)
+
+    off_the_loop(write)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    rows = [{"url": url, "via": None if url == HOME else HOME} for url, *_ in PAGES]
+    rows.append({"url": f"{HOME}moved", "via": HOME, "state": "redirected", "detail": CAFE})
+    return make_report(tmp_path_factory.mktemp("made"), rows, PAGES, finished_at=1)
+
+
+@pytest.fixture(scope="module")
+def crawled(tmp_path_factory):
+    """A site's second run, with a lower limit than its first."""
+    folder = tmp_path_factory.mktemp("crawled")
+    menu = MENU.replace("</nav>", '<a href="https://example.net/">Friend</a></nav>')
+    aside = f"<div class=notes><p>{'The harbour master kept a long record. ' * 150}</p></div>"
+    site = Site(
+        {
+            "/": page("Home", "/gone", "/shut", "/moved", "/a", "/c", "/d", "/e", menu=menu),
+            "/shut": Reply(status=401),
+            "/moved": redirect("/b"),
+            "/a": page("Apple", "/deep", extra="<p hidden>A secret.</p>", menu=menu),
+            "/b": page("Berry", menu=menu),
+            "/c": page("Cherry", extra=aside, menu=menu),
+            "/d": page("Date", menu=menu),
+            "/e": page("Elder", menu=menu),
         }
-        documents.save(connection, Run(0, 0, True), placed, durable=True)
-        with (folder / "report.html").open("wb") as out:
-            write_report(connection, name, out)
+    )
+    crawl = [*COMMAND, "crawl", site.url, "--delay-ms", "0", "--max-depth", "1", "-p", "site"]
+    crawl += ["--drop-selector", ".notes"]
+    try:
+        finish(crawl, cwd=folder)
+        site.pages["/a"] = site.pages["/a"].replace("is about", "is now about")
+        finish([*crawl, "--max-pages", "4"], cwd=folder)
+    finally:
+        site.stop()
+    assert finish([*COMMAND, "report", "-p", "site"], cwd=folder).stderr == "Wrote report.html\n"
+    return folder
 
 
 def texts(tab, selector):
     return [" ".join(text.split()) for text in tab.locator(selector).all_inner_texts()]
 
 
-def search(tab, words, caption):
+def search(tab, words):
     tab.fill("#search", words)
-    tab.wait_for_selector(f"#showing:text-is('{caption}')")
+    tab.press("#search", "Enter")
+    tab.wait_for_selector("#showing:has-text('Found')")
+    return texts(tab, "#list bdi")
 
 
-def test_a_crawl_is_explained(serve, cli, show):
-    home = page("Home", "/gone", "/moved", "/a")
-    site = serve({"/": home, "/a": page("Apple", "/deep"), "/moved": redirect("/b")})
-    site.pages["/b"] = page("Berry", extra="<p>A Quince (ripe).</p>")
-    cli("crawl", site.url, "--delay-ms", "0", "--max-depth", "1", "-p", "site", "-o", "out.jsonl")
-    assert cli("report", "-p", "site").stderr == "Wrote report.html\n"
-    tab = show()
+def wait_for_page(tab, title):
+    tab.wait_for_selector(f"#page h2:text-is('{title}')")
+
+
+def wait_for_focus(tab, selector):
+    tab.wait_for_selector(f"{selector}:focus")
+
+
+def press(tab, *keys):
+    for key in keys:
+        tab.keyboard.press(key)
+
+
+def is_in_view(tab, selector):
+    return 0 <= tab.locator(selector).first.bounding_box()["y"] < tab.viewport_size["height"]
+
+
+def overflows(tab, selector):
+    return tab.eval_on_selector_all(selector, "all => all.map(e => e.scrollWidth > e.clientWidth)")
+
+
+def test_a_run_is_explained(crawled, show):
+    tab = show(crawled)
+    assert tab.inner_text("#ending").startswith("Ended by max_pages=4, which left 2 URLs")
     assert texts(tab, "#depths tr") == [
-        "Depth Documents Other Waiting Skipped Failed",
-        "0 1 0 0 0 0",
-        "1 2 1 0 2 1",
-        "2 0 0 1 0 0",
+        "Depth Documents Kept Other Waiting Skipped Failed",
+        "0 1 0 0 0 0 0",
+        "1 3 2 1 0 3 2",
+        "2 0 0 0 1 0 0",
     ]
-    assert texts(tab, "#reasons tbody tr") == [
-        "Failed not found 1 no option",
-        "Waiting max_depth 1 --max-depth none lifts the limit",
-        "Skipped not in content 2 links=all follows menus too",
-    ]
+    reasons = "\n".join(texts(tab, "#reasons tbody tr"))
+    assert "Failed not found 1 no option" in reasons
+    assert "Kept kept from an earlier run 2 --max-pages none" in reasons
+    assert "--headers" in reasons
+    tab.click("#totals .earlier")
+    assert texts(tab, "#list bdi") == ["Date", "Elder"]
 
-    tab.get_by_label(f"URLs found on {site.url}/moved").click()
-    assert texts(tab, "#tree ul ul .entry") == ["Berry"]
+    assert tab.inner_text("#changes") == "Since run 1: 0 added, 1 changed, 0 removed."
+    tab.click("#changes a")
+    assert texts(tab, "#list bdi") == ["Apple"]
 
-    tab.click("#reasons button:text('not found')")
+
+def test_every_rule_in_the_way_is_named(crawled, show):
+    tab = show(crawled, "#page=https://example.net/")
+    assert texts(tab, "#page dd")[:2] == ["https://example.net/", "skipped, not in content"]
+    advice = texts(tab, "#page dd ul li")
+    assert advice[0] == "--links all follows menus too"
+    assert advice[1].startswith("Also out of scope: --accept https://example.net")
+
+
+def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
+    tab = show(crawled)
+    tab.click("#totals .little")
+    assert texts(tab, "#list bdi") == ["Cherry"]
     tab.click("#list .entry")
-    assert texts(tab, "#page dd") == [
-        f"{site.url}/gone",
-        "failed, not found: HTTP 404 Not Found",
-        "1",
-        "Home",
-    ]
+    tab.click("#views :text('Left out')")
+    tab.wait_for_selector("#omitted")
+    assert "unusually little" in tab.inner_text("#page dl")
+    for words in ("A selector", "The harbour master", "To keep it: --drop-selector", "Menu A"):
+        assert words in tab.inner_text("#omitted")
 
-    search(tab, "quince (RIPE", "Found pages: 1, other URLs: 0")
-    tab.click("#list .entry")
-    tab.wait_for_selector("#page mark")
-    assert texts(tab, "#page mark") == ["Quince", "(ripe"]
-    assert tab.text_content("#page pre").startswith("# Berry\n\nBerry is about")
-    search(tab, "menu-", "Found pages: 0, other URLs: 2")
-    tab.click("#back")
-    assert tab.is_visible("#tree")
+    def omissions():
+        with open_store(str(crawled / "site")) as store, store.snapshot() as connection:
+            return dict(parts_of(connection))["omissions"]
+
+    assert sum("Menu A" in omission.text for omission in off_the_loop(omissions)) == 1
+
+
+def test_a_failed_run_and_a_complete_one_read_differently(made, tmp_path, show):
+    assert texts(show(made), "#ending.document") == ["Complete: no limit left a URL."]
+    tab = show(make_report(tmp_path, [], finished_at=1, failure="the site is down"))
+    assert texts(tab, "#ending.failed") == ["Failed: the site is down."]
+    assert texts(tab, "#totals b") == ["0"] * 4
+
+
+def test_a_page_is_rendered_with_its_source_a_click_away(made, show):
+    tab = show(made)
+    assert texts(tab, "article h3") == ["Guide"]
+    assert texts(tab, "article td") == ["cell"] * 20
+    assert overflows(tab, "#page, article .wide") == [False, True, True]
+    assert texts(tab, "article ol[start='3'] .image") == ["A chart"]
+    assert texts(tab, "article a") == ["reading the file", "elsewhere"]
+    assert texts(tab, "article > p")[-1] == "script data file <img src=x> <b>raw</b>"
+    tab.click("#views :text('Markdown')")
+    assert tab.text_content("#source") == GUIDE
+    wait_for_focus(tab, "#views a:text('Markdown')")
+
+
+def test_a_link_to_a_crawled_page_opens_it_at_its_heading(made, show):
+    tab = show(made)
+    tab.click("article a")
+    wait_for_page(tab, "Coffee")
+    assert is_in_view(tab, "article h4")
+    assert texts(tab, "[aria-selected=true] bdi") == ["Coffee"]
+    tab.go_back()
+    wait_for_page(tab, "Guide")
 
 
 def test_crawled_text_stays_text(tmp_path, show):
     url, script = f"https://example.org/{HOSTILE}", "javascript:alert(1)"
-    failed = {"url": script, "via": url, "state": "failed", "cause": HOSTILE, "detail": HOSTILE}
-    make_report(tmp_path, [{"url": url}, failed], [(url, HOSTILE, f"{HOSTILE}\n\n 東京")], HOSTILE)
-    tab = show()
-    assert tab.text_content("#page pre") == f"{HOSTILE}\n\n 東京"
-    assert texts(tab, "#page h2") == texts(tab, "#reasons button") == [HOSTILE]
-    search(tab, "<img", "Found pages: 1, other URLs: 1")
-    tab.click("#list .entry >> nth=1")
-    assert texts(tab, "#page dd")[:2] == [script, f"failed, {HOSTILE}: {HOSTILE}"]
-    assert tab.locator("img, #page a").count() == 0
+    failed = {"url": script, "via": url, "state": "failed", "cause": "not found", "detail": HOSTILE}
+    pages = [(url, HOSTILE, f"{HOSTILE}\n\n 東京")]
+    tab = show(make_report(tmp_path, [{"url": url}, failed], pages, HOSTILE))
+    assert texts(tab, "article p") == [HOSTILE, "東京"]
+    assert texts(tab, "#page h2") == [HOSTILE]
     assert tab.title() == f"{HOSTILE}: crawl report"
-    assert tab.get_attribute("meta[content*=script-src]", "content").startswith(
-        "default-src 'none'"
-    )
+    assert search(tab, "<img") == [HOSTILE, script]
+    tab.click("#list .entry >> nth=1")
+    assert texts(tab, "#page dd")[:2] == [script, f"failed, not found: {HOSTILE}"]
+    assert tab.locator("img, #page a:not([href^='#'])").count() == 0
+    policy = tab.get_attribute("meta[content*=script-src]", "content")
+    assert policy.startswith("default-src 'none'")
+    assert "unsafe" not in policy
 
 
-def test_long_lists_come_in_parts_and_every_text_is_searched(tmp_path, show):
-    pages = [(f"https://example.org/{n}", f"P{n}", "word " * 2000 + f"z{n}z") for n in range(250)]
-    make_report(tmp_path, [{"url": url} for url, *_ in pages], pages)
-    tab = show()
-    assert tab.locator("#tree .entry").count() == 100
-    tab.click("text=Show more (150 left)")
-    tab.click("text=Show more (50 left)")
-    assert texts(tab, "#tree .entry") == [title for _, title, _ in pages]
-    search(tab, "word", "Found pages: 250, other URLs: 0")
-    assert texts(tab, "#list .more") == ["Show more (150 left)"]
-    search(tab, "z249z", "Found pages: 1, other URLs: 0")
+def test_search_reads_the_text_as_it_is_shown(made, show):
+    tab = show(made)
+    for words in ("“it's unbelievably fast here”", "UNBELIEVABLY (", '"open() before reading"'):
+        assert search(tab, words) == ["Guide"], words
     tab.click("#list .entry")
-    tab.wait_for_selector("#page mark")
-    assert tab.text_content("#page pre") == pages[-1][2]
+    tab.wait_for_selector("article mark")
+    assert texts(tab, "article mark") == ["open()", "before", "reading"]
+    assert search(tab, "hidden-address") == []
+    assert search(tab, "z249z") == ["P249"]
+
+
+def test_a_pasted_url_comes_first(made, show):
+    tab = show(made)
+    for url in (CAFE, f"{HOME}café#top", " EXAMPLE.org/café?utm_source=mail"):
+        assert search(tab, url)[0] == "Coffee", url
+    assert search(tab, f"{HOME}moved")[0] == f"{HOME}moved"
+    assert search(tab, f"{HOME}café?id=2") == []
+
+
+def test_back_forward_and_reload_keep_the_state(made, show):
+    tab = show(made)
+    search(tab, "z20")
+    search(tab, "z200z")
+    tab.click("#list .entry")
+    tab.click("#views :text('Markdown')")
+    tab.reload()
+    tab.wait_for_selector("#source mark")
+    tab.wait_for_selector("#list [aria-selected=true]:has-text('P200')")
+    assert tab.input_value("#search") == "z200z"
+    tab.go_back()
+    tab.wait_for_selector("article mark")
+    tab.go_back()
+    wait_for_focus(tab, "#list .entry")
+    tab.go_back()
+    wait_for_page(tab, "Guide")
+    assert tab.is_visible("#tree")
+    assert tab.input_value("#search") == ""
+    tab.go_forward()
+    tab.wait_for_selector("#list .entry:has-text('P200')")
+
+
+def test_an_address_that_names_nothing_says_so(made, show):
+    tab = show(made, "#list=none&view=none&page=nowhere")
+    assert tab.inner_text("#content") == "nowhere is not in this report."
+    assert tab.is_visible("#tree")
+
+
+def test_the_keyboard_reaches_everything_and_focus_is_never_lost(made, show):
+    tab = show(made)
+    press(tab, "Tab", "ArrowRight")
+    wait_for_focus(tab, "#totals .other")
+    press(tab, "Tab", "Tab")
+    wait_for_focus(tab, "#search")
+    press(tab, "Tab", "ArrowLeft")
+    assert texts(tab, "#tree bdi") == ["Guide"]
+    press(tab, "ArrowRight", "ArrowRight", "ArrowDown", "Enter")
+    wait_for_page(tab, "Coffee")
+    wait_for_focus(tab, "#page")
+    press(tab, "Escape")
+    wait_for_focus(tab, "#tree .entry:has-text('Coffee')")
+    press(tab, "Tab")
+    wait_for_focus(tab, "#page")
+    tab.go_back()
+    wait_for_focus(tab, "#tree .entry:has-text('Coffee')")
+    press(tab, "End")
+    assert texts(tab, ":focus") == ["Show more (153 left)"]
+    press(tab, "Enter")
+    assert texts(tab, ":focus") == ["P98"]
+    press(tab, "End", "Enter", "ArrowLeft")
+    assert texts(tab, ":focus bdi") == ["Guide"]
+    assert texts(tab, "#tree bdi")[:-1] == [title for _, title, _ in PAGES]
+
+    tab.press("#totals .failed", "Enter")
+    wait_for_focus(tab, "#search")
+    tab.press("#back", "Enter")
+    wait_for_focus(tab, "#tree .entry")
+
+
+def test_a_new_list_starts_at_its_top(made, show):
+    tab = show(made)
+    assert len(search(tab, "word")) == 100
+    assert texts(tab, "#list .more") == ["Show more (150 left)"]
+    tab.locator("#list .more").scroll_into_view_if_needed()
+    tab.click("#totals .document")
+    assert tab.eval_on_selector("#list", "list => list.scrollTop") == 0
+
+
+def test_on_a_phone_the_page_is_in_view_and_nothing_is_clipped(made, crawled, show):
+    tab = show(crawled, size=PHONE)
+    assert not any(overflows(tab, "html, section, .scrolls, #reasons td"))
+    tab = show(made, size=PHONE)
+    tab.click("#tree .entry >> nth=0")
+    wait_for_focus(tab, "#page")
+    assert is_in_view(tab, "#page h2")
+    assert overflows(tab, "html, #page") == [False, False]
+    tab.click("#close")
+    tab.click("#tree .entry:has-text('P60')")
+    wait_for_page(tab, "P60")
+    assert is_in_view(tab, "#page h2")
+    tab.go_back()
+    wait_for_focus(tab, "#tree .entry:has-text('P60')")
+    assert is_in_view(tab, ":focus")
+
+
+@pytest.mark.parametrize(("scheme", "size"), [("light", WIDE), ("dark", WIDE), ("light", PHONE)])
+def test_an_accessibility_checker_finds_no_serious_fault(made, crawled, show, scheme, size):
+    from axe_playwright_python.sync_playwright import Axe
+
+    def faults(tab):
+        tab.emulate_media(color_scheme=scheme)
+        found = Axe().run(tab, options={"resultTypes": ["violations"], "preload": False})
+        serious = (v for v in found.response["violations"] if v["impact"] not in MILD)
+        return [(fault["id"], node["html"]) for fault in serious for node in fault["nodes"]]
+
+    assert faults(show(made, f"#q=fast&page={HOME}", size)) == []
+    tab = show(crawled, size=size)
+    tab.click("#tree .entry:has-text('Cherry')")
+    tab.click("#views :text('Left out')")
+    tab.wait_for_selector("#omitted")
+    assert faults(tab) == []
 
 
 def test_loops_and_pages_of_earlier_runs_are_in_the_tree(tmp_path, show):
     loop = [{"url": a, "via": b, "state": "redirected"} for a, b in ("ab", "ba")]
-    make_report(tmp_path, loop, [("https://example.org/old", "Old", "Text")])
-    tab = show()
+    tab = show(make_report(tmp_path, loop, [("https://example.org/old", "Old", "Text")]))
     assert sorted(texts(tab, "#tree bdi")) == ["Old", "a", "b"]
-    assert texts(tab, "#reasons button") == ["kept from an earlier run"]
-
-
-def test_a_crawl_that_has_not_begun(tmp_path, show):
-    make_report(tmp_path, [])
-    assert texts(show(), "#totals b") == ["0"] * 4
+    assert texts(tab, "#reasons a") == ["kept from an earlier run"]
+    assert tab.inner_text("#ending").startswith("Interrupted")

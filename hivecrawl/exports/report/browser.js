@@ -1,6 +1,7 @@
 // Shows what the address names: the tree, a list or a search on the left, and a page on the right.
 
 const TYPING_PAUSE_MS = 200;
+const REPORT_TITLE = document.title;
 const TREE_ORDER = ["document", "other", "failed", "earlier", "waiting", "skipped", "removed"];
 
 const isShown = (element) => Boolean(element?.checkVisibility());
@@ -14,6 +15,8 @@ class Browser {
   state = null;
   patterns = [];
   typing = null;
+  chosen = undefined;
+  listed = null; // settles once the list is whole
   scrolls = new Map(); // how far the page at each address was read
 
   // `lists` has a test of entries for each list's name.
@@ -59,6 +62,7 @@ class Browser {
 
   searchTyped() {
     const q = byId("search").value;
+    clearTimeout(this.typing);
     if (q === (this.state.q ?? "")) return undefined;
     // One step of the history for a search, not one for each letter.
     const isRefined = q && this.state.q && !this.state.page;
@@ -84,11 +88,11 @@ class Browser {
   async show(cause) {
     clearTimeout(this.typing);
     const [last, state] = [this.state, (this.state = stateNow())];
-    const isSwitch = Boolean(document.activeElement.closest("#views")) && last.page === state.page;
     byId("browser").classList.toggle("reading", Boolean(state.page));
     if (!last || last.q !== state.q || last.list !== state.list) this.listed = this.showRows(state);
     const front = this.rows === this.tree ? this.tree.top.items[0]?.entry : undefined;
     const entry = state.page ? this.crawl.byUrl.get(state.page) : front;
+    const isSwitch = cause === "click" && Boolean(document.activeElement.closest("#views"));
     const scroll = cause === "history" ? this.scrolls.get(location.hash) : undefined;
     const absent = note(state.page ? `${state.page} is not in this report.` : "Choose a row.");
     const parts = entry ? await paneOf(this.crawl, entry, state.view, this.patterns) : [absent];
@@ -142,8 +146,6 @@ class Browser {
     caption(`Found ${counts()}`);
   }
 }
-
-const REPORT_TITLE = document.title;
 
 function caption(text, isBusy = false) {
   Object.assign(byId("showing"), { textContent: text, ariaBusy: isBusy });
