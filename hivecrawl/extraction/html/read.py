@@ -47,7 +47,7 @@ class Reading:
         self._url, self._content_type, self._choice = url, content_type, choice
         encoding, text = html_to_unicode(content_type, body, url=url)
         self.tree = tree = parse(text, content_type)
-        self.note_served(tree)
+        self.note_served(tree, text)
         self.declared, named = read_declared(tree), Named(tree, choice)
         self._absolute = resolver(url, self.declared.base, encoding)
         self._alternates = find_alternates(tree, self._absolute) if choice.in_manual else []
@@ -63,7 +63,7 @@ class Reading:
         self.scraps = set() if self._is_named or is_thread else scraps
         self.named, self.classes, self.skipped = named, classes, self.selection.skipped
 
-    def note_served(self, tree: LexborHTMLParser) -> None:
+    def note_served(self, tree: LexborHTMLParser, text: str) -> None:
         """For a subclass that needs the tree before it is changed."""
 
     def page(self) -> Page:

@@ -10,6 +10,7 @@ from hivecrawl.core.pages import Choice, Page
 from hivecrawl.core.text import one_line
 from hivecrawl.extraction.html.explain.causes import Causes, Piece
 from hivecrawl.extraction.html.explain.places import Places
+from hivecrawl.extraction.html.parse import parse
 from hivecrawl.extraction.html.read import Reading
 from hivecrawl.extraction.html.select.outline import size_of
 
@@ -22,8 +23,8 @@ _MEANT = (Why.HIDDEN, Why.CONTROL, Why.COMMENTS, Why.TEMPLATE, Why.METADATA)
 
 
 class _PlacedReading(Reading):
-    def note_served(self, tree: LexborHTMLParser) -> None:
-        self.places = Places(tree)
+    def note_served(self, tree: LexborHTMLParser, text: str) -> None:
+        self.places = Places(tree, parse(text, self._content_type))
 
 
 def explain_html(

@@ -8,9 +8,8 @@ from hivecrawl.extraction.html.template.places import place_of
 class Places:
     """Make it before the tree is normalised, and ask it after."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._copy = tree.clone()
-        pairs = zip(tree.css("*"), self._copy.css("*"), strict=True)
+    def __init__(self, tree: LexborHTMLParser, copy: LexborHTMLParser) -> None:
+        pairs = zip(tree.css("*"), copy.css("*"), strict=True)
         self._served = {node.mem_id: twin for node, twin in pairs}
         self._known: dict[int, str] = {}
 
