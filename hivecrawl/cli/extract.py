@@ -2,18 +2,24 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 import hivecrawl
 from hivecrawl.cli.flags import takes_options
+from hivecrawl.cli.omissions import account_lines
 from hivecrawl.cli.running import Verbosity, run_crawl
-from hivecrawl.core.errors import CrawlError
+from hivecrawl.core.errors import CrawlError, UnreadableError
 from hivecrawl.core.media_types import type_of_file
+from hivecrawl.core.omissions import Account
 from hivecrawl.core.options.model import ABOUT, make_options
+from hivecrawl.core.pages import Document
+from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.seeds import locate
+from hivecrawl.core.visits import Visit
 
 EXAMPLES = """\
 Examples:
@@ -21,11 +27,19 @@ Examples:
 hivecrawl extract https://example.org/article
 
 hivecrawl extract saved.html --url https://example.org/article --json
+
+hivecrawl extract https://example.org/article --explain
 """
 
 _CHOICE = {"extractor", "content_selector", "drop_selector"}
 _GROUPS = ("Requests", "Content")
 _OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
+
+
+class _Served(NamedTuple):
+    body: bytes
+    url: str
+    content_type: str | None
 
 
 @takes_options([name for name in _OPTIONS if name not in ("learn", "attachments")])
@@ -36,41 +50,92 @@ def extract(
     base: Annotated[
         str | None, typer.Option("--url", help="Where a file came from, for its links.")
     ] = None,
+    explains: Annotated[
+        bool, typer.Option("--explain", help="Print what was left out, and why, instead.")
+    ] = False,
 ) -> None:
     """Print one page's Markdown."""
+    served = None
     if source == "-":
-        record = _from_bytes(given, sys.stdin.buffer.read(), base or "about:blank", None)
+        served = _Served(sys.stdin.buffer.read(), base or "about:blank", None)
     elif base:
         path = Path(source).expanduser()
-        record = _from_bytes(given, path.read_bytes(), base, type_of_file(path))
+        served = _Served(path.read_bytes(), base, type_of_file(path))
+    if explains:
+        account = _account(given, served or _fetched(given, locate(source, Path.cwd())))
+        record = account._asdict() | {"omissions": [each._asdict() for each in account.omissions]}
+        plain = "\n".join(account_lines(account))
     else:
-        record = _from_crawl(given, locate(source, Path.cwd()))
-    text = json.dumps(record, ensure_ascii=False) if as_json else record["markdown"].rstrip("\n")
+        record = (
+            _from_bytes(given, served) if served else _from_crawl(given, locate(source, Path.cwd()))
+        )
+        plain = record["markdown"].rstrip("\n")
+    text = json.dumps(record, ensure_ascii=False) if as_json else plain
     sys.stdout.buffer.write(f"{text}\n".encode())
     sys.stdout.flush()
 
 
-def _from_bytes(
-    given: dict[str, Any], body: bytes, url: str, content_type: str | None
-) -> dict[str, Any]:
+def _document(given: dict[str, Any], served: _Served) -> Document:
     choice = make_options(given).model_dump(include=_CHOICE)
     try:
-        document = hivecrawl.extract(body, url, content_type, **choice)
+        return hivecrawl.extract(*served, **choice)
     except ValueError as error:
         raise hivecrawl.OptionError(str(error)) from None
-    if not document.markdown:
+
+
+def _from_bytes(given: dict[str, Any], served: _Served) -> dict[str, Any]:
+    if not (document := _document(given, served)).markdown:
         raise CrawlError(f"no content: {document.reason}")
     return document.record()
 
 
-def _from_crawl(given: dict[str, Any], url: str) -> dict[str, Any]:
+def _account(given: dict[str, Any], served: _Served) -> Account:
+    """An HTML page has one even if it gives no content."""
+    from hivecrawl.extraction.html.explain.account import explain_html
+    from hivecrawl.extraction.readers import format_of
+
+    body, url, content_type = served
+    if format_of(url, content_type, body) != "html":
+        size = len(_from_bytes(given, served)["markdown"])
+        return Account(url, size, size, False, [])
+    url = _document(given, served).url
+    try:
+        page, account = explain_html(body, url, content_type, make_options(given).choice)
+    except UnreadableError as error:
+        raise CrawlError(f"no content: {error}") from None
+    if not page.markdown:
+        print(safe_line(f"It gives no document: {page.reason}."), file=sys.stderr)
+    return account
+
+
+def _fetched(given: dict[str, Any], url: str) -> _Served:
+    """The body that a crawl reads: past redirects, and rendered if it is to be."""
+    from hivecrawl.middlewares.base import VisitMiddleware
+
+    found: list[_Served] = []
+
+    class Keeper(VisitMiddleware):
+        def process_visit(self, visit: Visit) -> None:
+            if (capture := visit.capture) and visit.page and not (visit.redirect or visit.referrer):
+                found.append(_Served(capture.body, visit.url, capture.header("content-type")))
+
+    try:
+        _from_crawl(given, url, {"SPIDER_MIDDLEWARES": {Keeper: 100}})
+    except CrawlError:
+        if not found:
+            raise
+    return found[0]
+
+
+def _from_crawl(given: dict[str, Any], url: str, more: Mapping[str, Any] = {}) -> dict[str, Any]:
     records: list[dict[str, Any]] = []
 
     def keep(item: dict[str, Any]) -> None:
         records.append(item)
 
     one_page = {"url": [url], "max_depth": 0, "max_pages": 1, "max_pagination": 0}
-    summary = run_crawl(given | one_page, {"HIVECRAWL_DEFAULT_FEED": False}, Verbosity.ERROR, keep)
+    settings = {"HIVECRAWL_DEFAULT_FEED": False, **more}
+    summary = run_crawl(given | one_page, settings, Verbosity.ERROR, keep)
     if not records:
         raise CrawlError(summary.failure or "interrupted")
     if records[0]["referrer"]:

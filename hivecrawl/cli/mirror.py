@@ -3,8 +3,9 @@
 import signal
 import sys
 import time
+from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hivecrawl.cli.crawl import DryRun, show_plan
 from hivecrawl.cli.flags import takes_options
@@ -16,6 +17,9 @@ from hivecrawl.core.options.presets import MIRROR_DEFAULTS
 from hivecrawl.core.summary import Summary, counted
 from hivecrawl.core.text import safe_line
 
+if TYPE_CHECKING:
+    from hivecrawl.exports.mirror.parts import Gap
+
 EXAMPLES = """\
 Examples:
 
@@ -26,6 +30,8 @@ hivecrawl mirror https://example.org/docs/ --scope path --assets all -p docs
 hivecrawl mirror -p docs --expire 0
 """
 
+_GAPS_NAMED = 10
+_GAPS_FILE = "not-whole.tsv"
 _SETTINGS = {"HIVECRAWL_DEFAULTS": MIRROR_DEFAULTS, "HIVECRAWL_DEFAULT_FEED": False}
 
 
@@ -60,7 +66,7 @@ def _save_files(project: str, summary: Summary, started_at: float) -> None:
 
     folder = Path(project).expanduser()
     with stored_crawl(project, summary.options.database) as connection:
-        saved = write_mirror(connection, folder, summary.options.drop_query)
+        saved, front_page, gaps = write_mirror(connection, folder, summary.options.drop_query)
     # Only now, so that a reader who leaves early, such as head, does not cut the mirror short.
     for file in saved:
         sys.stdout.buffer.write(f"{safe_line(file.url)}\t{safe_line(str(file.path))}\n".encode())
@@ -71,3 +77,29 @@ def _save_files(project: str, summary: Summary, started_at: float) -> None:
     summary.outputs.append(f"{files} in {folder}, {cached:,} from the cache.")
     if others := len(saved) - len(copies):
         summary.outputs.append(f"Answers other than 200: {others:,} in {folder / STATUS_FOLDER}.")
+    summary.outputs += _gap_lines(gaps, folder / STATUS_FOLDER / _GAPS_FILE)
+    if front_page:
+        summary.outputs.append(f"Front page: {front_page}")
+
+
+def _gap_lines(gaps: list["Gap"], listing: Path) -> list[str]:
+    """The first few pages that are not whole. If that leaves anything unsaid, a file has all."""
+    from hivecrawl.exports.atomic import explained, replacing
+
+    lines = [f"Not whole: {counted(len(gaps), 'page')}."] if gaps else []
+    # What all pages lack, such as another host's font, must not hide what one alone does.
+    pages_lacking = Counter(url for gap in gaps for url in gap.missing)
+    rarest = {gap.page: min(gap.missing, key=pages_lacking.__getitem__) for gap in gaps}
+    for page, missing in sorted(gaps, key=lambda g: pages_lacking[rarest[g.page]])[:_GAPS_NAMED]:
+        more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
+        lines.append(f"  {page} lacks {rarest[page]} ({missing[rarest[page]]}){more}")
+    with explained(listing):
+        if pages_lacking.total() <= min(len(gaps), _GAPS_NAMED):
+            listing.unlink(missing_ok=True)
+            return lines
+        listing.parent.mkdir(exist_ok=True)
+        with replacing(listing) as file:
+            for page, missing in gaps:
+                for url, why in missing.items():
+                    file.write(("\t".join(map(safe_line, (page, url, why))) + "\n").encode())
+    return [*lines, f"  {listing} has each page, what it lacks and why."]

@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
+from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.repeats import sighting_in
 from hivecrawl.core.site_template import LEAST_PAGES, SAMPLE_BYTES, SAMPLE_PAGES, Template
 from hivecrawl.core.urls.parts import host_key, split
@@ -111,7 +112,8 @@ class Learning:
 
     def _must_wait(self, visit: Visit) -> bool:
         """What counts towards max_pages keeps its place behind the pages that are held."""
-        if visit.is_put_off or not (visit.document or (visit.page and visit.page.kind == "asset")):
+        is_file = visit.page and visit.page.kind == "asset" and not is_embedded(visit.hops)
+        if visit.is_put_off or not (visit.document or is_file):
             return False
         return visit.queue in self._held or (visit.is_draft and visit.template is None)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tests.support.runs import need
-from tests.support.sites import Reply
+from tests.support.sites import Reply, page, text
 
 MANUAL = Path("/usr/share/doc/python3.11/html")
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -51,3 +51,36 @@ def test_the_python_manual_browses_offline(serve, cli, tmp_path):
         assert page.locator("img[src$='logging_flow.png']").count() == 1
         # Leaving a page aborts its icon's request.
         assert [r.url for r in failed if r.failure != "net::ERR_ABORTED"] == []
+
+
+def test_a_capped_mirror_has_whole_pages_and_names_the_one_that_is_not(serve, cli, tmp_path):
+    need(find_spec("playwright"), "playwright")
+    chromium = need(shutil.which("chromium"), "chromium")
+    from playwright.sync_api import sync_playwright
+
+    names = [f"/p{number}" for number in range(9)]
+    picture = text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>', "image/svg+xml"
+    )
+    other = serve({f"{name}.svg": picture for name in names}, "127.0.0.2")
+    site = serve({f"{name}.svg": picture for name in names})
+    for name in names:
+        images = f'<img src="{name}.svg"><img src="{other.url}{name}.svg">'
+        site.pages[name] = page(name, extra=images, menu="")
+    site.pages["/"] = page("Home", *names, head='<link rel="stylesheet" href="s.css">', menu="")
+    site.pages["/s.css"] = text("h1 { background: url(gone.png) }", "text/css")
+    flags = ("--max-pages", "4", "--assets", "all", "--private", "any", "--delay-ms", "0")
+    run = cli("mirror", site.url, *flags)
+    assert run.status == 0, run.stderr
+    files = dict(line.split("\t") for line in run.stdout.splitlines())
+    assert f"Not whole: 1 page.\n  {site.url}/ lacks {site.url}/gone.png (not found" in run.stderr
+    assert f"Front page: {files[f'{site.url}/']}\n" in run.stderr
+    assert [name for name in names if site.url + name in files] == names[:3]
+    site.stop()
+    other.stop()
+
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+        for name in names[:3]:
+            tab.goto((tmp_path / files[site.url + name]).as_uri())
+            assert tab.evaluate("[...document.images].map(image => image.naturalWidth)") == [7, 7]

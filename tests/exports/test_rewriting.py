@@ -21,7 +21,7 @@ ADDRESSES = Addresses(
 
 def rewrite(body, content_type="text/html"):
     capture = Capture(200, [("Content-Type", content_type)], body, 0, [])
-    return rewritten("http://h/d/", capture, lambda url: ADDRESSES.local(url, "h/d/index.html"))
+    return rewritten("http://h/d/", capture, lambda url, _: ADDRESSES.local(url, "h/d/index.html"))
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_links_embeds_and_a_mirror_agree_on_a_legacy_page():
         f"{URL}i?q=%FF"
     ]
     capture = Capture(200, [("Content-Type", media)], body, 0, [])
-    saved = rewritten(URL, capture, {f"{URL}i?q=%FF": "i.png"}.get)
+    saved = rewritten(URL, capture, lambda url, _: {f"{URL}i?q=%FF": "i.png"}.get(url))
     assert b'src="i.png"' in saved
     assert b'href="http://a.org/s?q=%FF"' in saved
 

@@ -17,6 +17,13 @@ class Addresses:
 
     def local(self, url: str, from_path: str) -> str | None:
         """A relative link from one saved file to the URL's, if it has one."""
+        if (found := self.find(url)) is None:
+            return None
+        path, fragment = found
+        return fragment if fragment and path == from_path else _relative(path, from_path) + fragment
+
+    def find(self, url: str) -> tuple[str, str] | None:
+        """The file and the fragment that a URL leads to."""
         fragment, address, found = _fragment(url), clean(url), None
         if address not in self.files and address not in self.redirects:
             address = without_query(address, self.drop_query)
@@ -26,10 +33,7 @@ class Addresses:
             if not (target := self.redirects.get(address)):
                 break
             fragment, address = _fragment(target) or fragment, clean(target)
-        if found is None:
-            return None
-        path, fragment = found
-        return fragment if fragment and path == from_path else _relative(path, from_path) + fragment
+        return found
 
 
 def _fragment(url: str) -> str:

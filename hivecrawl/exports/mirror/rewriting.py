@@ -16,7 +16,7 @@ from hivecrawl.extraction.references.tags import Tag
 _FETCHABLE = (*WEB_SCHEMES, "file:")
 
 
-def rewritten(url: str, capture: Capture, local: Callable[[str], str | None]) -> bytes:
+def rewritten(url: str, capture: Capture, local: Callable[[str, Role], str | None]) -> bytes:
     """`local` gives the relative link for a URL that was saved."""
     content_type = capture.header("content-type")
     source = read_source(url, content_type, capture.body)
@@ -32,7 +32,7 @@ def rewritten(url: str, capture: Capture, local: Callable[[str], str | None]) ->
         target = None if is_within else absolute(href)
         if not (target and target.startswith(_FETCHABLE)):
             return href
-        if link := local(target):
+        if link := local(target, role):
             local_links.add(href)
         return link or target
 

@@ -1,6 +1,7 @@
 """Write a mirror's files from the store, one body in memory at a time."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +13,13 @@ from hivecrawl.exports.atomic import explained, replacing
 from hivecrawl.exports.mirror.addresses import Addresses
 from hivecrawl.exports.mirror.layout import Planned, plan_files
 from hivecrawl.exports.mirror.meta import meta_file
+from hivecrawl.exports.mirror.parts import Gap, Parts
 from hivecrawl.exports.mirror.register import META, open_register
 from hivecrawl.exports.mirror.rewriting import rewritten
 from hivecrawl.exports.names import precedence
 from hivecrawl.store import responses
+from hivecrawl.store.frontier.ending import entries
+from hivecrawl.store.schema import urls
 
 
 class Saved(NamedTuple):
@@ -25,7 +29,13 @@ class Saved(NamedTuple):
     fetched_at: float
 
 
-def write_mirror(connection: Connection, folder: Path, drop_query: tuple[str, ...]) -> list[Saved]:
+class Mirror(NamedTuple):
+    saved: list[Saved]
+    front_page: Path | None  # the file of the first seed that has one
+    gaps: list[Gap]
+
+
+def write_mirror(connection: Connection, folder: Path, drop_query: tuple[str, ...]) -> Mirror:
     """The files of the last run's URLs, and those of earlier runs that are missing."""
     with explained(folder), open_register(folder) as register:
         plan = sorted(_plan(connection), key=lambda file: precedence(file.url, file.wanted))
@@ -36,13 +46,17 @@ def write_mirror(connection: Connection, folder: Path, drop_query: tuple[str, ..
             redirects={file.url: file.redirect for file in plan if file.redirect},
         )
         real = any_length(folder.resolve())
-        return [
-            _write(connection, file, folder, real, paths[file], addresses)
+        parts = Parts(addresses)
+        saved = [
+            _write(connection, file, folder, real, paths[file], parts)
             for file in sorted(plan, key=lambda file: (file.url, not file.is_copy))
             if file.is_due
             or not (real / (paths[file] + META)).exists()
             or not (real / paths[file]).exists()
         ]
+    found = (addresses.find(seed.url) for seed in entries(connection, urls.c.via.is_(None)))
+    front_page = next((folder / path for path, _ in filter(None, found)), None)
+    return Mirror(saved, front_page, parts.gaps(connection))
 
 
 def _plan(connection: Connection) -> Iterator[Planned]:
@@ -57,13 +71,13 @@ def _plan(connection: Connection) -> Iterator[Planned]:
 
 
 def _write(
-    connection: Connection, file: Planned, folder: Path, real: Path, path: str, addresses: Addresses
+    connection: Connection, file: Planned, folder: Path, real: Path, path: str, parts: Parts
 ) -> Saved:
     """`folder` is as the user named it, and `real` is the same place for paths of any length."""
     capture = responses.find(connection, file.url, file.kind)
     body = capture.body
     if file.is_copy:
-        body = rewritten(file.url, capture, lambda url: addresses.local(url, path))
+        body = rewritten(file.url, capture, partial(parts.link, file.url, path))
     links = [] if file.kind == "failure" else responses.links_of(connection, file.url)
     _put(real / path, body)
     _put(real / (path + META), meta_file(file.url, capture, body, links))

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.frontier import leases
+from hivecrawl.store.frontier.entries import FIRST
 from hivecrawl.store.schema import State, urls
 
 _WAITING = (
@@ -41,6 +42,7 @@ class Claims:
         self._rests: dict[str, float] = {}
         self._census = leases.Census(1, 0)
         self._renewed_at = 0.0
+        self.is_full = False  # max_pages is reached, so only the parts of saved pages are left
 
     def copy(self) -> Self:
         """To change during a transaction, and keep only if it commits."""
@@ -85,6 +87,7 @@ class Claims:
         # With more hosts than can be held, each gives way after a level, so seeds come first.
         is_crowded = self._census.pending_queues > self._bounds.queues * self._census.nodes
         up_to = self._taken_at if is_crowded else {}
+        up_to = dict.fromkeys(idle, FIRST) if self.is_full else up_to
         released = leases.release(connection, idle, self._surplus, up_to)
         leases.note_rests(connection, {name: rests[name] for name in released & rests.keys()})
         return released
@@ -120,7 +123,11 @@ class Claims:
         self._rests |= changed
         self._census = leases.census(connection, self._node, now, self._bounds.queues)
         wanted = self._share - len(mine)
-        taken = leases.take(connection, self._node, wanted, now, until) if wanted > 0 else {}
+        taken = (
+            leases.take(connection, self._node, wanted, now, until, self.is_full)
+            if wanted > 0
+            else {}
+        )
         # A lease from a commit that we never heard back from is ours too.
         taken |= leases.found_again(connection, mine - self._out.keys())
         for name, lease in taken.items():
@@ -129,14 +136,30 @@ class Claims:
         self._renewed_at = now
         return lost, {name: lease.rest for name, lease in taken.items() if lease.rest}
 
+    @property
+    def _each(self) -> int:
+        return min(self._bounds.queue_window, self._bounds.window // max(1, len(self._out)))
+
+    def claim_parts(self, connection: Connection) -> list[Visit]:
+        """What saved pages embed, for which max_pages always has room."""
+        visits: list[Visit] = []
+        closed = self._dry | self._surplus
+        for name, out in self._out.items():
+            wanted = min(max(self._each, 1) - len(out), self._bounds.window - self.in_flight)
+            if wanted > 0 and name not in closed:
+                held = self._held.get(name, set())
+                found = _next_at_level(connection, name, out, held, wanted, FIRST)
+                out.update((visit.url, visit.level) for visit in found)
+                visits += found
+        return visits
+
     def claim(self, connection: Connection, taken: int, now: float) -> list[Visit]:
-        room = self._bounds.window - self.in_flight
-        each = min(self._bounds.queue_window, self._bounds.window // max(1, len(self._out)))
+        room, each = self._bounds.window - self.in_flight, self._each
         free = float("inf")  # places under max_pages
         if self._max_pages is not None:  # so that nothing is fetched only to be turned away
             left = self._max_pages - taken
             lively = (q for q, at in self._claimed_at.items() if now - at < _SECONDS_RESERVED)
-            reserved = sum(len(self._out[name]) for name in lively)
+            reserved = sum(level != FIRST for name in lively for level in self._out[name].values())
             free = left - reserved - sum(map(len, self._held.values()))
             room = min(room, int(free))
             each = min(each, left // max(1, self._census.pending_queues))
@@ -163,10 +186,16 @@ class Claims:
 
 
 def _next_at_level(
-    connection: Connection, queue: str, out: dict[str, int], held: set[str], wanted: int
+    connection: Connection,
+    queue: str,
+    out: dict[str, int],
+    held: set[str],
+    wanted: int,
+    level: int | None = None,
 ) -> list[Visit]:
     """No level starts before the one above it is settled, so every depth is the true one."""
     found = connection.execute(_WAITING, {"queue": queue, "most": len(out) + len(held) + wanted})
     rows = [row for row in found.all() if row.url not in held]
-    level = min(out.values(), default=rows[0].level if rows else 0)
+    if level is None:
+        level = min(out.values(), default=rows[0].level if rows else 0)
     return [Visit(*row) for row in rows if row.url not in out and row.level <= level][:wanted]

@@ -15,6 +15,7 @@ from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.schema import State
 
 _LAST = 2**40  # added to the level of a URL that waits for the rest of its host
+FIRST = -(2**38)  # the level of what a saved page needs to be whole; max_pages never stops it
 _SAME_AS = "the same content as "
 
 
@@ -71,8 +72,14 @@ def is_last(level: int) -> bool:
     return level >= _LAST // 2
 
 
+def is_part(hops: str) -> bool:
+    return hops.rstrip(Hop.REDIRECT).endswith((Hop.EMBED, Hop.FRAME))
+
+
 def level_of(depth: int, hops: str, options: Options) -> int:
     """A queue hands out its lowest level first, so every traversal is an order of one table."""
+    if options.assets != "none" and is_part(hops):
+        return FIRST
     level = -depth if options.traversal.startswith("DEPTH_FIRST") else depth
     return level + _LAST if waits_until_last(hops) else level
 
@@ -87,6 +94,7 @@ def entry_for(outlink: Outlink, parent: Entry | None, rank: int, options: Option
         entry.via = entry.referrer = parent.url
         if outlink.hop == Hop.REDIRECT:  # its target takes its place in the order
             entry.rank, entry.referrer = parent.rank, parent.referrer
+            entry.level = FIRST if parent.level == FIRST else level
     if outlink.refusal:
         entry.mark(State.PASSED, outlink.refusal)
     elif options.max_depth is not None and depth > options.max_depth:

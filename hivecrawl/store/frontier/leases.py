@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import Connection, bindparam, exists, func, select, update
 
 from hivecrawl.store.database import batches
+from hivecrawl.store.frontier.entries import FIRST
 from hivecrawl.store.schema import State, nodes, queues, urls
 
 _NAMED = select(queues.c.name).where(queues.c.name.in_(bindparam("names", expanding=True)))
@@ -29,6 +30,9 @@ _HELD = (
     select(queues.c.name).where(queues.c.node == bindparam("node")).with_for_update(key_share=True)
 )
 _ANY_PENDING = select(queues.c.name).where(queues.c.pending == True).limit(1)  # noqa: E712
+_HAS_PARTS = exists().where(
+    urls.c.state == State.WAITING, urls.c.queue == queues.c.name, urls.c.level == FIRST
+)
 _BEAT = update(nodes).where(nodes.c.name == bindparam("key"))
 
 
@@ -49,6 +53,10 @@ def held(connection: Connection, node: str) -> set[str]:
 
 def any_pending(connection: Connection) -> bool:
     return connection.execute(_ANY_PENDING).first() is not None
+
+
+def any_parts_waiting(connection: Connection) -> bool:
+    return connection.execute(_ANY_PENDING.where(_HAS_PARTS)).first() is not None
 
 
 def any_overdue(connection: Connection, now: float) -> bool:
@@ -73,7 +81,12 @@ def census(connection: Connection, node: str, now: float, most_each: int) -> Cen
 
 
 def take(
-    connection: Connection, node: str, count: int, now: float, until: float
+    connection: Connection,
+    node: str,
+    count: int,
+    now: float,
+    until: float,
+    only_parts: bool = False,
 ) -> dict[str, Lease]:
     free = (
         select(queues)
@@ -82,7 +95,7 @@ def take(
         .limit(count)
         .with_for_update(key_share=True, skip_locked=True)
     )
-    rows = connection.execute(free).all()
+    rows = connection.execute(free.where(_HAS_PARTS) if only_parts else free).all()
     if rows:
         values = {"node": node, "last_node": node, "lease_until": until}
         connection.execute(_BY_NAME, [{"key": row.name, **values} for row in rows])

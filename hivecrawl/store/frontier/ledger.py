@@ -18,7 +18,7 @@ from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Outlink
 from hivecrawl.store.database import batches
-from hivecrawl.store.frontier.entries import Entry, entry_for, level_of, replaces
+from hivecrawl.store.frontier.entries import FIRST, Entry, entry_for, level_of, replaces
 from hivecrawl.store.locks import CollisionError, insert_missing
 from hivecrawl.store.schema import State, queues, urls
 
@@ -77,6 +77,10 @@ class Ledger:
             self._links[outlink.url].append((outlink, parent))
         old = self.get(outlink.url)
         new = entry_for(outlink, parent, self.next_rank, self._options)
+        if old and old.state == new.state == State.WAITING and FIRST in (old.level, new.level):
+            if old.level != FIRST:  # one page links to it, and another embeds it
+                self.changed[old.url] = old
+            old.level = new.level = FIRST
         if old is None or replaces(new, old):
             self._entries[new.url] = self.changed[new.url] = new
             self.next_rank += 1
@@ -151,7 +155,9 @@ class Ledger:
                 depth = parent.depth + costs_depth(child.hops)
                 if depth >= child.depth:
                     continue
-                child.depth, child.level = depth, level_of(depth, child.hops, self._options)
+                child.depth = depth
+                if child.level != FIRST:
+                    child.level = level_of(depth, child.hops, self._options)
                 if child.cause == Cause.MAX_DEPTH and (most is None or depth <= most):
                     child.mark(State.WAITING)
                 self.put(child)

@@ -192,14 +192,17 @@ class Frontier:
             crawl, now = crawl_row(connection), now_in(connection)
             pending = pending or leases.any_pending(connection)  # the last seeds came in between
             most = self._options.max_pages
-            is_over = crawl.run != self._run.number or (most is not None and crawl.taken >= most)
-            claims = self._claims.copy()
+            claims, has_parts = self._claims.copy(), self._options.assets != "none"
+            claims.is_full = most is not None and crawl.taken >= most
+            is_over = crawl.run != self._run.number or (
+                claims.is_full and not (has_parts and leases.any_parts_waiting(connection))
+            )
             if not is_over:
                 self._free_stuck_queues(connection, now)
                 batch.lost_queues, batch.rests = claims.tend_leases(connection, now, rests)
-                batch.visits = self._with_stored(
-                    connection, claims.claim(connection, crawl.taken, now)
-                )
+                visits = claims.claim_parts(connection) if has_parts else []
+                visits += claims.claim(connection, crawl.taken, now)
+                batch.visits = self._with_stored(connection, visits)
                 shapes = Shapes(connection, batch.visits, self._options)
                 shapes.spare_requests(batch.visits, crawl.taken)
             alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
@@ -218,7 +221,7 @@ class Frontier:
         batch.leased_until = asked_at + self._lease_seconds / 2
         batch.taken, batch.seeds_loaded = crawl.taken, crawl.seeds_loaded
         running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
-        batch.wants_seeds = running_low and not crawl.seeds_done and not is_over
+        batch.wants_seeds = running_low and not (crawl.seeds_done or is_over or claims.is_full)
         batch.is_complete = is_complete
 
     def _free_stuck_queues(self, connection: Connection, now: float) -> None:

@@ -29,6 +29,7 @@ Terms = dict[str, dict[str, Any]]  # options by role: shape, limit and manner
 Start = Literal["new", "resumed", "extended", "joined"]
 
 _NO_LIMIT = float("inf")
+_IS_PAST_THE_CAP = (urls.c.state == State.SKIPPED) & (urls.c.cause == Cause.MAX_PAGES)  # a frame
 _OF_ONE_RUN = (urls, queues, added_seeds, nodes, sightings, reserves, shapes, editions, sketches)
 
 
@@ -121,7 +122,7 @@ def _cut_by(connection: Connection, row: Row[Any]) -> set[str]:
     too_deep = select(urls.c.url).where(
         urls.c.state == State.PASSED, urls.c.cause == Cause.MAX_DEPTH
     )
-    waiting = select(urls.c.url).where(urls.c.state == State.WAITING)
+    waiting = select(urls.c.url).where((urls.c.state == State.WAITING) | _IS_PAST_THE_CAP)
     by_depth = connection.execute(too_deep.limit(1)).first()
     by_pages = connection.execute(waiting.limit(1)).first() or not row.seeds_done
     return {name for name, cut in (("max_depth", by_depth), ("max_pages", by_pages)) if cut}
@@ -132,6 +133,7 @@ def _let_in(connection: Connection, max_depth: int | None, failures_too: bool) -
     within = (urls.c.state == State.PASSED) & (urls.c.cause == Cause.MAX_DEPTH)
     if max_depth is not None:
         within &= urls.c.depth <= max_depth
+    within |= _IS_PAST_THE_CAP
     if failures_too:
         within |= (urls.c.state == State.FAILED) & (urls.c.cause != Cause.REPEATED)
     again = {"state": State.WAITING, "cause": None, "detail": None, "source": None, "holds": 0}

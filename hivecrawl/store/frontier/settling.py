@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
+from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.manual_files import is_guessed_list
 from hivecrawl.core.policy.repeats import sighting_in
@@ -16,7 +17,7 @@ from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store import documents
 from hivecrawl.store.frontier import copies, twins
-from hivecrawl.store.frontier.entries import Entry, state_after
+from hivecrawl.store.frontier.entries import FIRST, Entry, is_part, state_after
 from hivecrawl.store.frontier.ledger import Ledger
 from hivecrawl.store.frontier.originals import Originals
 from hivecrawl.store.frontier.shapes import Shapes
@@ -24,8 +25,10 @@ from hivecrawl.store.locks import lock_contents
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
-# A link's URL, refusal and lateness, and the least depth at which it was admitted.
-Admitted = dict[tuple[str, Cause | None, bool], int]
+# By a link's URL, refusal, lateness and whether it is a part of its page: its least depth so far.
+Admitted = dict[tuple[str, Cause | None, bool, bool], int]
+
+_PAST_THE_CAP = Reason(Cause.MAX_PAGES, "it is saved as a part of a page, but is no document")
 
 
 @dataclass
@@ -59,14 +62,17 @@ def settle(
         entry = ledger.get(visit.url)
         if entry is None or entry.state != State.WAITING:
             continue  # another node settled it while this one was paused
-        if options.max_pages is not None and done.taken >= options.max_pages:
-            break
+        is_full = options.max_pages is not None and done.taken >= options.max_pages
+        if is_full and entry.level != FIRST:
+            continue
         if shapes.sets_aside(visit, entry, ledger):
             continue
         if visit.is_put_off:
             ledger.put_off(entry)
             continue
         _mark(entry, visit)
+        if is_full and entry.state == State.WRITTEN:
+            entry.mark(State.SKIPPED, _PAST_THE_CAP)
         if entry.state == State.WRITTEN and visit.document:
             record = replace(visit.document, depth=entry.depth, referrer=entry.referrer).record()
             content = visit.document.content_hash
@@ -92,7 +98,8 @@ def settle(
             twins.judge_links(ledger, visit, options)
         done.visits.append(visit)
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"
-        done.taken += bool(entry.state == State.WRITTEN or is_file)
+        is_free = is_full or is_embedded(visit.hops)
+        done.taken += bool(entry.state == State.WRITTEN or (is_file and not is_free))
     shapes.write()
 
 
@@ -163,6 +170,7 @@ def _is_news(outlink: Outlink, parent: Entry, known: Admitted, done: Settlement)
         outlink.url,
         outlink.refusal.cause if outlink.refusal else None,
         waits_until_last(outlink.hops),
+        is_part(outlink.hops),
     )
     depth = parent.depth + costs_depth(outlink.hops)
     least = done.admitted.get(key, known.get(key))

@@ -19,6 +19,7 @@ LONGEST_TEXT = 300
 _MOST_ROOTS = 4
 _SENTENCE = 60  # characters in a row, outside links
 _LEAST_LOST = 300  # characters of such sentences
+_TIMES_KEPT = 3
 _MEANT = (Why.HIDDEN, Why.CONTROL, Why.COMMENTS, Why.TEMPLATE, Why.METADATA)
 
 
@@ -48,7 +49,7 @@ def _text(pieces: list[Piece]) -> str:
 
 
 def _is_thin(kept: list[Piece], lost: list[Piece]) -> bool:
-    """It kept only headings, or less than it lost in sentences. Menus have none, however long."""
+    """It kept only headings, or far less than it lost in sentences. A menu has none."""
     if all(piece.setting.is_heading for piece in kept):
         return True
     sizes = (
@@ -56,7 +57,8 @@ def _is_thin(kept: list[Piece], lost: list[Piece]) -> bool:
         for piece in lost
         if not (piece.why in _MEANT or piece.setting.is_link or piece.setting.dropped)
     )
-    return sum(size for size in sizes if size >= _SENTENCE) > max(size_of(_text(kept)), _LEAST_LOST)
+    prose = sum(size for size in sizes if size >= _SENTENCE)
+    return prose > max(_TIMES_KEPT * size_of(_text(kept)), _LEAST_LOST)
 
 
 class _Omissions:
