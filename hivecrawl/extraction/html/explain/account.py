@@ -10,6 +10,7 @@ from hivecrawl.core.pages import Choice, Page
 from hivecrawl.core.text import one_line
 from hivecrawl.extraction.html.explain.causes import Causes, Piece
 from hivecrawl.extraction.html.explain.places import Places
+from hivecrawl.extraction.html.parse import parse
 from hivecrawl.extraction.html.read import Reading
 from hivecrawl.extraction.html.select.outline import size_of
 
@@ -18,12 +19,13 @@ LONGEST_TEXT = 300
 _MOST_ROOTS = 4
 _SENTENCE = 60  # characters in a row, outside links
 _LEAST_LOST = 300  # characters of such sentences
+_TIMES_KEPT = 3
 _MEANT = (Why.HIDDEN, Why.CONTROL, Why.COMMENTS, Why.TEMPLATE, Why.METADATA)
 
 
 class _PlacedReading(Reading):
-    def note_served(self, tree: LexborHTMLParser) -> None:
-        self.places = Places(tree)
+    def note_served(self, tree: LexborHTMLParser, text: str) -> None:
+        self.places = Places(tree, parse(text, self._content_type))
 
 
 def explain_html(
@@ -47,7 +49,7 @@ def _text(pieces: list[Piece]) -> str:
 
 
 def _is_thin(kept: list[Piece], lost: list[Piece]) -> bool:
-    """It kept only headings, or less than it lost in sentences. Menus have none, however long."""
+    """It kept only headings, or far less than it lost in sentences. A menu has none."""
     if all(piece.setting.is_heading for piece in kept):
         return True
     sizes = (
@@ -55,7 +57,8 @@ def _is_thin(kept: list[Piece], lost: list[Piece]) -> bool:
         for piece in lost
         if not (piece.why in _MEANT or piece.setting.is_link or piece.setting.dropped)
     )
-    return sum(size for size in sizes if size >= _SENTENCE) > max(size_of(_text(kept)), _LEAST_LOST)
+    prose = sum(size for size in sizes if size >= _SENTENCE)
+    return prose > max(_TIMES_KEPT * size_of(_text(kept)), _LEAST_LOST)
 
 
 class _Omissions:
