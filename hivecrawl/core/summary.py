@@ -9,7 +9,7 @@ from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.health import Setback
 from hivecrawl.core.policy.manuals import parent_folder
-from hivecrawl.core.policy.remedies import ALL_ASSETS, REMEDIES, Obstacle, advice_in
+from hivecrawl.core.policy.remedies import ALL_ASSETS, REMEDIES, Obstacle, advice_in, literal
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.text import safe_line
 
@@ -145,7 +145,9 @@ class Summary:
         if options.scope == "path" and is_alone and self.last_page:
             parent = parent_folder(self.last_page)
             words = "as the seed takes its neighbours"
-            wider = Advice(words, "url", parent, f"to take its neighbours, start from {parent}")
+            wider = Advice(
+                words, "url", literal(parent), f"to take its neighbours, start from {parent}"
+            )
             lines.append(_told("scope=path left one page", (wider,), dialect))
         return lines + self._hints(tally)
 
@@ -210,8 +212,10 @@ def _opening_lines(tally: Tally, causes: list[str], dialect: Dialect) -> list[st
     lines = []
     for opening in filter(None, map(tally.openings.get, causes)):
         advice = advice_in(opening.obstacles)
-        is_general = not any(each.option == "url" or each == ALL_ASSETS for each in advice)
-        if is_general and (said := dialect.say(advice)):
+        options = {each.option for each in advice}
+        # Every site cites others, so a host is named only if much of the crawl lies there.
+        is_aside = "accept" in options and opening.urls < tally.documents
+        if not (is_aside or options & {"url", "assets"}) and (said := dialect.say(advice)):
             number = f"{opening.urls:,}{' or more' if opening.may_be_more else ''}"
             rules = ", ".join(obstacle.cause for obstacle in opening.obstacles)
             lines.append(f"  For {number} ({rules}): {said}.")

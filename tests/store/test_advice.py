@@ -14,7 +14,7 @@ from hivecrawl.cli.main import app
 from hivecrawl.cli.wording import status_lines, why_lines
 from hivecrawl.core.advice import COMMAND, LIBRARY, SCRAPYD, SPIDER, Advice, Note
 from hivecrawl.core.options.model import make_options
-from hivecrawl.core.policy.remedies import REMEDIES, advice_in
+from hivecrawl.core.policy.remedies import REMEDIES, advice_in, literal
 from hivecrawl.source.parameters import options_from
 from hivecrawl.source.policy import Policy
 from hivecrawl.source.wording import Parameters
@@ -143,6 +143,13 @@ def test_a_caller_is_told_only_what_it_may_set():
     assert caller.setting("max_pages", None) == "crawl-pages=200"
     assert trusted.setting("robots_tags", False) == "crawl-robots=false"
     assert caller.setting("robots", False) is trusted.setting("max_pages", None) is None
+
+
+def test_a_crawled_url_is_advised_as_one_seed():
+    url = "http://a.test/x,http://b.test/?q={1-9}"
+    assert make_options({"url": literal(url)}).url == (
+        "http://a.test/x%2Chttp://b.test/?q=%7B1-9%7D",
+    )
 
 
 def test_a_note_is_stored_without_its_spelling():

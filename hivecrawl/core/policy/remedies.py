@@ -10,7 +10,7 @@ from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.reasons import Cause, Reason, describe
 from hivecrawl.core.urls.parts import is_web, split
-from hivecrawl.core.urls.seeds import without_secret
+from hivecrawl.core.urls.seeds import split_urls, without_secret
 
 _LOGIN = re.compile(r"(?<![a-z])((user)?(log|sign)[-_]?[io]n|sso|o?auth)(?![a-z])", re.IGNORECASE)
 _BY_ITSELF = "ingest the URL of each that you need"
@@ -79,7 +79,7 @@ def advice_in(obstacles: Iterable[Obstacle]) -> tuple[Advice, ...]:
 
 def naming_seed(obstacles: Iterable[Obstacle], url: str) -> tuple[Obstacle, ...]:
     """With this URL where the advice says URL."""
-    seed = _literal(url)
+    seed = literal(url)
     return tuple(
         o._replace(
             advice=tuple(a._replace(value=seed) if a.option == "url" else a for a in o.advice)
@@ -88,8 +88,9 @@ def naming_seed(obstacles: Iterable[Obstacle], url: str) -> tuple[Obstacle, ...]
     )
 
 
-def _literal(url: str) -> str:
-    """Braces would make a template of it."""
+def literal(url: str) -> str:
+    """As one seed. Braces would make a template of it, and a comma may start a second seed."""
+    url = url if split_urls(url) == [url] else url.replace(",", "%2C")
     return url.replace("{", "%7B").replace("}", "%7D")
 
 
@@ -132,7 +133,7 @@ def remedy(reason: Reason, url: str, options: Options) -> tuple[Advice, ...]:
 
 
 def _accepting(url: str, options: Options) -> Advice:
-    entries = (*map(without_secret, options.accept), _literal(split(url).origin))
+    entries = (*map(without_secret, options.accept), literal(split(url).origin))
     return Advice("takes that host too", "accept", entries, _BY_ITSELF)
 
 
