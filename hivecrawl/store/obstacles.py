@@ -14,7 +14,7 @@ the entry's own, may differ; `obstacles.alike(entry)` leaves that out.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -50,6 +50,9 @@ from hivecrawl.store.schema import State, added_seeds, urls
 
 _SAMPLE = 1000  # URLs of one cause that a summary looks at
 _KEPT = 256  # origins or pages whose stored facts are in memory
+_GROUPS_KEPT = 50_000
+# Most of a large frontier. Their own advice reads no more of a URL than its origin.
+_GROUPED = (None, Cause.NOT_IN_CONTENT, Cause.SCOPE, Cause.MAX_DEPTH, Cause.LINK_PATTERN)
 _UNFINISHED = Obstacle("not reached yet", "", (Advice("let the crawl finish"),))
 _UNSEEN = Obstacle("not seen", "", (remedies.AS_SEED,))
 _EVEN_FOR_SEEDS = (Cause.EXCLUDE, Cause.ROBOTS, Cause.ROUTE, Cause.FOLLOWED, Cause.MAX_PAGES)
@@ -82,6 +85,12 @@ class Obstacles:
         self._editions = cache(self._load_editions)
         self._content_links = lru_cache(_KEPT)(self._load_content_links)
         self._platforms: dict[str, str] = {}
+        self._known: dict[Hashable, tuple[Obstacle, ...]] = {}
+        self._patterns = [
+            *self._exclude,
+            *self._follow_only,
+            re.compile(options.link_pattern or ""),
+        ]
 
     def of(self, entry: Entry) -> tuple[Obstacle, ...]:
         """The stored rule first. Empty for a document, a redirect, a list or a saved file.
@@ -89,8 +98,35 @@ class Obstacles:
         What only an answer shows, such as noindex, is unknown for a URL that was not requested.
         Advice to give the URL as a seed says "URL"; see `remedies.naming_seed`.
         """
-        if (first := entry.reason) is None:
+        if entry.cause is None and entry.state != State.WAITING:
             return ()
+        if (likeness := self._likeness(entry)) is None:
+            return self._work_out(entry)
+        if (found := self._known.get(likeness)) is None:
+            if len(self._known) > _GROUPS_KEPT:
+                self._known.clear()
+            found = self._known[likeness] = self._work_out(entry)
+        return found
+
+    def _likeness(self, entry: Entry) -> Hashable:
+        """All that the obstacles of an unvisited link depend on; None if that is the whole URL."""
+        url = entry.url
+        if entry.cause not in _GROUPED or "#" in url or entry.hops.endswith(Hop.REDIRECT):
+            return None
+        origin = split(url).origin
+        is_by_origin = self._is_scope_by_origin and is_web(url)
+        return (
+            (origin, entry.cause, entry.detail, entry.hops, entry.depth, entry.taken_by),
+            is_by_origin or bool(entry.taken_by) or self._scope.decide(url, entry.hops).inside,
+            tuple(bool(pattern.search(url)) for pattern in self._patterns),
+            self._robots_refusal(url),
+            is_named_as_attachment(url),
+            *self._surplus_refusals(entry),
+        )
+
+    def _work_out(self, entry: Entry) -> tuple[Obstacle, ...]:
+        first = entry.reason
+        assert first
         if remedies.is_login(first, entry.url, entry.hops):
             return (Obstacle(*first, (remedies.SIGN_IN,)),)
         is_unreached = entry.state == State.WAITING and not self._crawl.finished_at
@@ -103,7 +139,7 @@ class Obstacles:
     def alike(self, entry: Entry) -> tuple[Obstacle, ...]:
         """`of`, without the entry's own detail: one key for all URLs that the same advice frees."""
         found = self.of(entry)
-        return (found[0]._replace(detail=""), *found[1:]) if found else ()
+        return (found[0]._replace(detail=""), *found[1:]) if found and found[0].detail else found
 
     def of_url(self, url: str) -> tuple[Obstacle, ...]:
         """For any URL, also an unseen one, past its redirects, and with the URL in the advice."""
@@ -170,10 +206,8 @@ class Obstacles:
         if self._is_full:
             yield Reason(Cause.MAX_PAGES)
         if entry.state in (State.PASSED, State.WAITING) or entry.cause == Cause.ROBOTS:
-            if options.robots and is_web(url):
-                refusal = self._robots(split(url).origin).refusal(url)
-                if refusal and refusal.cause == Cause.ROBOTS:
-                    yield refusal
+            if refusal := self._robots_refusal(url):
+                yield refusal
             is_read = options.attachments or options.assets != "none" or is_seed(entry.hops)
             if not is_read and is_web(url) and is_named_as_attachment(url):
                 yield Reason(Cause.TYPE, "an attachment")
@@ -192,16 +226,27 @@ class Obstacles:
             yield self._scope.decide(url, entry.hops).refusal
         if options.render == "never" and is_route(url):
             yield Reason(Cause.ROUTE)
-        if not options.is_in_focus(url):
-            if options.views == "skip" and entry.hops.endswith(JUDGED_HOPS):
-                view = view_at(url, self._platform(entry))
-                yield view.reason if view else None
-            if options.preset == "docs":
-                yield view_refusal(url)
-            if options.editions == "one" and Hop.EMBED not in entry.hops:
-                yield self._editions(split(url).origin).refusal(url)
+        yield from self._surplus_refusals(entry)
         if options.max_depth is not None and entry.depth > options.max_depth:
             yield Reason(Cause.MAX_DEPTH)
+
+    def _surplus_refusals(self, entry: Entry) -> Iterator[Reason | None]:
+        options, url = self.options, entry.url
+        if options.focus and options.is_in_focus(url):
+            return
+        if options.views == "skip" and entry.hops.endswith(JUDGED_HOPS):
+            view = view_at(url, self._platform(entry))
+            yield view.reason if view else None
+        if options.preset == "docs":
+            yield view_refusal(url)
+        if options.editions == "one" and Hop.EMBED not in entry.hops:
+            yield self._editions(split(url).origin).refusal(url)
+
+    def _robots_refusal(self, url: str) -> Reason | None:
+        if not (self.options.robots and is_web(url)):
+            return None
+        robots = self._robots(split(url).origin)
+        return robots.refusal(url) if robots.rules else None
 
     def _is_in_content(self, entry: Entry) -> bool:
         if entry.cause == Cause.NOFOLLOW and entry.via:  # which is judged before the link's place
@@ -247,6 +292,13 @@ class Obstacles:
     def _asked_hosts(self) -> set[str]:
         """It spares a query for each of the many hosts that are only linked to."""
         return set(map(host_key, responses.robots_urls(self._connection)))
+
+    @cached_property
+    def _is_scope_by_origin(self) -> bool:
+        options, seeds = self.options, self._crawl.given.get("url", [])
+        has_paths = options.accept or options.focus or any(s.startswith("+") for s in seeds)
+        is_usual = options.accept_hostname == Options().accept_hostname
+        return options.scope in ("host", "domain", "broad") and is_usual and not has_paths
 
     @cached_property
     def _scope(self) -> Scope:

@@ -7,6 +7,7 @@ from unittest.mock import patch
 from urllib.parse import parse_qsl, quote
 
 import pytest
+from typer.main import get_command
 
 from hivecrawl import Crawler, Project
 from hivecrawl.cli.flags import respell
@@ -23,6 +24,7 @@ from hivecrawl.store.obstacles import Obstacles, every_entry
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page, redirect, text
 
+HIVECRAWL = get_command(app)
 ELSEWHERE = "http://b.test/x"
 NOFOLLOW = '<meta name="robots" content="nofollow">'
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -36,7 +38,7 @@ def menu(*links):
 def given_by(words):
     """The options that the command makes of these words."""
     with patch("hivecrawl.cli.crawl.show_plan") as show:
-        app(respell(["crawl", "--dry-run", *words]), standalone_mode=False)
+        HIVECRAWL.main(respell(["crawl", "--dry-run", *words]), standalone_mode=False)
     return show.call_args.args[0]
 
 
@@ -150,6 +152,24 @@ def test_a_crawled_url_is_advised_as_one_seed():
     assert make_options({"url": literal(url)}).url == (
         "http://a.test/x%2Chttp://b.test/?q=%7B1-9%7D",
     )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"exclude": "1$", "link_pattern": "d", "views": "skip"},
+        {"accept": "b.test/d", "max_pages": 1},
+    ],
+)
+def test_grouping_changes_no_answer(site, options):
+    paths = ("/1", "/2", "/d/1", "/d/2", "/d/3.pdf", "/d/2?action=edit")
+    links = [origin + path for origin in (ORIGIN, "http://b.test") for path in paths]
+    site.pages["/"] = page("Start", *(f"{link}2" for link in links), menu=menu(*links))
+    site.crawl(max_depth=0, **options)
+    together = site.read(lambda c: map(Obstacles(c).of, every_entry(c)))
+    assert together == site.read(lambda c: (Obstacles(c).of(e) for e in list(every_entry(c))))
+    assert len(set(together)) > 4
 
 
 def test_a_note_is_stored_without_its_spelling():
