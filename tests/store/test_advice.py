@@ -7,6 +7,7 @@ from unittest.mock import patch
 from urllib.parse import parse_qsl, quote
 
 import pytest
+from typer.main import get_command
 
 from hivecrawl import Crawler, Project
 from hivecrawl.cli.flags import respell
@@ -14,7 +15,7 @@ from hivecrawl.cli.main import app
 from hivecrawl.cli.wording import status_lines, why_lines
 from hivecrawl.core.advice import COMMAND, LIBRARY, SCRAPYD, SPIDER, Advice, Note
 from hivecrawl.core.options.model import make_options
-from hivecrawl.core.policy.remedies import REMEDIES, advice_in
+from hivecrawl.core.policy.remedies import REMEDIES, advice_in, literal
 from hivecrawl.source.parameters import options_from
 from hivecrawl.source.policy import Policy
 from hivecrawl.source.wording import Parameters
@@ -23,6 +24,7 @@ from hivecrawl.store.obstacles import Obstacles, every_entry
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page, redirect, text
 
+HIVECRAWL = get_command(app)
 ELSEWHERE = "http://b.test/x"
 NOFOLLOW = '<meta name="robots" content="nofollow">'
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -36,7 +38,7 @@ def menu(*links):
 def given_by(words):
     """The options that the command makes of these words."""
     with patch("hivecrawl.cli.crawl.show_plan") as show:
-        app(respell(["crawl", "--dry-run", *words]), standalone_mode=False)
+        HIVECRAWL.main(respell(["crawl", "--dry-run", *words]), standalone_mode=False)
     return show.call_args.args[0]
 
 
@@ -143,6 +145,31 @@ def test_a_caller_is_told_only_what_it_may_set():
     assert caller.setting("max_pages", None) == "crawl-pages=200"
     assert trusted.setting("robots_tags", False) == "crawl-robots=false"
     assert caller.setting("robots", False) is trusted.setting("max_pages", None) is None
+
+
+def test_a_crawled_url_is_advised_as_one_seed():
+    url = "http://a.test/x,http://b.test/?q={1-9}"
+    assert make_options({"url": literal(url)}).url == (
+        "http://a.test/x%2Chttp://b.test/?q=%7B1-9%7D",
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"exclude": "1$", "link_pattern": "d", "views": "skip"},
+        {"accept": "b.test/d", "max_pages": 1},
+    ],
+)
+def test_grouping_changes_no_answer(site, options):
+    paths = ("/1", "/2", "/d/1", "/d/2", "/d/3.pdf", "/d/2?action=edit")
+    links = [origin + path for origin in (ORIGIN, "http://b.test") for path in paths]
+    site.pages["/"] = page("Start", *(f"{link}2" for link in links), menu=menu(*links))
+    site.crawl(max_depth=0, **options)
+    together = site.read(lambda c: map(Obstacles(c).of, every_entry(c)))
+    assert together == site.read(lambda c: (Obstacles(c).of(e) for e in list(every_entry(c))))
+    assert len(set(together)) > 4
 
 
 def test_a_note_is_stored_without_its_spelling():
