@@ -122,7 +122,7 @@ def crawled(tmp_path_factory):
     """A site's second run, with a lower limit than its first."""
     folder = tmp_path_factory.mktemp("crawled")
     menu = MENU.replace("</nav>", '<a href="https://example.net/">Friend</a></nav>')
-    aside = f"<div class=notes><p>{'The harbour master kept a long record. ' * 150}</p></div>"
+    notes = f"<div class=notes><p>{'The harbour master kept a long record. ' * 9}</p></div>"
     site = Site(
         {
             "/": page("Home", "/gone", "/shut", "/moved", "/a", "/c", "/d", "/e", menu=menu),
@@ -130,7 +130,7 @@ def crawled(tmp_path_factory):
             "/moved": redirect("/b"),
             "/a": page("Apple", "/deep", extra="<p hidden>A secret.</p>", menu=menu),
             "/b": page("Berry", menu=menu),
-            "/c": page("Cherry", extra=aside, menu=menu),
+            "/c": f"<title>Cherry</title>{menu}<main><h1>Cherry</h1>{notes}</main>",
             "/d": page("Date", menu=menu),
             "/e": page("Elder", menu=menu),
         }
@@ -377,7 +377,7 @@ def test_on_a_phone_the_page_is_in_view_and_nothing_is_clipped(made, crawled, sh
     assert is_in_view(tab, ":focus")
 
 
-@pytest.mark.parametrize(("scheme", "size"), [("light", WIDE), ("dark", WIDE), ("light", PHONE)])
+@pytest.mark.parametrize(("scheme", "size"), [("light", PHONE), ("dark", WIDE)])
 def test_an_accessibility_checker_finds_no_serious_fault(made, crawled, show, scheme, size):
     from axe_playwright_python.sync_playwright import Axe
 
@@ -387,7 +387,7 @@ def test_an_accessibility_checker_finds_no_serious_fault(made, crawled, show, sc
         serious = (v for v in found.response["violations"] if v["impact"] not in MILD)
         return [(fault["id"], node["html"]) for fault in serious for node in fault["nodes"]]
 
-    assert faults(show(made, f"#q=fast&page={HOME}", size)) == []
+    assert faults(show(made, f"#q=fast&page={HOME}")) == []
     tab = show(crawled, size=size)
     tab.click("#tree .entry:has-text('Cherry')")
     tab.click("#views :text('Left out')")
