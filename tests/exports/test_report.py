@@ -20,7 +20,8 @@ MILD = ("minor", "moderate")
 HOME = "https://example.org/"
 GUIDE = f"""# Guide
 
-Call `open()` before [reading the file]({HOME}moved#last-part), and it’s un**believ**ably “fast” here.
+Call `open()` before [reading the file]({HOME}moved#last-part),
+and it’s un**believ**ably “fast” here.
 
 | {" | ".join(f"column{n}" for n in range(20))} |
 |{"--:|" * 20}
@@ -183,14 +184,14 @@ def test_a_run_is_explained(crawled, show):
     tab = show(crawled)
     assert tab.inner_text("#ending").startswith("Ended by max_pages=4, which left 2 URLs")
     assert texts(tab, "#depths tr") == [
-        "Depth Documents Kept Other Waiting Skipped Failed",
+        "Depth Documents Earlier Other Waiting Skipped Failed",
         "0 1 0 0 0 0 0",
         "1 3 2 1 0 3 2",
         "2 0 0 0 1 0 0",
     ]
     reasons = "\n".join(texts(tab, "#reasons tbody tr"))
     assert "Failed not found 1 no option" in reasons
-    assert "Kept kept from an earlier run 2 --max-pages none" in reasons
+    assert "Earlier kept from an earlier run 2 --max-pages none" in reasons
     assert "--headers" in reasons
     tab.click("#totals .earlier")
     assert texts(tab, "#list bdi") == ["Date", "Elder"]
@@ -220,7 +221,10 @@ def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
         assert words in tab.inner_text("#omitted")
 
     def omissions():
-        with open_store(str(crawled / "site")) as store, store.snapshot() as connection:
+        with (
+            open_store(str(crawled / "site"), write=False) as store,
+            store.snapshot() as connection,
+        ):
             return dict(parts_of(connection))["omissions"]
 
     assert sum("Menu A" in omission.text for omission in off_the_loop(omissions)) == 1
@@ -228,8 +232,11 @@ def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
 
 def test_a_failed_run_and_a_complete_one_read_differently(made, tmp_path, show):
     assert texts(show(made), "#ending.document") == ["Complete: no limit left a URL."]
-    tab = show(make_report(tmp_path, [], finished_at=1, failure="the site is down"))
-    assert texts(tab, "#ending.failed") == ["Failed: the site is down."]
+    why = "the site is down"
+    tab = show(make_report(tmp_path, [], run=2, published=1, finished_at=1, failure=why))
+    assert texts(tab, "#ending.failed") == [
+        "Failed: the site is down. The pages' texts are from before this run."
+    ]
     assert texts(tab, "#totals b") == ["0"] * 4
 
 

@@ -3,7 +3,7 @@
 
 const GROUPS = {
   document: "Documents",
-  earlier: "Kept",
+  earlier: "Earlier",
   other: "Other",
   waiting: "Waiting",
   skipped: "Skipped",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from hivecrawl.core.advice import COMMAND
+from hivecrawl.core.advice import COMMAND, Advice
 from hivecrawl.core.policy.remedies import Obstacle
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.summary import run_line
@@ -35,10 +35,18 @@ _OTHERS: dict[str, str] = {
 }
 
 
+class Step(NamedTuple):
+    """One piece of advice."""
+
+    rule: str  # empty for the rule that is the outcome's reason
+    flags: str
+    words: str
+
+
 class Outcome(NamedTuple):
     group: str  # document, other, waiting, skipped or failed
     reason: str = ""
-    advice: tuple[str, ...] = ()  # a line for each rule in the way
+    advice: tuple[Step, ...] = ()  # for every rule in the way
 
 
 def parts_of(connection: Connection) -> Iterator[Part]:
@@ -54,6 +62,7 @@ def parts_of(connection: Connection) -> Iterator[Part]:
     about = {
         "status": line,
         "ending": end.sentence(COMMAND),
+        "isUnpublished": 0 < crawl.published < crawl.run,
         "tone": _TONES.get(end.kind, "waiting"),
         "since": end.since,
         "outcomes": [outcome._asdict() for outcome in outcomes],
@@ -101,8 +110,17 @@ def _outcome(state: str, is_stale: bool, obstacles: tuple[Obstacle, ...]) -> Out
     first, *others = obstacles
     is_waiting = state == State.WAITING or first.cause == Cause.MAX_DEPTH
     group = "waiting" if is_waiting else "failed" if state == State.FAILED else "skipped"
-    also = (f"Also {other.cause}: {other.said(COMMAND) or 'no option'}" for other in others)
-    return Outcome(group, first.cause, tuple(filter(None, (first.said(COMMAND), *also))))
+    steps = _steps("", first.advice)
+    for other in others:
+        steps += _steps(other.cause, other.advice) or [Step(other.cause, "", "no option")]
+    return Outcome(group, first.cause, tuple(steps))
+
+
+def _steps(rule: str, advice: Iterable[Advice]) -> list[Step]:
+    return [
+        Step(rule, (each.option and COMMAND.setting(each.option, each.value)) or "", each.words)
+        for each in advice
+    ]
 
 
 def _pages(connection: Connection) -> Iterator[Part]:

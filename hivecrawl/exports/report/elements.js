@@ -14,9 +14,9 @@ function make(tag, properties, ...children) {
 const note = (...children) => make("span", { className: "note" }, ...children);
 const dot = (group) => make("span", { className: `dot ${group}` });
 
-// A flag stays on one line with its dashes.
-const adviceOf = (text) =>
-  text.split(/(?<!\S)(--[a-z-]+)/).map((piece, n) => (n % 2 ? make("kbd", {}, piece) : piece));
+function adviceOf([rule, flags, words]) {
+  return [rule && note(`Also ${rule}: `), flags && make("kbd", {}, flags), ` ${words}`];
+}
 
 function fillTable(table, names, rows) {
   const head = make("tr", {}, ...names.map((name) => make("th", { scope: "col" }, name)));
@@ -43,10 +43,8 @@ function marked(element, patterns) {
   }
   for (const [node, from, to] of pieces.reverse()) {
     if (!node.data.slice(from, to).trim()) continue;
-    const range = new Range();
-    range.setStart(node, from);
-    range.setEnd(node, to);
-    range.surroundContents(make("mark", {}));
+    node.after(make("mark", {}, node.data.slice(from, to)), node.data.slice(to));
+    node.data = node.data.slice(0, from);
   }
   return element;
 }

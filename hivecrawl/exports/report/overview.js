@@ -1,6 +1,6 @@
 // The totals, the chart and the reasons. Every figure links to the URLs that it counts.
 
-const ADVICE_SHOWN = 3;
+const ADVICE_SHOWN = 2; // for each rule
 const TOTALS = { ...GROUPS, earlier: "Kept from an earlier run", other: "Redirects, lists and files" };
 const CHANGES = { added: "Added", changed: "Changed", removed: "Removed" };
 
@@ -34,7 +34,8 @@ function showOverview(crawl) {
 
 function showRun(crawl, linkTo) {
   byId("status").textContent = crawl.status;
-  byId("ending").append(...adviceOf(crawl.ending));
+  byId("ending").textContent = crawl.ending;
+  if (crawl.isUnpublished) byId("ending").append(note(" The pages' texts are from before this run."));
   byId("ending").className = crawl.tone;
   if (!crawl.since) return;
   const counts = Object.groupBy(crawl.changes.values(), ({ kind }) => kind);
@@ -101,11 +102,17 @@ function showReasons(byOutcome, linkTo) {
 // URLs with one reason can have different rules in their way. Each has its own on its page.
 function adviceFor(byOutcome, total) {
   const counts = new Map();
-  for (const [{ advice }, count] of byOutcome) for (const text of advice) countInto(counts, text, count);
+  for (const [{ advice }, count] of byOutcome) {
+    for (const step of advice) countInto(counts, JSON.stringify(step), count);
+  }
   if (!counts.size) return [note("no option")];
-  const lines = [...counts].sort((a, b) => b[1] - a[1]).slice(0, ADVICE_SHOWN).map(([text, count]) =>
-    make("div", {}, ...adviceOf(text), count < total && note(` (for ${figure(count)})`)),
-  );
-  const left = counts.size - lines.length;
-  return [...lines, left && note(`and ${figure(left)} more, shown with each URL`)];
+  const steps = [...counts].map(([key, count]) => ({ step: JSON.parse(key), count }));
+  return [...Map.groupBy(steps, ({ step: [rule] }) => rule).values()].flatMap((ofRule) => {
+    const shown = ofRule.sort((a, b) => b.count - a.count).slice(0, ADVICE_SHOWN);
+    const left = ofRule.length - shown.length;
+    const lines = shown.map(({ step, count }) =>
+      make("div", {}, ...adviceOf(step), count < total && note(` (for ${figure(count)})`)),
+    );
+    return [...lines, left && make("div", {}, note(`and ${figure(left)} more, shown with each URL`))];
+  });
 }

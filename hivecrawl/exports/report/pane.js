@@ -63,15 +63,15 @@ function omissionList(omissions) {
 }
 
 function remedyOf(advice) {
-  if (!advice.startsWith("--")) return make("p", {}, ...adviceOf(advice));
-  return make("p", {}, note("To keep it: "), make("code", {}, advice));
+  if (!advice.startsWith("--")) return make("p", {}, advice);
+  return make("p", {}, note("To keep it: "), make("kbd", {}, advice));
 }
 
 function factsOf(crawl, entry) {
   const { outcome, page } = entry;
   const change = outcome !== REMOVED && crawl.changes.get(entry);
   const isOld = page && !["document", "earlier"].includes(outcome.group);
-  const advice = outcome.advice.map((text) => make("li", {}, ...adviceOf(text)));
+  const advice = outcome.advice.map((step) => make("li", {}, ...adviceOf(step)));
   const facts = [
     ["URL", linkOut(entry.url, entry.url)],
     ["Outcome", make("span", {}, dot(outcome.group), outcomeOf(entry))],
