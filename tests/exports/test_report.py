@@ -220,14 +220,11 @@ def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
     for words in ("A selector", "The harbour master", "To keep it: --drop-selector", "Menu A"):
         assert words in tab.inner_text("#omitted")
 
-    def omissions():
-        with (
-            open_store(str(crawled / "site"), write=False) as store,
-            store.snapshot() as connection,
-        ):
-            return dict(parts_of(connection))["omissions"]
-
-    assert sum("Menu A" in omission.text for omission in off_the_loop(omissions)) == 1
+    with open_store(str(crawled / "site"), write=False) as store, store.snapshot() as connection:
+        parts = off_the_loop(dict, parts_of(connection))
+    berry, date = (row[-1] for row in parts["accounts"] if row[0].endswith(("/b", "/d")))
+    assert berry == date
+    assert [parts["omissions"][number].text for number in date] == ["Menu A Menu B Friend"]
 
 
 def test_a_failed_run_and_a_complete_one_read_differently(made, tmp_path, show):

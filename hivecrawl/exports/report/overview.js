@@ -111,7 +111,7 @@ function adviceFor(byOutcome, total) {
     const shown = ofRule.sort((a, b) => b.count - a.count).slice(0, ADVICE_SHOWN);
     const left = ofRule.length - shown.length;
     const lines = shown.map(({ step, count }) =>
-      make("div", {}, ...adviceOf(step), count < total && note(` (for ${figure(count)})`)),
+      make("div", {}, ...adviceOf(step), count < total && note(` (for\u00a0${figure(count)})`)),
     );
     return [...lines, left && make("div", {}, note(`and ${figure(left)} more, shown with each URL`))];
   });
