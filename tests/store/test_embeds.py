@@ -30,6 +30,7 @@ def test_the_last_page_under_the_cap_is_whole(web):
     assert (result.failure, result.paths) == (None, ["/", "/a"])
     web.crawl(max_pages=20, **MIRROR)
     assert set(web.export()) == {"/", "/a", "/b", "/c", "/frame"}
+    assert web.crawl(max_pages=2, **MIRROR).failure is None and "/frame" in web.export()
 
 
 def test_a_run_that_was_killed_past_the_cap_goes_on_with_the_embeds(web):
