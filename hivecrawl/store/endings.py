@@ -113,7 +113,7 @@ def _count_changes(connection: Connection, since: int) -> tuple[int, int, int]:
     pages = select(changes.c.is_new, is_held.label("is_held"))
     found = pages.where(changes.c.id.in_(firsts.group_by(changes.c.url).correlate(None))).subquery()
     counts = [0, 0, 0]
-    kinds = select(*found.c, func.count()).group_by(*found.c)
+    kinds = select(found.c.is_new, found.c.is_held, func.count()).group_by(*found.c)
     for is_new, is_there, number in connection.execute(kinds):
         counts[2 if not is_there else 0 if is_new else 1] += number
     return counts[0], counts[1], counts[2]
