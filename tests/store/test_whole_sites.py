@@ -167,7 +167,7 @@ def test_the_command_gives_up_a_shape_and_says_why(folder_project, serve):
     run = folder_project.crawl(site.url, "--preset", "site")
     assert run.status == 0 and "61 documents" in run.stderr and Cause.SHAPE in run.stderr
     told = folder_project.run("why", f"{site.url}/note/59?x=1").stdout
-    assert "/note/*?x=*" in told and "views=follow" in told
+    assert "/note/*?x=*" in told and "--views follow" in told
 
 
 def test_a_new_sitemap_that_fails_on_another_host_removes_nothing(web):
