@@ -29,12 +29,12 @@ def test_a_project_takes_up_the_files_that_it_skipped(serve, cli, tmp_path):
 
     first = cli(*crawl)
     assert first.paths == ["/"]
-    assert "4 attachments not read; -a attachments=true" in first.stderr
+    assert "4 attachments not read; --attachments" in first.stderr
     second = cli(*crawl, "--attachments")
     read = ["/plan.docx", "/letter.odt", "/untyped", "/costs.csv", "/cited"]
     assert second.paths == ["/", *read]
     assert "1 duplicate" in second.stderr
-    assert "attachments=true" not in second.stderr
+    assert "--attachments" not in second.stderr
     assert changes() == dict.fromkeys(read, "added")
     site.pages["/costs.csv"] = text("a,b\n1,three", "text/csv")
     site.pages["/letter.odt"].body = odt("Dear all.")[:-30]

@@ -47,7 +47,7 @@ def test_a_url_that_already_waits_is_judged_when_its_turn_comes(serve, crawl, tm
 def test_a_sign_in_form_does_not_suggest_ignoring_robots(serve, crawl):
     form = '<meta name="robots" content="noindex,nofollow"><h1>Log in</h1><input type="password">'
     run = crawl(serve({"/": form}).url, headers=COOKIE)
-    assert run.status == 1 and "password" in run.stderr and "robots=false" not in run.stderr
+    assert run.status == 1 and "password" in run.stderr and "-a robots" not in run.stderr
 
 
 def test_a_page_in_the_browser_only_reads(serve, crawl, monkeypatch):
@@ -77,4 +77,4 @@ def test_a_login_that_robots_txt_closes_is_not_blamed_on_robots(serve, crawl):
     rules = Reply("User-agent: *\nDisallow: /login", type="text/plain")
     run = crawl(serve({"/": redirect("/login?next=/"), "/robots.txt": rules}).url)
     assert "-a headers='Cookie: NAME=VALUE' signs in" in run.stderr
-    assert "robots=false" not in run.stderr
+    assert "-a robots" not in run.stderr
