@@ -83,7 +83,7 @@ def test_a_crawl_is_explained(serve, cli, show):
     assert texts(tab, "#reasons tbody tr") == [
         "Failed not found 1 no option",
         "Waiting max_depth 1 --max-depth none lifts the limit",
-        "Skipped not in content 2 links=all follows menus too",
+        "Skipped not in content 2 --links all follows menus too",
     ]
 
     tab.get_by_label(f"URLs found on {site.url}/moved").click()
