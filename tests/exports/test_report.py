@@ -127,6 +127,7 @@ def crawled(tmp_path_factory):
     site = Site(
         {
             "/": page("Home", "/gone", "/shut", "/moved", "/a", "/c", "/d", "/e", menu=menu),
+            "/gone": page("Gone", menu=menu),
             "/shut": Reply(status=401),
             "/moved": redirect("/b"),
             "/a": page("Apple", "/deep", extra="<p hidden>A secret.</p>", menu=menu),
@@ -140,6 +141,7 @@ def crawled(tmp_path_factory):
     crawl += ["--drop-selector", ".notes"]
     try:
         finish(crawl, cwd=folder)
+        del site.pages["/gone"]
         site.pages["/a"] = site.pages["/a"].replace("is about", "is now about")
         finish([*crawl, "--max-pages", "4"], cwd=folder)
     finally:
@@ -193,12 +195,15 @@ def test_a_run_is_explained(crawled, show):
     assert "Failed not found 1 no option" in reasons
     assert "Earlier kept from an earlier run 2 --max-pages none" in reasons
     assert "--headers" in reasons
+    assert tab.eval_on_selector("#reasons", "t => t.parentNode.clientHeight > t.offsetHeight")
     tab.click("#totals .earlier")
     assert texts(tab, "#list bdi") == ["Date", "Elder"]
 
-    assert tab.inner_text("#changes") == "Since run 1: 0 added, 1 changed, 0 removed."
-    tab.click("#changes a")
+    assert tab.inner_text("#changes") == "Since run 1: 0 added, 1 changed, 1 removed."
+    tab.click("#changes :text('changed')")
     assert texts(tab, "#list bdi") == ["Apple"]
+    tab.click("#changes :text('removed')")
+    assert texts(tab, "#list .note") == ["failed, not found: HTTP 404 Not Found"]
 
 
 def test_every_rule_in_the_way_is_named(crawled, show):
