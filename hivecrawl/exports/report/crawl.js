@@ -104,10 +104,10 @@ function entryAt(crawl, written) {
   const url = URL.parse(written);
   if (!url) return undefined;
   url.hash = url.username = url.password = "";
+  if (!url.search || crawl.byUrl.has(url.href)) return crawl.byUrl.get(url.href);
   const noise = new RegExp(`^(?:${crawl.noise})$`, "i");
-  const whole = url.href;
   url.search = url.search.slice(1).split("&").filter((pair) => !noise.test(pair)).join("&");
-  return crawl.byUrl.get(whole) ?? crawl.byUrl.get(url.href);
+  return crawl.byUrl.get(url.href);
 }
 
 // The stored page that a link ends at, if there is one.

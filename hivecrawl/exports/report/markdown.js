@@ -36,9 +36,9 @@ function boxOf(token) {
   // The report has headings of the first two levels itself.
   const level = token.type === "heading_open" && Number(token.tag[1]);
   const tag = level ? `h${Math.min(6, level + 2)}` : token.hidden ? "div" : token.tag;
-  const element = make(tag, { dir: "auto" });
+  const element = make(tag, token.block ? { dir: "auto" } : {});
   if (token.attrGet("start") !== null) element.start = token.attrGet("start");
-  element.style.textAlign = token.attrGet("style")?.split(":")[1] ?? "";
+  if (token.attrGet("style")) element.style.textAlign = token.attrGet("style").split(":")[1];
   return element;
 }
 
