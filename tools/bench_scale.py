@@ -18,7 +18,8 @@ DELAY = 0.3
 class Figures(NamedTuple):
     pages: int
     seconds: float
-    peak_mib: float  # with workers
+    cpu_seconds: float  # this and the next with the workers
+    peak_mib: float
 
 
 def crawl(urls: list[str], *flags: str) -> Figures:
@@ -35,17 +36,18 @@ def crawl(urls: list[str], *flags: str) -> Figures:
             "ERROR",
         ]
         unlimited = ["--max-depth", "none", "--max-pages", "none"]
-        began, peak = time.monotonic(), 0
+        began, cpu, peak = time.monotonic(), {}, 0
         process = psutil.Popen([*command, *unlimited, *flags], cwd=folder)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = (process, *process.children(recursive=True))
+                cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.2)
         seconds = time.monotonic() - began
         with Path(folder, "out.jsonl").open("rb") as lines:
             pages = len({json.loads(line)["url"] for line in lines})
-    return Figures(pages, seconds, peak / 2**20)
+    return Figures(pages, seconds, sum(cpu.values()), peak / 2**20)
 
 
 def growth(sizes: list[int]) -> None:
@@ -56,9 +58,11 @@ def growth(sizes: list[int]) -> None:
                 run = crawl(urls, "--delay-ms", "0", "--connections", "8", *flags)
             first = first or run
             each, first_each = run.seconds / run.pages, first.seconds / first.pages
+            cpu, first_cpu = run.cpu_seconds / run.pages, first.cpu_seconds / first.pages
             print(
                 f"{name}: {run.pages:,} of {size:,} pages,",
                 f"{1000 * each:.2f} ms a page ({each / first_each:.2f}x),",
+                f"{1000 * cpu:.2f} ms of CPU ({cpu / first_cpu:.2f}x),",
                 f"{run.peak_mib:.0f} MiB ({run.peak_mib / first.peak_mib:.2f}x)",
                 flush=True,
             )
