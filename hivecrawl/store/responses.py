@@ -229,16 +229,6 @@ def find(connection: Connection, url: str, kind: str) -> Capture:
     return _capture(connection.execute(query.where(is_published(responses))).one())
 
 
-def as_read(connection: Connection, url: str) -> Capture | None:
-    """The answer or rendering that the URL's document was made of, unless that is withheld."""
-    row = connection.execute(_AS_READ, {"url": url}).first()
-    return _capture(row) if row else None
-
-
-def is_any_withheld(connection: Connection) -> bool:
-    return bool(connection.scalar(select(exists().where(readings.c.withheld))))
-
-
 def last_capture(connection: Connection, url: str) -> Capture | None:
     """The newest answer that a server gave, also in a run that is not published."""
     query = select(responses).where(responses.c.url == url, responses.c.kind != "made")
@@ -255,6 +245,16 @@ def last_page(connection: Connection, url: str) -> Page | None:
 def robots_urls(connection: Connection) -> Iterable[str]:
     query = select(responses.c.url).where(responses.c.url.endswith("/robots.txt"))
     return connection.execute(query).scalars()
+
+
+def as_read(connection: Connection, url: str) -> Capture | None:
+    """The answer or rendering that the URL's document was made of, unless that is withheld."""
+    row = connection.execute(_AS_READ, {"url": url}).first()
+    return _capture(row) if row else None
+
+
+def is_any_withheld(connection: Connection) -> bool:
+    return bool(connection.scalar(select(exists().where(readings.c.withheld))))
 
 
 def links_of(connection: Connection, url: str) -> list[str]:
