@@ -59,7 +59,8 @@ def test_a_second_process_is_refused_but_status_works(serve, folder_project):
     assert second.status == 1
     assert second.stderr.endswith("it is in use by another crawl\n")
     assert second.paths == ["/"]
-    assert "running.\n1 document, 0 failed" in status.stdout
+    assert "\nRunning, with 1 URL waiting.\n" in status.stdout
+    assert "\n1 document, 0 failed" in status.stdout
     assert "interrupted" in folder_project.run("status").stdout
 
 
