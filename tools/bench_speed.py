@@ -42,11 +42,12 @@ config = crawlberg.CrawlConfig(
 )
 
 async def main():
-    return await crawlberg.crawl(crawlberg.create_engine(config), sys.argv[1])
+    result = await crawlberg.crawl(crawlberg.create_engine(config), sys.argv[1])
+    with open("out.jl", "w") as out:
+        for page in result.pages:
+            print(json.dumps([page.url, page.markdown and page.markdown.content]), file=out)
 
-with open("out.jl", "w") as out:
-    for page in asyncio.run(main()).pages:
-        print(json.dumps([page.url, page.markdown and page.markdown.content]), file=out)
+asyncio.run(main())
 """
 COMMANDS = {
     "hivecrawl": "hivecrawl crawl {} --links all --max-depth none --max-pages none --delay-ms 0"
