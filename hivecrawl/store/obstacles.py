@@ -25,6 +25,7 @@ from hivecrawl.core.advice import Advice
 from hivecrawl.core.options.model import ABOUT, Options
 from hivecrawl.core.pages import Hop, Page
 from hivecrawl.core.policy import captures, remedies
+from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.attachments import is_named_as_attachment
 from hivecrawl.core.policy.editions import Editions
 from hivecrawl.core.policy.health import Setback
@@ -181,7 +182,7 @@ class Obstacles:
         advice: tuple[Advice, ...]
         if reason.cause == Cause.MAX_DEPTH:
             advice = (Advice("goes that deep", "max_depth", entry.depth),)
-        elif reason.cause == Cause.SCOPE and entry.hops.rstrip(Hop.REDIRECT).endswith(Hop.EMBED):
+        elif reason.cause == Cause.SCOPE and is_embedded(entry.hops):
             advice = (remedies.ALL_ASSETS,)
         elif reason.cause == Cause.SCOPE and self._is_beside_the_folder(entry):
             advice = (remedies.WHOLE_HOST,)

@@ -13,6 +13,7 @@ from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.jobs import Inquiry
 from hivecrawl.store import documents, responses, templates
 from hivecrawl.store.database import crawl_row
+from hivecrawl.store.obstacles import stored_options
 from hivecrawl.workers.pool import Pool, usable_cores
 
 __all__ = ["Account", "Omission", "accounts"]
@@ -36,13 +37,11 @@ def accounts(connection: Connection) -> Iterator[Account]:
 
 
 def _batches(connection: Connection) -> Iterator[list[Inquiry | Account]]:
-    terms = crawl_row(connection).terms
-    options = {name: value for of_role in terms.values() for name, value in of_role.items()}
-    selectors = (options.get("content_selector"), options.get("drop_selector"))
-    choice = Choice(options.get("extractor", "hivecrawl"), *selectors)
+    options = stored_options(crawl_row(connection))
+    choice = Choice(options.extractor, options.content_selector, options.drop_selector)
     batch, size = [], 0
     for record in documents.current(connection):
-        batch.append(case := _case(connection, record, choice, options.get("learn", False)))
+        batch.append(case := _case(connection, record, choice, options.learn))
         size += case.size if isinstance(case, Inquiry) else 0
         if len(batch) >= _PAGES_AT_ONCE or size >= _BYTES_AT_ONCE:
             yield batch

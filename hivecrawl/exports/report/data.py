@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -16,7 +15,7 @@ from hivecrawl.core.urls.parts import NOISE_PAIR
 from hivecrawl.exports.report.accounts import Omission, accounts
 from hivecrawl.store import documents
 from hivecrawl.store.changes import changes_since
-from hivecrawl.store.database import crawl_row
+from hivecrawl.store.database import batches, crawl_row
 from hivecrawl.store.endings import ending
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.obstacles import Obstacles, every_entry
@@ -73,9 +72,7 @@ def parts_of(connection: Connection) -> Iterator[Part]:
 
 
 def _in_parts(kind: str, rows: Iterable[object], size: int) -> Iterator[Part]:
-    rows = iter(rows)
-    while batch := list(islice(rows, size)):
-        yield kind, batch
+    return ((kind, batch) for batch in batches(rows, size))
 
 
 def _accounts(connection: Connection) -> Iterator[Part]:

@@ -35,20 +35,22 @@ def resolver(url: str, base_href: str | None, encoding: str) -> Resolver:
 
     @cache
     def absolute(href: str) -> str | None:
-        # With no more of the base than it needs, a menu's link is resolved once for all pages.
-        if len(href) > URL_LENGTH:
-            return _resolved.__wrapped__(base, href, encoding)  # such as data:, too large to keep
-        if (start := _START.match(href)) is None:
+        if len(href) > URL_LENGTH:  # such as data:, too large to keep
             return _resolved(base, href, encoding)
-        return _resolved(root if start["rooted"] else folder, href, encoding)
+        # With no more of the base than it needs, a menu's link is resolved once for all pages.
+        if (start := _START.match(href)) is None:
+            return _resolved_once(base, href, encoding)
+        return _resolved_once(root if start["rooted"] else folder, href, encoding)
 
     return absolute
 
 
-@lru_cache(maxsize=4096)
 def _resolved(base: str, href: str, encoding: str) -> str | None:
     found = resolve(base, href, encoding)
     return found and without_credentials(found)
+
+
+_resolved_once = lru_cache(maxsize=4096)(_resolved)
 
 
 def find_links(
