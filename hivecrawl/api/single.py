@@ -7,6 +7,7 @@ from hivecrawl.core.pages import Choice, Document, Page
 from hivecrawl.core.urls.parts import clean, resolve
 from hivecrawl.extraction.readers import read_page, reader_for
 from hivecrawl.profiles.chain import make_document
+from hivecrawl.profiles.provided import provided_rules
 
 
 def extract(
@@ -27,7 +28,8 @@ def extract(
     address = resolve("about:blank", url)
     if address is None:
         raise ValueError(f"url must be absolute, such as https://example.org/page, not {url!r}")
-    choice = Choice(extractor, content_selector, drop_selector)
+    # Another package's rule may read any link of the page.
+    choice = Choice(extractor, content_selector, drop_selector, only_cited=not provided_rules())
     try:
         page = read_page(body, clean(address), content_type, choice)
     except UnreadableError as error:

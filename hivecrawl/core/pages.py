@@ -68,6 +68,7 @@ class Choice(NamedTuple):
     template: Template | None = None  # what was learnt of its site
     tells_listings: bool = False  # whether to fill in Page.listing and Page.platform
     in_manual: bool = False  # also look for its editions and views
+    only_cited: bool = False  # no link will be followed, so Page.links may lack the others
 
 
 @dataclass(slots=True)

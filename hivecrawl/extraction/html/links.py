@@ -20,7 +20,7 @@ Resolver = Callable[[str], str | None]
 _START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
-_SHORT_NUMBER = re.compile(r"\d(?<!\d{7})(?:[/&]|$|\.[a-z]+$)")
+_SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
 _NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
 _PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
 _LONGEST_PAGER_TEXT = 30
@@ -60,25 +60,32 @@ def find_links(
     absolute: Resolver,
     in_content: set[int],
     markdown: str,
+    only_cited: bool,
 ) -> list[Link]:
     links = list(_declared_links(url, declared, absolute, markdown))
     if len(markdown) <= LONGEST_NOTICE and not (links and links[0].hop == Hop.REDIRECT):
         links[:0] = _scripted_redirect(tree, url, absolute)
     for node in tree.css("a[href], area[href], frame[src], iframe"):
-        attributes, tag = node.attributes, node.tag
+        attributes, tag, is_cited = node.attributes, node.tag, node.mem_id in in_content
         if tag in ("frame", "iframe"):
             source = attributes.get("src") or attributes.get("data-src")
             if source and (target := absolute(source)):
-                links.append(Link(target, Hop.FRAME, tag == "frame" or node.mem_id in in_content))
-        elif "href" in attributes and (target := absolute(href := attributes["href"] or "")):
-            if scripted := scripted_hop(attributes):
-                links.append(Link(target, scripted, node.mem_id in in_content))
-            elif _leads_to_next_page(node, attributes, href, url, target):
-                links.append(Link(target, Hop.NEXT_PAGE, True))
-            else:
-                links.append(Link(target, Hop.LINK, node.mem_id in in_content))
-                if "#" not in href and (labelled := labelled_hop(node, attributes)):
-                    links.append(Link(target, labelled, False))
+                links.append(Link(target, Hop.FRAME, tag == "frame" or is_cited))
+            continue
+        href = attributes.get("href") or ""
+        is_numbered = _SHORT_NUMBER.search(href.partition("#")[0])
+        if "href" not in attributes or (only_cited and not is_cited and not is_numbered):
+            continue
+        if not (target := absolute(href)):
+            continue
+        if scripted := scripted_hop(attributes):
+            links.append(Link(target, scripted, is_cited))
+        elif is_numbered and _leads_to_next_page(node, attributes, href, url, target):
+            links.append(Link(target, Hop.NEXT_PAGE, True))
+        else:
+            links.append(Link(target, Hop.LINK, is_cited))
+            if not only_cited and "#" not in href and (hop := labelled_hop(node, attributes)):
+                links.append(Link(target, hop, False))
     return links
 
 
@@ -108,8 +115,6 @@ def _leads_to_next_page(
     node: LexborNode, attributes: dict[str, str | None], href: str, url: str, target: str
 ) -> bool:
     address = href.partition("#")[0]
-    if not _SHORT_NUMBER.search(address):
-        return False
     text = node.text().strip()
     if numbered := _PAGE_LABEL.fullmatch(text):
         number = numbered[1]

@@ -1,5 +1,9 @@
 """Read an HTML page into a Page."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
@@ -28,6 +32,19 @@ from hivecrawl.extraction.html.template.titles import own_title
 from hivecrawl.extraction.html.to_markdown.writer import Rendering, to_markdown
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A reading makes many objects and no cycles, so the collector would walk them for nothing."""
+    if was_on := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
     """Raises ValueError if a selector of `choice` is not valid CSS."""
     return Reading(body, url, content_type, choice).page()
@@ -133,4 +150,4 @@ class Reading:
 
     def _links(self, content: Rendering) -> list[Link]:
         page = (self.tree, self._url, self.declared, self._absolute)
-        return find_links(*page, content.link_ids, content.markdown)
+        return find_links(*page, content.link_ids, content.markdown, self._choice.only_cited)
