@@ -7,8 +7,10 @@ from hivecrawl.core.urls.parts import clean, without_parameters
 
 # Code is matched only to be passed over: a URL in it is text.
 _CODE_OR_TARGET = re.compile(
-    r"`(?:(?<!\\`)(?:(?P<fence>``++)(?s:.*?)(?:(?P=fence)|\Z)|[^`\n]++`))"
-    r"|(?:\]\(<?|\]: |<)(?P<url>(?:https?|file)://(?:[^\s<>()]++|\(S\(\w+\)\)|\([^\s<>()]*+\))++)"
+    r"[`\]<]"  # a pattern that starts with a set is searched for much faster
+    r"(?:(?<=`)(?<!\\`)(?:(?P<fence>``++)(?s:.*?)(?:(?P=fence)|\Z)|[^`\n]++`)"
+    r"|(?:(?<=\])(?:\(<?|: )|(?<=<))"
+    r"(?P<url>(?:https?|file)://(?:[^\s<>()]++|\(S\(\w+\)\)|\([^\s<>()]*+\))++))"
 )
 _MAY_ROTATE = re.compile(r"://[^\s<>()?;]*+[?;(]")
 _INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)$", re.IGNORECASE)

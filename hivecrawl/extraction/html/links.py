@@ -19,7 +19,7 @@ Resolver = Callable[[str], str | None]
 
 _START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-_PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
+_PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d")
 _SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
 _NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
 _PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
@@ -65,7 +65,7 @@ def find_links(
     links = list(_declared_links(url, declared, absolute, markdown))
     if len(markdown) <= LONGEST_NOTICE and not (links and links[0].hop == Hop.REDIRECT):
         links[:0] = _scripted_redirect(tree, url, absolute)
-    for node in tree.css("a[href], area[href], frame[src], iframe"):
+    for node in tree.css("a, area, frame[src], iframe"):
         attributes, tag, is_cited = node.attributes, node.tag, node.mem_id in in_content
         if tag in ("frame", "iframe"):
             source = attributes.get("src") or attributes.get("data-src")
@@ -123,7 +123,8 @@ def _leads_to_next_page(
     if "page-numbers" in (attributes.get("class") or ""):  # WordPress, whatever the label
         return is_next_page(url, target, in_pager=True)
     # In any language, a short label on a link that names a page is a pager's.
-    is_pager = len(text) <= _LONGEST_PAGER_TEXT and (_PAGED_HREF.search(href) or _NEXT.search(text))
+    is_short = len(text) <= _LONGEST_PAGER_TEXT
+    is_pager = is_short and (_PAGED_HREF.search(href.lower()) or _NEXT.search(text))
     return bool(says_next or is_pager) and is_next_page(url, target)
 
 

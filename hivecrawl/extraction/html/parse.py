@@ -12,7 +12,9 @@ from hivecrawl.extraction.html.tags import BLOCKS, VOID
 MAX_DEPTH = 10_000  # the parser's time grows with its square
 MAX_REOPENED = 1_000_000  # elements that the parser makes for text styles left open
 
-_FEW_TAGS = 1000
+_FEW_TAGS = 2000  # half as styles and half as blocks, they make no more than MAX_REOPENED
+_FEW_UNCLOSED = 1000
+_NEVER_OPEN = (b"<!--", b"<img ", b"<input ", b"<link ", b"<source ", b"<br>")
 _HARMLESS_TAGS = 3 * MAX_DEPTH
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 _RAW_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
@@ -27,7 +29,7 @@ _STYLES = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "stron
 
 def check_size(body: bytes) -> None:
     """A tree takes many times the memory of its tags, so they are counted first."""
-    if len(body) < limits.ANCHORS_ON_A_PAGE:
+    if len(body) <= len(b"<a ") * limits.ANCHORS_ON_A_PAGE:
         return
     if body.count(b"<a ") + body.count(b"<A ") > limits.ANCHORS_ON_A_PAGE:
         raise UnreadableError(f"it has more than the limit of {limits.ANCHORS_ON_A_PAGE:,} links")
@@ -44,10 +46,18 @@ def parse(text: str, content_type: str | None = None) -> LexborHTMLParser:
     elif "/1999/xhtml" in text[:1000]:
         text = _SELF_CLOSED_RAW.sub(_expanded, text)  # left open, these would swallow the page
     text = _FRAME_IN_NOSCRIPT.sub(r"\1</iframe>", text)
-    tags = text.count("<")
-    if tags > _HARMLESS_TAGS or (tags > _FEW_TAGS and tags - 2 * text.count("</") > _FEW_TAGS):
+    source = text.encode(errors="ignore")  # as the parser would; bytes are quicker to count in
+    if _may_nest_too_deep(source):
         _check_nesting(text)
-    return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+    return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _may_nest_too_deep(source: bytes) -> bool:
+    tags = source.count(b"<")
+    if not _FEW_TAGS < tags <= _HARMLESS_TAGS:
+        return tags > _HARMLESS_TAGS
+    unclosed = tags - 2 * source.count(b"</")
+    return unclosed > _FEW_UNCLOSED and unclosed - sum(map(source.count, _NEVER_OPEN)) > _FEW_UNCLOSED
 
 
 def _with_end_tags(text: str) -> str:

@@ -5,7 +5,7 @@ A name only says where to look. A copy goes when a sibling is seen to hold the s
 
 import re
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -50,13 +50,15 @@ _DEEPEST = 3  # copies within copies
 def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
     named = filter(_is_variant, classes.containing(*_HINTS))
     nodes = unique(map(_with_wrapper, [*classes.having(named), *tree.css(_OTHER_VARIANTS)]))
-    labels = {node.mem_id: _names(node) for node in nodes}
-    pairs = [
+    ids = {node.mem_id for node in nodes}
+    near = [
         (node, other)
         for node in nodes
         for other in islice(siblings(node, forward=True), _FARTHEST)
-        if labels.get(other.mem_id) not in (None, labels[node.mem_id])
+        if other.mem_id in ids
     ]
+    labels = {node.mem_id: _names(node) for node in unique(chain.from_iterable(near))}
+    pairs = [(node, other) for node, other in near if labels[node.mem_id] != labels[other.mem_id]]
     paired = {node.mem_id for pair in pairs for node in pair}
     nesting = Nesting(lambda node: node.mem_id in paired)
     in_menu = Nesting(lambda node: node.tag == "nav")

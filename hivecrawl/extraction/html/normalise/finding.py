@@ -100,7 +100,10 @@ def is_hidden(node: LexborNode) -> bool:
 def attribute(node: LexborNode, *names: str) -> str:
     """The first of these attributes that has a value."""
     attributes = node.attributes
-    return next((value.strip() for name in names if (value := attributes.get(name))), "")
+    for name in names:
+        if value := attributes.get(name):
+            return value.strip()
+    return ""
 
 
 def unique(nodes: Iterable[LexborNode]) -> list[LexborNode]:

@@ -31,9 +31,8 @@ _HOVER_TEXT = re.compile(
 _SUSPECTS = "button, noscript, span[class*=tooltip], span[class*=over]"
 _MAYBE_HIDDEN = "[hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
 _PANEL = re.compile(
-    r"(?<![a-z])tab(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
-    r"|description|\bS:\d",
-    re.I,
+    r"tab(?<![a-z]tab)(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
+    r"|description|s(?<!\ws):\d"
 )
 _OPENS_A_PANEL = ("aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle")
 _LONGEST_HIDDEN = 5000  # more is likely to be content that a script moves into place
@@ -80,8 +79,8 @@ def _asks_for_scripts(noscript: LexborNode) -> bool:
 def _is_control(button: LexborNode) -> bool:
     """A button is text only when it is the title of a tab or of a collapsed answer."""
     label, attributes = button.text().strip(), button.attributes
-    description = f"{attributes.get('class')} {attributes.get('role')}"
-    if "copy" in description.lower():
+    description = f"{attributes.get('class')} {attributes.get('role')}".lower()
+    if "copy" in description:
         return True
     parent = button.parent
     if parent and parent.tag in (*HEADINGS, "dt") and parent.text().strip() == label:
@@ -114,7 +113,7 @@ def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
             or node.tag in ("html", "body", "dd")
             or attributes.get("id", "") in controlled
             or "aria-labelledby" in attributes
-            or _PANEL.search(description)
+            or _PANEL.search(description.lower())
             or len(node.text()) > _LONGEST_HIDDEN
         ):
             found.append(node.mem_id)

@@ -145,7 +145,8 @@ class _Writer:
         self._in_heading = False
         plain = self._paragraph.plain_text()
         if text := self._paragraph.take():
-            text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
+            if text.endswith("#"):
+                text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
             self.blocks.append(f"{'#' * int(tag[1])} {text}")
             if anchor := anchor_of(node) or self._signature_id:
                 self.anchors.append([plain, one_line(anchor)])
