@@ -146,7 +146,8 @@ class Reading:
 
     def _written(self, skipped: set[int]) -> Rendering:
         with players_as_links(self.tree, skipped):
-            return to_markdown(self.selection.roots, skipped | self.scraps, self._absolute)
+            left_out = skipped | self.scraps
+            return to_markdown(self.selection.roots, left_out, self._absolute, self.classes.css)
 
     def _links(self, content: Rendering) -> list[Link]:
         page = (self.tree, self._url, self.declared, self._absolute)

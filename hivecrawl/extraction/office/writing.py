@@ -20,7 +20,7 @@ def add_html(page: Page, html: str) -> str:
     tree = parse(f"<!doctype html><body>{html}")
     if tree.body is None:
         return ""
-    written = to_markdown([tree.body], set(), lambda href: _target(page.url, href))
+    written = to_markdown([tree.body], set(), lambda href: _target(page.url, href), tree.css)
     for node in tree.css("a[href]"):
         url = _target(page.url, node.attributes["href"] or "")
         if url and node.mem_id in written.link_ids:

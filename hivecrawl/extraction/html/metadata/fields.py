@@ -71,7 +71,7 @@ def page_facts(
     headline: LexborNode | None,
 ) -> Facts:
     language = _language(tree, declared)
-    marked = microdata(tree, absolute)
+    marked = microdata(classes, absolute)
     own = _own_items(declared.things, marked)
     byline = read_byline(tree, classes, headline, language)
     tags = (*_PUBLISHED_TAGS, *filter(_OTHER_PUBLISHED_TAG.search, declared.meta))

@@ -6,11 +6,12 @@ from html import unescape
 from itertools import islice
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import one_line
 from hivecrawl.extraction.html.links import Resolver
 from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts
+from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.tags import names
 
 Item = dict[str, Any]
@@ -40,13 +41,12 @@ def types_of(item: Item) -> set[str]:
     return {kind.rpartition("/")[2] for kind in listed if isinstance(kind, str)}
 
 
-def microdata(tree: LexborHTMLParser, absolute: Resolver) -> list[Item]:
+def microdata(classes: Classes, absolute: Resolver) -> list[Item]:
     """The outermost items, in the shape that JSON-LD would give them."""
     scopes: dict[int, Item] = {}
     found = []
-    nodes = {node.mem_id: node for node in tree.css("[itemscope], [itemprop]")[:_MOST_PROPERTIES]}
     page: Item | None = None  # of <html> or <body>
-    for node in nodes.values():
+    for node in classes.css("[itemscope], [itemprop]")[:_MOST_PROPERTIES]:
         attributes = node.attributes
         around = (scopes[up.mem_id] for up in ancestry(node) if up.mem_id in scopes)
         owner = next(around, page)

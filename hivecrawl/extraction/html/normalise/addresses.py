@@ -6,13 +6,13 @@ from selectolax.lexbor import LexborHTMLParser
 
 from hivecrawl.core.text import one_line
 from hivecrawl.extraction.html.normalise.edits import replace
-from hivecrawl.extraction.html.normalise.finding import attribute, unique
+from hivecrawl.extraction.html.normalise.finding import Classes, attribute
 
-_DECODER = "/cdn-cgi/l/email-protection"
+_MASKED = "[data-cfemail], a[href*='/cdn-cgi/l/email-protection#']"
 
 
-def unmask_addresses(tree: LexborHTMLParser) -> None:
-    for node in unique(tree.css(f"[data-cfemail], a[href*='{_DECODER}#']")):
+def unmask_addresses(tree: LexborHTMLParser, classes: Classes) -> None:
+    for node in classes.css(_MASKED):
         if text := _unmasked(attribute(node, "data-cfemail")):
             replace(node, text)
         elif address := _unmasked(attribute(node, "href").partition("#")[2]):

@@ -35,7 +35,7 @@ def separate_boxes(tree: LexborHTMLParser, classes: Classes) -> None:
         if found := _UTILITY.fullmatch(name):
             displays[name] = found[1]
     in_code = Nesting(is_code)
-    for node in unique([*classes.having(displays), *tree.css("[style*=display]")]):
+    for node in unique([*classes.having(displays), *classes.css("[style*=display]")]):
         attributes = node.attributes
         names, style = attributes.get("class") or "", attributes.get("style") or ""
         own = _DISPLAY.findall(style) or [displays[n] for n in names.split() if n in displays]
@@ -48,7 +48,7 @@ def separate_boxes(tree: LexborHTMLParser, classes: Classes) -> None:
                 _separate(pairs, in_column=bool(_COLUMN.search(f"{names} {style}")))
         if is_inline and not display.startswith("inline") and node.tag not in NEVER_TEXT:
             _break_around(node, in_code)
-    for second in tree.css("h1 > span[class] + span[class], h2 > span[class] + span[class]"):
+    for second in tree.css(":is(h1, h2) > span[class] + span[class]"):
         if (first := second.prev) and first.tag == "span" and _are_two_lines(first, second):
             second.insert_before(" ")
 

@@ -49,7 +49,7 @@ _DEEPEST = 3  # copies within copies
 
 def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
     named = filter(_is_variant, classes.containing(*_HINTS))
-    nodes = unique(map(_with_wrapper, [*classes.having(named), *tree.css(_OTHER_VARIANTS)]))
+    nodes = unique(map(_with_wrapper, [*classes.having(named), *classes.css(_OTHER_VARIANTS)]))
     ids = {node.mem_id for node in nodes}
     near = [
         (node, other)

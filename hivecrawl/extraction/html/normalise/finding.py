@@ -1,9 +1,11 @@
 """Ways to look around a tree that stay cheap on large and on hostile pages."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import compress, islice
+from itertools import compress, islice, starmap
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -14,36 +16,57 @@ FOR_SCREEN_READERS = names(
 )
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
+_ATTRIBUTE = re.compile(r"\[([\w-]+)(?:[*^~]?='?([^]']*)'?)?]")
+_CASELESS = ("type", "rel")  # attributes whose values match in any case
 _NEAR = 8  # siblings
 _GLANCE = 60  # nodes
 
 
 class Classes:
-    """A page's class names, read once, so that asking for absent ones costs no walk."""
+    """A page's class names and other attributes, read once.
+
+    Every selector of a list costs a test of every element, and most find nothing on most pages.
+    """
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        self._tree, self._nodes = tree, tree.css("[class]")
-        self._values = [node.attrs.get("class") or "" for node in self._nodes]
-        self._distinct = {value: value.split() for value in set(self._values)}
-        self._names: set[str] = set().union(*self._distinct.values())
-        self._line = f" {' '.join(self._names)} ".encode()
+        self._tree = tree
+        self._values: defaultdict[str, list[str | None]] = defaultdict(list)  # by attribute
+        values = self._values
+        for node in tree.css("*"):
+            for name, value in node.attributes.items():
+                values[name].append(value)
+        self._nodes = tree.css("[class]")
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)  # the values that hold it
+        for value in filter(None, set(values["class"])):
+            for name in value.split():
+                self._by_name[name].append(value)
+        self._lines = {"class": f" {' '.join(self._by_name)} "}
+        self._line = self._lines["class"].encode()
         self._lowered = self._line.lower()  # as bytes, lowering moves nothing
 
     def having(self, wanted: Iterable[str]) -> list[LexborNode]:
         """The elements with any of these names, in document order."""
-        if not (present := self._names.intersection(wanted)):
+        if not (found := {value for name in wanted for value in self._by_name.get(name, ())}):
             return []
-        values = {value for value, own in self._distinct.items() if not present.isdisjoint(own)}
-        return list(compress(self._nodes, map(values.__contains__, self._values)))
+        return list(compress(self._nodes, map(found.__contains__, self._values["class"])))
 
     def css(self, selectors: str) -> list[LexborNode]:
-        """Like the tree's own, but each node once, and no walk for a class that is absent."""
+        """Like the tree's own, but each node once, and no walk for what the page lacks."""
+        names = self._by_name.keys()
         possible = [
-            selector
-            for selector, whole, parts in _classes_in(selectors)
-            if whole <= self._names and (not parts or all(map(self._line.__contains__, parts)))
+            needs.selector
+            for needs in _needs_of(selectors)
+            if needs.classes <= names and all(starmap(self._has, needs.attributes))
+            if all(map(self._tree.tags, needs.custom_tags))  # the parser knows these with no walk
         ]
         return unique(self._tree.css(", ".join(possible))) if possible else []
+
+    def _has(self, name: str, part: str) -> bool:
+        if name not in self._values:
+            return False
+        if name not in self._lines:
+            self._lines[name] = " ".join(filter(None, self._values[name]))
+        return part in self._lines[name]
 
     def containing(self, *parts: str) -> set[str]:
         """The names that hold any of these lower-case strings."""
@@ -56,14 +79,27 @@ class Classes:
         return found
 
 
+class _Needs(NamedTuple):
+    """What a page must have for a selector to match."""
+
+    selector: str
+    classes: frozenset[str]
+    attributes: list[tuple[str, str]]  # the name, and a part of the value
+    custom_tags: list[str]
+
+
 @cache
-def _classes_in(selectors: str) -> list[tuple[str, frozenset[str], list[bytes]]]:
-    """Each selector of a list, with the class names and the parts of names that it needs."""
+def _needs_of(selectors: str) -> list[_Needs]:
     found = []
     for selector in re.findall(r"(?:[^,(]|\([^)]*\))+", selectors):
         needed = re.sub(r"\([^)]*\)", "", selector)
-        parts = re.findall(rb"\[class\*=([\w-]+)]", needed.encode())
-        found.append((selector, frozenset(re.findall(r"\.([\w-]+)", needed)), parts))
+        attributes = [(n, "" if n in _CASELESS else v) for n, v in _ATTRIBUTE.findall(needed)]
+        needed = _ATTRIBUTE.sub("", needed)
+        attributes += [("id", name) for name in re.findall(r"#([\w-]+)", needed)]
+        classes = frozenset(re.findall(r"\.([\w-]+)", needed))
+        found.append(
+            _Needs(selector, classes, attributes, re.findall(r"(?<!\S)\w+-[\w-]+", needed))
+        )
     return found
 
 

@@ -30,17 +30,17 @@ _MOST_NODES = 20  # in a cell that is only an icon
 
 
 def plain_icons(tree: LexborHTMLParser, classes: Classes) -> None:
-    glyphs = {node.mem_id: node for node in _glyphs(tree, classes)}
+    glyphs = {node.mem_id: node for node in _glyphs(classes)}
     for cell in tree.css("td, th"):
         _label_cell(cell, glyphs)
     for glyph in glyphs.values():
         remove(glyph)
 
 
-def _glyphs(tree: LexborHTMLParser, classes: Classes) -> list[LexborNode]:
+def _glyphs(classes: Classes) -> list[LexborNode]:
     """The elements whose text an icon font turns into a picture."""
     named = classes.containing("icon", "symbol")
-    sure = [*classes.having(filter(_FONT_CLASS.search, named)), *tree.css(_FONT_ELEMENTS)]
+    sure = [*classes.having(filter(_FONT_CLASS.search, named)), *classes.css(_FONT_ELEMENTS)]
     found = [node for node in sure if _GLYPH_NAME.fullmatch(_only_text(node))]
     for node in classes.having(named):
         if node.tag == "i" or node.attrs.get("aria-hidden") == "true":

@@ -37,7 +37,7 @@ _REACH = 8  # ancestors
 
 
 def place_notes(tree: LexborHTMLParser, classes: Classes) -> None:
-    references = _references(tree)
+    references = _references(classes)
     targets = [node for node in tree.css("[id]") if node.id in references] if references else []
     around_text = ancestors_of(list(references.values()))
     targets = [node for node in targets if node.mem_id not in around_text]
@@ -51,7 +51,7 @@ def place_notes(tree: LexborHTMLParser, classes: Classes) -> None:
         placer.leave_footer(notes)
     named = classes.having(filter(_NOTE_CLASS.fullmatch, classes.containing("note")))
     covered = [note for note, cover in covers if cover is not None]
-    found = unique([*named, *tree.css(_INLINE_NOTES), *covered])
+    found = unique([*named, *classes.css(_INLINE_NOTES), *covered])
     inline = [node for node in found if node.tag in ("span", "small", "cite")]
     wrappers = ancestors_of([node.parent for node in inline if node.parent and _gist(node)])
     in_code = Nesting(is_code)
@@ -66,10 +66,10 @@ def place_notes(tree: LexborHTMLParser, classes: Classes) -> None:
             remove(toggle)
 
 
-def _references(tree: LexborHTMLParser) -> dict[str, LexborNode]:
+def _references(classes: Classes) -> dict[str, LexborNode]:
     """The first mark that points at each id."""
     found: dict[str, LexborNode] = {}
-    for link in tree.css(_REFERENCES):
+    for link in classes.css(_REFERENCES):
         name = attribute(link, "href", "popovertarget", "aria-controls", "aria-describedby")
         name = name.lstrip("#")
         if not name or re.search("ref|back", name) or "back" in attribute(link, "class", "role"):

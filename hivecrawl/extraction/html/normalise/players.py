@@ -12,7 +12,7 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.normalise.edits import element, remove
-from hivecrawl.extraction.html.normalise.finding import attribute, sibling, unique
+from hivecrawl.extraction.html.normalise.finding import Classes, attribute, sibling
 
 _BY_ID = {
     "youtube": "https://www.youtube.com/watch?v={}",
@@ -40,8 +40,8 @@ _MARK, _STANDS_IN = "data-player-link", "data-stands-for-next"
 _LONGEST_TITLE = 150
 
 
-def mark_players(tree: LexborHTMLParser) -> None:
-    for node in unique(tree.css(_PLAYERS)):
+def mark_players(tree: LexborHTMLParser, classes: Classes) -> None:
+    for node in classes.css(_PLAYERS):
         if not (address := _address(node)) or attribute(node, "width", "height") in ("0", "1"):
             continue
         title = attribute(node, "title", "videotitle", "aria-label", "playlabel", "data-title")

@@ -22,10 +22,19 @@ from hivecrawl.extraction.html.normalise.streams import place_streamed_blocks
 from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
 # Content is put in its place first, so that the other steps find it.
-_PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, unmask_addresses, plain_roles)
-_STEPS_BY_CLASS = (read_katex, drop_copies, place_notes, plain_icons, mark_tasks, separate_boxes)
-_STEPS = (fill_pictures, open_buttons, lift_quoted_posts, mark_players)
-_MANUAL_STEPS = (
+_PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, plain_roles)
+_STEPS_BY_CLASS = (
+    unmask_addresses,
+    read_katex,
+    drop_copies,
+    place_notes,
+    plain_icons,
+    mark_tasks,
+    separate_boxes,
+)
+_STEPS = (fill_pictures, open_buttons, lift_quoted_posts)
+_LAST_STEPS = (
+    mark_players,
     tabs.label_panels,
     admonitions.admonitions_as_quotes,
     signatures.signatures_as_code,
@@ -46,6 +55,6 @@ def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
         step_by_class(tree, classes)
     for step in _STEPS:
         step(tree)
-    for step_by_class in _MANUAL_STEPS:
+    for step_by_class in _LAST_STEPS:
         step_by_class(tree, classes)
     return classes

@@ -23,7 +23,7 @@ _FIELD = frozenset(["name", "value", "id", "class"])
 
 
 def mark_tasks(tree: LexborHTMLParser, classes: Classes) -> None:
-    boxes = [*tree.css(_BOXES), *classes.having(_NOTION_BOXES)]
+    boxes = [*classes.css(_BOXES), *classes.having(_NOTION_BOXES)]
     for tasks in classes.having(["inline-task-list"]):  # Confluence
         boxes += (item for item in tasks.iter() if item.tag == "li")
     marked = set()

@@ -48,8 +48,8 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
         if _holds_only_numbers(node) if is_gutter else node.tag != "h1":
             noise.add(node.mem_id)
     noise.update(node.mem_id for node in classes.css(_SUSPECTS) if _is_furniture(node))
-    if hidden := [node for node in tree.css(_MAYBE_HIDDEN) if _is_hidden(node)]:
-        noise.update(_never_shown(tree, hidden))
+    if hidden := [node for node in classes.css(_MAYBE_HIDDEN) if _is_hidden(node)]:
+        noise.update(_never_shown(classes, hidden))
     return noise
 
 
@@ -100,10 +100,10 @@ def _is_hidden(node: LexborNode) -> bool:
     return bool(style and HIDING_STYLE.search(style))
 
 
-def _never_shown(tree: LexborHTMLParser, hidden: list[LexborNode]) -> list[int]:
+def _never_shown(classes: Classes, hidden: list[LexborNode]) -> list[int]:
     """Leave aside panels that a click opens, and a whole page that a script unveils."""
-    controlled = {node.attributes.get("aria-controls") for node in tree.css("[aria-controls]")}
-    around_content = ancestors_of(tree.css("pre, math, main, h1"))
+    controlled = {node.attributes.get("aria-controls") for node in classes.css("[aria-controls]")}
+    around_content = ancestors_of(classes.css("pre, math, main, h1"))
     found = []
     for node in hidden:
         attributes = node.attributes

@@ -43,6 +43,9 @@ _EXPONENT = re.compile(r"[-+−]?[0-9]+")
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
 
 
+Finder = Callable[[str], list[LexborNode]]
+
+
 class Rendering(NamedTuple):
     markdown: str
     link_ids: set[int]  # the links and frames within what was written
@@ -50,9 +53,10 @@ class Rendering(NamedTuple):
 
 
 def to_markdown(
-    roots: list[LexborNode], skipped: set[int], absolute: Callable[[str], str | None]
+    roots: list[LexborNode], skipped: set[int], absolute: Callable[[str], str | None], css: Finder
 ) -> Rendering:
-    writer = _Writer(skipped, absolute)
+    """`css` searches the page that the roots are in."""
+    writer = _Writer(skipped, {node.mem_id for node in css(FORMULAS)}, absolute)
     for root in roots:
         writer.write(root)
     return Rendering(blocks.joined(writer.blocks), writer.link_ids, writer.anchors)
@@ -64,12 +68,13 @@ class _Writer:
     Only handlers recurse, and each is bounded, so a tree of any depth can be written.
     """
 
-    def __init__(self, skipped: set[int], absolute: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, skipped: set[int], formulas: set[int], absolute: Callable[[str], str | None]
+    ) -> None:
         self.blocks: list[str] = []
         self.link_ids: set[int] = set()
         self.anchors: list[list[str]] = []
-        self._skipped, self._absolute = skipped, absolute
-        self._formulas: set[int] = set()
+        self._skipped, self._formulas, self._absolute = skipped, formulas, absolute
         self._paragraph = Paragraph()
         self._nesting = 0
         self._number: int | None = None  # of the next item, in a numbered list
@@ -78,7 +83,6 @@ class _Writer:
         self._words = 0  # pieces of text and images written so far
 
     def write(self, root: LexborNode) -> None:
-        self._formulas = {node.mem_id for node in root.css(FORMULAS)}
         self._walk(iter([root]))
         self._end_block()
 
