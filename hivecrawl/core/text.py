@@ -29,8 +29,9 @@ def without_controls(text: str, form_feed: str = "\n") -> str:
 
 def squeeze(text: str) -> str:
     """Single spaces, and nothing invisible but NUL, with which the Markdown writer marks places."""
-    if "  " not in text and text.isprintable():  # no other space is printable
-        return text.strip()
+    text = text.strip()
+    if "  " not in text and text.replace("\0", "").isprintable():  # no other space is printable
+        return text
     text = " ".join(text.split())
     if text.replace("\0", "").isprintable():
         return text

@@ -57,9 +57,9 @@ def _may_nest_too_deep(source: bytes) -> bool:
     if not _FEW_TAGS < tags <= _HARMLESS_TAGS:
         return tags > _HARMLESS_TAGS
     unclosed = tags - 2 * source.count(b"</")
-    return (
-        unclosed > _FEW_UNCLOSED and unclosed - sum(map(source.count, _NEVER_OPEN)) > _FEW_UNCLOSED
-    )
+    if unclosed > _FEW_UNCLOSED:
+        unclosed -= sum(map(source.count, _NEVER_OPEN))
+    return unclosed > _FEW_UNCLOSED
 
 
 def _with_end_tags(text: str) -> str:

@@ -11,7 +11,7 @@ from hivecrawl.extraction.html.metadata import words
 from hivecrawl.extraction.html.metadata.dates import HAS_YEAR, date_of, dates_in
 from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts, texts_beside
 from hivecrawl.extraction.html.metadata.people import after_label, names_in
-from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.normalise.finding import Classes, Nesting
 from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, names
 
 _MARKED = (
@@ -84,8 +84,12 @@ class _Places:
     def __init__(self, tree: LexborHTMLParser, headline: LexborNode | None) -> None:
         around = list(ancestry(headline))[::-1] if headline else []
         self._ranks = {node.mem_id: rank for rank, node in enumerate(around, 2)}
-        for link in islice(filter(None, map(_teaser, tree.css(_TEASERS))), 200):
-            if headline and any(node.mem_id == headline.mem_id for node in ancestry(link)):
+        in_link = Nesting(lambda node: node.tag == "a" and "#" not in node.attrs.sget("href", "#"))
+        own = {node.mem_id for node in headline.css("*")} if headline else set()
+        # A heading's link to another page, or the heading if it stands in one.
+        teasers = (h if in_link.of(h) else h.css_first(_AWAY) for h in tree.css(_TEASERS))
+        for link in islice(filter(None, teasers), 200):
+            if link.mem_id in own:
                 continue
             for node in islice(ancestry(link), _CARD_HEIGHT):
                 if node.mem_id in self._ranks:
@@ -104,13 +108,6 @@ class _Places:
                 break
         self._ranks |= dict.fromkeys(path, rank)
         return rank if path or start.tag not in ("body", "html") else 0
-
-
-def _teaser(heading: LexborNode) -> LexborNode | None:
-    """The heading's link to another page, or the heading if it stands in one."""
-    around = (node.attrs.get("href") for node in islice(ancestry(heading), 8) if node.tag == "a")
-    is_linked = any(href is not None and "#" not in href for href in around)
-    return heading if is_linked else heading.css_first(_AWAY)
 
 
 def _lines_beside(headline: LexborNode) -> Iterator[LexborNode]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from hivecrawl.extraction.html.metadata.words import MONTHS
@@ -29,9 +30,10 @@ class Dated(NamedTuple):
     day: str  # ISO 8601
 
 
-def dates_in(text: str, language: str = "") -> list[Dated]:
+@lru_cache(maxsize=64)  # a byline is looked at several times
+def dates_in(text: str, language: str = "") -> tuple[Dated, ...]:
     """In the order of the text. `language` says whether 03/04/2021 is in March or April."""
-    return sorted(_dates(text, language.lower())) if HAS_YEAR.search(text) else []
+    return tuple(sorted(_dates(text, language.lower()))) if HAS_YEAR.search(text) else ()
 
 
 def date_of(value: object, language: str = "") -> str | None:

@@ -6,7 +6,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import one_line
-from hivecrawl.extraction.html.tags import NEVER_TEXT, TEXT
+from hivecrawl.extraction.html.tags import NEVER_TEXT
 
 _MOST_NODES = 300
 _HIGHEST = 60
@@ -32,8 +32,8 @@ def short_texts(root: LexborNode, limit: int) -> list[tuple[LexborNode, str]] | 
         node = next(stack[-1], None)
         if node is None:
             stack.pop()
-        elif (tag := node.tag) != TEXT:
-            if tag not in NEVER_TEXT:
+        elif not node.is_text_node:
+            if node.tag not in NEVER_TEXT:
                 stack.append(node.iter(include_text=True))
         elif text := text_of(node):
             limit -= len(text)
@@ -46,7 +46,7 @@ def short_texts(root: LexborNode, limit: int) -> list[tuple[LexborNode, str]] | 
 def texts_beside(start: LexborNode, backwards: bool = False) -> Iterator[tuple[LexborNode, str]]:
     """The text nodes that follow `start`, or that come before it, nearest first."""
     for node in islice(_beside(start, backwards), _MOST_NODES):
-        if node.tag == TEXT and (text := text_of(node)):
+        if text := text_of(node):
             yield node, text
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 from hivecrawl.core.urls.parts import split
@@ -99,5 +100,6 @@ def _host_names(url: str) -> list[str]:
     return [".".join(labels), *labels[:-1]] if labels[-1].isalpha() else []
 
 
+@lru_cache(maxsize=64)  # a page's few titles and headings are compared many times
 def letters(text: str) -> str:
     return "".join(re.findall(r"\w+", text.lower())).removeprefix("the")

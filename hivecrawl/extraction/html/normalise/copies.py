@@ -62,7 +62,7 @@ def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
     paired = {node.mem_id for pair in pairs for node in pair}
     nesting = Nesting(lambda node: node.mem_id in paired)
     in_menu = Nesting(lambda node: node.tag == "nav")
-    words: dict[int, list[str]] = {}
+    texts: dict[int, str] = {}
     gone: set[int] = set()
     for pair in pairs:
         kept, copy = sorted(pair, key=lambda node: _is_lesser(labels[node.mem_id]))
@@ -73,9 +73,9 @@ def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
         if kept.css_first("nav"):
             continue  # menus are long, and seldom content
         for node in pair:
-            if node.mem_id not in words:
-                words[node.mem_id] = _words(node)
-        if _repeats(copy, kept, words[copy.mem_id], words[kept.mem_id]):
+            if node.mem_id not in texts:
+                texts[node.mem_id] = " ".join(_text(node).split())
+        if _repeats(copy, kept, texts[copy.mem_id], texts[kept.mem_id]):
             gone.add(copy.mem_id)
             remove(copy)
 
@@ -108,17 +108,13 @@ def _is_lesser(names: str) -> bool:
     return any(_LESSER.match(name[:80]) and not _COLOUR.search(name) for name in names.split())
 
 
-def _words(node: LexborNode) -> list[str]:
-    return _TOKEN.findall(_text(node))
-
-
 def _text(node: LexborNode) -> str:
     if node.css_first("script, style, svg"):
         return " ".join(part.text_content or "" for part in descendants(node))
     return node.text(separator=" ")
 
 
-def _repeats(copy: LexborNode, kept: LexborNode, own: list[str], others: list[str]) -> bool:
+def _repeats(copy: LexborNode, kept: LexborNode, own: str, others: str) -> bool:
     is_lesser = _is_lesser(_names(copy)) and not _is_lesser(_names(kept))
     if not own:
         images = [node.css("img") for node in (copy, kept)]
@@ -130,13 +126,14 @@ def _repeats(copy: LexborNode, kept: LexborNode, own: list[str], others: list[st
         alts = [[attribute(image, "alt") for image in found] for found in images]
         is_one_picture = alts[0] == alts[1] or len(images[0]) == 1
         return is_lesser and is_one_picture
-    if own == others or "".join(own) == "".join(others):
-        return (is_lesser or len(own) >= _LEAST_WORDS) and _targets(copy) <= _targets(kept)
+    if own.replace(" ", "") == others.replace(" ", ""):
+        is_long = len(_TOKEN.findall(own)) >= _LEAST_WORDS
+        return (is_lesser or is_long) and _targets(copy) <= _targets(kept)
     if not is_lesser or not others or copy.css_first("pre") or _targets(copy) - _targets(kept):
         return False
-    if copy.tag not in BLOCKS and len(own) == 1:
-        return others[0].startswith(own[0])  # a short form, such as "Jan"
-    said, known = ({word.lower() for word in text if word.isalnum()} for text in (own, others))
+    if copy.tag not in BLOCKS and _TOKEN.fullmatch(own):
+        return others.startswith(own)  # a short form, such as "Jan"
+    said, known = (set(filter(str.isalnum, _TOKEN.findall(text.lower()))) for text in (own, others))
     return said <= known and 2 * len(said) > len(known)  # cards, say, in place of a table
 
 

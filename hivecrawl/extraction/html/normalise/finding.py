@@ -40,7 +40,8 @@ class Classes:
         for value in filter(None, set(values["class"])):
             for name in value.split():
                 self._by_name[name].append(value)
-        self._lines = {"class": f" {' '.join(self._by_name)} "}
+        self._names = set(self._by_name)
+        self._lines = {"class": f" {' '.join(self._names)} "}
         self._line = self._lines["class"].encode()
         self._lowered = self._line.lower()  # as bytes, lowering moves nothing
 
@@ -52,12 +53,11 @@ class Classes:
 
     def css(self, selectors: str) -> list[LexborNode]:
         """Like the tree's own, but each node once, and no walk for what the page lacks."""
-        names = self._by_name.keys()
         possible = [
-            needs.selector
-            for needs in _needs_of(selectors)
-            if needs.classes <= names and all(starmap(self._has, needs.attributes))
-            if all(map(self._tree.tags, needs.custom_tags))  # the parser knows these with no walk
+            selector
+            for selector, classes, attributes, custom_tags in _needs_of(selectors)
+            if classes <= self._names and (not attributes or all(starmap(self._has, attributes)))
+            if not custom_tags or all(map(self._tree.tags, custom_tags))
         ]
         return unique(self._tree.css(", ".join(possible))) if possible else []
 
@@ -85,7 +85,7 @@ class _Needs(NamedTuple):
     selector: str
     classes: frozenset[str]
     attributes: list[tuple[str, str]]  # the name, and a part of the value
-    custom_tags: list[str]
+    custom_tags: list[str]  # the parser needs no walk to tell that it met none
 
 
 @cache
@@ -97,9 +97,8 @@ def _needs_of(selectors: str) -> list[_Needs]:
         needed = _ATTRIBUTE.sub("", needed)
         attributes += [("id", name) for name in re.findall(r"#([\w-]+)", needed)]
         classes = frozenset(re.findall(r"\.([\w-]+)", needed))
-        found.append(
-            _Needs(selector, classes, attributes, re.findall(r"(?<!\S)\w+-[\w-]+", needed))
-        )
+        custom_tags = re.findall(r"(?<!\S)\w+-[\w-]+", needed)
+        found.append(_Needs(selector, classes, attributes, custom_tags))
     return found
 
 

@@ -14,7 +14,6 @@ from hivecrawl.extraction.html.tags import (
     HEADINGS,
     NEVER_TEXT,
     SIGNATURE,
-    TEXT,
 )
 from hivecrawl.extraction.html.to_markdown import blocks, images, tables
 from hivecrawl.extraction.html.to_markdown.anchors import anchor_of
@@ -94,8 +93,7 @@ class _Writer:
                 node_id = node.mem_id
                 if node_id in skipped:
                     continue
-                tag = node.tag or ""
-                if tag == TEXT:
+                if node.is_text_node:  # quicker to ask than the tag
                     text = node.text_content or " "
                     if self._in_code:
                         self._paragraph.add(CODE, text)
@@ -103,6 +101,7 @@ class _Writer:
                         parts.append(text)
                     self._words += 1
                     continue
+                tag = node.tag or ""
                 if (node_id in formulas and self._formula(node, tag)) or tag in NEVER_TEXT:
                     continue
                 is_block = tag in BLOCKS
