@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -11,11 +12,12 @@ from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.policy.refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
 from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
 from hivecrawl.core.urls.parts import is_web, resolve, without_credentials, without_fragment
-from hivecrawl.extraction.html.controls import labelled_hop, scripted_hop
+from hivecrawl.extraction.html.controls import Attributes, labelled_hop, scripted_hop
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.stubs import scripted_target
 
 Resolver = Callable[[str], str | None]
+_Pager = Literal["alone", "among numbers"]
 
 _START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
@@ -73,14 +75,13 @@ def find_links(
                 links.append(Link(target, Hop.FRAME, tag == "frame" or is_cited))
             continue
         href = attributes.get("href") or ""
-        is_numbered = _SHORT_NUMBER.search(href.partition("#")[0])
-        if "href" not in attributes or (only_cited and not is_cited and not is_numbered):
-            continue
-        if not (target := absolute(href)):
+        pager = _as_pager(node, attributes, href)
+        is_wanted = "href" in attributes and (is_cited or pager or not only_cited)
+        if not (is_wanted and (target := absolute(href))):
             continue
         if scripted := scripted_hop(attributes):
             links.append(Link(target, scripted, is_cited))
-        elif is_numbered and _leads_to_next_page(node, attributes, href, url, target):
+        elif pager and is_next_page(url, target, in_pager=pager == "among numbers"):
             links.append(Link(target, Hop.NEXT_PAGE, True))
         else:
             links.append(Link(target, Hop.LINK, is_cited))
@@ -111,21 +112,23 @@ def _declared_links(
                 yield Link(target, Hop.NEXT_PAGE, True)
 
 
-def _leads_to_next_page(
-    node: LexborNode, attributes: dict[str, str | None], href: str, url: str, target: str
-) -> bool:
+def _as_pager(node: LexborNode, attributes: Attributes, href: str) -> _Pager | None:
+    """How a link that may lead to the next page is labelled."""
     address = href.partition("#")[0]
+    if not _SHORT_NUMBER.search(address):
+        return None
     text = node.text().strip()
     if numbered := _PAGE_LABEL.fullmatch(text):
-        number = numbered[1]
-        return number != "1" and is_next_page(url, target, _names_the_page(number, address))
-    says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
+        if numbered[1] == "1":
+            return None
+        return "among numbers" if _names_the_page(numbered[1], address) else "alone"
     if "page-numbers" in (attributes.get("class") or ""):  # WordPress, whatever the label
-        return is_next_page(url, target, in_pager=True)
+        return "among numbers"
+    says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
     # In any language, a short label on a link that names a page is a pager's.
     is_short = len(text) <= _LONGEST_PAGER_TEXT
     is_pager = is_short and (_PAGED_HREF.search(href.lower()) or _NEXT.search(text))
-    return bool(says_next or is_pager) and is_next_page(url, target)
+    return "alone" if says_next or is_pager else None
 
 
 def _names_the_page(number: str, address: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -103,11 +104,16 @@ class _Places:
                 rank = self._ranks[node.mem_id]
                 break
             path.append(node.mem_id)
-            if node.tag in _NO_BYLINE or _ELSEWHERE.search(_marks(node)):
+            if node.tag in _NO_BYLINE or _is_elsewhere(_marks(node)):
                 rank = 0
                 break
         self._ranks |= dict.fromkeys(path, rank)
         return rank if path or start.tag not in ("body", "html") else 0
+
+
+@lru_cache(maxsize=1024)  # the items of a list have the same marks
+def _is_elsewhere(marks: str) -> bool:
+    return bool(_ELSEWHERE.search(marks))
 
 
 def _lines_beside(headline: LexborNode) -> Iterator[LexborNode]:

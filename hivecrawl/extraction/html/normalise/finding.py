@@ -16,7 +16,7 @@ FOR_SCREEN_READERS = names(
 )
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
-_ATTRIBUTE = re.compile(r"\[([\w-]+)(?:[*^~]?='?([^]']*)'?)?]")
+_ATTRIBUTE = re.compile(r"\[([\w-]+)(?:[*^$~]?=('[^'\\]*'|[\w-]+))?]")
 _CASELESS = ("type", "rel")  # attributes whose values match in any case
 _NEAR = 8  # siblings
 _GLANCE = 60  # nodes
@@ -26,16 +26,20 @@ class Classes:
     """A page's class names and other attributes, read once.
 
     Every selector of a list costs a test of every element, and most find nothing on most pages.
+    A name or an attribute that is added later is not known here.
     """
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
         self._values: defaultdict[str, list[str | None]] = defaultdict(list)  # by attribute
+        self._nodes: list[LexborNode] = []  # those with a class
         values = self._values
-        for node in tree.css("*"):
-            for name, value in node.attributes.items():
-                values[name].append(value)
-        self._nodes = tree.css("[class]")
+        for node in tree.root.traverse() if tree.root else ():
+            if attributes := node.attributes:
+                for name, value in attributes.items():
+                    values[name].append(value)
+                if "class" in attributes:
+                    self._nodes.append(node)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)  # the values that hold it
         for value in filter(None, set(values["class"])):
             for name in value.split():
@@ -93,8 +97,9 @@ def _needs_of(selectors: str) -> list[_Needs]:
     found = []
     for selector in re.findall(r"(?:[^,(]|\([^)]*\))+", selectors):
         needed = re.sub(r"\([^)]*\)", "", selector)
-        attributes = [(n, "" if n in _CASELESS else v) for n, v in _ATTRIBUTE.findall(needed)]
-        needed = _ATTRIBUTE.sub("", needed)
+        pairs = _ATTRIBUTE.findall(needed)
+        attributes = [(name, "" if name in _CASELESS else part.strip("'")) for name, part in pairs]
+        needed = re.sub(r"\[[^]]*]", "", needed)
         attributes += [("id", name) for name in re.findall(r"#([\w-]+)", needed)]
         classes = frozenset(re.findall(r"\.([\w-]+)", needed))
         custom_tags = re.findall(r"(?<!\S)\w+-[\w-]+", needed)

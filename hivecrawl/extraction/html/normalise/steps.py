@@ -46,7 +46,7 @@ _LAST_STEPS = (
 
 
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
-    """Returns the page's class names, which spare later steps many a walk."""
+    """Returns the page's class names and attributes, which spare later steps many a walk."""
     for step in _PLACING_STEPS:
         step(tree)
     show_declared_article(tree, declared)

@@ -32,8 +32,7 @@ def anchor_of(heading: LexborNode) -> str | None:
 
 
 def _name(node: LexborNode) -> str | None:
-    attributes = node.attributes
-    return attributes.get("id") or (attributes.get("name") if node.tag == "a" else None)
+    return node.id or (node.attributes.get("name") if node.tag == "a" else None)
 
 
 def _is_empty(node: LexborNode) -> bool:
