@@ -12,12 +12,15 @@ KNOWN_LANGUAGES = names(
     " groovy haskell hcl html ini java javascript js json jsx julia kotlin latex lua makefile"
     " markdown matlab mermaid nginx objectivec ocaml perl php powershell py python r ruby rust"
     " scala scss sh shell sql swift toml ts tsx typescript xml yaml yml zig zsh"
+    " awk cmake crystal elm fortran fsharp glsl gradle http kt lisp nim nix pgsql protobuf rb"
+    " scheme solidity svelte tcl terraform vbnet verilog vhdl vue wasm"
 )
 _ATTRIBUTES = (
     "data-language",
     "data-lang",
     "data-code-language",
     "data-enlighter-language",
+    "data-highlight-language",
     "data-mode-id",
     "language",
 )
@@ -51,5 +54,5 @@ def _declared(attributes: dict[str, str | None], is_own: bool) -> str | None:
     classes = attributes.get("class") or ""
     if found := _IN_CLASS.search(f"{classes} {attributes.get('data-syntaxhighlighter-params')}"):
         return found[1]
-    words = [*classes.split(), attributes.get("lang")] if is_own else []
+    words = [*classes.replace("sp-", "").split(), attributes.get("lang")] if is_own else []
     return next((word for word in words if word in KNOWN_LANGUAGES), None)

@@ -20,7 +20,7 @@ from hivecrawl.extraction.html.tags import ADMONITION, HEADINGS, TEXT, names
 _CERTAIN = names(
     "admonition admonitionblock sidebarblock theme-admonition custom-block markdown-alert"
     " starlight-aside notecard nextra-callout book-hint hint-container custom-container"
-    " confluence-information-macro"
+    " confluence-information-macro kg-callout-card ghd-alert awsdocs-note"
 )
 # Any site may, so the box must also stand among paragraphs.
 _LIKELY = names(
@@ -28,17 +28,18 @@ _LIKELY = names(
     " NOTE TIP IMPORTANT WARNING CAUTION"
 )
 _KIND = "(?:note|tip|hint|info|important|warning|caution|danger)"
-_COMPOUND = re.compile(rf"(?:callout|notice|alert|box)[-_]+{_KIND}|{_KIND}[-_]+(?:box|callout)")
-_FOLDED = names("abstract success question failure bug example quote")  # as <details>
-_ROLES = names("note doc-notice doc-tip")
-_BOXES = names("div aside section details")
-_CANDIDATES = ", ".join(
-    [
-        *(f".{name}" for name in sorted(_CERTAIN | _LIKELY)),
-        *(f"[role={role}]" for role in sorted(_ROLES)),
-        "details[class], .sidebar, .topic, [data-callout], [data-callout-type]",
-    ]
+_COMPOUND = re.compile(  # with a site's prefix, or the hash of a CSS module
+    rf"(?:[a-z-]+[-_])?(?:(?:callout|notice|alert|box)[-_]+{_KIND}|{_KIND}[-_]+(?:box|callout))"
+    r"(?:__\S+)?",
+    re.IGNORECASE,
 )
+_ON_TEXT = names("note tip important warning caution attention")  # on a <p> or Doxygen's <dl>
+_FOLDED = names("abstract success question failure bug example quote")  # as <details>
+_ROLES = names("note alert doc-notice doc-tip")
+_BOXES = names("div aside section details")
+_NAMES = _CERTAIN | _LIKELY | {"sidebar", "topic"}
+_UNNAMED = ", ".join(f"[role={role}]" for role in sorted(_ROLES))
+_UNNAMED += ", details[class], [data-callout], [data-callout-type]"
 _PROSE = HEADINGS | names("p pre ul ol dl table blockquote")
 _PROSE_CLASSES = names("para paragraph")
 _TITLE = re.compile(r"title|heading|header|label", re.IGNORECASE)
@@ -49,8 +50,9 @@ _LONGEST_TITLE = 200
 
 def admonitions_as_quotes(tree: LexborHTMLParser, classes: Classes) -> None:
     compounds = filter(_COMPOUND.fullmatch, classes.containing("box", "callout", "notice", "alert"))
-    for node in unique([*classes.css(_CANDIDATES), *classes.having(compounds)]):
-        if node.tag in _BOXES and _is_admonition(node):
+    for node in unique([*classes.having([*_NAMES, *compounds]), *classes.css(_UNNAMED)]):
+        is_text = node.tag in ("p", "dl") and not _ON_TEXT.isdisjoint(classes_of(node))
+        if (is_text or node.tag in _BOXES) and _is_admonition(node):
             _as_quote(node)
 
 
@@ -90,6 +92,10 @@ def _stands_among_prose(node: LexborNode) -> bool:
 def _as_quote(node: LexborNode) -> None:
     if "admonitionblock" in classes_of(node):
         _without_icon_table(node)
+    if node.tag == "dl":
+        for part in list(node.iter()):
+            if part.tag in ("dt", "dd"):
+                retag(part, "div").attrs["class"] = "title" if part.tag == "dt" else ""
     if title := _title(node):
         if "aria-hidden" in title.attributes:  # the box's own label says it to screen readers
             del title.attrs["aria-hidden"]
@@ -98,7 +104,7 @@ def _as_quote(node: LexborNode) -> None:
     elif (label := node.attributes.get("aria-label")) and (first := node.first_child):
         first.insert_before(element(node, "p", element(node, "strong", label)), move=True)
     node.attrs["class"] = ADMONITION  # its own name, such as sidebar, may suggest chrome
-    wrap_children(retag(node, "div") if node.tag == "aside" else node, "blockquote")
+    wrap_children(retag(node, "div") if node.tag in ("aside", "p", "dl") else node, "blockquote")
 
 
 def _without_icon_table(node: LexborNode) -> None:

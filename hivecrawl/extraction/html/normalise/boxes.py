@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.normalise.edits import element
+from hivecrawl.extraction.html.normalise.edits import element, wrap_children
 from hivecrawl.extraction.html.normalise.finding import (
     Classes,
     Nesting,
@@ -16,21 +16,25 @@ from hivecrawl.extraction.html.normalise.finding import (
     sibling,
     unique,
 )
+from hivecrawl.extraction.html.normalise.sheets import class_rules
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, VOID
 
-_DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*(block|list-item|(?:inline-)?(?:flex|grid))\b")
+_DISPLAY = re.compile(
+    r"(?<![\w-])display\s*:\s*(block|list-item|table-row|(?:inline-)?(?:flex|grid))\b"
+)
 # Tailwind, Bootstrap and Bulma, for any screen or from some width up
 _UTILITY = re.compile(
     r"(?:(?:sm|md|lg|xl):|d-(?:(?:sm|md|lg|xl)-)?|is-|tw-)?(block|(?:inline-)?(?:flex|grid))"
 )
 _COLUMN = re.compile(r"flex-col|direction\s*:\s*column")
-_ONE_CLASS = re.compile(r"\s*(?:span|a|small|strong|div|p)?\.([\w-]+)\s*")
-_LONGEST_SHEET = 10_000  # a longer one is a framework's, whose names are known
 _GLUED_AFTER, _GLUED_BEFORE = "([$€£¥#@", ".,:;!?)]%"
 
 
 def separate_boxes(tree: LexborHTMLParser, classes: Classes) -> None:
-    displays = _sheet_displays(tree)
+    for paragraph in classes.css("span[data-as=p]"):  # Mintlify
+        wrap_children(paragraph, "p")
+    rules = class_rules(classes, "display")
+    displays = {name: found[1] for name, rule in rules if (found := _DISPLAY.search(rule))}
     for name in classes.containing("block", "flex", "grid"):
         if found := _UTILITY.fullmatch(name):
             displays[name] = found[1]
@@ -42,7 +46,7 @@ def separate_boxes(tree: LexborHTMLParser, classes: Classes) -> None:
         if not own or is_code(node):
             continue
         display, is_inline = own[-1], node.tag not in BLOCKS and node.tag not in VOID
-        if display.endswith(("flex", "grid")):
+        if display.endswith(("flex", "grid", "row")):
             pairs = _touching_items(node)
             if pairs and not in_code.of(node):
                 _separate(pairs, in_column=bool(_COLUMN.search(f"{names} {style}")))
@@ -57,19 +61,6 @@ def _are_two_lines(first: LexborNode, second: LexborNode) -> bool:
     """A sheet that we do not have sets a name above its subtitle. "Git" and "Hub" are one word."""
     above, below = shown_text(first), shown_text(second)
     return above[-1:].islower() and below[:1].isupper() and " " in above + below
-
-
-def _sheet_displays(tree: LexborHTMLParser) -> dict[str, str]:
-    """What the page's own style sheets say of single classes."""
-    displays = {}
-    for sheet in tree.css("style"):
-        if len(text := sheet.text()) < _LONGEST_SHEET and "display" in text:
-            for rule in text.split("}"):
-                selectors, _, declarations = rule.partition("{")
-                if "{" not in declarations and (display := _DISPLAY.search(declarations)):
-                    for found in filter(None, map(_ONE_CLASS.fullmatch, selectors.split(","))):
-                        displays[found[1]] = display[1]
-    return displays
 
 
 def _touching_items(box: LexborNode) -> list[tuple[LexborNode, LexborNode]]:

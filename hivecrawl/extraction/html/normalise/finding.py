@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import compress, islice, starmap
 from typing import NamedTuple
 
@@ -48,6 +48,10 @@ class Classes:
         self._lines = {"class": f" {' '.join(self._names)} "}
         self._line = self._lines["class"].encode()
         self._lowered = self._line.lower()  # as bytes, lowering moves nothing
+
+    @cached_property
+    def sheets(self) -> list[str]:
+        return [sheet.text() for sheet in self._tree.tags("style")]
 
     def having(self, wanted: Iterable[str]) -> list[LexborNode]:
         """The elements with any of these names, in document order."""

@@ -12,28 +12,29 @@ from hivecrawl.extraction.html.normalise.edits import (
     remove,
     wrap_children,
 )
-from hivecrawl.extraction.html.normalise.finding import Classes, Nesting
-from hivecrawl.extraction.html.tags import BLOCKS, TEXT
+from hivecrawl.extraction.html.normalise.finding import Classes, Nesting, attribute, shown_text
+from hivecrawl.extraction.html.normalise.gutters import drop_gutters
+from hivecrawl.extraction.html.tags import BLOCKS, TEXT, names
 
-_NUMBERS = re.compile(r"\s*+\d[\d\s]*+[.:|]?\s*+")
-_UNSELECTABLE = (
-    "pre [style*=user-select][style*=none], pre .select-none, pre [class*=unselectable],"
-    " pre .noselect, pre .no-select, pre [aria-hidden=true],"
-    " pre [class*=line-num], pre [class*=lineNum], pre [class*=LineNum], pre [class*=linenum]"
-)
 _POP_UPS = (
     "pre [role=tooltip], pre [popover], pre [class*=popup-], pre [class*=popper__],"
     " pre [class*=tooltip-content], pre [class*=tooltip-text], pre .tooltiptext, pre .popover,"
     " pre .twoslash-completion-list, pre .twoslash-meta-line, pre .twoslash-tag-line,"
-    " pre.twoslash .error, pre.twoslash .error-behind, pre.twoslash .meta-line"
+    " pre.twoslash .error, pre.twoslash .error-behind, pre.twoslash .meta-line,"
+    " pre .hover-info, pre .hover-card, pre .hover-content, pre .dropdown-menu,"
+    " pre .hljs-ln-numbers"
 )
 _CHANGED = (
-    "pre [class*=diff], pre .ins, pre .del, pre [class*=added], pre [class*=removed],"
-    " pre [class*=addition], pre [class*=deletion],"
-    " pre [class*=inserted], pre [class*=deleted], pre [data-diff], pre [data-line-diff]"
+    "pre [class*=diff], pre .ins, pre .del, pre .add, pre [class*=-add], pre [class*=add-],"
+    " pre [class*=added], pre [class*=Added], pre [class*=addition], pre [class*=nserted],"
+    " pre [class*=remove], pre [class*=Removed], pre [class*=del-], pre [class*=elete],"
+    " pre [class*=deletion], pre [data-diff], pre [data-line-diff], pre [data-diff-type],"
+    " pre [data-added], pre [data-removed]"
 )
-_ADDED = re.compile(r"(?<![a-z])(?:add(?:ed|ition)?|ins(?:ert|erted)?|plus)(?![a-z])|\+")
-_REMOVED = re.compile(r"(?<![a-z])(?:removed?|del(?:ete|eted|etion)?|minus)(?![a-z])|(?<!\S)-")
+_WORD = re.compile(r"diff-(?:old|new)|[A-Z]?[a-z]+|(?<!\S)[-+](?!\S)")
+_ADDED = names("+ add added addedline addition ins insert inserted plus diff-new")
+_REMOVED = names("- remove removed del delete deleted deletedline deletion minus diff-old")
+_HEADER = re.compile(r"header|toolbar", re.IGNORECASE)
 _TOOL = re.compile(r"tool|head|lang|title|label|copy|file|action|try|run", re.IGNORECASE)
 _COPY = re.compile(r"\b(?:copy(?: code| to clipboard)?|copied!?|edit|run|try)(?!\S)", re.IGNORECASE)
 _LONGEST_TOOLBAR = 120  # characters
@@ -44,16 +45,12 @@ def plain_listings(tree: LexborHTMLParser, classes: Classes) -> None:
     if listings := tree.css("pre"):
         _drop_prompts(classes)
         _drop_pop_ups(classes)
-        _drop_gutters(classes)
         nesting = Nesting(lambda node: node.tag == "pre")
-        _drop_toolbars([listing for listing in listings if not nesting.of(listing)])
+        listings = [listing for listing in listings if not nesting.of(listing)]
+        drop_gutters(listings, classes)
+        _drop_toolbars(listings)
+        _drop_copy_labels(classes)
         _mark_changed_lines(classes)
-
-
-def _drop_gutters(classes: Classes) -> None:
-    for node in classes.css(_UNSELECTABLE):
-        if node.tag != "code" and len(children_of(node)) == 1 and _NUMBERS.fullmatch(node.text()):
-            remove(node)
 
 
 def _drop_pop_ups(classes: Classes) -> None:
@@ -65,18 +62,32 @@ def _drop_pop_ups(classes: Classes) -> None:
 
 def _drop_prompts(classes: Classes) -> None:
     """A notebook's `In [1]:` stands in a box beside the code."""
-    for node in classes.css("div[class*=prompt], div[class*=Prompt]"):
+    for node in classes.css("div[class*=prompt], div[class*=Prompt], pre.prompt"):
         if _PROMPT.fullmatch(node.text()):
+            remove(node)
+
+
+def _drop_copy_labels(classes: Classes) -> None:
+    for node in classes.css("pre [class*=copy], pre [class*=Copy]"):
+        if node.tag != "code" and _COPY.fullmatch(shown_text(node)):
             remove(node)
 
 
 def _mark_changed_lines(classes: Classes) -> None:
     for node in classes.css(_CHANGED):
-        get = node.attributes.get
-        marks = " ".join(get(name) or "" for name in ("class", "data-diff", "data-line-diff"))
-        is_added, is_removed = _ADDED.search(marks), _REMOVED.search(marks)
-        if node.tag != "code" and bool(is_added) != bool(is_removed):
+        words = {word.lower() for word in _WORD.findall(_marks_of(node))}
+        is_added, is_removed = bool(words & _ADDED), bool(words & _REMOVED)
+        if node.tag != "code" and is_added != is_removed:
             wrap_children(node, "ins" if is_added else "del")
+
+
+def _marks_of(node: LexborNode) -> str:
+    """Its classes, what it says of a diff, and the names of the flags that it has set."""
+    return " ".join(
+        (value or "") if name == "class" or "diff" in name else name
+        for name, value in node.attributes.items()
+        if name == "class" or "diff" in name or value in (None, "", "true")
+    )
 
 
 def _drop_toolbars(listings: list[LexborNode]) -> None:
@@ -85,7 +96,7 @@ def _drop_toolbars(listings: list[LexborNode]) -> None:
         for bar in _bars_within(listing):
             label = _label_of(bar)
             remove(bar)
-            if label and not _names_language(label, listing):
+            if any(map(str.isalpha, label)) and not _names_language(label, listing):
                 listing.insert_before(element(listing, "p", label), move=True)
         above = _bar_above(listing)
         if above is not None and _names_language(_label_of(above), listing):
@@ -100,6 +111,8 @@ def _bars_within(listing: LexborNode) -> list[LexborNode]:
     if len(codes := listing.css("code")) != 1:
         return []
     bars, node = [], codes[0]
+    if (top := node.first_child) and top.tag == "div" and top.next and _is_header(top):
+        bars.append(top)
     while node.mem_id != listing.mem_id and (parent := node.parent) is not None:
         for other in children_of(parent):
             if other.mem_id == node.mem_id or not (text := other.text().strip()):
@@ -111,6 +124,11 @@ def _bars_within(listing: LexborNode) -> list[LexborNode]:
             bars.append(other)
         node = parent
     return bars[::-1]
+
+
+def _is_header(node: LexborNode) -> bool:
+    is_named = _HEADER.search(attribute(node, "class")) and not _is_line(node)
+    return bool(is_named) and len(squeeze(node.text())) <= _LONGEST_TOOLBAR
 
 
 def _is_line(node: LexborNode) -> bool:

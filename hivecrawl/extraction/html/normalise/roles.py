@@ -1,6 +1,7 @@
 """Tables, headings and lists that are built of plain boxes with ARIA roles."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -74,18 +75,52 @@ def _parts(node: LexborNode, wanted: set[str], nested: frozenset[str]) -> list[L
 
 
 def _table(node: LexborNode) -> None:
-    rows = _parts(node, {"row"}, _TABLES)
+    parts = _parts(node, {"row", "columnheader"}, _TABLES)
+    rows = [part for part in parts if _role(part) == "row"]
     if not rows or any(row.tag == "tr" for row in rows):
         return
     body = element(node, "tbody")
     rows[0].insert_before(element(node, "table", body), move=True)
-    for row in rows:
-        cells = _parts(row, set(_CELLS), _TABLES) or list(row.iter())
-        line = element(node, "tr", *[_cell(cell) for cell in cells if cell.is_element_node])
+    if headers := [part for part in parts if _role(part) != "row"]:
+        rows.insert(0, element(node, "div", *headers))
+    grid = [
+        _parts(row, set(_CELLS), _TABLES) or [n for n in row.iter() if n.is_element_node]
+        for row in rows
+    ]
+    columns = _columns(grid)
+    for row, cells in zip(rows, grid, strict=True):
+        line = element(node, "tr", *_placed(cells, columns))
         for name in ("class", "style", "hidden"):
             if name in row.attrs:
                 line.attrs[name] = attribute(row, name)
         append(body, line)
+
+
+def _columns(grid: list[list[LexborNode]]) -> dict[int, int]:
+    """The place of each aria-colindex in use. Cells that span are placed by their order."""
+    cells = [cell for row in grid for cell in row]
+    spans = {attribute(cell, f"aria-{name}") for cell in cells for name in ("colspan", "rowspan")}
+    indexes = sorted(set(map(_index, cells)))
+    return {index: place for place, index in enumerate(indexes)} if spans <= {"", "1"} else {}
+
+
+def _index(cell: LexborNode) -> int:
+    value = attribute(cell, "aria-colindex")
+    return int(value) if value.isdecimal() and len(value) < 9 else 0
+
+
+def _placed(cells: list[LexborNode], columns: dict[int, int]) -> Iterator[LexborNode]:
+    """A grid may leave out its empty cells, and write the others in any order."""
+    if not columns or 0 in columns:
+        yield from map(_cell, cells)
+        return
+    free = 0
+    for cell in sorted(cells, key=_index):
+        place = columns[_index(cell)]
+        if place > free:
+            yield element(cell, "td", colspan=str(place - free))
+        yield _cell(cell)
+        free = place + 1
 
 
 def _cell(node: LexborNode) -> LexborNode:

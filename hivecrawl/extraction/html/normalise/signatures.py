@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.normalise.edits import wrap_children
+from hivecrawl.extraction.html.normalise.edits import remove, wrap_children
 from hivecrawl.extraction.html.normalise.finding import Classes, unique
 from hivecrawl.extraction.html.tags import SIGNATURE
 
@@ -19,13 +19,21 @@ _SIGNATURES = ", ".join(
         ".tsd-signature",  # TypeDoc
         "div.attr:is(.function, .class, .variable)",  # pdoc
         ".signature:is(h1, h2, h3, h4, p), h4.name",  # ExDoc, YARD, JSDoc
+        "div.method-heading",  # RDoc
+        ".doc-heading > .doc-object-name",  # mkdocstrings
+        "td.singlecolumn dt > a[name]",  # pydoc
+        ".top > p.src, .subs td.src, .subs > p.src",  # Haddock
+        "section.multi-line-signature",  # dartdoc
     ]
 )
+_CONTROLS = ".method-heading > .method-click-advice, .src > a.selflink, .top .src > a.link"
 _CALL = re.compile(r"\w\(|⇒")
 
 
 def signatures_as_code(tree: LexborHTMLParser, classes: Classes) -> None:
     found = [node.parent if _is_part(node) else node for node in classes.css(_SIGNATURES)]
+    for control in classes.css(_CONTROLS) if found else ():
+        remove(control)
     for node in unique(filter(None, found)):
         if _is_signature(node):
             wrap_children(node, "code").attrs[SIGNATURE] = _id_of(node)

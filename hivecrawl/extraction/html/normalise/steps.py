@@ -9,9 +9,12 @@ from hivecrawl.extraction.html.normalise.boxes import separate_boxes
 from hivecrawl.extraction.html.normalise.buttons import open_buttons
 from hivecrawl.extraction.html.normalise.copies import drop_copies
 from hivecrawl.extraction.html.normalise.declared_article import show_declared_article
+from hivecrawl.extraction.html.normalise.echoes import drop_echoes
 from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.normalise.icons import plain_icons
 from hivecrawl.extraction.html.normalise.katex import read_katex
+from hivecrawl.extraction.html.normalise.loose_code import loose_code_as_listings
+from hivecrawl.extraction.html.normalise.mathjax import read_mathjax
 from hivecrawl.extraction.html.normalise.notes import place_notes
 from hivecrawl.extraction.html.normalise.pictures import fill_pictures
 from hivecrawl.extraction.html.normalise.players import mark_players
@@ -26,7 +29,9 @@ _PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, plain_roles)
 _STEPS_BY_CLASS = (
     unmask_addresses,
     read_katex,
+    read_mathjax,
     drop_copies,
+    drop_echoes,
     place_notes,
     plain_icons,
     mark_tasks,
@@ -40,7 +45,7 @@ _LAST_STEPS = (
     signatures.signatures_as_code,
     widgets.editors_as_listings,
     widgets.diagrams_as_listings,
-    widgets.loose_code_as_listings,
+    loose_code_as_listings,
     listings.plain_listings,
 )
 

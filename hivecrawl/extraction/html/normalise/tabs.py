@@ -1,18 +1,23 @@
 """A row of tabs and its panels become each label followed by its own panel."""
 
 import re
-from collections import defaultdict
+from bisect import bisect
+from collections import Counter, defaultdict
+from functools import cached_property
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import squeeze
-from hivecrawl.extraction.html.normalise.edits import element, remove
-from hivecrawl.extraction.html.normalise.finding import Classes, descendants, shown_text
+from hivecrawl.extraction.html.normalise.edits import children_of, element, remove
+from hivecrawl.extraction.html.normalise.finding import Classes, attribute, descendants, shown_text
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT
 
 _DECLARED = "[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab]"
-_DECLARED += ", .nav-pills [data-bs-toggle=pill]"
+_DECLARED += ", .nav-pills [data-bs-toggle=pill], sl-tab, wa-tab, [uk-tab] > li"
+_DECLARED += ", .listingblock .switch--item"  # Spring
+_SELF_LABELLED = ".tab-pane[title], .tab-pane[data-title], [role=tabpanel][data-title]"
+_SELECTED = "[aria-selected=true], [data-state=active], .active, .selected, .is-active"
 _LIKELY = (
     "label[for*=tab], ul[class*=tab] > li,"
     " div[class*=tabs] > ul > li, div#tabs > ul > li, [class*=tab] > label, [class*=Tab] > label,"
@@ -27,19 +32,75 @@ _LEVELS = 3  # of wrappers around the row, or around the panels
 
 
 def label_panels(tree: LexborHTMLParser, classes: Classes) -> None:
-    rows = _rows(classes)
-    if not rows:
-        return
-    by_id = {node.id: node for node in reversed(tree.css("[id]"))}
-    by_label = {
-        n.attributes["aria-labelledby"]: n for n in tree.css("[role=tabpanel][aria-labelledby]")
-    }
-    for tabs in rows:
-        named = [_named_panel(tab, by_id, by_label) for tab in tabs]
-        panels = named if any(named) else _panels_by_place(tabs)
-        if any(panels):
+    targets = _Targets(tree, classes)
+    rows = [(tabs, [targets.panel_of(tab) for tab in tabs]) for tabs in _rows(classes)]
+    labelled: set[int] = set()
+    for tabs, named in rows:
+        panels = _unshared(tabs, named) if any(named) else _panels_by_place(tabs)
+        if any(named) or any(panels):
             for tab, panel in zip(tabs, panels, strict=True):
                 _move_label(tab, panel)
+            labelled.update(panel.mem_id for panel in panels if panel)
+    for panel in classes.css(_SELF_LABELLED):
+        if panel.mem_id not in labelled:
+            _reveal(panel)
+            _put_label(panel, squeeze(attribute(panel, "data-title", "title")), is_code=False)
+
+
+class _Targets:
+    """The panels that tabs name. Each group of tabs on a page may use the same ids."""
+
+    def __init__(self, tree: LexborHTMLParser, classes: Classes) -> None:
+        self._tree, self._classes = tree, classes
+
+    def panel_of(self, tab: LexborNode) -> LexborNode | None:
+        for node in filter(None, (tab, tab.css_first("a"))):
+            attributes = node.attributes
+            for name in _POINTERS:
+                wanted = (attributes.get(name) or "").rpartition("#")[2]
+                panel = self._next(tab, self._by_id.get(wanted, [])) if wanted else None
+                if panel is not None and _may_be_panel(panel):
+                    return panel
+        return self._next(tab, self._by_label.get(tab.id, [])) if tab.id else None
+
+    def _next(self, tab: LexborNode, panels: list[LexborNode]) -> LexborNode | None:
+        if len(panels) < 2:
+            return panels[0] if panels else None
+        places = self._places
+        after = bisect(panels, places[tab.mem_id], key=lambda panel: places[panel.mem_id])
+        return panels[min(after, len(panels) - 1)]
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[LexborNode]]:
+        return _grouped(self._tree.css("[id]"), "id")
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[LexborNode]]:
+        return _grouped(self._classes.css("[role=tabpanel][aria-labelledby]"), "aria-labelledby")
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {node.mem_id: place for place, node in enumerate(self._tree.css("*"))}
+
+
+def _grouped(nodes: list[LexborNode], name: str) -> dict[str, list[LexborNode]]:
+    groups = defaultdict(list)
+    for node in nodes:
+        groups[node.attrs[name] or ""].append(node)
+    return groups
+
+
+def _unshared(tabs: list[LexborNode], panels: list[LexborNode | None]) -> list[LexborNode | None]:
+    """A panel that several tabs name shows what belongs to the selected one."""
+    uses = Counter(panel.mem_id for panel in panels if panel)
+    return [
+        panel if panel and (uses[panel.mem_id] == 1 or _is_selected(tab)) else None
+        for tab, panel in zip(tabs, panels, strict=True)
+    ]
+
+
+def _is_selected(tab: LexborNode) -> bool:
+    return _item(tab).css_first(_SELECTED) is not None
 
 
 def _rows(classes: Classes) -> list[list[LexborNode]]:
@@ -62,7 +123,10 @@ def _is_tab(node: LexborNode) -> bool:
     row = node.parent
     around = [n.attributes for n in (node, row, row and row.parent) if n is not None]
     names = " ".join(f"{a.get('class')} {a.get('id')} {a.get('for')}" for a in around)
-    if not _SAYS_TAB.search(names) or any(n.tag in BLOCKS for n in islice(descendants(node), 20)):
+    if not _SAYS_TAB.search(names):
+        return False
+    tags = [part.tag for part in islice(descendants(node), 20)]
+    if not BLOCKS.isdisjoint(tags) or tags.count("button") > 1:  # a panel, or a whole row
         return False
     return len(shown_text(node)) <= _LONGEST_LABEL
 
@@ -71,18 +135,6 @@ def _leaves_the_page(tab: LexborNode) -> bool:
     link = tab.css_first("a[href]")
     href = link.attributes["href"] or "#" if link is not None else "#"
     return "#" not in href and not href.startswith("javascript:")
-
-
-def _named_panel(
-    tab: LexborNode, by_id: dict[str | None, LexborNode], by_label: dict[str | None, LexborNode]
-) -> LexborNode | None:
-    for node in (tab, tab.css_first("a")):
-        attributes = node.attributes if node is not None else {}
-        for name in _POINTERS:
-            panel = by_id.get((attributes.get(name) or "").rpartition("#")[2] or None)
-            if panel is not None and _may_be_panel(panel):
-                return panel
-    return by_label.get(tab.id) if tab.id else None
 
 
 def _may_be_panel(node: LexborNode) -> bool:
@@ -106,12 +158,13 @@ def _panels_by_place(tabs: list[LexborNode]) -> list[LexborNode | None]:
     if node is None:
         return []
     for _ in range(_LEVELS):
+        if len(boxes) > len(tabs) and boxes[-1].tag != boxes[0].tag:
+            boxes.pop()  # the text goes on after the panels
         declared = [box for box in boxes if box.attributes.get("role") == "tabpanel"]
         if len(declared) == len(tabs) or (len(boxes) == len(tabs) > 1 and _are_alike(boxes)):
             return list(declared if len(declared) == len(tabs) else boxes)
         if len(declared) == 1:  # a script writes the others on demand
-            is_open = [tab.attributes.get("aria-selected") == "true" for tab in tabs]
-            return [declared[0] if shown else None for shown in is_open]
+            return [declared[0] if _is_selected(tab) else None for tab in tabs]
         boxes = [child for box in boxes[:1] for child in box.iter() if _may_be_panel(child)]
     return []
 
@@ -133,20 +186,33 @@ def _are_alike(boxes: list[LexborNode]) -> bool:
 
 def _move_label(tab: LexborNode, panel: LexborNode | None) -> None:
     if panel is not None:
-        for hiding in ("hidden", "aria-hidden", "style"):
-            if hiding in panel.attributes:
-                del panel.attrs[hiding]
+        _reveal(panel)
     if tab.css_first(_HEADING) or (tab.parent and tab.parent.tag in HEADINGS):
         return  # an accordion, which is in order already
     label = _label(tab)
+    if (description := tab.css_first("p")) and squeeze(description.text()) != label:
+        card = element(tab, "div", *children_of(tab))  # more than a label, so all of it stays
+        (panel or _item(tab)).insert_before(card, move=True)
+        label = ""
     remove(_item(tab))
-    if panel is None or not label or (first := panel.first_child) is None:
+    if panel is not None:
+        _put_label(panel, label, is_code=tab.css_first("code") is not None)
+
+
+def _reveal(panel: LexborNode) -> None:
+    for hiding in ("hidden", "aria-hidden", "style"):
+        if hiding in panel.attributes:
+            del panel.attrs[hiding]
+
+
+def _put_label(panel: LexborNode, label: str, is_code: bool) -> None:
+    if not label or (first := panel.first_child) is None:
         return
     heading = next((n for n in islice(descendants(panel), 20) if n.tag in HEADINGS), None)
     if heading is None or squeeze(heading.text()).lower() != label.lower():
-        words = element(panel, "code", label) if tab.css_first("code") else label
+        words = element(panel, "code", label) if is_code else label
         title = element(panel, "p", element(panel, "strong", words))
-        (first if panel.tag in ("div", "section") else panel).insert_before(title, move=True)
+        (first if panel.tag in ("div", "section", "li") else panel).insert_before(title, move=True)
 
 
 def _label(tab: LexborNode) -> str:

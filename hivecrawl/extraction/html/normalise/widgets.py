@@ -1,4 +1,4 @@
-"""Code that is laid out without <pre>: editors, highlighters' tables, and diagrams' sources."""
+"""Known widgets that show code without <pre>: editors, highlighters' tables, and diagrams."""
 
 import re
 from textwrap import dedent
@@ -13,10 +13,9 @@ from hivecrawl.extraction.html.normalise.edits import (
     remove,
     replace,
     retag,
-    wrap_children,
 )
 from hivecrawl.extraction.html.normalise.finding import Classes, ancestors, unique
-from hivecrawl.extraction.html.tags import BLOCKS, TEXT, names
+from hivecrawl.extraction.html.tags import TEXT
 
 # The widget, and one of its lines. All else in it is gutters, cursors and measuring text.
 _WIDGETS = {
@@ -25,38 +24,48 @@ _WIDGETS = {
     "div.monaco-editor": ".view-line",
     ".ace_editor": ".ace_line",
     "div.fragment": "div.line",  # Doxygen
-    "table.js-file-line-container": "td.js-file-line, td.blob-code",  # GitHub
-    "table.diff-table, table.diff": "td.blob-code",
+    "table.diff": (  # cgit, MediaWiki
+        "div:is(.head, .hunk, .ctx, .add, .del),"
+        " td:is(.diff-deletedline, .diff-addedline, .diff-context:last-child)"
+    ),
+    "div.ql-code-block-container": ".ql-code-block",  # Quill
+    "div.ltx_listing[class*=ltx_lst]": ".ltx_listingline",  # LaTeXML
+    "div[style*=monospace] > ol": "div.de1, div.de2",  # GeSHi
     "div.react-code-file-contents": ".react-file-line",
     "div.syntaxhighlighter": "td.code div.line",
     "div.crayon-syntax": ".crayon-line",
     "div.urvanov-syntax-highlighter-syntax": ".crayon-line",
     "div.enlighter-default": ".enlighter > div, .enlighter-code > div > div",
 }
+_SOURCE_BREAK = re.compile(r"\n\s*")
 _TOP = re.compile(r"(?<![\w-])top:\s*(\d{1,9})")
-_KEEPS_SPACES = re.compile(r"white-?space(?:-collapse)?(?::\s*|-)(?:pre(?!-line)|break-spaces)")
-_MONOSPACED = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code|highlight", re.IGNORECASE)
-_NAMES_CODE = re.compile(
-    r"(?<!\S)(?:language-|lang-|hljs|block(?!\S))|display:\s*block|highlight|code-?block"
-)
-_LOOSE_CODE = (
-    "code[style], code[class*=whitespace], code[class*=lang], code.hljs, code.block, code > br,"
-    " [class*=highlight] > code, [class*=code] > code, div > div.code-line:first-child,"
-    " div > div.token-line:first-child, div.w3-code,"
-    " div[style*=white-space], div[class*=whitespace-pre]"
-)
-_LINES = names("code-line token-line")
-_SOURCE_SPACE = re.compile(r"[ \t\r\n]+")
+# Each holds one line, in a table that has a row for each.
+_CELLS = "td.blob-code, td.js-file-line, td.lines-code"  # GitHub, Gitea
 
 
 def editors_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
+    around = (above for cell in classes.css(_CELLS) for above in ancestors(cell, 3))
+    for table in unique(above for above in around if above.tag == "table"):
+        _fill(table, [_with_row_class(cell) for cell in table.css(_CELLS)])
     for widget, line in _WIDGETS.items():
         for node in classes.css(widget):
-            if lines := node.css(line):
-                _fill(retag(node, "div") if node.tag in ("table", "pre") else node, lines)
+            _fill(node, node.css(line))
+
+
+def _with_row_class(cell: LexborNode) -> LexborNode:
+    """The row may be what says that the line was removed."""
+    cell.attrs["class"] = " ".join(classes_of(cell) + classes_of(cell.parent or cell))
+    return cell
 
 
 def _fill(widget: LexborNode, lines: list[LexborNode]) -> None:
+    if not lines:
+        return
+    if widget.tag in ("table", "pre", "ol"):
+        widget = retag(widget, "div")
+    for line in lines:
+        if (first := line.first_child) and _SOURCE_BREAK.fullmatch(first.text_content or ""):
+            remove(first)
     tops = [_TOP.search(line.attributes.get("style") or "") for line in lines]
     if all(tops):  # an editor reuses its lines as it scrolls, in any order
         places = {line.mem_id: int(top[1]) for line, top in zip(lines, tops, strict=True) if top}
@@ -67,71 +76,6 @@ def _fill(widget: LexborNode, lines: list[LexborNode]) -> None:
     append(widget, listing)
     for text in _texts(listing):
         replace(text, (text.text_content or "").replace("\xa0", " ").replace("\u200b", ""))
-
-
-def loose_code_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
-    """Code of several lines, which a style or its <br>s lay out as <pre> would."""
-    found = (node.parent if _is_line(node) else node for node in classes.css(_LOOSE_CODE))
-    for node in unique(filter(None, found)):
-        if _is_in_listing(node):
-            continue
-        attributes = node.attributes
-        looks = f"{attributes.get('class')} {attributes.get('style')}"
-        if node.tag == "code":
-            if not _stands_alone(node):
-                continue
-            looks += f" {node.parent and node.parent.attrs.get('class')}"
-        elif {child.tag == "div" and _is_line(child) for child in node.iter()} == {True}:
-            looks += " white-space: pre"
-        elif not _MONOSPACED.search(looks):
-            continue
-        if node.css_first("pre"):
-            continue
-        has_breaks = node.css_first("br, div") is not None
-        if _KEEPS_SPACES.search(looks) or (not has_breaks and _NAMES_CODE.search(looks)):
-            if has_breaks or "\n" in node.text().strip():
-                _as_listing(node)
-        elif has_breaks:
-            _spaces_as_shown(node)
-            _as_listing(node)
-
-
-def _is_line(node: LexborNode) -> bool:
-    return node.tag == "br" or not _LINES.isdisjoint(classes_of(node))
-
-
-def _stands_alone(node: LexborNode) -> bool:
-    """No word of a sentence is beside it."""
-    for side, beyond in ((node.prev, "prev"), (node.next, "next")):
-        blank = side is not None and side.tag == TEXT and not (side.text_content or "").strip()
-        other = getattr(side, beyond) if blank else side
-        if other is not None and other.tag not in BLOCKS and other.tag not in ("button", "br"):
-            return False
-    return node.parent is not None and node.parent.tag not in ("td", "th", "a", "dt")
-
-
-def _is_in_listing(node: LexborNode) -> bool:
-    return any(above.tag == "pre" for above in ancestors(node, 8))
-
-
-def _as_listing(node: LexborNode) -> None:
-    if node.tag == "code":
-        listing = element(node, "pre")
-        replace(node, listing)
-        append(listing, node)
-    else:
-        wrap_children(node, "pre")
-
-
-def _spaces_as_shown(node: LexborNode) -> None:
-    at_line_start = True
-    for text in list(node.traverse(include_text=True)):
-        if text.tag != TEXT:
-            at_line_start = at_line_start or text.tag in ("br", "div")
-            continue
-        shown = _SOURCE_SPACE.sub(" ", text.text_content or "")
-        replace(text, (shown.lstrip(" ") if at_line_start else shown).replace("\xa0", " "))
-        at_line_start = at_line_start and not shown.strip(" ")
 
 
 def diagrams_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:

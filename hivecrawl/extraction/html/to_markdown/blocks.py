@@ -3,6 +3,7 @@
 import re
 
 _LINE_START = re.compile(r"\n(?!\n)")
+_MARKER = re.compile(r"(\d+)([.)]) ")
 
 
 class Item(str):
@@ -30,6 +31,14 @@ def joined(blocks: list[str], in_item: bool = False) -> str:
 
 def item(marker: str, blocks: list[str]) -> Item:
     return Item(marker + _indented(joined(blocks, in_item=True), len(marker)))
+
+
+def delimiter_after(blocks: list[str], start: int | None) -> str:
+    """A reader would number a list on from the one just above, unless their delimiters differ."""
+    above = start is not None and blocks and type(blocks[-1]) is Item and _MARKER.match(blocks[-1])
+    if not above:
+        return "."
+    return above[2] if int(above[1]) + 1 == start else ".)".replace(above[2], "")
 
 
 def continued(above: Item, blocks: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Code blocks: their exact text, as a diff where lines are marked as changed."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,10 +9,13 @@ from selectolax.lexbor import LexborNode
 from hivecrawl.core.text import without_controls
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
 from hivecrawl.extraction.html.to_markdown.diffs import as_diff
+from hivecrawl.extraction.html.to_markdown.scripts import script_of
 
-_LINE_CLASSES = names("line code-line token-line")
+_LINE_CLASS = re.compile(r"(?:(?<![a-zA-Z])l|(?<=[a-z])L)ine(?:_\S*)?(?!\S)|(?<!\S)block(?!\S)")
+_BLOCK_STYLE = re.compile(r"display:\s*(?:block|table-row)")
 _NOT_LINES = names("td tbody")
-_SIGNS = {"ins": "+", "del": "-"}
+_SCRIPTS = names("sup sub")
+_SIGNS = {"ins": "+", "del": "-", "s": "-", "strike": "-"}
 
 
 class Code(NamedTuple):
@@ -25,14 +29,16 @@ def code_of(root: LexborNode, skipped: set[int], link_ids: set[int]) -> Code:
     sign = ""
     pieces: list[str] = []
     line_ended = False
-    unbroken = "\n" not in root.text().strip()
+    has_lines = "\n" not in root.text().strip() or _opens_with_lines(root)
     stack: list[tuple[Iterator[LexborNode], bool, str]] = []
     children: Iterator[LexborNode] = root.iter(include_text=True)
     while True:
         for node in children:
             tag = node.tag
-            if tag == TEXT or tag == "br":
-                text = "\n" if tag == "br" else node.text_content or ""
+            text = node.text_content if tag == TEXT else "\n" if tag == "br" else None
+            if tag in _SCRIPTS and node.mem_id not in skipped:
+                text = script_of(node, skipped)
+            if text is not None:
                 if line_ended and text.isspace() and "\n" in text:
                     continue  # between two elements that are lines
                 if line_ended and not pieces[-1].endswith("\n"):
@@ -44,7 +50,9 @@ def code_of(root: LexborNode, skipped: set[int], link_ids: set[int]) -> Code:
             elif tag not in NEVER_TEXT and tag != "button" and node.mem_id not in skipped:
                 if tag == "a":
                     link_ids.add(node.mem_id)
-                is_line = (tag in BLOCKS and tag not in _NOT_LINES) or (unbroken and _is_line(node))
+                is_line = (tag in BLOCKS and tag not in _NOT_LINES) or (
+                    has_lines and _is_line(node)
+                )
                 if is_line:
                     if pieces and not pieces[-1].endswith("\n") and (line_ended or pieces[-1]):
                         pieces.append("\n")
@@ -59,7 +67,8 @@ def code_of(root: LexborNode, skipped: set[int], link_ids: set[int]) -> Code:
                 break
             children, was_line, sign = stack.pop()
             line_ended = line_ended or was_line
-    diff = signs and as_diff([(text, signs.get(at, "")) for at, text in enumerate(pieces)])
+    may_differ = signs and root.tag != "code"  # a signature is struck out when it is deprecated
+    diff = may_differ and as_diff([(text, signs.get(at, "")) for at, text in enumerate(pieces)])
     return Code(_trimmed(diff or "".join(pieces)), bool(diff))
 
 
@@ -68,5 +77,30 @@ def _trimmed(text: str) -> str:
     return code.strip("\n") if code.strip() else ""
 
 
+def _opens_with_lines(root: LexborNode) -> bool:
+    """Two with no line feed between them. There may be one elsewhere, as in an empty line."""
+    first = root.first_child
+    if first is not None and first.tag == "code" and first.next is None:
+        first = first.first_child
+    second = first and first.next
+    return all(node and node.is_element_node and _is_line(node) for node in (second, first))
+
+
 def _is_line(node: LexborNode) -> bool:
-    return not _LINE_CLASSES.isdisjoint((node.attributes.get("class") or "").split())
+    """Whether a style sheet makes a block of it."""
+    attributes = node.attributes
+    if "data-line" in attributes or _LINE_CLASS.search(attributes.get("class") or ""):
+        return True
+    if _BLOCK_STYLE.search(attributes.get("style") or ""):
+        return True
+    # Editors such as WeChat's and Medium's give each paragraph of a listing a <code> or an id.
+    if (node.tag != "code" and "id" not in attributes) or not (parent := node.parent):
+        return False
+    beside = [other for other in (node.prev, node.next) if other is not None]
+    return parent.tag == "pre" and bool(beside) and all(_are_twins(node, n) for n in beside)
+
+
+def _are_twins(node: LexborNode, other: LexborNode) -> bool:
+    if node.tag != other.tag:
+        return False
+    return node.attributes == other.attributes if node.tag == "code" else bool(other.id)

@@ -11,8 +11,8 @@ def as_diff(pieces: list[Piece]) -> str:
         return ""
     texts = ["".join(text for text, _ in line) for line in lines]
     marked = [(text, found - {""}) for text, found in zip(texts, signs, strict=True)]
-    if all(text.lstrip()[0] in found for text, found in marked if found):
-        return "\n".join(texts)  # it has its signs already
+    if _has_signs([(text, found) for text, found in marked if found]):
+        return "\n".join(texts)
     written = []
     for line, text, found in zip(lines, texts, signs, strict=True):
         if len(found) > 1:
@@ -20,6 +20,12 @@ def as_diff(pieces: list[Piece]) -> str:
         else:
             written.append(f"{''.join(found) or ' '}{text}" if text else "")
     return "\n".join(written)
+
+
+def _has_signs(marked: list[tuple[str, set[str]]]) -> bool:
+    """An indented dash with no plus to match it is a list's item or an option."""
+    may_indent = any("+" in found for _, found in marked)
+    return all((text.lstrip() if may_indent else text)[0] in found for text, found in marked)
 
 
 def _lines(pieces: list[Piece]) -> list[list[Piece]]:

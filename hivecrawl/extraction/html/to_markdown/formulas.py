@@ -5,10 +5,19 @@ import re
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import squeeze
+from hivecrawl.extraction.html.to_markdown.escaping import escape
 
-FORMULAS = "math, .math, .arithmatex, .mwe-math-element, mjx-container, script[type^='math/tex']"
+FORMULAS = (
+    "math, .math, .arithmatex, .mwe-math-element, mjx-container, script[type^='math/tex'],"
+    " img.latex, img.tex"
+)
 
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$([^$]*)\$|(\\begin\{.*\})", re.S)
+_IN_PROSE = re.compile(
+    r"\$\$([^$\0]++)\$\$|\\(?<!\\\\)\[((?:[^\\\0]|\\[^][\0])++)\\\]"
+    r"|\\(?<!\\\\)\(((?:[^\\\0]|\\[^()\0])++)\\\)|\$(?<![\w\\]\$)(?! )([^$\0]++)(?<![ \\])\$(?!\w)"
+)
+_SURELY_TEX = re.compile(r"\\[a-zA-Z]{2}|(?<![a-zA-Z])[a-zA-Z\d][_^][a-zA-Z\d{]")
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _TEMPLATES = {
     "mfrac": r"\frac{{{}}}{{{}}}",
@@ -43,10 +52,33 @@ def formula_of(node: LexborNode) -> str | None:
         tex, is_display = node.text(), "display" in (node.attributes.get("type") or "")
     elif node.tag == "img":
         tex = node.attributes.get("alt") or ""
-    elif found := _DELIMITED.fullmatch(node.text().strip()):
-        tex, is_display = found[found.lastindex or 0], found.lastindex in (2, 3, 5)
     else:
+        return _from_source(node)
+    return _between_dollars(tex, is_display)
+
+
+def escape_around_tex(text: str) -> str:
+    """Prose may hold TeX for a script to typeset, whose backslashes must not be doubled."""
+    pieces, end = [], 0
+    for found in _IN_PROSE.finditer(text):
+        if _SURELY_TEX.search(tex := found[found.lastindex or 0]):
+            formula = _between_dollars(tex, is_display=found.lastindex in (1, 2))
+            pieces += [escape(text[end : found.start()]), formula or ""]
+            end = found.end()
+    return "".join(pieces) + escape(text[end:])
+
+
+def _from_source(node: LexborNode) -> str | None:
+    text, tag = node.text().strip(), ""
+    if number := node.css_first(".eqno"):  # Sphinx puts it first
+        text = text.removeprefix(number.text().strip()).lstrip()
+        tag = rf" \tag{{{number.text(deep=False).strip('() ')}}}"
+    if not (found := _DELIMITED.fullmatch(text)):
         return None
+    return _between_dollars(found[found.lastindex or 0] + tag, found.lastindex in (2, 3, 5))
+
+
+def _between_dollars(tex: str, is_display: bool) -> str | None:
     dollars = "$$" if is_display else "$"
     return f"{dollars}{tex}{dollars}" if (tex := _harmless(tex)) else None
 
@@ -65,6 +97,8 @@ def _tex_of(node: LexborNode, depth: int) -> str:
         text = re.sub(r"[{}$%#&]", r"\\\g<0>", text)
         return rf"\text{{{text}}}" if tag == "mtext" and text else text
     parts = [_tex_of(child, depth + 1) for child in children]
+    if tag == "mfrac" and node.attributes.get("linethickness") in ("0", "0pt", "0px"):
+        return "{" + r" \atop ".join(parts) + "}"  # a binomial is no quotient
     if tag in _TEMPLATES and len(parts) == (3 if tag in ("msubsup", "munderover") else 2):
         return _TEMPLATES[tag].format(*parts)
     return _WRAPPERS.get(tag, "{}").format(_SEPARATORS.get(tag, "").join(parts))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.to_markdown.escaping import escape, escape_line_start
+from hivecrawl.extraction.html.to_markdown.formulas import escape_around_tex
 
 # Kinds of mark. An atom is finished Markdown, such as an image or a formula.
 OPEN, CLOSE, CODE, ATOM, BREAK = range(5)
@@ -64,7 +65,7 @@ class Paragraph:
         self.parts.clear()
         if not text or text.isspace():
             return ""
-        text = escape(squeeze(text))
+        text = (escape_around_tex if "$" in text or "\\" in text else escape)(squeeze(text))
         if self._marks or self._inherited:
             line = _Line(self._inherited)
             text = line.write(text.split(_MARK), self._marks)

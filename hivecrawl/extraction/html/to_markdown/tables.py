@@ -2,6 +2,8 @@
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.extraction.html.to_markdown.code import code_of
+
 MAX_COLUMNS = 200  # that spans can add; real cells are never dropped
 _BLOCKS_IN_CELLS = "pre, table, h1, h2, h3, h4, div.fragment"
 _LONG_CELL = 250
@@ -31,18 +33,40 @@ def layout_rows(table: LexborNode, rows: list[list[LexborNode]], skipped: set[in
         return [True] * len(rows)
     if not has_header and len(rows) <= 4 and any(_is_story(cell) for row in rows for cell in row):
         return [True] * len(rows)
-    if all(node.mem_id == table.mem_id for node in table.css(_BLOCKS_IN_CELLS)):
+    inner = (node for node in table.css(_BLOCKS_IN_CELLS) if node.mem_id != table.mem_id)
+    has_columns = bool(rows[0]) and rows[0][-1].tag == "th"
+    if all(has_columns and _is_line_of_code(node) for node in inner):
         return [False] * len(rows)
     return [any(cell.css_first(_BLOCKS_IN_CELLS) for cell in row) for row in rows]
+
+
+def _is_line_of_code(node: LexborNode) -> bool:
+    """A span of code in a cell can hold it exactly."""
+    if node.tag != "pre" or len(node.css("pre")) > 1:
+        return False
+    code = code_of(node, set(), set())
+    return not code.is_diff and code.text.strip() == " ".join(code.text.split())
 
 
 def _is_story(cell: LexborNode) -> bool:
     return len(cell.text()) > _LONG_CELL and len(cell.css("p, br, li, div")) > 2
 
 
-def is_gutter(cell: LexborNode) -> bool:
-    numbers = cell.text(separator=" ").split()
-    return bool(numbers) and all(number.isdecimal() for number in numbers)
+def without_gutter(rows: list[list[LexborNode]]) -> list[list[LexborNode]]:
+    """Less the cells that number the lines of the listing beside them. A status code is data."""
+    kept: list[list[LexborNode]] = []
+    line = 1  # the next, where each row is one line
+    for row in rows:
+        numbers = _numbers_in(row[0]) if len(row) == 2 and row[1].css_first("pre") else []
+        is_gutter = len(numbers) > 1 or (numbers == [str(line)] and line == len(kept) + 1)
+        kept.append(row[1:] if is_gutter else row)
+        line += is_gutter
+    return kept
+
+
+def _numbers_in(cell: LexborNode) -> list[str]:
+    words = cell.text(separator=" ").split()
+    return words if all(map(str.isdecimal, words)) else []
 
 
 class Grid:

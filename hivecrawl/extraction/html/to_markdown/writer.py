@@ -31,14 +31,14 @@ from hivecrawl.extraction.html.to_markdown.inline import (
     Style,
     as_block,
 )
+from hivecrawl.extraction.html.to_markdown.scripts import script_of
 
 MAX_NESTING = 32  # lists, quotes and tables; what lies deeper is written as paragraphs
 
 _STYLES = {"em": EMPHASIS, "i": EMPHASIS, "strong": STRONG, "b": STRONG}
 _STYLES |= {"del": STRUCK, "s": STRUCK, "strike": STRUCK}
 _PERMALINK_SIGNS = frozenset(["¶", "#", "§", "🔗", "↩", "↩︎", "⚓︎", "⚓", "◆"])
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_EXPONENT = re.compile(r"[-+−]?[0-9]+")
+_SIGNS_IN_PROSE = ("#", "§")
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
 
 
@@ -77,6 +77,7 @@ class _Writer:
         self._paragraph = Paragraph()
         self._nesting = 0
         self._number: int | None = None  # of the next item, in a numbered list
+        self._delimiter = "."
         self._in_code = self._in_link = self._in_one_line = self._in_heading = False
         self._last_image = self._signature_id = ""
         self._words = 0  # pieces of text and images written so far
@@ -87,6 +88,7 @@ class _Writer:
 
     def _walk(self, children: Iterator[LexborNode]) -> None:
         skipped, formulas, parts = self._skipped, self._formulas, self._paragraph.parts
+        handlers = _HANDLERS_IN_LINE if self._in_one_line else _HANDLERS
         stack: list[tuple[Iterator[LexborNode], bool]] = []
         while True:
             for node in children:
@@ -107,9 +109,11 @@ class _Writer:
                 is_block = tag in BLOCKS
                 if is_block and parts:
                     self._end_block()
-                handler = _HANDLERS.get(tag)
-                if handler and not (is_block and self._in_one_line) and handler(self, node, tag):
-                    continue
+                if tag in handlers:
+                    if handlers[tag](self, node, tag):
+                        continue
+                elif "-" in tag and (before := node.prev) and "-" in (before.tag or "")[1:]:
+                    parts.append(" ")  # components side by side are boxes, not parts of a word
                 stack.append((children, is_block))
                 children = node.iter(include_text=True)
                 break
@@ -161,12 +165,20 @@ class _Writer:
             self.blocks.append(fenced(text, "diff" if is_diff else language_of(node)))
         return True
 
+    def _code_in_line(self, node: LexborNode, tag: str) -> bool:
+        self._paragraph.add(CODE, code_of(node, self._skipped, self.link_ids).text)
+        self._paragraph.parts.append(" ")
+        self._words += 1
+        return True
+
     def _list(self, node: LexborNode, tag: str) -> bool:
         if self._nesting >= MAX_NESTING:
             return False
-        outer, self._number = self._number, _number(node, "start", 1) if tag == "ol" else None
+        outer = self._number, self._delimiter
+        self._number = _number(node, "start", 1) if tag == "ol" else None
+        self._delimiter = blocks.delimiter_after(self.blocks, self._number)
         inner = self._blocks_of(node)
-        self._number = outer
+        self._number, self._delimiter = outer
         parent = node.parent
         self._add(inner, under_item=bool(parent and parent.tag in ("ul", "ol")))
         return True
@@ -177,7 +189,7 @@ class _Writer:
         marker = "- "
         if tag == "li" and self._number is not None:
             number = _number(node, "value", self._number)
-            marker, self._number = f"{number}. ", number + 1
+            marker, self._number = f"{number}{self._delimiter} ", number + 1
         if inner := self._blocks_of(node):
             self.blocks.append(blocks.item(marker, inner))
         return True
@@ -216,16 +228,13 @@ class _Writer:
         self._walk(child for child in node.iter() if child.tag == "caption")
         rows = [tables.cells_of(r) for r in tables.rows_of(node) if r.mem_id not in self._skipped]
         grid = tables.Grid()
-        for cells, is_layout in zip(
-            rows, tables.layout_rows(node, rows, self._skipped), strict=True
-        ):
+        layouts = tables.layout_rows(node, rows, self._skipped)
+        rows = tables.without_gutter(rows) if any(layouts) else rows
+        for cells, is_layout in zip(rows, layouts, strict=True):
             if is_layout:
                 self._add_grid(grid)
                 grid = tables.Grid()
-                numbered = (
-                    len(cells) == 2 and cells[1].css_first("pre") and tables.is_gutter(cells[0])
-                )
-                self._walk(iter(cells[1:] if numbered else cells))
+                self._walk(iter(cells))
             else:
                 grid.add_row(cells, [self._cell(cell) for cell in cells])
         self._add_grid(grid)
@@ -327,16 +336,20 @@ class _Writer:
             self._paragraph.add(BREAK)
         return True
 
-    def _raised(self, node: LexborNode, tag: str) -> bool:
-        """10<sup>3</sup> must not read as 103."""
-        text = node.first_child
-        if text is None or text.next or self._in_code or text.mem_id in self._skipped:
+    def _script(self, node: LexborNode, tag: str) -> bool:
+        if (text := script_of(node, self._skipped)) is None:
             return False
-        if not _EXPONENT.fullmatch(exponent := text.text_content or ""):
-            return False
-        self._paragraph.parts.append(exponent.translate(_RAISED))
+        if self._in_code:
+            self._paragraph.add(CODE, text)
+        else:
+            self._paragraph.parts.append(text)
         self._words += 1
         return True
+
+    def _key(self, node: LexborNode, tag: str) -> bool:
+        if (before := node.prev) and before.tag == tag:
+            self._paragraph.parts.append(" ")  # each is drawn as a key of its own
+        return self._code(node, tag)
 
     def _frame(self, node: LexborNode, tag: str) -> bool:
         self.link_ids.add(node.mem_id)
@@ -362,7 +375,7 @@ _HANDLERS: dict[str, Callable[[_Writer, LexborNode, str], bool]] = {
     **dict.fromkeys(["ul", "ol", "menu", "dir", "dl"], _Writer._list),
     **dict.fromkeys(["li", "dt"], _Writer._item),
     **dict.fromkeys(_STYLES, _Writer._styled),
-    **dict.fromkeys(["code", "tt", "kbd", "samp"], _Writer._code),
+    **dict.fromkeys(["code", "tt", "samp"], _Writer._code),
     **dict.fromkeys(["img", "amp-img"], _Writer._image),
     **dict.fromkeys(["iframe", "area"], _Writer._frame),
     **dict.fromkeys(["button", "label"], _Writer._control),
@@ -372,8 +385,13 @@ _HANDLERS: dict[str, Callable[[_Writer, LexborNode, str], bool]] = {
     "table": _Writer._table,
     "a": _Writer._link,
     "br": _Writer._line_break,
-    "sup": _Writer._raised,
+    "kbd": _Writer._key,
+    "sup": _Writer._script,
+    "sub": _Writer._script,
 }
+# Within a heading or a cell
+_HANDLERS_IN_LINE = {tag: handler for tag, handler in _HANDLERS.items() if tag not in BLOCKS}
+_HANDLERS_IN_LINE |= dict.fromkeys(CODE_BLOCKS, _Writer._code_in_line)
 
 
 def _number(node: LexborNode, attribute: str, default: int) -> int:
@@ -383,4 +401,7 @@ def _number(node: LexborNode, attribute: str, default: int) -> int:
 
 def _is_permalink(link: LexborNode) -> bool:
     text = link.first_child
-    return bool(text and (text.text_content or "").strip() in _PERMALINK_SIGNS and not text.next)
+    if not text or text.next or (sign := (text.text_content or "").strip()) not in _PERMALINK_SIGNS:
+        return False
+    beside = (side and (side.text_content or "").strip() for side in (link.prev, link.next))
+    return not (sign in _SIGNS_IN_PROSE and all(beside))
