@@ -4,13 +4,19 @@ import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.normalise.edits import children_of, element, remove
-from hivecrawl.extraction.html.normalise.finding import Classes, attribute, descendants, shown_text
+from hivecrawl.extraction.html.normalise.finding import (
+    Classes,
+    ancestors_of,
+    attribute,
+    descendants,
+    shown_text,
+)
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT
 
 _DECLARED = "[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab]"
@@ -34,12 +40,17 @@ _LEVELS = 3  # of wrappers around the row, or around the panels
 def label_panels(tree: LexborHTMLParser, classes: Classes) -> None:
     targets = _Targets(tree, classes)
     rows = [(tabs, [targets.panel_of(tab) for tab in tabs]) for tabs in _rows(classes)]
+    around_tabs = (_item(tabs[0]).parent for tabs, _ in rows)
+    holders = ancestors_of([*filter(None, chain(around_tabs, *(named for _, named in rows)))])
     labelled: set[int] = set()
     for tabs, named in rows:
         panels = _unshared(tabs, named) if any(named) else _panels_by_place(tabs)
         if any(named) or any(panels):
             for tab, panel in zip(tabs, panels, strict=True):
-                _move_label(tab, panel)
+                if panel is not None:
+                    _reveal(panel)
+                if _item(tab).mem_id not in holders:  # or its panel would go with it
+                    _move_label(tab, panel)
             labelled.update(panel.mem_id for panel in panels if panel)
     for panel in classes.css(_SELF_LABELLED):
         if panel.mem_id not in labelled:
@@ -185,8 +196,6 @@ def _are_alike(boxes: list[LexborNode]) -> bool:
 
 
 def _move_label(tab: LexborNode, panel: LexborNode | None) -> None:
-    if panel is not None:
-        _reveal(panel)
     if tab.css_first(_HEADING) or (tab.parent and tab.parent.tag in HEADINGS):
         return  # an accordion, which is in order already
     label = _label(tab)

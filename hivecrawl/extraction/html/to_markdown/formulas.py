@@ -7,8 +7,9 @@ from selectolax.lexbor import LexborNode
 from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.to_markdown.escaping import escape
 
+# Besides <math>, which needs no search
 FORMULAS = (
-    "math, .math, .arithmatex, .mwe-math-element, mjx-container, script[type^='math/tex'],"
+    ".math, .arithmatex, .mwe-math-element, mjx-container, script[type^='math/tex'],"
     " img.latex, img.tex"
 )
 

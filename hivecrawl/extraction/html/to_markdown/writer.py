@@ -385,6 +385,7 @@ _HANDLERS: dict[str, Callable[[_Writer, LexborNode, str], bool]] = {
     "table": _Writer._table,
     "a": _Writer._link,
     "br": _Writer._line_break,
+    "math": _Writer._formula,
     "kbd": _Writer._key,
     "sup": _Writer._script,
     "sub": _Writer._script,
