@@ -58,7 +58,7 @@ class Reading:
             tree, classes, url, self.declared, self._absolute, headline
         )
         self._is_named = bool(named.content())
-        self.selection = select(tree, text, self.declared, choice, named, classes)
+        self.selection = select(tree, text, self.declared, choice, named, classes, url)
         is_thread = self.selection.guess and self.selection.guess.regions.is_thread
         self.scraps = set() if self._is_named or is_thread else scraps
         self.named, self.classes, self.skipped = named, classes, self.selection.skipped

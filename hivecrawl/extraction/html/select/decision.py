@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.select.outline import Box
-from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.select.rescues import (
     keep_lists_in_text,
     keep_misnamed,
@@ -16,7 +16,6 @@ from hivecrawl.extraction.html.select.threads import find_thread, keep_thread
 from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.tags import names
 
-_SIMPLE_DIVS = 25
 _SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
 _LEAST_STORY = 500  # characters
 _ENTRIES = names("li dt dd td th pre")
@@ -32,11 +31,6 @@ _INDEX_SHARE = 0.6  # of the text outside the chrome is linked entries
 _CORE_SHARE = 0.95  # of the kept text is in the container
 _CLEAN_SHARE = 0.6  # of a container is already kept
 _HEADLINE_REACH = 15  # blocks between a headline and its text
-
-
-def is_simple(regions: Regions) -> bool:
-    """A page in plain markup, whose own structure says more than the model can."""
-    return sum(box.tag == "div" for box in regions.outline.boxes) <= _SIMPLE_DIVS
 
 
 def by_landmarks(regions: Regions, declared: Declared) -> list[bool]:
@@ -63,20 +57,19 @@ def _drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
     """Lists of links that stand outside the page's one article lead to other stories."""
     boxes = regions.outline.boxes
     article = next((b for b in boxes if b.tag == "article" and regions.holds_headline(b)), None)
-    if article and 2 * regions.size(article) > kept_sizes(regions.outline, kept)[-1]:
+    if article and 2 * regions.size(article) > kept_sizes(regions, kept)[-1]:
         for box in boxes:
             if (
                 box.parent == article.parent
                 and box is not article
                 and regions.link_share(box) > 0.5
             ):
-                kept[box.start : box.end] = [False] * (box.end - box.start)
+                mark(kept, box, False)
         keep_structure(regions, kept)
 
 
 def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list[bool]:
-    sizes = [block.size for block in regions.outline.blocks]
-    simple = is_simple(regions)
+    sizes, simple = regions.sizes, regions.is_simple
     thread = find_thread(regions, declared)
     if simple:
         scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
@@ -138,7 +131,7 @@ def _drop_repeats(regions: Regions, kept: list[bool], least: int) -> None:
 def _without_comments(regions: Regions, scores: list[float]) -> list[float]:
     """Under a story, readers' comments are not content, however much they look like a forum."""
     rest = [0 if comment else s for s, comment in zip(scores, regions.is_comment, strict=True)]
-    story = kept_sizes(regions.outline, [score > _LIKELY for score in rest])[-1]
+    story = kept_sizes(regions, [score > _LIKELY for score in rest])[-1]
     return rest if story >= _LEAST_STORY else scores
 
 
@@ -146,7 +139,7 @@ def _doubting_teasers(regions: Regions, scores: list[float]) -> list[float]:
     """Outside the box that holds a story's sure prose, text tends to be about other stories."""
     blocks = regions.outline.blocks
     sure = [s > _SURE and 2 * b.linked <= b.size for b, s in zip(blocks, scores, strict=True)]
-    running = kept_sizes(regions.outline, sure)
+    running = kept_sizes(regions, sure)
     if running[-1] < _LEAST_STORY:
         return scores
     story = _smallest_box(regions, running, 1)
@@ -201,7 +194,7 @@ def _is_manual(regions: Regions, kept: list[bool]) -> bool:
 
 def _fill_container(regions: Regions, kept: list[bool]) -> None:
     """Take the box that holds the text without pruning it, if there is little else in it."""
-    running = kept_sizes(regions.outline, kept)
+    running = kept_sizes(regions, kept)
     core = _smallest_box(regions, running, _CORE_SHARE)
     box = _whole_text(regions, core)
     start, end, headline = box.start, box.end, regions.headline
@@ -259,7 +252,7 @@ def _drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
     }
     for box in boxes if rows else ():
         if box.parent in rows and regions.link_share(box) > 0.8 and not is_column(regions, box):
-            kept[box.start : box.end] = [False] * (box.end - box.start)
+            mark(kept, box, False)
 
 
 def _drop_menus_above(regions: Regions, kept: list[bool]) -> None:
@@ -270,7 +263,7 @@ def _drop_menus_above(regions: Regions, kept: list[bool]) -> None:
     for box in regions.outline.boxes if after > regions.flow.between(0, regions.headline) else ():
         is_above = done <= box.start and box.start + _LEAST_MENU <= box.end <= regions.headline
         if is_above and regions.link_share(box) > _MENU_SHARE:
-            kept[box.start : box.end] = [False] * (box.end - box.start)
+            mark(kept, box, False)
             done = box.end
 
 

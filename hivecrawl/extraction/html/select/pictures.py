@@ -2,27 +2,53 @@
 
 from itertools import accumulate
 
-from hivecrawl.extraction.html.select.decision import is_simple
+from hivecrawl.extraction.html.select.outline import Block
 from hivecrawl.extraction.html.select.regions import Regions
+
+_NEAREST = 30  # boxes around a picture that are looked at
 
 
 def stray_pictures(regions: Regions, kept: list[bool]) -> set[int]:
     """The ids of the nodes in runs without text that are not content."""
-    boxes = regions.outline.boxes
     count = list(accumulate(kept, initial=0))
-    holder = [0]  # for each box, the nearest one that has text
-    for place, box in enumerate(boxes[1:], 1):
-        holder.append(place if box.start < box.end or box.is_main else holder[box.parent])
-    is_bare = not count[-1] and not any(box.is_main for box in boxes)
-    may_have_adverts = not is_simple(regions)
+    is_bare = not count[-1] and not any(box.is_main for box in regions.outline.boxes)
+    posts = {box.node_id for box in regions.posts}
     stray = set()
     for picture in regions.outline.pictures:
-        box, at = boxes[holder[picture.box]], picture.position
-        beside = kept[max(at - 1, box.start) : min(at + 1, box.end)]
-        mostly_kept = 2 * (count[box.end] - count[box.start]) >= box.end - box.start
-        belongs = is_bare or all(beside) or (mostly_kept and any(beside))
-        if may_have_adverts and picture.links and 0 < count[at] == count[-1]:
-            belongs = belongs and boxes[picture.box].tag in ("figure", "p")  # linked, after the end
-        if regions.box_is_chrome[picture.box] or not belongs:
+        is_posted = bool(posts) and _is_within(regions, picture, posts)
+        if not (is_posted or _belongs(regions, picture, kept, count, is_bare)):
             stray.update(picture.node_ids)
     return stray
+
+
+def _is_within(regions: Regions, picture: Block, node_ids: set[int]) -> bool:
+    boxes, number = regions.outline.boxes, picture.box
+    for _ in range(_NEAREST):
+        if boxes[number].node_id in node_ids:
+            return True
+        number = max(boxes[number].parent, 0)
+    return False
+
+
+def _belongs(
+    regions: Regions, picture: Block, kept: list[bool], count: list[int], is_bare: bool
+) -> bool:
+    boxes, at = regions.outline.boxes, picture.position
+    if count[-1] and True not in kept[max(at - 1, 0) : at + 1]:
+        return False
+    number, frames = picture.box, []  # the boxes around it that have no text
+    while number and (box := boxes[number]).start == box.end and not box.is_main:
+        frames.append(box)
+        number = box.parent if len(frames) < _NEAREST else 0
+    holder = boxes[number]
+    beside = kept[max(at - 1, holder.start) : min(at + 1, holder.end)]
+    mostly_kept = 2 * (count[holder.end] - count[holder.start]) >= holder.end - holder.start
+    if not (is_bare or all(beside) or (mostly_kept and any(beside))):
+        return False
+    may_be_advert = not regions.is_simple and picture.links and 0 < count[at] == count[-1]
+    if may_be_advert and boxes[picture.box].tag not in ("figure", "p"):  # linked, after the end
+        return False
+    if holder.start < holder.end and regions.is_chrome[holder.start]:
+        if regions.box_is_chrome[number]:
+            return False
+    return not any(regions.is_chrome_without_text(box, holder) for box in frames)

@@ -1,6 +1,9 @@
 """What a page's own markup says about its parts: where the main one is, and what is chrome."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from hivecrawl.extraction.html.select.flow import Flow
@@ -16,6 +19,10 @@ def _bits(kinds: str) -> int:
 _CHROME = _bits("navigation footer aside related comments promotion overlay")
 _SUSPECT = _CHROME | _bits("header form")
 _AFTERWORD = _bits("related comments")
+_CAPTIONS = _bits("footer overlay comments")  # in a figure or a quotation, these name its parts
+_STATE = re.compile(r"(?<![a-z])(?:has|with|without|no)[-_]\S+|[a-z]+-free\b")  # "has-comments"
+_OWN_TEXT = CODE_BLOCKS | names("figure blockquote")
+_MANY_COMMENTS = names("comments respond disqus replies")
 _NOTE_WORDS = names("note admonition callout warning tip caution footnote footnotes endnotes")
 _ALSO_SUBJECTS = names("menu social share sharing popular rail")  # chrome only if it has links
 _CONTENTS_WORDS = names("toc contents index")
@@ -25,6 +32,8 @@ _LEGAL_LINE = re.compile(r"©|copyright\W+(?:c\W+)?\d{4}|all rights reserved", r
 _SAYS_CHROME = names("nav footer dialog form")
 _TEXT_TAGS = names("p dl ul ol table blockquote figure")
 _SIGNS_OF_COMMENTS = _bits("comments byline")
+_SIMPLE_DIVS = 25
+_FAR_MORE = 4  # times the text
 _FEW_LINKS = 0.3  # of a box's text
 _FIRST_BLOCKS = 8
 _LEAST_WRAPPED = 200  # characters
@@ -33,21 +42,74 @@ _LEAST_TEXT = 100  # characters
 _SHORT = 300
 
 
+@lru_cache(maxsize=8192)
+def _kinds_named(tag: str, label: str) -> int:
+    """What a box is called, without the names that only tell its state."""
+    return kinds_of(tag, _STATE.sub("", label))
+
+
+def mark(flags: list[bool], box: Box, value: bool) -> None:
+    """Set the flag of each block of the box."""
+    flags[box.start : box.end] = [value] * (box.end - box.start)
+
+
 class Regions:
-    def __init__(self, outline: Outline, title: str) -> None:
-        self.outline = outline
+    def __init__(self, outline: Outline, title: str, url: str = "") -> None:
+        self.outline, self.url = outline, url
         boxes, blocks = outline.boxes, outline.blocks
-        self._sizes = list(accumulate((block.size for block in blocks), initial=0))
-        self._linked = list(accumulate((block.linked for block in blocks), initial=0))
+        self.sizes = [block.size for block in blocks]
+        self._sizes = list(accumulate(self.sizes, initial=0))
+        self._linked = list(accumulate([block.linked for block in blocks], initial=0))
         self.flow = Flow(outline)
-        self.is_thread = False  # until its posts are found
-        self._controls = list(accumulate((block.controls for block in blocks), initial=0))
-        mains = [box for box in boxes if box.is_main and box.start < box.end]
-        self.main = mains[-1] if mains and mains[-1].end <= mains[0].end else None
-        self.headline = self._headline(title.lower())
-        self._mark_chrome(_SUSPECT)
-        if any(self.is_comment) and self._text_outside_chrome() < _LEAST_TEXT:
-            self._mark_chrome(_SUSPECT & ~KIND_BIT["comments"])  # the thread is the page
+        self.posts: list[Box] = []  # the bodies of a thread's posts, once they are found
+        self._numbers: dict[str, list[int]] = defaultdict(list)  # of the boxes with text, by tag
+        self._named: list[tuple[int, int]] = []  # those that may be chrome, with their kinds
+        mains, divs = [], 0
+        for number, box in enumerate(boxes):
+            tag = box.tag
+            divs += tag == "div"
+            if box.start < box.end and number:
+                self._numbers[tag].append(number)
+                kinds = kinds_of(tag, box.label) & _SUSPECT
+                if kinds or tag in _OWN_TEXT or box.classes == ADMONITION:
+                    self._named.append((number, kinds and kinds & _kinds_named(tag, box.label)))
+                if box.is_main:
+                    mains.append(box)
+        self.is_simple = divs <= _SIMPLE_DIVS  # its own structure says more than the model can
+        self.main = self._main(mains)
+        self._read_markup(title.lower())
+        if self.main and self._prose_after(self.main) > _FAR_MORE * self.size(self.main):
+            self.main = None  # it holds only the top of the page
+            self._read_markup(title.lower())
+
+    @property
+    def is_thread(self) -> bool:
+        return bool(self.posts)
+
+    def tagged(self, tags: Iterable[str]) -> list[Box]:
+        """The boxes with text that have one of the tags, in document order."""
+        boxes, numbers = self.outline.boxes, self._numbers
+        return [boxes[n] for n in sorted(n for tag in tags for n in numbers.get(tag, ()))]
+
+    @cached_property
+    def box_is_chrome(self) -> list[bool]:
+        """For each box with text. One without has the value of the box around it."""
+        chrome = [False]
+        for number, box in enumerate(self.outline.boxes[1:], 1):
+            chrome.append(chrome[box.parent] or number in self._chrome_roots)
+        return chrome
+
+    def is_chrome_without_text(self, box: Box, holder: Box) -> bool:
+        """For a box of pictures. One named for an overlay only opens it, as a thumbnail does."""
+        kinds = _kinds_named(box.tag, box.label) & _SUSPECT & ~KIND_BIT["overlay"]
+        if kinds and holder.start < holder.end:
+            kinds &= ~self._cleared[holder.start]
+        return bool(kinds) and self._is_chrome(box, kinds) and not self._is_in_flow(box, kinds)
+
+    def keep_own(self, kept: list[bool], start: int, end: int) -> None:
+        """Keep a run of blocks, less its chrome."""
+        for place in range(start, end):
+            kept[place] |= not self.is_chrome[place]
 
     def size(self, box: Box) -> int:
         return self._sizes[box.end] - self._sizes[box.start]
@@ -58,49 +120,87 @@ class Regions:
     def holds_headline(self, box: Box) -> bool:
         return self.headline is not None and box.start <= self.headline < box.end
 
+    @cached_property
+    def article(self) -> Box | None:
+        """The outermost <article> that holds the headline."""
+        return next(filter(self.holds_headline, self.tagged(["article"])), None)
+
+    def _main(self, mains: list[Box]) -> Box | None:
+        """Of nested landmarks, the innermost that has most of their prose. Rivals give none."""
+        if not mains or mains[-1].end > mains[0].end:
+            return None
+        prose = self.flow.within(mains[0])
+        return next(box for box in reversed(mains) if 2 * self.flow.within(box) >= prose)
+
+    def _prose_after(self, box: Box) -> int:
+        rest = zip(self.flow.prose[box.end :], self.is_chrome[box.end :], strict=True)
+        return sum(size for size, is_chrome in rest if not is_chrome)
+
+    def _read_markup(self, title: str) -> None:
+        self.headline = self._headline(title)
+        self._mark_chrome(_SUSPECT)
+        if any(self.is_comment) and self._text_outside_chrome() < _LEAST_TEXT:
+            self._mark_chrome(_SUSPECT & ~KIND_BIT["comments"])  # the thread is the page
+
     def _headline(self, title: str) -> int | None:
         """The block of the page's own heading, rather than of a site's name in another h1."""
-        main = self.main or self.outline.boxes[0]
+        main, blocks = self.main or self.outline.boxes[0], self.outline.blocks
         ranked = []
-        for box in self.outline.boxes:
-            if box.tag in HEADINGS and box.start < box.end <= main.end:
-                block = self.outline.blocks[box.start]
-                is_title = 3 * len(block.text) >= len(title) and title.startswith(
-                    block.text.lower()
-                )
+        for box in self.tagged(HEADINGS):
+            if box.end <= main.end:
+                block = blocks[box.start]
+                is_title = _opens(title, block.text)
                 leads_away = block.links > block.local_links and bool(block.linked)
                 outside = box.start < main.start
-                if (is_title and not leads_away) if outside else (is_title or box.tag == "h1"):
+                if outside and leads_away:  # a site's name leads to its front page
+                    is_title &= box.tag == "h1" and 2 * len(block.text) > len(title)
+                if is_title or (box.tag == "h1" and not outside):
                     ranked.append((outside, leads_away, not is_title, box.tag, box.start))
+        if all(is_other for _, _, is_other, _, _ in ranked):
+            last = min(ranked)[-1] if ranked else main.end
+            for place in range(main.start, last):
+                block = blocks[place]
+                if _opens(title, block.text) and not block.links and self._is_named_title(place):
+                    return place
         return min(ranked)[-1] if ranked else None
 
+    def _is_named_title(self, place: int) -> bool:
+        block = self.outline.blocks[place]
+        return "title" in f"{self.outline.boxes[block.box].label} {block.label}".lower()
+
     def _mark_chrome(self, suspect: int) -> None:
-        blocks = self.outline.blocks
-        chrome, comment = [False], [False]
-        cleared = [0]  # the parts of a box repeat its name: "aside__title"
+        boxes, blocks = self.outline.boxes, self.outline.blocks
+        self.is_chrome, self.is_comment = [False] * len(blocks), [False] * len(blocks)
+        self._cleared = [0] * len(blocks)  # the parts of a box repeat its name: "aside__title"
+        self._chrome_roots: set[int] = set()
         self.misnamed: list[Box] = []  # named like chrome, but part of the text
-        for box in self.outline.boxes[1:]:
-            kinds = kinds_of(box.tag, box.label) & suspect & ~cleared[box.parent]
-            found, is_in_flow = chrome[box.parent], False
-            if kinds and not found and self._is_chrome(box, kinds):
-                is_in_flow = bool(kinds & _CHROME) and self._is_in_flow(box, kinds)
-                found = not (is_in_flow or (kinds & _CHROME and self._wraps_the_text(box, kinds)))
-                if not found:
+        for number, named in self._named:
+            box = boxes[number]
+            start, own = box.start, 0
+            kinds = named & suspect & ~self._cleared[start]
+            if kinds and not self.is_chrome[start] and self._is_chrome(box, kinds):
+                if kinds & _CHROME and self._is_in_flow(box, kinds):
+                    own = kinds
+                if own or (kinds & _CHROME and self._wraps_the_text(box, kinds)):
                     self.misnamed.append(box)
-            is_all_text = box.tag in CODE_BLOCKS or box.classes == ADMONITION
-            own = suspect if is_all_text else kinds * is_in_flow
-            cleared.append(cleared[box.parent] | own)
-            chrome.append(found)
-            comment.append((found and bool(kinds & KIND_BIT["comments"])) or comment[box.parent])
-        self.box_is_chrome = chrome
-        self.is_chrome = [chrome[block.box] for block in blocks]
-        self.is_comment = [comment[block.box] for block in blocks]
+                else:
+                    self._chrome_roots.add(number)
+                    mark(self.is_chrome, box, True)
+            if kinds & KIND_BIT["comments"] and self.is_chrome[start]:
+                if not self.is_comment[start]:
+                    mark(self.is_comment, box, True)
+            elif box.tag in CODE_BLOCKS or box.classes == ADMONITION:
+                own = suspect
+            elif box.tag in _OWN_TEXT:
+                own |= _CAPTIONS
+            if own & ~self._cleared[start]:
+                self._cleared[start : box.end] = [self._cleared[start] | own] * (box.end - start)
         if not self.main and len(blocks) > 2 and blocks[-1].size < _SHORT:
             self.is_chrome[-1] |= bool(_LEGAL_LINE.search(blocks[-1].text))
 
     def _text_outside_chrome(self) -> int:
         places = range((self.headline or 0) + 1, len(self.is_chrome))
-        return sum(self.outline.blocks[at].size for at in places if not self.is_chrome[at])
+        return sum(self.sizes[at] for at in places if not self.is_chrome[at])
 
     def _is_chrome(self, box: Box, kinds: int) -> bool:
         main = self.main
@@ -111,20 +211,31 @@ class Regions:
         if kinds & _CHROME:
             return not self._is_content_after_all(box, kinds)
         if kinds & KIND_BIT["form"]:
-            return box.tag == "form" and self.size(box) < _SHORT
+            return box.tag == "form" and self._is_only_fields(box)
         if main or self.headline is not None:  # a header is the site's only above the content
             return box.end <= (main.start if main else self.headline or 0)
         return box.start == 0 and self.link_share(box) > 0.5
 
+    def _is_only_fields(self, form: Box) -> bool:
+        """Forums put their posts in forms, to edit or to moderate them."""
+        if self.size(form) >= _SHORT:
+            return False
+        return self._has_controls(form) or not (self.flow.within(form) or form.end - form.start > 4)
+
+    def _has_controls(self, box: Box) -> bool:
+        return any(block.controls for block in self.outline.blocks[box.start : box.end])
+
     def _is_in_flow(self, box: Box, kinds: int) -> bool:
         """A section among its like, or prose or code among the paragraphs of the text."""
         flow, main = self.flow, self.main
-        if box.tag in _SAYS_CHROME or box.start < (self.headline or 0):
+        if box.start < (self.headline or 0) or (main and not main.start <= box.start < main.end):
             return False
-        if main and not main.start <= box.start < main.end:
+        if kinds & _CHROME == KIND_BIT["footer"] and self._is_source_line(box):
+            return True
+        if box.tag in _SAYS_CHROME or self._has_controls(box) or self._is_signed(box, kinds):
             return False
-        if self._controls[box.end] > self._controls[box.start] or self._is_signed(box, kinds):
-            return False
+        if kinds & _CHROME == KIND_BIT["comments"] and self._is_remark(box):
+            return True
         is_in_id = not kinds_of(box.tag, box.classes) & _CHROME
         if is_in_id and flow.is_section(box):
             return True
@@ -136,6 +247,35 @@ class Regions:
         is_plain = is_in_id and box.tag in _TEXT_TAGS
         return (before or after) if is_boxed_note or is_plain else (before and after)
 
+    def _is_source_line(self, footer: Box) -> bool:
+        """A line without links under a section or a table belongs to it."""
+        if footer.end - footer.start != 1 or not footer.start or self.link_share(footer):
+            return False
+        boxes, blocks = self.outline.boxes, self.outline.blocks
+        around = boxes[footer.parent]
+        is_under_section = around.tag == "section" and self.flow.opens_with_heading(around)
+        is_under_table = boxes[blocks[footer.start - 1].box].tag == "td" and "table" in footer.label
+        return is_under_table or (is_under_section and not self.holds_headline(around))
+
+    def _is_remark(self, box: Box) -> bool:
+        """One "comment" that nobody signed is an API's description, or a column of a table."""
+        if name_words(box.label) & _MANY_COMMENTS or self.link_share(box) > 0.5:
+            return False
+        around = self.outline.boxes[box.parent]
+        nearby = self.outline.blocks[max(box.start - 2, around.start) : box.start + _FIRST_BLOCKS]
+        if any(block.profile_links for block in nearby):
+            return False
+        return box.tag == "td" or self._follows_a_name(box)
+
+    def _follows_a_name(self, box: Box) -> bool:
+        """Whether a heading, a term or a signature stands just above, and no word of comments."""
+        boxes = self.outline.boxes
+        for block in self.outline.blocks[max(box.start - 2, 0) : box.start]:
+            holder = boxes[block.box]
+            if holder.tag in _NEVER_CHROME and "comment" not in block.text.lower():
+                return holder.tag != "h1"
+        return False
+
     def _is_signed(self, box: Box, kinds: int) -> bool:
         """Whether a box named for comments does hold some, by the names of the boxes within."""
         if not kinds & KIND_BIT["comments"]:
@@ -143,9 +283,10 @@ class Regions:
         boxes = self.outline.boxes
         for block in self.outline.blocks[box.start : min(box.end, box.start + _FIRST_BLOCKS)]:
             holder = boxes[block.box]
-            classes = f"{holder.classes} {boxes[holder.parent].classes}"
-            if holder.tag not in HEADINGS and kinds_of("", classes) & _SIGNS_OF_COMMENTS:
-                return True
+            for part in () if holder is box else (holder, boxes[holder.parent]):
+                is_sign = part is not box and kinds_of("", part.classes) & _SIGNS_OF_COMMENTS
+                if is_sign and holder.tag not in HEADINGS:
+                    return True
         return False
 
     def _wraps_the_text(self, box: Box, kinds: int) -> bool:
@@ -194,3 +335,7 @@ class Regions:
         start = region.start if self.headline is None else self.headline
         rest = self._sizes[region.end] - self._sizes[start]
         return self.size(box) > 0.4 * rest or bool(words & _CONTENTS_WORDS)
+
+
+def _opens(title: str, text: str) -> bool:
+    return len(text) <= len(title) <= 3 * len(text) and title.startswith(text.lower())

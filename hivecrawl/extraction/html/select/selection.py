@@ -24,6 +24,7 @@ from hivecrawl.extraction.html.select.structure import keep_structure
 GIANT_PAGE = 5_000  # blocks
 _GIANT_TEXT = 500_000  # characters
 _GIANT_DEPTH = 100  # boxes
+_ROW_GROUPS = ("thead", "tbody", "tfoot")  # a table is written by its rows
 
 
 class Guess(NamedTuple):
@@ -51,6 +52,7 @@ def select(
     choice: Choice,
     named: Named,
     classes: Classes,
+    url: str,
 ) -> Selection:
     dropped, chosen = named.dropped(), named.content()
     skipped = find_noise(tree, classes) | {node.mem_id for node in dropped}
@@ -69,7 +71,7 @@ def select(
     outline = outline_of(tree.body, skipped | frame)
     if not outline.blocks and (menus := lone_menus(tree)):
         return Selection(outermost(menus, dropped), skipped)
-    regions = Regions(outline, declared.title)
+    regions = Regions(outline, declared.title, url)
     if not outline.blocks:
         kept = []
     elif choice.extractor == "trafilatura":
@@ -92,7 +94,7 @@ def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
 
 
 def goes_by_landmarks(regions: Regions) -> bool:
-    return _is_giant(regions) or bool(regions.main and decision.is_simple(regions))
+    return _is_giant(regions) or bool(regions.main and regions.is_simple)
 
 
 def _is_giant(regions: Regions) -> bool:
@@ -114,8 +116,25 @@ def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
     outline = regions.outline
     boxes, blocks = outline.boxes, outline.blocks
     count = list(accumulate(kept, initial=0))
-    ids = {b.node_id for b in boxes[1:] if b.start < b.end and count[b.start] == count[b.end]}
+    around_pictures = _around_empty_posts(regions)
+    ids, done = set(), 0
+    for box in boxes[1:]:
+        is_dropped = done <= box.start < box.end and count[box.start] == count[box.end]
+        if is_dropped and box.tag not in _ROW_GROUPS and box.node_id not in around_pictures:
+            ids.add(box.node_id)
+            done = box.end
     for block, keep in zip(blocks, kept, strict=True):
         if not keep:
             ids.update(block.node_ids)
     return ids | stray_pictures(regions, kept)
+
+
+def _around_empty_posts(regions: Regions) -> set[int]:
+    """The ids of the boxes that hold a post without text, which may be a picture."""
+    boxes, ids = regions.outline.boxes, set()
+    for post in regions.posts:
+        box = post
+        while post.start == post.end and box.parent > 0 and box.node_id not in ids:
+            ids.add(box.node_id)
+            box = boxes[box.parent]
+    return ids

@@ -1,9 +1,10 @@
 """Amend a choice of blocks so that it does not tear a page's structures apart."""
 
 from itertools import accumulate
+from operator import mul
 
 from hivecrawl.extraction.html.select.outline import Box, Outline
-from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.tags import CODE_BLOCKS, HEADINGS, names
 
 LAYOUT = names("div section article main body header footer nav aside form center noscript")
@@ -14,10 +15,9 @@ _LONGEST_LOOK = 50  # blocks after a heading, or wrappers around it
 _LONG_CELL, _LONGEST_CELL = 200, 1000  # characters
 
 
-def kept_sizes(outline: Outline, kept: list[bool]) -> list[int]:
+def kept_sizes(regions: Regions, kept: list[bool]) -> list[int]:
     """The size of the kept text before each block, and in all."""
-    sizes = (block.size * keep for block, keep in zip(outline.blocks, kept, strict=True))
-    return list(accumulate(sizes, initial=0))
+    return list(accumulate(map(mul, regions.sizes, kept), initial=0))
 
 
 def keep_structure(regions: Regions, kept: list[bool]) -> list[bool]:
@@ -28,19 +28,25 @@ def keep_structure(regions: Regions, kept: list[bool]) -> list[bool]:
 
 def _keep_wholes(regions: Regions, kept: list[bool]) -> None:
     """Code, tables and lists stay or go whole, unless they only hold cards, posts or columns."""
-    boxes = regions.outline.boxes
-    lays_out = [False] * len(boxes)
-    for place in range(len(boxes) - 1, 0, -1):
-        box = boxes[place]
-        if lays_out[place] or _is_layout(regions, box):
-            lays_out[box.parent] = True
-    running = kept_sizes(regions.outline, kept)
-    done = 0
-    for box, is_layout in zip(boxes, lays_out, strict=True):
-        if box.tag in _WHOLES and box.start >= done and (not is_layout or box.tag in CODE_BLOCKS):
-            keep = running[box.end] - running[box.start] >= _ENOUGH_OF_A_WHOLE * regions.size(box)
-            kept[box.start : box.end] = [keep] * (box.end - box.start)
+    running, done = kept_sizes(regions, kept), 0
+    for box in regions.tagged(_WHOLES):
+        held, size = running[box.end] - running[box.start], regions.size(box)
+        is_torn = box.start >= done and 0 < held < size
+        if is_torn and (box.tag in CODE_BLOCKS or not _lays_out(regions, box)):
+            mark(kept, box, held >= _ENOUGH_OF_A_WHOLE * size)
             done = box.end
+
+
+def _lays_out(regions: Regions, whole: Box) -> bool:
+    boxes, seen = regions.outline.boxes, set()
+    for block in regions.outline.blocks[whole.start : whole.end]:
+        number = block.box
+        while number not in seen and (box := boxes[number]) is not whole:
+            if _is_layout(regions, box):
+                return True
+            seen.add(number)
+            number = box.parent
+    return False
 
 
 def is_column(regions: Regions, box: Box) -> bool:
@@ -60,14 +66,14 @@ def _is_layout(regions: Regions, box: Box) -> bool:
 def _match_headings(regions: Regions, kept: list[bool]) -> None:
     """A heading goes with its section. One that links elsewhere is an entry in its own right."""
     outline = regions.outline
-    for box in reversed(outline.boxes):
-        if box.tag not in HEADINGS or box.tag == "h1" or box.start == box.end:
+    for box in reversed(regions.tagged(HEADINGS - {"h1"})):
+        if not any(kept[box.start : box.end + 1]):
             continue
         section, first = kept[box.end : _section_end(outline, box)], outline.blocks[box.start]
         if section and section[0] and not regions.is_chrome[box.start]:
-            kept[box.start : box.end] = [True] * (box.end - box.start)
+            mark(kept, box, True)
         elif len(section) > 1 and not any(section) and first.links == first.local_links:
-            kept[box.start : box.end] = [False] * (box.end - box.start)
+            mark(kept, box, False)
 
 
 def _section_end(outline: Outline, heading: Box) -> int:

@@ -42,7 +42,7 @@ class Thread(NamedTuple):
 
 def keep_thread(regions: Regions, thread: Thread, kept: list[bool]) -> None:
     """A short reply is as much a part of the thread as a long one."""
-    regions.is_thread = True
+    regions.posts = thread.bodies
     for body in thread.bodies:
         kept[body.start : body.end] = [True] * (body.end - body.start)
     for box in _extras(regions, thread.bodies[0].start):
