@@ -1,30 +1,27 @@
 """From a score for each block to the blocks that are kept."""
 
-from itertools import accumulate
+from collections import Counter
+from operator import mul
 
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.select import rescues
 from hivecrawl.extraction.html.select.outline import Box
+from hivecrawl.extraction.html.select.posts import keep_thread
 from hivecrawl.extraction.html.select.regions import Regions, mark
-from hivecrawl.extraction.html.select.rescues import (
-    keep_lists_in_text,
-    keep_misnamed,
-    keep_set_off,
-    recover_prose,
-)
 from hivecrawl.extraction.html.select.structure import LAYOUT, is_column, keep_structure, kept_sizes
-from hivecrawl.extraction.html.select.threads import find_thread, keep_thread
+from hivecrawl.extraction.html.select.threads import find_thread
 from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
-from hivecrawl.extraction.html.tags import names
+from hivecrawl.extraction.html.tags import HEADINGS, names
 
-_SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
-_LEAST_STORY = 500  # characters
+_SURE, _LIKELY = 0.85, 0.5
+_LEAST_STORY, _SHORTEST_STORY = 500, 200  # characters
 _ENTRIES = names("li dt dd td th pre")
 _REFERENCE = names("dl pre")
 _PEOPLE = names("author user username avatar poster postprofile")
 _THREAD_BYLINES = 4
 _LEAST_MENU = 5  # blocks
 _MENU_SHARE = 0.7  # of its text is links
-_REVIEW_DOUBT = 0.4
+_REVIEW_DOUBT = 0.2
 _LEAST_COPY = 60  # characters
 _MAY_REPEAT = names("td th pre dt dd")
 _INDEX_SHARE = 0.6  # of the text outside the chrome is linked entries
@@ -39,6 +36,7 @@ def by_landmarks(regions: Regions, declared: Declared) -> list[bool]:
     kept = [main.start <= place < main.end and not c for place, c in enumerate(regions.is_chrome)]
     if regions.headline is not None:
         kept[regions.headline] = True
+        rescues.keep_standfirst(regions, kept)
         _drop_links_beside_article(regions, kept)
     if thread := find_thread(regions, declared):
         keep_thread(regions, thread, kept)
@@ -55,51 +53,52 @@ def without_chrome(regions: Regions) -> list[bool]:
 
 def _drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
     """Lists of links that stand outside the page's one article lead to other stories."""
-    boxes = regions.outline.boxes
-    article = next((b for b in boxes if b.tag == "article" and regions.holds_headline(b)), None)
+    article = regions.article
     if article and 2 * regions.size(article) > kept_sizes(regions, kept)[-1]:
-        for box in boxes:
-            if (
-                box.parent == article.parent
-                and box is not article
-                and regions.link_share(box) > 0.5
-            ):
+        for box in regions.outline.boxes:
+            is_beside = box.parent == article.parent and box is not article
+            if is_beside and regions.link_share(box) > 0.5:
                 mark(kept, box, False)
         keep_structure(regions, kept)
 
 
 def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list[bool]:
-    sizes, simple = regions.sizes, regions.is_simple
+    simple, is_story = regions.is_simple, declared.is_story
+    is_product = "product" in declared.types
     thread = find_thread(regions, declared)
     if simple:
         scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
-    elif declared.is_story and not thread:
+    elif is_story and not thread:
         scores = _doubting_teasers(regions, _without_comments(regions, scores))
-    elif "product" in declared.types:
+    elif is_product:
         scores = _doubting_reviews(regions, scores)
-    least = _best_threshold(scores, sizes)
+    elif regions.article and not thread:
+        scores = _without_comments(regions, scores)
+    least = _best_threshold(scores, regions.sizes)
     kept = [score >= least and score > 0 for score in scores]
-    _fill_flow(regions, kept, [simple or score >= _POSSIBLE for score in scores])
-    recover_prose(regions, kept)
+    if simple:
+        _fill_flow(regions, kept)
+    rescues.recover_prose(regions, kept)
     is_document = simple or (not thread and _is_manual(regions, kept))
     if is_document and any(kept):
         _fill_container(regions, kept)
     _drop_menu_columns(regions, kept)
     _drop_menus_above(regions, kept)
     _keep_index(regions, kept)
-    keep_misnamed(regions, kept)
-    keep_set_off(regions, kept)
-    if not declared.is_story:
-        keep_lists_in_text(regions, kept)
+    rescues.keep_standfirst(regions, kept)
+    rescues.keep_misnamed(regions, kept)
+    rescues.keep_set_off(regions, kept)
+    rescues.keep_endings(regions, kept)
+    if not is_story:  # between a story's paragraphs stand adverts and other stories
+        rescues.keep_between(regions, kept)
+        rescues.keep_lists_in_text(regions, kept)
     keep_structure(regions, kept)
+    if is_product:
+        rescues.keep_price(regions, kept)
     if thread:
-        _drop_repeats(regions, kept, 1)
         keep_thread(regions, thread, kept)
-        _drop_repeats(regions, kept, _LEAST_COPY)  # such as a signature with no box of its own
-        for place in thread.bylines:
-            kept[place] = True
-    elif not (is_document or declared.is_story):
-        _drop_repeats(regions, kept, _LEAST_COPY)
+    elif not (is_document or is_story):
+        _drop_repeats(regions, kept)
     if (headline := regions.headline) is not None:
         kept[headline] = bool(thread) or any(kept[headline : headline + _HEADLINE_REACH])
     return kept
@@ -107,32 +106,43 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
 
 def _doubting_reviews(regions: Regions, scores: list[float]) -> list[float]:
     """What buyers say of a product is to its page what comments are to a story."""
-    in_review = [False]
-    for box in regions.outline.boxes[1:]:
-        is_named = kinds_of(box.tag, box.label) & KIND_BIT["review"]
-        in_review.append(
-            in_review[box.parent] or bool(is_named and not regions.holds_headline(box))
-        )
-    blocks = regions.outline.blocks
-    return [
-        s * _REVIEW_DOUBT if in_review[b.box] else s for b, s in zip(blocks, scores, strict=True)
-    ]
+    scores, done = scores.copy(), 0
+    for box in regions.outline.boxes:
+        is_named = done <= box.start < box.end and kinds_of(box.tag, box.label) & KIND_BIT["review"]
+        if is_named and not regions.holds_headline(box):
+            scores[box.start : box.end] = [s * _REVIEW_DOUBT for s in scores[box.start : box.end]]
+            done = box.end
+    return scores
 
 
-def _drop_repeats(regions: Regions, kept: list[bool], least: int) -> None:
-    """Shops print a description once for each layout. Cells and code repeat for good reason."""
-    boxes, seen = regions.outline.boxes, set()
-    for place, block in enumerate(regions.outline.blocks):
-        if kept[place] and block.size >= least and boxes[block.box].tag not in _MAY_REPEAT:
-            kept[place] = block.text not in seen
-            seen.add(block.text)
+def _drop_repeats(regions: Regions, kept: list[bool]) -> None:
+    """Shops print a description once for each layout. Cells and code repeat for good reason.
+
+    So does a line that has the same place in like sections, such as a warning in each procedure.
+    """
+    boxes = regions.outline.boxes
+    title, section = "", ("", "")
+    titles: dict[str, set[str]] = {}  # under which each text has stood
+    places: set[tuple[str, ...]] = set()
+    for at, block in enumerate(regions.outline.blocks):
+        box = boxes[block.box]
+        if box.tag in HEADINGS:
+            title, section = block.text, (box.tag, box.classes)
+        if kept[at] and block.size >= _LEAST_COPY and box.tag not in _MAY_REPEAT:
+            place = (block.text, *section, box.tag, box.classes, boxes[box.parent].classes)
+            seen = titles.setdefault(block.text, set())
+            kept[at] = not seen or (title not in seen and place in places)
+            seen.add(title)
+            places.add(place)
 
 
 def _without_comments(regions: Regions, scores: list[float]) -> list[float]:
     """Under a story, readers' comments are not content, however much they look like a forum."""
+    if True not in regions.is_comment:
+        return scores
     rest = [0 if comment else s for s, comment in zip(scores, regions.is_comment, strict=True)]
     story = kept_sizes(regions, [score > _LIKELY for score in rest])[-1]
-    return rest if story >= _LEAST_STORY else scores
+    return rest if story >= _SHORTEST_STORY else scores
 
 
 def _doubting_teasers(regions: Regions, scores: list[float]) -> list[float]:
@@ -154,18 +164,24 @@ def _smallest_box(regions: Regions, running: list[int], share: float) -> Box:
 
 def _best_threshold(scores: list[float], sizes: list[int]) -> float:
     """The cut with the best expected F1: on a page where nothing is sure, it takes more."""
-    ranked = sorted(zip(scores, sizes, strict=True), reverse=True)
-    hits = list(accumulate(score * size for score, size in ranked))
-    taken = accumulate(size for _, size in ranked)
-    quality = [hit / (total + hits[-1]) for hit, total in zip(hits, taken, strict=True)]
-    return ranked[quality.index(max(quality))][0]
+    order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+    expected = sum(map(mul, scores, sizes))
+    hits = taken = best = 0.0
+    cut = scores[order[0]]
+    for place in order:
+        score = scores[place]
+        if score < best:  # from here on each block lowers it
+            break
+        hits, taken = hits + score * sizes[place], taken + sizes[place]
+        best, cut = hits / (taken + expected), score
+    return cut
 
 
-def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None:
+def _fill_flow(regions: Regions, kept: list[bool]) -> None:
     """Keep the short lines and link lists that stand in one flow with the main text."""
     outline = regions.outline
     flows = [0]
-    rows = {box.parent for box in outline.boxes if is_column(regions, box)}
+    rows = {box.parent for box in regions.tagged(["td"]) if is_column(regions, box)}
     for place, box in enumerate(outline.boxes[1:], 1):
         is_wrapper = box.tag in ("div", "section") and not box.label and box.parent > 0
         is_own = box.parent in rows or (box.tag in LAYOUT and not is_wrapper)
@@ -177,19 +193,18 @@ def _fill_flow(regions: Regions, kept: list[bool], possible: list[bool]) -> None
     third = sum(held) / 3
     main_flows = {flow for flow, size in enumerate(held) if size > third and 2 * size > total[flow]}
     for place in range(regions.headline or 0, len(kept)):
-        if possible[place] and flows[outline.blocks[place].box] in main_flows:
+        if flows[outline.blocks[place].box] in main_flows:
             kept[place] |= not regions.is_chrome[place]
 
 
 def _is_manual(regions: Regions, kept: list[bool]) -> bool:
     """Whether there is code, or a kept definition, outside the chrome and not in a thread."""
-    has_reference = any(
-        box.start < box.end and (kept[box.start] if box.tag == "dt" else not is_chrome)
-        for box, is_chrome in zip(regions.outline.boxes, regions.box_is_chrome, strict=True)
-        if box.tag in ("pre", "dt")
-    )
-    people = (not _PEOPLE.isdisjoint(name_words(box.classes)) for box in regions.outline.boxes)
-    return has_reference and sum(people) < _THREAD_BYLINES
+    has_code = any(not regions.is_chrome[box.start] for box in regions.tagged(["pre"]))
+    if not (has_code or any(kept[box.start] for box in regions.tagged(["dt"]))):
+        return False
+    classes = Counter([box.classes for box in regions.outline.boxes])
+    people = (count for name, count in classes.items() if not _PEOPLE.isdisjoint(name_words(name)))
+    return sum(people) < _THREAD_BYLINES
 
 
 def _fill_container(regions: Regions, kept: list[bool]) -> None:
@@ -247,7 +262,7 @@ def _drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
     boxes = regions.outline.boxes
     rows = {
         box.parent
-        for box in boxes
+        for box in regions.tagged(["td"])
         if is_column(regions, box) and 2 * regions.size(box) > regions.size(boxes[0])
     }
     for box in boxes if rows else ():
@@ -257,10 +272,12 @@ def _drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
 
 def _drop_menus_above(regions: Regions, kept: list[bool]) -> None:
     """A long list of links that ends before the headline is the site's table of contents."""
-    if not regions.headline or not any(kept[regions.headline :]):
+    if not (regions.headline and any(kept[: regions.headline]) and any(kept[regions.headline :])):
         return
     after, done = regions.flow.between(regions.headline, len(kept)), 0
     for box in regions.outline.boxes if after > regions.flow.between(0, regions.headline) else ():
+        if box.start >= regions.headline:
+            break
         is_above = done <= box.start and box.start + _LEAST_MENU <= box.end <= regions.headline
         if is_above and regions.link_share(box) > _MENU_SHARE:
             mark(kept, box, False)

@@ -7,6 +7,7 @@ from hivecrawl.extraction.html.select.outline import Box, Outline
 from hivecrawl.extraction.html.tags import CODE_BLOCKS, HEADINGS
 
 _SENTENCE = 50  # characters outside links
+_WRAPPERS = 3  # boxes between a figure and the text that it stands in
 
 
 class Flow:
@@ -44,6 +45,14 @@ class Flow:
         """Whether the box has paragraphs for siblings before it, and after it."""
         places = self.paragraphs.get(box.parent)
         return (places[0] < box.start, places[-1] >= box.end) if places else (False, False)
+
+    def text_around(self, box: Box) -> tuple[int, list[int]]:
+        """The nearest box around this one that has paragraphs of its own, and those."""
+        holder = box.parent
+        for _ in range(_WRAPPERS):
+            if holder > 0 and holder not in self.paragraphs:
+                holder = self._boxes[holder].parent
+        return holder, self.paragraphs.get(holder, [])
 
     def opens_with_heading(self, box: Box) -> bool:
         return box.start < box.end and self._boxes[self._blocks[box.start].box].tag in HEADINGS

@@ -9,7 +9,9 @@ from selectolax.lexbor import LexborNode
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
 
 _WIDE = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]+")
-_PROFILE = re.compile(r"/(?:u|~\w+$|users?|members?|memberlist|profiles?|people)(?:[/?]|\.php|$)")
+_PROFILE = re.compile(
+    r"(?:^|/|action=)(?:u|~\w+$|users?|members?|memberlist|profiles?|people)(?:[/?;]|\.php|$)"
+)
 _MEDIA = names("img iframe amp-img")
 _STRONG = names("b strong")
 _CONTROLS = names("button label")

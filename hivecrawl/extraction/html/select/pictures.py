@@ -48,7 +48,7 @@ def _belongs(
     may_be_advert = not regions.is_simple and picture.links and 0 < count[at] == count[-1]
     if may_be_advert and boxes[picture.box].tag not in ("figure", "p"):  # linked, after the end
         return False
-    if holder.start < holder.end and regions.is_chrome[holder.start]:
-        if regions.box_is_chrome[number]:
-            return False
+    may_be_chrome = holder.start < holder.end and regions.is_chrome[holder.start]
+    if may_be_chrome and regions.box_is_chrome[number]:
+        return False
     return not any(regions.is_chrome_without_text(box, holder) for box in frames)

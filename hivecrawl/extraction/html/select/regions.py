@@ -23,6 +23,7 @@ _CAPTIONS = _bits("footer overlay comments")  # in a figure or a quotation, thes
 _STATE = re.compile(r"(?<![a-z])(?:has|with|without|no)[-_]\S+|[a-z]+-free\b")  # "has-comments"
 _OWN_TEXT = CODE_BLOCKS | names("figure blockquote")
 _MANY_COMMENTS = names("comments respond disqus replies")
+_RESPONSES = names("discussion responses reply")
 _NOTE_WORDS = names("note admonition callout warning tip caution footnote footnotes endnotes")
 _ALSO_SUBJECTS = names("menu social share sharing popular rail")  # chrome only if it has links
 _CONTENTS_WORDS = names("toc contents index")
@@ -71,7 +72,9 @@ class Regions:
             if box.start < box.end and number:
                 self._numbers[tag].append(number)
                 kinds = kinds_of(tag, box.label) & _SUSPECT
-                if kinds or tag in _OWN_TEXT or box.classes == ADMONITION:
+                if is_note := box.classes == ADMONITION:
+                    self._numbers[ADMONITION].append(number)
+                if kinds or is_note or tag in _OWN_TEXT:
                     self._named.append((number, kinds and kinds & _kinds_named(tag, box.label)))
                 if box.is_main:
                     mains.append(box)
@@ -87,7 +90,7 @@ class Regions:
         return bool(self.posts)
 
     def tagged(self, tags: Iterable[str]) -> list[Box]:
-        """The boxes with text that have one of the tags, in document order."""
+        """The boxes with text that have one of the tags (or are an ADMONITION), in order."""
         boxes, numbers = self.outline.boxes, self._numbers
         return [boxes[n] for n in sorted(n for tag in tags for n in numbers.get(tag, ()))]
 
@@ -139,6 +142,7 @@ class Regions:
     def _read_markup(self, title: str) -> None:
         self.headline = self._headline(title)
         self._mark_chrome(_SUSPECT)
+        self._mark_responses()
         if any(self.is_comment) and self._text_outside_chrome() < _LEAST_TEXT:
             self._mark_chrome(_SUSPECT & ~KIND_BIT["comments"])  # the thread is the page
 
@@ -197,6 +201,21 @@ class Regions:
                 self._cleared[start : box.end] = [self._cleared[start] | own] * (box.end - start)
         if not self.main and len(blocks) > 2 and blocks[-1].size < _SHORT:
             self.is_chrome[-1] |= bool(_LEGAL_LINE.search(blocks[-1].text))
+
+    def _mark_responses(self) -> None:
+        """After an article, a "discussion" among members is comments by another name."""
+        if self.article is None or self.flow.within(self.article) < _LEAST_WRAPPED:
+            return
+        blocks, done = self.outline.blocks, self.article.end
+        if not any(block.profile_links for block in blocks[done:]):
+            return
+        for number, box in enumerate(self.outline.boxes):
+            if done <= box.start < box.end and not _RESPONSES.isdisjoint(name_words(box.label)):
+                done = box.end
+                if any(block.profile_links for block in blocks[box.start : box.end]):
+                    self._chrome_roots.add(number)
+                    mark(self.is_chrome, box, True)
+                    mark(self.is_comment, box, True)
 
     def _text_outside_chrome(self) -> int:
         places = range((self.headline or 0) + 1, len(self.is_chrome))

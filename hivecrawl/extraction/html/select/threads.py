@@ -1,35 +1,36 @@
 """Find the posts of a discussion: boxes that repeat, each with a person's name and a text."""
 
 import re
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hivecrawl.extraction.html.declared import Declared
-from hivecrawl.extraction.html.select.outline import Box, Outline
+from hivecrawl.extraction.html.select.outline import Block, Box, Outline
 from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of
-from hivecrawl.extraction.html.tags import HEADINGS
+from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
+from hivecrawl.extraction.html.tags import HEADINGS, names
 
 _PERSON = re.compile(r"author(?!i)|user(?![-_]?(?:content|text|sel))|poster|creator|profile|member")
-_SIGNATURE = re.compile(r"(?<!has-)signature(?!\S)", re.IGNORECASE)
 _THREAD_TYPES = re.compile("forum|qapage")
+_FORUM_ADDRESS = re.compile(r"[/.]forums?[/.]")
 _THREAD_ADDRESS = re.compile(
-    r"[/.]forums?[/.]|/(?:threads?|topic|discussion|questions)/[^/]*\d|viewtopic|showthread"
+    r"/(?:threads?|topic|discussion|questions)/[^/]*\d|viewtopic|showthread|/forums?/topic/"
+    r"|/r/\w+/comments/|/item\?id=\d|[?&]topic=\d|/thread-\d|/list/[^/]+/thread/"
 )
+_THREAD_WORDS = names("thread question")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_BYLINE = 120  # characters
 _LEAST_STORY = 200
 _STYLES_TRIED = 6
 _CLEARLY_MORE = 1.25  # times the text, for a less likely set of bylines to win
-_OPENING = 80  # characters that identify a paragraph
 _LONGEST_CARD = 12  # blocks
 _MOST_BODIES = 2.5  # to a post
-_ECHO = 0.7  # of a quotation
-_LONGEST_SIGNATURE = 8  # blocks
+_FEW_POSTS = 3
+_LONGEST_DATE = 40  # characters
 _BODY_SHARE = 0.7  # of what the posts say is in their bodies
 
 Style = tuple[str, str]
@@ -40,60 +41,96 @@ class Thread(NamedTuple):
     bodies: list[Box]
 
 
-def keep_thread(regions: Regions, thread: Thread, kept: list[bool]) -> None:
-    """A short reply is as much a part of the thread as a long one."""
-    regions.posts = thread.bodies
-    for body in thread.bodies:
-        kept[body.start : body.end] = [True] * (body.end - body.start)
-    for box in _extras(regions, thread.bodies[0].start):
-        kept[box.start : box.end] = [False] * (box.end - box.start)
-    for place in thread.bylines:
-        kept[place] = True
-
-
-def _extras(regions: Regions, start: int) -> Iterator[Box]:
-    """Signatures, and quotations that only repeat paragraphs from further up the page."""
-    blocks, seen, echoes = regions.outline.blocks, set(), [0]
-    for block in blocks:
-        opening = block.text[:_OPENING]
-        echoes.append(echoes[-1] + block.size * (opening in seen))
-        seen.add(opening)
-    done = start + 1
-    for box in regions.outline.boxes:
-        if done <= box.start < box.end:
-            is_quote = box.tag == "blockquote" or "quote" in box.classes.lower()
-            is_echo = is_quote and echoes[box.end] - echoes[box.start] > _ECHO * regions.size(box)
-            is_short = box.end - box.start <= _LONGEST_SIGNATURE
-            if is_echo or (is_short and _SIGNATURE.search(box.classes)):
-                done = box.end
-                yield box
-
-
 def find_thread(regions: Regions, declared: Declared) -> Thread | None:
     """The posts, if they are what the page is for, rather than comments on something else."""
-    outline = regions.outline
-    candidates = _bylines(outline)
-    if not candidates:
+    outline, is_claimed = regions.outline, _claims_a_thread(regions, declared)
+    if not is_claimed and "product" in declared.types:
         return None
-    counts = Counter(block.text for block in outline.blocks)
-    said = (max(b.size - b.linked, 0) * (counts[b.text] == 1) for b in outline.blocks)
+    candidates = _bylines(outline, is_claimed)
+    if not (candidates or is_claimed):
+        return None
+    said = _said(outline)
     running = list(accumulate(said, initial=0))
     best, most = None, 0.0
     for bylines in candidates:
-        bodies = _bodies(outline, _posts(outline, bylines), bylines, running)
+        firsts = _one_to_a_post(outline, bylines)
+        bodies = _bodies(outline, _posts(outline, firsts), firsts, running)
         size = sum(running[body.end] - running[body.start] for body in bodies)
+        if len(bodies) > len(firsts) and bodies[0].tag != "p":  # some of the names are missing
+            size = size * len(firsts) // len(bodies)
         thread = Thread(bylines, bodies)
-        if size > _CLEARLY_MORE * most and _is_the_page(regions, declared, thread):
+        if size > _CLEARLY_MORE * most and _is_the_page(regions, declared, thread, is_claimed):
             best, most = thread, size
-    return best
+    if best is None:
+        return _few_posts(regions, said) if is_claimed else None
+    return _with_opening(regions, best)
+
+
+def _said(outline: Outline) -> list[int]:
+    """The size of each block's own words. Lines that differ only in their digits say nothing."""
+    said, seen = [], set()
+    for block in outline.blocks:
+        wording = _DIGITS.sub("", block.text) if block.size < _LONGEST_DATE else block.text
+        said.append(0 if wording in seen else max(block.size - block.linked, 0))
+        seen.add(wording)
+    return said
+
+
+def _signer(regions: Regions, end: int) -> int | None:
+    """The line near the headline that leads to the profile of whoever opened the page."""
+    blocks, top = regions.outline.blocks, regions.headline
+    start = max(end - _LONGEST_CARD, 0) if top is None else max(top - 1, 0)
+    for place in range(start, min(end, start + _LONGEST_CARD)):
+        block = blocks[place]
+        if block.profile_links and 1 < block.size <= _LONGEST_BYLINE:
+            return None if regions.is_chrome[place] else place
+    return None
+
+
+def _with_opening(regions: Regions, thread: Thread) -> Thread:
+    """The first post is often marked up unlike the replies."""
+    first = min(thread.bylines[0], thread.bodies[0].start)
+    signer = _signer(regions, first)
+    if signer is None or not regions.flow.between(signer + 1, first):
+        return thread
+    return Thread([signer, *thread.bylines], thread.bodies)
+
+
+def _few_posts(regions: Regions, said: list[int]) -> Thread | None:
+    """A question with no answer, or one that looks unlike it: there is no pattern to find."""
+    outline = regions.outline
+    boxes, blocks, top = outline.boxes, outline.blocks, regions.headline or 0
+    signed = [
+        place
+        for place in range(top, len(blocks))
+        if blocks[place].profile_links and blocks[place].size <= _LONGEST_BYLINE
+        if regions.is_comment[place] or not regions.is_chrome[place] or said[place] == 0
+    ]
+    bylines = _without_doubles(outline, signed)
+    if not 0 < len(bylines) <= _FEW_POSTS:
+        return None
+    bodies = []
+    for start, end in _posts(outline, bylines):
+        own = (at for at in range(max(start, top), end) if at not in signed and at != top)
+        place = max(
+            (at for at in own if regions.is_chrome[at] == regions.is_comment[at]),
+            key=said.__getitem__,
+            default=None,
+        )
+        if place is None or not said[place]:
+            return None
+        box = boxes[blocks[place].box]
+        bodies.append(replace(box, start=place, end=place + 1))
+    return Thread(bylines, bodies)
 
 
 @lru_cache(maxsize=8192)
 def _person_in(label: str) -> str:
     """The first of these classes that names a person."""
     label = label.lower()
-    names = label.split() if _PERSON.search(label) else ()
-    return next((_DIGITS.sub("", name) for name in names if _PERSON.search(name)), "")
+    if not _PERSON.search(label):
+        return ""
+    return next(_DIGITS.sub("", name) for name in label.split() if _PERSON.search(name))
 
 
 @lru_cache(maxsize=8192)
@@ -101,16 +138,17 @@ def _style(tag: str, classes: str) -> Style:
     return tag, _DIGITS.sub("", next(iter(classes.split()), ""))
 
 
-def _bylines(outline: Outline) -> list[list[int]]:
+def _bylines(outline: Outline, is_claimed: bool) -> list[list[int]]:
     """Sets of lines that are marked up alike as people, the likeliest first."""
     boxes, blocks = outline.boxes, outline.blocks
     found = defaultdict(list)
     for place, block in enumerate(blocks):
         if block.size <= _LONGEST_BYLINE:
             box = boxes[block.box]
-            parent = boxes[box.parent]
-            person = _person_in(block.label) or _person_in(box.label)
-            if person or (parent.start == place and (person := _person_in(parent.label))):
+            person = (block.label and _person_in(block.label)) or _person_in(box.label)
+            if not person and (parent := boxes[box.parent]).start == place:
+                person = _person_in(parent.label)
+            if person:
                 found[person, box.tag].append(place)
             if block.profile_links:
                 found[_style(box.tag, box.classes)].append(place)
@@ -121,9 +159,16 @@ def _bylines(outline: Outline) -> list[list[int]]:
         names = sum(len(text) > 1 and not text[0].isdigit() for text in texts)
         return 2 * names <= len(places), -len(places)
 
-    once = (_without_doubles(outline, places) for places in found.values())
-    varied = (places for places in once if len({blocks[at].text for at in places}) > 1)
-    return sorted(varied, key=rank)[:_STYLES_TRIED]
+    once = (_without_doubles(outline, places) for places in found.values() if len(places) > 1)
+    # Outside a forum, one name over every text is a blog's front page.
+    varied = (
+        places
+        for places in once
+        if len({blocks[at].text for at in places}) > 1
+        or (is_claimed and len(places) > 1 and blocks[places[0]].profile_links)
+    )
+    distinct = {tuple(places): places for places in varied}
+    return sorted(distinct.values(), key=rank)[:_STYLES_TRIED]
 
 
 def _without_doubles(outline: Outline, places: list[int]) -> list[int]:
@@ -132,13 +177,31 @@ def _without_doubles(outline: Outline, places: list[int]) -> list[int]:
     return places[:1] + [
         place
         for before, place in pairwise(places)
-        if blocks[before].text != blocks[place].text
+        if not _is_same_person(blocks[before].text, blocks[place].text)
         or place - before > _LONGEST_CARD
-        or any(
-            block.size > _LONGEST_BYLINE or block.text[-1] in ".?!"
-            for block in blocks[before:place]
-        )
+        or _says_something(blocks[before:place])
     ]
+
+
+def _is_same_person(first: str, second: str) -> bool:
+    return f"{first} ".startswith(f"{second} ") or second.startswith(f"{first} ")
+
+
+def _says_something(blocks: list[Block]) -> bool:
+    return any(block.size > _LONGEST_BYLINE or block.text[-1] in ".?!" for block in blocks)
+
+
+def _one_to_a_post(outline: Outline, bylines: list[int]) -> list[int]:
+    """An answer's editor and its author stand side by side in one small box."""
+    boxes, blocks, firsts = outline.boxes, outline.blocks, bylines[:1]
+    for before, place in pairwise(bylines):
+        box = boxes[blocks[before].box]
+        while box.end <= place < before + _LONGEST_CARD:
+            box = boxes[box.parent]
+        is_small = place < box.end <= box.start + _LONGEST_CARD
+        if not is_small or _says_something(blocks[box.start : box.end]):
+            firsts.append(place)
+    return firsts
 
 
 def _posts(outline: Outline, bylines: list[int]) -> list[tuple[int, int]]:
@@ -166,12 +229,15 @@ def _bodies(
     starts = [start for start, _ in posts]
     styled: dict[Style, list[Box]] = defaultdict(list)
     holders: dict[Style, set[int]] = defaultdict(set)
+    empty = []
     for box in outline.boxes[1:]:
-        post = bisect_left(starts, box.start + 1) - 1
-        if post >= 0 and box.start < box.end <= posts[post][1] and box.tag not in HEADINGS:
+        if box.start == box.end:
+            empty.append(box)
+            continue
+        post = bisect_right(starts, box.start) - 1
+        if post >= 0 and box.end <= posts[post][1] and not box.start <= bylines[post] < box.end:
             alike = styled[style := _style(box.tag, box.classes)]
-            is_nested = alike and box.start < alike[-1].end
-            if not is_nested and not box.start <= bylines[post] < box.end:
+            if box.tag not in HEADINGS and not (alike and box.start < alike[-1].end):
                 alike.append(box)
                 holders[style].add(post)
     sizes = {
@@ -187,32 +253,57 @@ def _bodies(
         boxes, is_part = styled[style], style[0] == "p" or not style[1]
         return is_part, len(boxes) > len(posts), sum(box.end - box.start for box in boxes)
 
-    return styled[min(fit, key=rank)] if fit else []
+    if not fit:
+        return []
+    bodies = styled[best := min(fit, key=rank)]
+    if best[1] and len(holders[best]) < len(posts):  # a post may be only a picture
+        pictured = (box for box in empty if _style(box.tag, box.classes) == best)
+        bodies += (box for box in pictured if starts[0] < box.start <= posts[-1][1])
+    return sorted(bodies, key=lambda box: box.start)
 
 
-def _is_the_page(regions: Regions, declared: Declared, thread: Thread) -> bool:
+def _is_the_page(regions: Regions, declared: Declared, thread: Thread, is_claimed: bool) -> bool:
     bodies, posts = thread.bodies, len(thread.bylines)
-    flow, first = regions.flow, bodies[0].start
-    is_aside = [c > m for c, m in zip(regions.is_chrome, regions.is_comment, strict=True)]
-    if (regions.headline or 0) > bodies[-1].start or all(is_aside[b.start] for b in bodies):
+    flow, is_chrome, is_comment = regions.flow, regions.is_chrome, regions.is_comment
+    if (regions.headline or 0) > bodies[-1].start:
         return False
-    if _claims_a_thread(declared):
+    firsts = [body.start for body in bodies if body.start < body.end]
+    signed = [*firsts, *thread.bylines] if is_claimed else firsts
+    if all(is_chrome[at] and not is_comment[at] for at in signed):
+        return False
+    if is_claimed:
         return True
     if len(bodies) > _MOST_BODIES * posts:  # an article's paragraphs, between some names
         return False
-    if "product" in declared.types or kinds_of("", bodies[0].label) & KIND_BIT["review"]:
+    if kinds_of("", bodies[0].label) & KIND_BIT["review"]:
         return False
-    top = regions.main.start if regions.main else 0
+    first, top = firsts[0], regions.main.start if regions.main else 0
     top = top if regions.headline is None else regions.headline + 1
-    story = sum(flow.prose[at] for at in range(top, first) if not regions.is_chrome[at])
-    if story >= _LEAST_STORY or (regions.is_comment[first] and (story or declared.is_story)):
+    story = sum(flow.prose[at] for at in range(top, first) if not is_chrome[at])
+    said = sum(map(flow.within, bodies))
+    is_told = story >= _LEAST_STORY or (is_comment[first] and (story or declared.is_story))
+    if is_told:
+        is_signed = _signer(regions, min(first, thread.bylines[0])) is not None
+        if not is_signed or story > said or (declared.is_story and not _is_named_thread(regions)):
+            return False
+    rest = (at for at in range(first, len(is_chrome)) if is_comment[at] or not is_chrome[at])
+    return 2 * said >= sum(flow.prose[at] for at in rest)
+
+
+def _is_named_thread(regions: Regions) -> bool:
+    if regions.headline is None:
         return False
-    rest = sum(flow.prose[at] for at in range(first, len(is_aside)) if not is_aside[at])
-    return 2 * sum(map(flow.within, bodies)) >= rest
+    heading = regions.outline.boxes[regions.outline.blocks[regions.headline].box]
+    return not _THREAD_WORDS.isdisjoint(name_words(heading.label))
 
 
-def _claims_a_thread(declared: Declared) -> bool:
+def _claims_a_thread(regions: Regions, declared: Declared) -> bool:
     """Many forums call a thread an article, but its address still tells."""
     canonical = (link.get("href") for link in declared.links if link.get("rel") == "canonical")
-    address = next(canonical, None) or declared.first("og:url") or ""
-    return bool(_THREAD_TYPES.search(declared.types) or _THREAD_ADDRESS.search(address[:500]))
+    address = (next(canonical, None) or declared.first("og:url") or "")[:500]
+    if _THREAD_TYPES.search(declared.types):
+        return True
+    if address:
+        return bool(_FORUM_ADDRESS.search(address) or _THREAD_ADDRESS.search(address))
+    has_members = (block.profile_links for block in regions.outline.blocks)
+    return bool(_THREAD_ADDRESS.search(regions.url[:500])) and any(has_members)

@@ -1,0 +1,142 @@
+"""What is kept of a thread: each post with its author, and little of what stands around them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, chain
+
+from hivecrawl.extraction.html.select.outline import Box
+from hivecrawl.extraction.html.select.regions import Regions, mark
+from hivecrawl.extraction.html.select.threads import Thread
+from hivecrawl.extraction.html.tags import names
+
+_SIGNATURE = re.compile(r"(?<!has-)signature(?!\S)")
+_QUOTE = re.compile(r"(?<!to)quote")  # "selectToQuote" is on every post
+_PREVIEW = re.compile("onebox|unfurl|link-?preview")
+_DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
+_MEMBERSHIP = re.compile(r"join|regist|since|posts", re.IGNORECASE)
+_MAY_REPEAT = names("td th pre dt dd")
+_HOLDERS = names("div aside blockquote section footer p td table")
+_ECHO_SAMPLE = 40  # characters
+_ECHO_REACH = 100_000  # characters above a quotation
+_ECHO = 0.7  # of a quotation
+_LONGEST_EXTRA = 8  # blocks in a signature or a preview
+_LONGEST_CARD = 20  # blocks
+_FAR_MORE = 3  # times the posts' text; then they may not be the page after all
+_LEAST_COPY = 60  # characters
+
+
+def keep_thread(regions: Regions, thread: Thread, kept: list[bool]) -> None:
+    """A short reply is as much a part of the thread as a long one."""
+    regions.posts = bodies = thread.bodies
+    in_body = [False] * len(kept)
+    for body in bodies:
+        mark(in_body, body, True)
+    _drop_copies(regions, in_body, kept)
+    _drop_cards(regions, thread, in_body, kept)
+    if len(bodies) > 1:
+        _drop_surroundings(regions, thread, kept)
+    for body in bodies:
+        mark(kept, body, True)
+    for box in _extras(regions, bodies):
+        mark(kept, box, False)
+    _shorten_previews(regions, kept)
+    _drop_repeats(regions, thread, in_body, kept)
+    for place in thread.bylines:
+        kept[place] = True
+
+
+def _drop_surroundings(regions: Regions, thread: Thread, kept: list[bool]) -> None:
+    """Similar threads and the forum's rules stand above its main region or after all the posts."""
+    boxes, bodies = regions.outline.boxes, thread.bodies
+    box, last = boxes[max(bodies[-1].parent, 0)], max(thread.bylines[-1] + 1, bodies[-1].end)
+    while box.parent >= 0 and (box.start > bodies[0].start or box.end < last):
+        box = boxes[box.parent]
+    top = min(regions.main.start if regions.main else 0, bodies[0].start)
+    above = range(top if regions.headline is None else min(top, regions.headline))
+    around = [at for at in chain(above, range(box.end, len(kept))) if kept[at]]
+    if sum(regions.sizes[at] for at in around) < _FAR_MORE * sum(map(regions.size, bodies)):
+        for place in around:
+            kept[place] = regions.is_comment[place]
+
+
+def _drop_copies(regions: Regions, in_body: list[bool], kept: list[bool]) -> None:
+    """Around the posts, what repeats is furniture, or a post's copy for search engines."""
+    blocks = regions.outline.blocks
+    seen = {block.text for block, is_said in zip(blocks, in_body, strict=True) if is_said}
+    for place, block in enumerate(blocks):
+        if kept[place] and not in_body[place] and place != regions.headline:
+            kept[place] = block.text not in seen
+            seen.add(block.text)
+
+
+def _drop_cards(regions: Regions, thread: Thread, in_body: list[bool], kept: list[bool]) -> None:
+    """Beside a name stand a rank, a count of posts and a home town. The post's date stays."""
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    said = list(accumulate(in_body, initial=0))
+    for byline in thread.bylines:
+        card = boxes[blocks[byline].box]
+        while (
+            card.parent > 0
+            and said[(up := boxes[card.parent]).start] == said[up.end]
+            and up.end - up.start <= _LONGEST_CARD
+            and not regions.flow.within(up)
+        ):
+            card = up
+        for place in range(card.start, min(card.end, card.start + _LONGEST_CARD)):
+            text = blocks[place].text
+            is_said = regions.flow.prose[place] or text[-1] in ".?!"
+            if kept[place] and place != regions.headline and not is_said:
+                kept[place] = bool(_DATE.search(text) and not _MEMBERSHIP.search(text))
+
+
+def _drop_repeats(regions: Regions, thread: Thread, in_body: list[bool], kept: list[bool]) -> None:
+    """A repeat is a signature with no box of its own. A post's opening stays: two may agree."""
+    boxes, blocks, seen = regions.outline.boxes, regions.outline.blocks, set()
+    last_post = -1
+    for place, block in enumerate(blocks):
+        if in_body[place] and kept[place]:
+            post = max(bisect_right(thread.bylines, place) - 1, 0)
+            may_go = post == last_post and boxes[block.box].tag not in _MAY_REPEAT
+            if may_go and block.size >= _LEAST_COPY and block.text in seen:
+                kept[place] = False
+            seen.add(block.text)
+            last_post = post
+
+
+def _shorten_previews(regions: Regions, kept: list[bool]) -> None:
+    """A forum shows a link as a card with words from the other page. The link is what was said."""
+    blocks, done = regions.outline.blocks, 0
+    for box in regions.tagged(["aside", "div"]):
+        is_small = done <= box.start and box.end - box.start <= _LONGEST_EXTRA
+        if is_small and kept[box.start] and _PREVIEW.search(box.classes.lower()):
+            link = max(range(box.start, box.end), key=lambda at: blocks[at].linked)
+            if blocks[link].linked:
+                mark(kept, box, False)
+                kept[link], done = True, box.end
+
+
+def _extras(regions: Regions, bodies: list[Box]) -> Iterator[Box]:
+    """Signatures, and quotations that only repeat words from further up the page."""
+    texts = [block.text for block in regions.outline.blocks]
+    page, offsets = "".join(texts), list(accumulate(map(len, texts), initial=0))
+    whole_posts = {(body.start, body.end) for body in bodies}
+
+    def is_echo(quote: Box) -> bool:
+        above = page[max(offsets[quote.start] - _ECHO_REACH, 0) : offsets[quote.start]]
+        echoed = sum(
+            len(text)
+            for text in texts[quote.start : quote.end]
+            if text[:_ECHO_SAMPLE] in above or text[-_ECHO_SAMPLE:] in above
+        )
+        return echoed > _ECHO * (offsets[quote.end] - offsets[quote.start])
+
+    done = bodies[0].start + 1
+    for box in regions.tagged(_HOLDERS):
+        if box.start >= done and (box.start, box.end) not in whole_posts:
+            classes = box.classes.lower()
+            is_signature = box.end - box.start <= _LONGEST_EXTRA and _SIGNATURE.search(classes)
+            is_quote = box.tag == "blockquote" or _QUOTE.search(classes)
+            if is_signature or (is_quote and is_echo(box)):
+                done = box.end
+                yield box
