@@ -23,6 +23,8 @@ MARKUP = {
     "phpBB": """<div class="post bg{n}"><dl class=postprofile><dt>
         <a class=username href="./memberlist.php?u={n}">{name}</a><dd>Posts: 1{n}</dl>
         <div class=postbody><div class=content>{text}</div></div></div>""",
+    "forms": """<div class=entry><p class=tagline><a class=author href=/user/{name}>{name}</a></p>
+        <form class=usertext><div class=md><p>{text}</div></form></div>""",
     "table rows": """<table><tr><td class=who><a href="/member.php?u={n}">{name}</a>
         <tr><td class=said>{text}</table>""",
 }
@@ -36,9 +38,9 @@ def posts(markup, texts=POSTS):
     )
 
 
-def markdown(html):
+def markdown(html, path="loaves"):
     html = f"<title>Flat loaves</title>{html}"
-    return hivecrawl.extract(html.encode(), url="https://example.org/loaves").markdown
+    return hivecrawl.extract(html.encode(), url=f"https://example.org/{path}").markdown
 
 
 @pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
@@ -71,12 +73,66 @@ def test_comments_under_an_article_are_dropped(page):
 def test_a_quotation_stays_unless_it_repeats_a_post():
     replies = {
         "ilse": f"<blockquote>{POSTS['marit']}</blockquote>Is the oven hot enough?",
+        "ines": "<blockquote>osei wrote: Try four hours less, or a colder room.</blockquote>I did.",
         "pavo": "<blockquote>Bake it dark, says my book.</blockquote>I agree with that.",
     }
     text = markdown(f"<main><h1>Flat loaves</h1>{posts(MARKUP['phpBB'], POSTS | replies)}</main>")
     assert text.count(POSTS["marit"]) == 1
+    assert text.count("Try four hours less") == 1
     assert "Is the oven hot enough?" in text
     assert "> Bake it dark" in text
+
+
+def thread(page, said, markup=MARKUP["phpBB"]):
+    body = "".join(
+        markup.format(n=n, name=name, text=text, kind="Comment" if n else "Discussion")
+        for n, (name, text) in enumerate(said)
+    )
+    return markdown(page.format(f"<h1>Flat loaves</h1><div>{body}</div>"), "topic/12")
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+@pytest.mark.parametrize(
+    "said",
+    [
+        [("marit", POSTS["marit"])],
+        [("marit", text) for text in POSTS.values()],
+        [*POSTS.items(), ("ilse", POSTS["tamsin"])],
+    ],
+    ids=["one post", "one author", "two agree"],
+)
+def test_the_thread_is_whole_whoever_speaks(page, said):
+    text = thread(page, said, MARKUP["Vanilla"])
+    for name, words in said:
+        assert text.count(f"[{name}]") == sum(name == other for other, _ in said)
+        assert text.count(words) == sum(words == other for _, other in said)
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+@pytest.mark.parametrize("markup", ["phpBB", "Vanilla"])
+def test_a_reply_may_be_only_a_picture(page, markup):
+    said = [*POSTS.items(), ("ilse", "<img src=/crumb.jpg>")]
+    assert "crumb.jpg" in thread(page, said, MARKUP[markup])
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+def test_an_opening_post_that_looks_unlike_its_replies_is_no_story(page):
+    opening = f"""<h1 class=thread-title>Flat loaves</h1><p>by <a href=/user/ilse>ilse</a>
+        <p>{"My loaves come out flat, whatever I do to them. " * 5}"""
+    reply = """<li class=comment><div class=by><a href=/user/{name}>{name}</a></div>
+        <div class=message>{text} {name} has had the same trouble, and for a long time.</div>"""
+    body = f"<article>{opening}</article><ul class=comments>{posts(reply)}</ul>"
+    text = markdown("<meta property=og:type content=article>" + page.format(body))
+    assert all(part in text for part in ("[ilse]", "come out flat", *POSTS, *POSTS.values()))
+
+
+def test_cards_previews_and_what_follows_the_thread_go():
+    preview = """See this: <aside class=onebox><h3><a href=https://rye.example/>All about rye</a>
+        </h3><p>The finest flours, delivered to your door.</aside>"""
+    page = "<main>{}<p>You may not post attachments.</main>"
+    text = thread(page, [*POSTS.items(), ("ilse", preview)])
+    assert "[All about rye](https://rye.example/)" in text
+    assert not any(part in text for part in ("finest flours", "Posts: ", "You may not"))
 
 
 def test_a_very_long_thread_takes_linear_time():

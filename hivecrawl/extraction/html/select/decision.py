@@ -1,6 +1,7 @@
 """From a score for each block to the blocks that are kept."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import compress
 from operator import mul
 
 from hivecrawl.extraction.html.declared import Declared
@@ -13,7 +14,7 @@ from hivecrawl.extraction.html.select.threads import find_thread
 from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.tags import HEADINGS, names
 
-_SURE, _LIKELY = 0.85, 0.5
+_SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
 _LEAST_STORY, _SHORTEST_STORY = 500, 200  # characters
 _ENTRIES = names("li dt dd td th pre")
 _REFERENCE = names("dl pre")
@@ -76,8 +77,7 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
         scores = _without_comments(regions, scores)
     least = _best_threshold(scores, regions.sizes)
     kept = [score >= least and score > 0 for score in scores]
-    if simple:
-        _fill_flow(regions, kept)
+    _fill_flow(regions, kept, scores)
     rescues.recover_prose(regions, kept)
     is_document = simple or (not thread and _is_manual(regions, kept))
     if is_document and any(kept):
@@ -177,24 +177,38 @@ def _best_threshold(scores: list[float], sizes: list[int]) -> float:
     return cut
 
 
-def _fill_flow(regions: Regions, kept: list[bool]) -> None:
+def _fill_flow(regions: Regions, kept: list[bool], scores: list[float]) -> None:
     """Keep the short lines and link lists that stand in one flow with the main text."""
-    outline = regions.outline
-    flows = [0]
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    least = 0 if regions.is_simple else _POSSIBLE
+    doubtful = [
+        at
+        for at in range(regions.headline or 0, len(kept))
+        if scores[at] >= least and not (kept[at] or regions.is_chrome[at])
+    ]
+    if not doubtful:
+        return
     rows = {box.parent for box in regions.tagged(["td"]) if is_column(regions, box)}
-    for place, box in enumerate(outline.boxes[1:], 1):
-        is_wrapper = box.tag in ("div", "section") and not box.label and box.parent > 0
-        is_own = box.parent in rows or (box.tag in LAYOUT and not is_wrapper)
-        flows.append(place if is_own else flows[box.parent])
-    total, held = [0] * len(flows), [0] * len(flows)
-    for block, keep in zip(outline.blocks, kept, strict=True):
-        total[flows[block.box]] += block.size
-        held[flows[block.box]] += block.size * keep
-    third = sum(held) / 3
-    main_flows = {flow for flow, size in enumerate(held) if size > third and 2 * size > total[flow]}
-    for place in range(regions.headline or 0, len(kept)):
-        if flows[outline.blocks[place].box] in main_flows:
-            kept[place] |= not regions.is_chrome[place]
+
+    def flow_of(number: int) -> int:
+        while number:
+            box = boxes[number]
+            is_wrapper = box.tag in ("div", "section") and not box.label and box.parent > 0
+            if box.parent in rows or (box.tag in LAYOUT and not is_wrapper):
+                break
+            number = box.parent
+        return number
+
+    held: dict[int, int] = defaultdict(int)
+    for holder, places in regions.flow.paragraphs.items():
+        if size := sum(regions.sizes[at] for at in places if kept[at]):
+            held[flow_of(holder)] += size
+    if not held:  # a page of short lines
+        for block in compress(blocks, kept):
+            held[flow_of(block.box)] += block.size
+    third = sum(held.values()) / 3
+    for place in doubtful:
+        kept[place] = held.get(flow_of(blocks[place].box), 0) > third
 
 
 def _is_manual(regions: Regions, kept: list[bool]) -> bool:

@@ -17,8 +17,8 @@ _DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
 _MEMBERSHIP = re.compile(r"join|regist|since|posts", re.IGNORECASE)
 _MAY_REPEAT = names("td th pre dt dd")
 _HOLDERS = names("div aside blockquote section footer p td table")
-_ECHO_SAMPLE = 40  # characters
-_ECHO_REACH = 100_000  # characters above a quotation
+_ECHO_MARGIN = 60  # characters
+_ECHO_REACH = 50_000  # characters above a quotation
 _ECHO = 0.7  # of a quotation
 _LONGEST_EXTRA = 8  # blocks in a signature or a preview
 _LONGEST_CARD = 20  # blocks
@@ -123,13 +123,13 @@ def _extras(regions: Regions, bodies: list[Box]) -> Iterator[Box]:
     whole_posts = {(body.start, body.end) for body in bodies}
 
     def is_echo(quote: Box) -> bool:
-        above = page[max(offsets[quote.start] - _ECHO_REACH, 0) : offsets[quote.start]]
+        start, end = offsets[quote.start], offsets[quote.end]
         echoed = sum(
             len(text)
             for text in texts[quote.start : quote.end]
-            if text[:_ECHO_SAMPLE] in above or text[-_ECHO_SAMPLE:] in above
+            if page.find(_middle(text), max(start - _ECHO_REACH, 0), start) >= 0
         )
-        return echoed > _ECHO * (offsets[quote.end] - offsets[quote.start])
+        return echoed > _ECHO * (end - start)
 
     done = bodies[0].start + 1
     for box in regions.tagged(_HOLDERS):
@@ -140,3 +140,9 @@ def _extras(regions: Regions, bodies: list[Box]) -> Iterator[Box]:
             if is_signature or (is_quote and is_echo(box)):
                 done = box.end
                 yield box
+
+
+def _middle(text: str) -> str:
+    """A quotation may open with "Ada wrote:" and end with "Click to expand"."""
+    margin = min(len(text) // 4, _ECHO_MARGIN)
+    return text[margin : len(text) - margin]

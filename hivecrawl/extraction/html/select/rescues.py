@@ -90,15 +90,10 @@ def keep_endings(regions: Regions, kept: list[bool]) -> None:
     boxes, blocks = regions.outline.boxes, regions.outline.blocks
     for holder, places in regions.flow.paragraphs.items():
         last, end = places[-1], boxes[holder].end
-        if (
-            holder
-            and len(places) > 1
-            and kept[last]
-            and kept[places[-2]]
-            and end - last <= _LONGEST_GAP
-        ):
-            if all(block.links == block.local_links for block in blocks[last + 1 : end]):
-                regions.keep_own(kept, last, end)
+        is_text = holder and len(places) > 1 and kept[last] and kept[places[-2]]
+        ending = blocks[last + 1 : end] if is_text and end - last <= _LONGEST_GAP else []
+        if ending and all(block.links == block.local_links for block in ending):
+            regions.keep_own(kept, last, end)
 
 
 def keep_standfirst(regions: Regions, kept: list[bool]) -> None:

@@ -99,11 +99,12 @@ def goes_by_landmarks(regions: Regions) -> bool:
 
 def _is_giant(regions: Regions) -> bool:
     outline = regions.outline
+    if len(outline.blocks) >= GIANT_PAGE or regions.size(outline.boxes[0]) >= _GIANT_TEXT:
+        return True
     depths = [0]
     for box in outline.boxes[1:]:
         depths.append(depths[box.parent] + 1)
-    is_long = len(outline.blocks) >= GIANT_PAGE or regions.size(outline.boxes[0]) >= _GIANT_TEXT
-    return is_long or max(depths) >= _GIANT_DEPTH
+    return max(depths) >= _GIANT_DEPTH
 
 
 def block_scores(outline: Outline, declared: Declared) -> list[float]:

@@ -67,7 +67,7 @@ def _match_headings(regions: Regions, kept: list[bool]) -> None:
     """A heading goes with its section. One that links elsewhere is an entry in its own right."""
     outline = regions.outline
     for box in reversed(regions.tagged(HEADINGS - {"h1"})):
-        if not any(kept[box.start : box.end + 1]):
+        if len(set(kept[box.start : box.end + 1])) == 1:  # it agrees with what follows
             continue
         section, first = kept[box.end : _section_end(outline, box)], outline.blocks[box.start]
         if section and section[0] and not regions.is_chrome[box.start]:

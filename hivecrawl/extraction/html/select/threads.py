@@ -15,6 +15,7 @@ from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_word
 from hivecrawl.extraction.html.tags import HEADINGS, names
 
 _PERSON = re.compile(r"author(?!i)|user(?![-_]?(?:content|text|sel))|poster|creator|profile|member")
+_PERSON_WORDS = ("author", "user", "poster", "creator", "profile", "member")
 _THREAD_TYPES = re.compile("forum|qapage")
 _FORUM_ADDRESS = re.compile(r"[/.]forums?[/.]")
 _THREAD_ADDRESS = re.compile(
@@ -44,7 +45,7 @@ class Thread(NamedTuple):
 def find_thread(regions: Regions, declared: Declared) -> Thread | None:
     """The posts, if they are what the page is for, rather than comments on something else."""
     outline, is_claimed = regions.outline, _claims_a_thread(regions, declared)
-    if not is_claimed and "product" in declared.types:
+    if not is_claimed and ("product" in declared.types or _opens_unsigned(regions)):
         return None
     candidates = _bylines(outline, is_claimed)
     if not (candidates or is_claimed):
@@ -64,6 +65,21 @@ def find_thread(regions: Regions, declared: Declared) -> Thread | None:
     if best is None:
         return _few_posts(regions, said) if is_claimed else None
     return _with_opening(regions, best)
+
+
+def _opens_unsigned(regions: Regions) -> bool:
+    """Whether a story's worth of prose comes before any person, and none follows it closely."""
+    if regions.headline is None:
+        return False
+    story, top = 0, regions.headline + 1
+    for place in range(top, len(regions.is_chrome)):
+        story += 0 if regions.is_chrome[place] else regions.flow.prose[place]
+        if story >= _LEAST_STORY:
+            near = range(
+                max(top - _LONGEST_CARD, 0), min(place + _LONGEST_CARD, len(regions.sizes))
+            )
+            return not _people(regions.outline, near)
+    return False
 
 
 def _said(outline: Outline) -> list[int]:
@@ -128,9 +144,10 @@ def _few_posts(regions: Regions, said: list[int]) -> Thread | None:
 def _person_in(label: str) -> str:
     """The first of these classes that names a person."""
     label = label.lower()
-    if not _PERSON.search(label):
-        return ""
-    return next(_DIGITS.sub("", name) for name in label.split() if _PERSON.search(name))
+    for word in _PERSON_WORDS:  # far quicker than the pattern
+        if word in label:
+            return next((_DIGITS.sub("", n) for n in label.split() if _PERSON.search(n)), "")
+    return ""
 
 
 @lru_cache(maxsize=8192)
@@ -138,11 +155,12 @@ def _style(tag: str, classes: str) -> Style:
     return tag, _DIGITS.sub("", next(iter(classes.split()), ""))
 
 
-def _bylines(outline: Outline, is_claimed: bool) -> list[list[int]]:
-    """Sets of lines that are marked up alike as people, the likeliest first."""
+def _people(outline: Outline, places: range) -> dict[Style, list[int]]:
+    """The lines that are marked up as people, by their markup."""
     boxes, blocks = outline.boxes, outline.blocks
     found = defaultdict(list)
-    for place, block in enumerate(blocks):
+    for place in places:
+        block = blocks[place]
         if block.size <= _LONGEST_BYLINE:
             box = boxes[block.box]
             person = (block.label and _person_in(block.label)) or _person_in(box.label)
@@ -152,6 +170,13 @@ def _bylines(outline: Outline, is_claimed: bool) -> list[list[int]]:
                 found[person, box.tag].append(place)
             if block.profile_links:
                 found[_style(box.tag, box.classes)].append(place)
+    return found
+
+
+def _bylines(outline: Outline, is_claimed: bool) -> list[list[int]]:
+    """Sets of lines that are marked up alike as people, the likeliest first."""
+    blocks = outline.blocks
+    found = _people(outline, range(len(blocks)))
 
     def rank(places: list[int]) -> tuple[bool, int]:
         """A name leads to a profile. A count of posts may too, and so may an initial."""
