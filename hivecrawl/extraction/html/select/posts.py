@@ -91,16 +91,18 @@ def _drop_cards(regions: Regions, thread: Thread, in_body: list[bool], kept: lis
 
 
 def _drop_repeats(regions: Regions, thread: Thread, in_body: list[bool], kept: list[bool]) -> None:
-    """A repeat is a signature with no box of its own. A post's opening stays: two may agree."""
-    boxes, blocks, seen = regions.outline.boxes, regions.outline.blocks, set()
+    """A repeat is a signature with no box of its own, unless it is someone else's whole point."""
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    speakers: dict[str, str] = {}  # who first said each text
     last_post = -1
     for place, block in enumerate(blocks):
         if in_body[place] and kept[place]:
             post = max(bisect_right(thread.bylines, place) - 1, 0)
-            may_go = post == last_post and boxes[block.box].tag not in _MAY_REPEAT
-            if may_go and block.size >= _LEAST_COPY and block.text in seen:
-                kept[place] = False
-            seen.add(block.text)
+            speaker, first = blocks[thread.bylines[post]].text, speakers.get(block.text)
+            if first is None:
+                speakers[block.text] = speaker
+            elif block.size >= _LEAST_COPY and boxes[block.box].tag not in _MAY_REPEAT:
+                kept[place] = post != last_post and f" {first} " not in f" {speaker} "
             last_post = post
 
 

@@ -136,7 +136,10 @@ def _few_posts(regions: Regions, said: list[int]) -> Thread | None:
         if place is None or not said[place]:
             return None
         box = boxes[blocks[place].box]
-        bodies.append(replace(box, start=place, end=place + 1))
+        body = boxes[box.parent] if box.tag == "p" else box
+        if body.start < top or any(body.start <= at < body.end for at in bylines):
+            body = replace(box, node_id=0, start=place, end=place + 1)  # it has no box of its own
+        bodies.append(body)
     return Thread(bylines, bodies)
 
 
