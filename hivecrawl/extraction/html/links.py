@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -11,16 +12,17 @@ from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.policy.refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
 from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
 from hivecrawl.core.urls.parts import is_web, resolve, without_credentials, without_fragment
-from hivecrawl.extraction.html.controls import labelled_hop, scripted_hop
+from hivecrawl.extraction.html.controls import Attributes, labelled_hop, scripted_hop
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.stubs import scripted_target
 
 Resolver = Callable[[str], str | None]
+_Pager = Literal["alone", "among numbers"]
 
 _START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-_PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d", re.IGNORECASE)
-_SHORT_NUMBER = re.compile(r"\d(?<!\d{7})(?:[/&]|$|\.[a-z]+$)")
+_PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d")
+_SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
 _NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
 _PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
 _LONGEST_PAGER_TEXT = 30
@@ -60,25 +62,31 @@ def find_links(
     absolute: Resolver,
     in_content: set[int],
     markdown: str,
+    only_cited: bool,
 ) -> list[Link]:
     links = list(_declared_links(url, declared, absolute, markdown))
     if len(markdown) <= LONGEST_NOTICE and not (links and links[0].hop == Hop.REDIRECT):
         links[:0] = _scripted_redirect(tree, url, absolute)
-    for node in tree.css("a[href], area[href], frame[src], iframe"):
-        attributes, tag = node.attributes, node.tag
+    for node in tree.css("a, area, frame[src], iframe"):
+        attributes, tag, is_cited = node.attributes, node.tag, node.mem_id in in_content
         if tag in ("frame", "iframe"):
             source = attributes.get("src") or attributes.get("data-src")
             if source and (target := absolute(source)):
-                links.append(Link(target, Hop.FRAME, tag == "frame" or node.mem_id in in_content))
-        elif "href" in attributes and (target := absolute(href := attributes["href"] or "")):
-            if scripted := scripted_hop(attributes):
-                links.append(Link(target, scripted, node.mem_id in in_content))
-            elif _leads_to_next_page(node, attributes, href, url, target):
-                links.append(Link(target, Hop.NEXT_PAGE, True))
-            else:
-                links.append(Link(target, Hop.LINK, node.mem_id in in_content))
-                if "#" not in href and (labelled := labelled_hop(node, attributes)):
-                    links.append(Link(target, labelled, False))
+                links.append(Link(target, Hop.FRAME, tag == "frame" or is_cited))
+            continue
+        href = attributes.get("href") or ""
+        pager = _as_pager(node, attributes, href)
+        is_wanted = "href" in attributes and (is_cited or pager or not only_cited)
+        if not (is_wanted and (target := absolute(href))):
+            continue
+        if scripted := scripted_hop(attributes):
+            links.append(Link(target, scripted, is_cited))
+        elif pager and is_next_page(url, target, in_pager=pager == "among numbers"):
+            links.append(Link(target, Hop.NEXT_PAGE, True))
+        else:
+            links.append(Link(target, Hop.LINK, is_cited))
+            if not only_cited and "#" not in href and (hop := labelled_hop(node, attributes)):
+                links.append(Link(target, hop, False))
     return links
 
 
@@ -104,22 +112,23 @@ def _declared_links(
                 yield Link(target, Hop.NEXT_PAGE, True)
 
 
-def _leads_to_next_page(
-    node: LexborNode, attributes: dict[str, str | None], href: str, url: str, target: str
-) -> bool:
+def _as_pager(node: LexborNode, attributes: Attributes, href: str) -> _Pager | None:
+    """How a link that may lead to the next page is labelled."""
     address = href.partition("#")[0]
     if not _SHORT_NUMBER.search(address):
-        return False
+        return None
     text = node.text().strip()
     if numbered := _PAGE_LABEL.fullmatch(text):
-        number = numbered[1]
-        return number != "1" and is_next_page(url, target, _names_the_page(number, address))
-    says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
+        if numbered[1] == "1":
+            return None
+        return "among numbers" if _names_the_page(numbered[1], address) else "alone"
     if "page-numbers" in (attributes.get("class") or ""):  # WordPress, whatever the label
-        return is_next_page(url, target, in_pager=True)
+        return "among numbers"
+    says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
     # In any language, a short label on a link that names a page is a pager's.
-    is_pager = len(text) <= _LONGEST_PAGER_TEXT and (_PAGED_HREF.search(href) or _NEXT.search(text))
-    return bool(says_next or is_pager) and is_next_page(url, target)
+    is_short = len(text) <= _LONGEST_PAGER_TEXT
+    is_pager = is_short and (_PAGED_HREF.search(href.lower()) or _NEXT.search(text))
+    return "alone" if says_next or is_pager else None
 
 
 def _names_the_page(number: str, address: str) -> bool:

@@ -1,9 +1,11 @@
 """Ways to look around a tree that stay cheap on large and on hostile pages."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import compress, islice
+from itertools import compress, islice, starmap
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -14,36 +16,61 @@ FOR_SCREEN_READERS = names(
 )
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
+_ATTRIBUTE = re.compile(r"\[([\w-]+)(?:[*^$~]?=('[^'\\]*'|[\w-]+))?]")
+_CASELESS = ("type", "rel")  # attributes whose values match in any case
 _NEAR = 8  # siblings
 _GLANCE = 60  # nodes
 
 
 class Classes:
-    """A page's class names, read once, so that asking for absent ones costs no walk."""
+    """A page's class names and other attributes, read once.
+
+    Every selector of a list costs a test of every element, and most find nothing on most pages.
+    A name or an attribute that is added later is not known here.
+    """
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        self._tree, self._nodes = tree, tree.css("[class]")
-        self._values = [node.attrs.get("class") or "" for node in self._nodes]
-        self._distinct = {value: value.split() for value in set(self._values)}
-        self._names: set[str] = set().union(*self._distinct.values())
-        self._line = f" {' '.join(self._names)} ".encode()
+        self._tree = tree
+        self._values: defaultdict[str, list[str | None]] = defaultdict(list)  # by attribute
+        self._nodes: list[LexborNode] = []  # those with a class
+        values = self._values
+        for node in tree.root.traverse() if tree.root else ():
+            if attributes := node.attributes:
+                for name, value in attributes.items():
+                    values[name].append(value)
+                if "class" in attributes:
+                    self._nodes.append(node)
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)  # the values that hold it
+        for value in filter(None, set(values["class"])):
+            for name in value.split():
+                self._by_name[name].append(value)
+        self._names = set(self._by_name)
+        self._lines = {"class": f" {' '.join(self._names)} "}
+        self._line = self._lines["class"].encode()
         self._lowered = self._line.lower()  # as bytes, lowering moves nothing
 
     def having(self, wanted: Iterable[str]) -> list[LexborNode]:
         """The elements with any of these names, in document order."""
-        if not (present := self._names.intersection(wanted)):
+        if not (found := {value for name in wanted for value in self._by_name.get(name, ())}):
             return []
-        values = {value for value, own in self._distinct.items() if not present.isdisjoint(own)}
-        return list(compress(self._nodes, map(values.__contains__, self._values)))
+        return list(compress(self._nodes, map(found.__contains__, self._values["class"])))
 
     def css(self, selectors: str) -> list[LexborNode]:
-        """Like the tree's own, but each node once, and no walk for a class that is absent."""
+        """Like the tree's own, but each node once, and no walk for what the page lacks."""
         possible = [
             selector
-            for selector, whole, parts in _classes_in(selectors)
-            if whole <= self._names and (not parts or all(map(self._line.__contains__, parts)))
+            for selector, classes, attributes, custom_tags in _needs_of(selectors)
+            if classes <= self._names and (not attributes or all(starmap(self._has, attributes)))
+            if not custom_tags or all(map(self._tree.tags, custom_tags))
         ]
         return unique(self._tree.css(", ".join(possible))) if possible else []
+
+    def _has(self, name: str, part: str) -> bool:
+        if name not in self._values:
+            return False
+        if name not in self._lines:
+            self._lines[name] = " ".join(filter(None, self._values[name]))
+        return part in self._lines[name]
 
     def containing(self, *parts: str) -> set[str]:
         """The names that hold any of these lower-case strings."""
@@ -56,14 +83,27 @@ class Classes:
         return found
 
 
+class _Needs(NamedTuple):
+    """What a page must have for a selector to match."""
+
+    selector: str
+    classes: frozenset[str]
+    attributes: list[tuple[str, str]]  # the name, and a part of the value
+    custom_tags: list[str]  # the parser needs no walk to tell that it met none
+
+
 @cache
-def _classes_in(selectors: str) -> list[tuple[str, frozenset[str], list[bytes]]]:
-    """Each selector of a list, with the class names and the parts of names that it needs."""
+def _needs_of(selectors: str) -> list[_Needs]:
     found = []
     for selector in re.findall(r"(?:[^,(]|\([^)]*\))+", selectors):
         needed = re.sub(r"\([^)]*\)", "", selector)
-        parts = re.findall(rb"\[class\*=([\w-]+)]", needed.encode())
-        found.append((selector, frozenset(re.findall(r"\.([\w-]+)", needed)), parts))
+        pairs = _ATTRIBUTE.findall(needed)
+        attributes = [(name, "" if name in _CASELESS else part.strip("'")) for name, part in pairs]
+        needed = re.sub(r"\[[^]]*]", "", needed)
+        attributes += [("id", name) for name in re.findall(r"#([\w-]+)", needed)]
+        classes = frozenset(re.findall(r"\.([\w-]+)", needed))
+        custom_tags = re.findall(r"(?<!\S)\w+-[\w-]+", needed)
+        found.append(_Needs(selector, classes, attributes, custom_tags))
     return found
 
 
@@ -100,7 +140,10 @@ def is_hidden(node: LexborNode) -> bool:
 def attribute(node: LexborNode, *names: str) -> str:
     """The first of these attributes that has a value."""
     attributes = node.attributes
-    return next((value.strip() for name in names if (value := attributes.get(name))), "")
+    for name in names:
+        if value := attributes.get(name):
+            return value.strip()
+    return ""
 
 
 def unique(nodes: Iterable[LexborNode]) -> list[LexborNode]:

@@ -14,7 +14,6 @@ from hivecrawl.extraction.html.tags import (
     HEADINGS,
     NEVER_TEXT,
     SIGNATURE,
-    TEXT,
 )
 from hivecrawl.extraction.html.to_markdown import blocks, images, tables
 from hivecrawl.extraction.html.to_markdown.anchors import anchor_of
@@ -43,6 +42,9 @@ _EXPONENT = re.compile(r"[-+−]?[0-9]+")
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
 
 
+Finder = Callable[[str], list[LexborNode]]
+
+
 class Rendering(NamedTuple):
     markdown: str
     link_ids: set[int]  # the links and frames within what was written
@@ -50,9 +52,10 @@ class Rendering(NamedTuple):
 
 
 def to_markdown(
-    roots: list[LexborNode], skipped: set[int], absolute: Callable[[str], str | None]
+    roots: list[LexborNode], skipped: set[int], absolute: Callable[[str], str | None], css: Finder
 ) -> Rendering:
-    writer = _Writer(skipped, absolute)
+    """`css` searches the page that the roots are in."""
+    writer = _Writer(skipped, {node.mem_id for node in css(FORMULAS)}, absolute)
     for root in roots:
         writer.write(root)
     return Rendering(blocks.joined(writer.blocks), writer.link_ids, writer.anchors)
@@ -64,12 +67,13 @@ class _Writer:
     Only handlers recurse, and each is bounded, so a tree of any depth can be written.
     """
 
-    def __init__(self, skipped: set[int], absolute: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, skipped: set[int], formulas: set[int], absolute: Callable[[str], str | None]
+    ) -> None:
         self.blocks: list[str] = []
         self.link_ids: set[int] = set()
         self.anchors: list[list[str]] = []
-        self._skipped, self._absolute = skipped, absolute
-        self._formulas: set[int] = set()
+        self._skipped, self._formulas, self._absolute = skipped, formulas, absolute
         self._paragraph = Paragraph()
         self._nesting = 0
         self._number: int | None = None  # of the next item, in a numbered list
@@ -78,7 +82,6 @@ class _Writer:
         self._words = 0  # pieces of text and images written so far
 
     def write(self, root: LexborNode) -> None:
-        self._formulas = {node.mem_id for node in root.css(FORMULAS)}
         self._walk(iter([root]))
         self._end_block()
 
@@ -90,8 +93,7 @@ class _Writer:
                 node_id = node.mem_id
                 if node_id in skipped:
                     continue
-                tag = node.tag or ""
-                if tag == TEXT:
+                if node.is_text_node:  # quicker to ask than the tag
                     text = node.text_content or " "
                     if self._in_code:
                         self._paragraph.add(CODE, text)
@@ -99,6 +101,7 @@ class _Writer:
                         parts.append(text)
                     self._words += 1
                     continue
+                tag = node.tag or ""
                 if (node_id in formulas and self._formula(node, tag)) or tag in NEVER_TEXT:
                     continue
                 is_block = tag in BLOCKS
@@ -145,7 +148,8 @@ class _Writer:
         self._in_heading = False
         plain = self._paragraph.plain_text()
         if text := self._paragraph.take():
-            text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
+            if text.endswith("#"):
+                text = _CLOSING_HASHES.sub(r"\\\g<0>", text)
             self.blocks.append(f"{'#' * int(tag[1])} {text}")
             if anchor := anchor_of(node) or self._signature_id:
                 self.anchors.append([plain, one_line(anchor)])
