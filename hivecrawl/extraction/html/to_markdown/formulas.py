@@ -7,11 +7,8 @@ from selectolax.lexbor import LexborNode
 from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.to_markdown.escaping import escape
 
-# Besides <math>, which needs no search
-FORMULAS = (
-    ".math, .arithmatex, .mwe-math-element, mjx-container, script[type^='math/tex'],"
-    " img.latex, img.tex"
-)
+# Besides <math> and <script>, which need no search
+FORMULAS = ".math, .arithmatex, .mwe-math-element, mjx-container, img.latex, img.tex"
 
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$([^$]*)\$|(\\begin\{.*\})", re.S)
 _IN_PROSE = re.compile(
@@ -41,6 +38,10 @@ _DEEPEST = 50
 
 def formula_of(node: LexborNode) -> str | None:
     """The formula as Markdown, or None if the node holds none that can be read."""
+    if node.tag == "script":
+        kind = (node.attributes.get("type") or "").lower()
+        is_tex = kind.startswith("math/tex")
+        return _between_dollars(node.text(), "display" in kind) if is_tex else None
     math = node if node.tag == "math" else node.css_first("math")
     is_display = node.tag == "div"
     if math:
@@ -49,8 +50,6 @@ def formula_of(node: LexborNode) -> str | None:
         is_display = math.attributes.get("display") == "block"
         if node.tag != "math" and len(node.css("math")) > 1:
             return None
-    elif node.tag == "script":
-        tex, is_display = node.text(), "display" in (node.attributes.get("type") or "")
     elif node.tag == "img":
         tex = node.attributes.get("alt") or ""
     else:

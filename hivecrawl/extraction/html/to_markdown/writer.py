@@ -104,7 +104,11 @@ class _Writer:
                     self._words += 1
                     continue
                 tag = node.tag or ""
-                if (node_id in formulas and self._formula(node, tag)) or tag in NEVER_TEXT:
+                if tag in NEVER_TEXT:
+                    if tag == "script":
+                        self._formula(node, tag)
+                    continue
+                if node_id in formulas and self._formula(node, tag):
                     continue
                 is_block = tag in BLOCKS
                 if is_block and parts:
