@@ -234,8 +234,8 @@ def test_a_name_and_its_subtitle_do_not_run_together(rest, shown):
     "html", [NOTES["sphinx"], "<pre>Mind.</pre>", "<blockquote>Mind.</blockquote>"]
 )
 def test_what_is_set_off_between_kept_paragraphs_stays_whatever_its_score(html, monkeypatch):
-    def scores(outline, _):
-        return [float(len(block.text) > 60) for block in outline.blocks]
+    def scores(regions, _):
+        return [float(size > 60) for size in regions.sizes]
 
     monkeypatch.setattr("hivecrawl.extraction.html.select.selection.block_scores", scores)
     body = f"{'<div></div>' * 30}<div><p>{INTRO}</p>{html}<p>{INTRO} Daily.</p></div>"

@@ -16,7 +16,7 @@ STORY = "<meta property=og:type content=article>"
 def a_model_that_keeps_only_long_lines(monkeypatch):
     monkeypatch.setattr(
         "hivecrawl.extraction.html.select.selection.block_scores",
-        lambda outline, _: [float(block.size > 60) for block in outline.blocks],
+        lambda regions, _: [float(size > 60) for size in regions.sizes],
     )
 
 

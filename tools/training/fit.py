@@ -1,34 +1,44 @@
-"""Fit the whole model: the vocabulary, then the trees."""
-
-import zlib
+"""Fit the whole model: the vocabulary, then each member of the committee."""
 
 import numpy as np
 
-from hivecrawl.extraction.html.select.features import Vocabulary, word_features
 from hivecrawl.extraction.html.select.model import Model
-from training.boosting import train_forest
+from hivecrawl.extraction.html.select.network import Network, Scale, compressed
+from training.descent import train_member
 from training.fingerprint import fingerprint
-from training.vocabulary import learn_vocabulary
+from training.vocabulary import Votes
 
+MEMBERS = 4
 PARTS = 6
-TREES = 320
-WORDLESS = 5  # one page in so many is shown as if its language were unknown
+WORDLESS = 0.2  # of the pages are shown as if their language were unknown
+LEAST_DEVIATION = 0.15  # so that a rare flag does not shout
 
 
 def fit(examples):
-    """The trees learn from what the vocabulary says about hosts that it has not seen."""
-    features = [None] * len(examples)
-    for held, rest in _splits(examples):
-        vocabulary = learn_vocabulary([examples[i] for i in rest])
-        for i in held:
-            example = examples[i]
-            known = vocabulary if i % WORDLESS else Vocabulary(vocabulary.names, {})
-            words = word_features(example.outline, example.layout, known)
-            features[i] = np.vstack([example.features, words])
-    return Model(learn_vocabulary(examples), train_forest(features, examples, TREES), fingerprint())
+    votes, scale, members = Votes(examples), None, []
+    for seed in range(MEMBERS):
+        random = np.random.default_rng(seed)
+        inputs = _as_if_unseen(examples, votes, random)
+        scale = scale or _scale_of(inputs)
+        scaled = [one._replace(features=scale.applied(one.features)) for one in inputs]
+        members.append(train_member(scaled, examples, random))
+    network = Network(*map(np.concatenate, zip(*members, strict=True)))
+    return Model(votes.vocabulary(np.ones(len(votes.hosts), bool)), scale, network, fingerprint())
 
 
-def _splits(examples):
-    parts = np.array([zlib.crc32(example.host.encode()) % PARTS for example in examples])
-    for part in range(PARTS):
-        yield np.flatnonzero(parts == part).tolist(), np.flatnonzero(parts != part).tolist()
+def _as_if_unseen(examples, votes, random):
+    """Each page's inputs, with a vocabulary that was learnt without its host."""
+    parts = random.integers(PARTS, size=len(votes.hosts))
+    without = [votes.vocabulary(parts != part) for part in range(PARTS)]
+    inputs = []
+    for example in examples:
+        known = without[parts[votes.hosts.index(example.host)]]
+        is_wordless = random.random() < WORDLESS
+        inputs.append(example.features.inputs(known._replace(text={}) if is_wordless else known))
+    return inputs
+
+
+def _scale_of(inputs):
+    values = compressed(np.vstack([one.features for one in inputs]))
+    mean, deviation = values.mean(0, float), values.std(0, float).clip(LEAST_DEVIATION)
+    return Scale(mean.astype(np.float32), deviation.astype(np.float32))

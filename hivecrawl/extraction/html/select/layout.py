@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hivecrawl.extraction.html.select.outline import Outline
-from hivecrawl.extraction.html.select.words import box_words, kinds_of
+from hivecrawl.extraction.html.select.words import kinds_of
 from hivecrawl.extraction.html.tags import HEADINGS
 
 Floats = NDArray[Any]  # counts and flags mix freely with real numbers
 Integers = NDArray[np.integer]
 
-LEVELS = 5  # groups around a block that the model looks at
+LEVELS = 4  # groups around a block that the model looks at
+_NEAR = 8  # blocks
+_DOUBLINGS = 5  # what is handed down reaches 32 groups deep
 
 
 class Layout:
@@ -20,34 +22,32 @@ class Layout:
 
     def __init__(self, outline: Outline) -> None:
         boxes, blocks = outline.boxes, outline.blocks
-        self.words: list[frozenset[str]] = [frozenset()]
-        self.parents = [0]
-        spans, kinds, shapes = [(0, len(blocks))], [0], [0]
-        group_of = [0] * len(boxes)
+        self.boxes = [box for box in boxes[1:] if box.start < box.end]
+        groups, parents, kinds, shapes = [boxes[0]], [0], [0], [0]
+        group_of, owners = [0] * len(boxes), []
         shape_numbers: dict[tuple[int, str, str], int] = {}
+        nearly_all = 0.85 * len(blocks)
         for place, box in enumerate(boxes):
             if not place or box.start == box.end:
                 continue
             group = group_of[box.parent]
-            if spans[group] != (box.start, box.end):
+            if (above := groups[group]).start != box.start or above.end != box.end:
                 shape = (shapes[group], box.tag, box.label.partition(" ")[0])
                 shapes.append(shape_numbers.setdefault(shape, len(shape_numbers) + 1))
-                spans.append((box.start, box.end))
                 kinds.append(kinds[group])
-                self.parents.append(group)
-                self.words.append(box_words(box.tag, box.label))
-                group = len(spans) - 1
-            elif group:
-                self.words[group] |= box_words(box.tag, box.label)
+                parents.append(group)
+                group = len(groups)
+                groups.append(box)
             # A wrapper of nearly everything names the page's layout: "has-sidebar".
-            if box.end - box.start < 0.85 * len(blocks) or not box.label:
-                kinds[group] |= kinds_of(box.tag, box.label)
-            else:
-                kinds[group] |= kinds_of(box.tag, "")
+            kinds[group] |= kinds_of(box.tag, box.label if box.end - box.start < nearly_all else "")
             group_of[place] = group
-        self.start, self.end = np.array(spans).T
-        self.parent, self.kinds, self.shape = np.array([self.parents, kinds, shapes])
+            owners.append(group)
+        self.start = np.array([box.start for box in groups])
+        self.end = np.array([box.end for box in groups])
+        self.parent, self.kinds, self.shape = np.array([parents, kinds, shapes])
+        self.group_of_box = np.array(owners, int)
         self.group = np.array([group_of[block.box] for block in blocks])
+        self.here = np.arange(len(blocks))
         self.tags = [boxes[block.box].tag for block in blocks]
         self.size = np.array([block.size for block in blocks], float)
         self.is_heading = np.array([tag in HEADINGS for tag in self.tags])
@@ -63,17 +63,30 @@ class Layout:
         running = _running(values)
         return running[..., self.end] - running[..., self.start]
 
-    def sums_before_and_after(self, values: Floats, reach: int) -> tuple[Floats, Floats]:
-        running, here = _running(values), np.arange(len(self.size))
-        before = running[..., here] - running[..., np.maximum(here - reach, 0)]
-        after = running[..., np.minimum(here + 1 + reach, len(here))] - running[..., here + 1]
-        return before, after
+    def group_means(self, values: Floats) -> Floats:
+        """Likewise, the mean by size."""
+        means: Floats = self.group_sums(values * self.size) / self.group_sums(self.size)
+        return means
 
-    def shifted(self, values: Floats, by: int) -> Floats:
-        """The values of the block `by` places on, or -1 past either end."""
-        places = np.arange(len(self.size)) + by
-        inside = (places >= 0) & (places < len(places))
-        return np.where(inside, values.take(places, axis=-1, mode="clip"), -1)
+    def handed_down(self, values: Floats, join: np.ufunc, fading: float = 1) -> Floats:
+        """Join each group's values with those of the groups around it."""
+        values, above = values.copy(), self.parent
+        values[:, 0] = 0  # the root is its own parent
+        for _ in range(_DOUBLINGS):
+            values = join(values, fading * values[:, above])
+            above, fading = above[above], fading * fading
+        return values
+
+    def neighbourhoods(self) -> tuple[Integers, Integers]:
+        """For each block, the starts and the ends of the runs of blocks that it hears from."""
+        here, section = self.here, self.section
+        runs = [(self.start[group], self.end[group]) for group in self.around[:3]]
+        runs += [(here - 1, here), (here + 1, here + 2)]
+        runs += [(here - _NEAR, here), (here + 1, here + 1 + _NEAR)]
+        runs.append((np.searchsorted(section, section), np.searchsorted(section, section, "right")))
+        runs.append((here - len(here), here + len(here)))
+        starts, ends = np.array(runs).clip(0, len(here)).transpose(1, 2, 0)
+        return starts, ends
 
     def mean_within(self, classes: Integers, values: Floats) -> Floats:
         """For each block, the mean by size over the blocks of its class."""

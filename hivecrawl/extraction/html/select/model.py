@@ -1,39 +1,41 @@
-"""The trained selector: boosted trees that score the blocks of a page."""
+"""The trained selector, which scores the blocks of a page."""
 
 import io
-from dataclasses import asdict, fields
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from hivecrawl.extraction.html.declared import Declared
-from hivecrawl.extraction.html.select.features import (
-    Vocabulary,
-    block_features,
-    word_features,
-)
-from hivecrawl.extraction.html.select.forest import Forest
-from hivecrawl.extraction.html.select.layout import Floats, Layout
-from hivecrawl.extraction.html.select.outline import Outline
+from hivecrawl.extraction.html.select.features import Features
+from hivecrawl.extraction.html.select.layout import Floats
+from hivecrawl.extraction.html.select.network import Network, Scale
+from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.wording import Vocabulary
+
+_THREAD_POOLS = ThreadpoolController()
 
 
 class Model(NamedTuple):
     vocabulary: Vocabulary
-    forest: Forest
+    scale: Scale
+    network: Network
     fingerprint: Floats  # of the features it was trained on
 
-    def scores(self, outline: Outline, declared: Declared) -> list[float]:
+    def scores(self, regions: Regions, declared: Declared) -> list[float]:
         """The probability that each block is content."""
-        layout = Layout(outline)
-        own = block_features(outline, layout, declared)
-        features = np.vstack([own, word_features(outline, layout, self.vocabulary)])
-        scores: list[float] = self.forest.scores(features).tolist()
+        inputs = Features(regions, declared).inputs(self.vocabulary)
+        inputs = inputs._replace(features=self.scale.applied(inputs.features))
+        with _THREAD_POOLS.limit(limits=1):  # on such small matrices, more threads only spin
+            odds = self.network.log_odds(inputs)
+        scores: list[float] = (0.5 + np.tanh(odds / 2).mean(axis=0, dtype=float) / 2).tolist()
         return scores
 
     def to_bytes(self) -> bytes:
-        arrays: dict[str, Any] = {"fingerprint": self.fingerprint, **asdict(self.forest)}
+        arrays: dict[str, Any] = {"fingerprint": self.fingerprint}
+        arrays |= self.scale._asdict() | self.network._asdict()
         for name, weights in self.vocabulary._asdict().items():
             arrays[f"{name}_words"] = np.frombuffer(" ".join(weights).encode(), np.uint8)
             arrays[f"{name}_weights"] = np.array(list(weights.values()))
@@ -48,9 +50,12 @@ class Model(NamedTuple):
             words = arrays[f"{name}_words"].tobytes().decode().split()
             return dict(zip(words, arrays[f"{name}_weights"].tolist(), strict=True))
 
-        forest = Forest(*(arrays[field.name] for field in fields(Forest)))
-        vocabulary = Vocabulary(weights("names"), weights("text"))
-        return cls(vocabulary, forest, arrays["fingerprint"])
+        return cls(
+            Vocabulary(*map(weights, Vocabulary._fields)),
+            Scale(*(arrays[name] for name in Scale._fields)),
+            Network(*(arrays[name] for name in Network._fields)),
+            arrays["fingerprint"],
+        )
 
 
 @cache

@@ -14,7 +14,7 @@ from hivecrawl.extraction.html.select.frame import lone_menus, site_frame
 from hivecrawl.extraction.html.select.manuals import manual_content
 from hivecrawl.extraction.html.select.named import Named, outermost
 from hivecrawl.extraction.html.select.noise import find_noise
-from hivecrawl.extraction.html.select.outline import Outline, outline_of
+from hivecrawl.extraction.html.select.outline import outline_of
 from hivecrawl.extraction.html.select.pictures import stray_pictures
 from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.structure import keep_structure
@@ -90,7 +90,7 @@ def select(
 def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
     if goes_by_landmarks(regions):
         return decision.by_landmarks(regions, declared)
-    return decision.by_scores(regions, block_scores(regions.outline, declared), declared)
+    return decision.by_scores(regions, block_scores(regions, declared), declared)
 
 
 def goes_by_landmarks(regions: Regions) -> bool:
@@ -107,10 +107,10 @@ def _is_giant(regions: Regions) -> bool:
     return max(depths) >= _GIANT_DEPTH
 
 
-def block_scores(outline: Outline, declared: Declared) -> list[float]:
+def block_scores(regions: Regions, declared: Declared) -> list[float]:
     from hivecrawl.extraction.html.select.model import shipped_model  # NumPy is slow to import
 
-    return shipped_model().scores(outline, declared)
+    return shipped_model().scores(regions, declared)
 
 
 def _left_out(regions: Regions, kept: list[bool]) -> set[int]:

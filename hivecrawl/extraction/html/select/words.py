@@ -2,15 +2,14 @@
 
 import re
 from functools import lru_cache
-from math import fsum
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
-_TEXT_WORD = re.compile(r"[^\W\d]+|[©$€£?|]")
-_STEM = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{2}|\b\w{5}")
-# The same for ASCII text, where they are quicker.
-_ASCII_TEXT_WORD = re.compile(r"[a-z_]+|[$?|]")
-_ASCII_STEM = re.compile(r"([a-z0-9_]{5})[a-z0-9_]*")
-_OPENING = 70  # characters of a block that are read for their words
+_WIDE = r"\u3040-\u9fff\uac00-\ud7af"  # scripts without spaces, whose words are pairs of characters
+_TEXT_WORD = re.compile(rf"[{_WIDE}]{{1,2}}|[^\W\d{_WIDE}]+|[©$€£?|]")
+_ASCII_TEXT_WORD = re.compile(r"[a-z_]+|[$?|]")  # the same for ASCII text, and quicker
+_OPENING = 120  # characters of a block that are read for their words
+_LONGEST_TOPIC = 3000  # characters
+_LEAST_TOPIC_WORD = 4  # bytes, so that two wide characters are enough
 
 # Kinds of box, each known by its element or by a word in its class, id or role.
 KINDS = {
@@ -37,6 +36,9 @@ KINDS = {
     "noscript": "noscript",
     "review": "review reviews testimonial testimonials",
     "answer": "faq faqs accordion details",
+    "small print": "legal disclaimer disclaimers disclosure terms tooltip",
+    "slides": "carousel slider slide swiper slick splide",
+    "put away": "hidden invisible fixed drawer overlay flyout offcanvas",
 }
 KIND_BIT = {kind: 1 << place for place, kind in enumerate(KINDS)}
 _BIT_OF_WORD = {word: KIND_BIT[kind] for kind, words in KINDS.items() for word in words.split()}
@@ -47,9 +49,8 @@ def name_words(label: str) -> frozenset[str]:
     return frozenset(map(str.lower, _NAME_WORD.findall(label)))
 
 
-@lru_cache(maxsize=8192)
-def box_words(tag: str, label: str) -> frozenset[str]:
-    return name_words(label) | {tag}
+def box_words(tag: str, label: str) -> tuple[str, ...]:
+    return (tag, *name_words(label))
 
 
 @lru_cache(maxsize=8192)
@@ -60,17 +61,11 @@ def kinds_of(tag: str, label: str) -> int:
     return bits
 
 
-def text_words(text: str) -> list[str]:
-    opening = text[:_OPENING].lower()
+def text_words(text: str, length: int = _OPENING) -> list[str]:
+    opening = text[:length].lower()
     return (_ASCII_TEXT_WORD if opening.isascii() else _TEXT_WORD).findall(opening)
 
 
 def topic_words(text: str) -> set[str]:
-    """Stems of the longer words, and pairs of characters in scripts without spaces."""
-    return set((_ASCII_STEM if text.isascii() else _STEM).findall(text.lower()))
-
-
-def leaning(words: frozenset[str] | list[str], weights: dict[str, float]) -> tuple[float, ...]:
-    """The mean, least and greatest weight of the known words; above zero speaks for content."""
-    known = [weights[word] for word in words if word in weights]
-    return (fsum(known) / len(known), min(known), max(known)) if known else (0.0, 0.0, 0.0)
+    words = set(text_words(text, _LONGEST_TOPIC))
+    return {word for word in words if len(word.encode()) >= _LEAST_TOPIC_WORD}

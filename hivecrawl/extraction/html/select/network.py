@@ -1,0 +1,67 @@
+"""A committee of small networks, in which each block hears from the blocks around it.
+
+The arithmetic is written once: it runs on NumPy's arrays here, and on JAX's in training.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hivecrawl.extraction.html.select.layout import Floats, Integers
+
+_FARTHEST = 5  # deviations from the mean; past it, a feature is unlike all that was learnt from
+
+
+class Inputs(NamedTuple):
+    features: Floats  # by block, then by feature
+    mass: Floats  # of each block: how much it counts among its neighbours
+    starts: Integers  # by block, then by kind of neighbourhood
+    ends: Integers
+
+
+class Network(NamedTuple):
+    """Each array has the members on its first axis. A layer's last row is its bias."""
+
+    reading: Floats  # features to a block's state
+    telling: Floats  # by round: a block's state to what it tells each neighbourhood
+    hearing: Floats  # by round: its state and what it hears to a change of state
+    judging: Floats  # its state to the log odds
+
+    def log_odds(self, inputs: Inputs, awake: Floats | int = 1) -> Floats:
+        """By member, then by block. In training, `awake` silences some units."""
+        xp = inputs.features.__array_namespace__()
+        members, (blocks, kinds) = len(self.reading), inputs.starts.shape
+        starts, ends = (places * kinds + xp.arange(kinds) for places in inputs[2:])
+        running = xp.cumulative_sum(inputs.mass, include_initial=True)
+        masses = (running[inputs.ends] - running[inputs.starts] + 1)[:, :, None]
+        state = xp.maximum(_layer(inputs.features, self.reading), 0) * awake
+        for turn in range(self.telling.shape[1]):
+            told = _layer(state, self.telling[:, turn]) * inputs.mass[:, None]
+            sums = xp.cumulative_sum(told, axis=1, include_initial=True)
+            sums = sums.reshape(members, (blocks + 1) * kinds, -1)
+            heard = (sums.take(ends, axis=1) - sums.take(starts, axis=1)) / masses
+            both = xp.concat([state, heard.reshape(members, blocks, -1)], axis=2)
+            state += xp.maximum(_layer(both, self.hearing[:, turn]), 0) * awake
+        return _layer(state, self.judging)[:, :, 0]
+
+
+def _layer(values: Floats, weights: Floats) -> Floats:
+    sums: Floats = values @ weights[:, :-1] + weights[:, -1:]
+    return sums
+
+
+class Scale(NamedTuple):
+    """Brings counts, shares and flags to one size."""
+
+    mean: Floats
+    deviation: Floats
+
+    def applied(self, features: Floats) -> Floats:
+        scaled: Floats = (compressed(features) - self.mean) / self.deviation
+        return scaled.clip(-_FARTHEST, _FARTHEST)
+
+
+def compressed(features: Floats) -> Floats:
+    """Small values stay as they are, and large ones become their logarithm."""
+    values: Floats = np.copysign(np.log(np.abs(features) + 1), features)
+    return values
