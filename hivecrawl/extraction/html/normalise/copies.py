@@ -20,12 +20,13 @@ from hivecrawl.extraction.html.normalise.finding import (
     siblings,
     unique,
 )
-from hivecrawl.extraction.html.tags import BLOCKS
+from hivecrawl.extraction.html.tags import BLOCKS, names
 
-_HINTS = ("hid", "none", "visible", "show", "mobile", "phone", "desktop", "dark", "light", "ssr-")
+_HINTS = names("hid none visible show mobile phone desktop dark light ssr- fresnel-")
 _VARIANT = re.compile(
     r"(?<![a-z])(?:mobile|phone|desktop|dark|light)(?![a-z])|:hidden$|^hidden$|^ssr-variant$"
-    r"|^d-(?:\w\w-)?none$|(?:hidden|visible|hide|show)-(?:for-|on-)?(?:xs|sm|md|lg|medium|large)",
+    r"|^d-(?:\w\w-)?none$|(?:hidden|visible|hide|show)-(?:for-|on-)?(?:xs|sm|md|lg|medium|large)"
+    r"|hidden-(?:tablet|touch)|^fresnel-(?:at|less|greater|between)",
     re.IGNORECASE,
 )
 _COLOUR = re.compile(
@@ -36,10 +37,13 @@ _COLOUR = re.compile(
 _LESSER = re.compile(
     r"(?<!\S)(?:(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none|visible-xs\S*|hidden-(?:md|lg)"
     r"|dark:(?:block|inline\S*|flex)|show-for-small-only|hide-for-(?:medium|large)"
+    r"|is-hidden-tablet|fresnel-lessThan\S*"
     r"|\S*hid(?:e|den)[-_](?:on-|in-)?(?:desktop|light)|(?:desktop|light)[-_:]hid(?:e|den)"
     r"|(?!\S*(?:hid|:))\S*(?<![a-z])(?:mobile|phone|dark)(?![a-z])\S*)(?!\S)",
     re.IGNORECASE,
 )
+_ONE_AT_A_TIME = re.compile(r"hid|none|only|show|visible|dark", re.IGNORECASE)
+_SCREEN = re.compile(r"mobile|desktop", re.IGNORECASE)
 _OTHER_VARIANTS = "img[src*='#'][src*=only], [data-theme]"
 _TOKEN = re.compile(r"\w+|\S")
 _FARTHEST = 3  # siblings between a copy and its twin
@@ -104,8 +108,8 @@ def _names(node: LexborNode) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _is_lesser(names: str) -> bool:
-    return any(_LESSER.match(name[:80]) and not _COLOUR.search(name) for name in names.split())
+def _is_lesser(label: str) -> bool:
+    return any(_LESSER.match(name[:80]) and not _COLOUR.search(name) for name in label.split())
 
 
 def _text(node: LexborNode) -> str:
@@ -123,9 +127,12 @@ def _repeats(copy: LexborNode, kept: LexborNode, own: str, others: str) -> bool:
         sources = [[attribute(image, "data-src", "src") for image in found] for found in images]
         if sources[0] == sources[1]:
             return True
-        alts = [[attribute(image, "alt") for image in found] for found in images]
-        is_one_picture = alts[0] == alts[1] or len(images[0]) == 1
-        return is_lesser and is_one_picture
+        alts = [[_SCREEN.sub("", attribute(image, "alt")) for image in found] for found in images]
+        if alts[0] == alts[1] or len(images[0]) > 1:
+            return is_lesser and alts[0] == alts[1]
+        # Screenshots of a phone and of a desktop may both be shown, each with its description.
+        are_described = all(alts[0] + alts[1])
+        return is_lesser and (not are_described or bool(_ONE_AT_A_TIME.search(_names(copy))))
     if own.replace(" ", "") == others.replace(" ", ""):
         is_long = len(_TOKEN.findall(own)) >= _LEAST_WORDS
         return (is_lesser or is_long) and _targets(copy) <= _targets(kept)

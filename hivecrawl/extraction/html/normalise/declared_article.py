@@ -3,6 +3,7 @@
 import html
 import re
 from itertools import islice
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -16,17 +17,16 @@ from hivecrawl.extraction.html.shells import waiting_notices
 _TAG = re.compile(r"</(?:p|div|h\d|li|a|b|i|em|strong|span)>|<(?:br|p)\b", re.IGNORECASE)
 _ANY_TAG = re.compile(r"<[^<>]*+>")
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_REPLIES = frozenset(["comment", "commentCount", "interactionStatistic"])
 _LEAST_ARTICLE = 200  # characters
 _PROBES, _PROBE = 12, 24  # pieces of the article that are looked for, and their length
 _FIRST_PARAGRAPHS = 200
 
 
 def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
-    articles = {
-        body: thing
-        for thing in declared.things
-        if isinstance(body := thing.get("articleBody"), str) and len(body) >= _LEAST_ARTICLE
-    }
+    inner = (thing.get("mainEntity") for thing in declared.things)
+    things = [*declared.things, *(thing for thing in inner if isinstance(thing, dict))]
+    articles = {body: thing for thing in things if len(body := _body_of(thing)) >= _LEAST_ARTICLE}
     if len(articles) != 1 or tree.body is None:  # several are a list of other pages
         return
     source, thing = articles.popitem()
@@ -50,6 +50,15 @@ def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
     if isinstance(headline, str) and not tree.css_first("h1"):
         parts.insert(0, element(tree.body, "h1", html.unescape(headline)))
     append(_place(tree, tree.body), *parts)
+
+
+def _body_of(thing: dict[str, Any]) -> str:
+    body = thing.get("articleBody")
+    # A post without its replies would pass for the whole page, which then is never rendered.
+    if body is None and "text" in thing and _REPLIES.isdisjoint(thing):
+        body = thing["text"] if str(thing.get("@type")).endswith(("Article", "Posting")) else None
+    parts = body if isinstance(body, list) else [body]
+    return "\n".join(part for part in parts if isinstance(part, str))
 
 
 def _letters(text: str) -> str:

@@ -11,6 +11,7 @@ from hivecrawl.extraction.html.normalise.finding import (
     Classes,
     attribute,
     descendants,
+    siblings,
     unique,
 )
 from hivecrawl.extraction.html.normalise.tasks import is_ticked
@@ -23,6 +24,7 @@ _SURE_GLYPH_NAME = re.compile(r"[a-z]+(?:_[a-z0-9]+)+|[\ue000-\uf8ff]")
 _SIGNS = dict.fromkeys(names("check checkmark tick done yes"), "✓")
 _SIGNS |= dict.fromkeys(names("times xmark cross close cancel clear x"), "✗")
 _ICON_FILE = re.compile(r"(?<![a-z])(?:icons?|check|checkmark|tick|cross|yes|no)(?![a-z])", re.I)
+_ICON_NAMES = ("data-icon", "icon", "data-testid")
 _CONTROLS = names("button select textarea")
 _LARGEST_ICON = 32  # pixels
 _LONGEST_LABEL = 60
@@ -39,7 +41,7 @@ def plain_icons(tree: LexborHTMLParser, classes: Classes) -> None:
 
 def _glyphs(classes: Classes) -> list[LexborNode]:
     """The elements whose text an icon font turns into a picture."""
-    named = classes.containing("icon", "symbol")
+    named = classes.containing("icon", "symbol", "notranslate")
     sure = [*classes.having(filter(_FONT_CLASS.search, named)), *classes.css(_FONT_ELEMENTS)]
     found = [node for node in sure if _GLYPH_NAME.fullmatch(_only_text(node))]
     for node in classes.having(named):
@@ -116,10 +118,22 @@ def _sign(node: LexborNode) -> str:
     if node.tag == "input":
         is_shown_state = attribute(node, "type") == "checkbox" and "disabled" in node.attrs
         return ("✓" if is_ticked(node) else "✗") if is_shown_state else ""
-    if node.tag not in ("i", "svg", "span", "mat-icon"):
+    if node.tag not in ("i", "svg", "span") and not (node.tag or "").endswith("-icon"):
         return ""
-    words = re.findall("[a-z]+", f"{attribute(node, 'class', 'data-icon')} {_only_text(node)}")
-    is_icon = node.tag != "span" or any(word.startswith(("icon", "symbol")) for word in words)
-    if "x" in words and not re.search(r"(?:lucide|bi|icon|feather)-x\b", attribute(node, "class")):
+    name = f"{attribute(node, 'class')} {attribute(node, *_ICON_NAMES)} {_only_text(node)}"
+    if node.tag == "svg" and (symbol := node.css_first("use")):
+        name += f" {attribute(symbol, 'href', 'xlink:href').rpartition('#')[2]}"
+    words = [word.lower() for word in re.findall("[A-Z]?[a-z]+", name)]
+    if "blank" in words or (node.tag == "span" and not _is_drawn(node, words)):
+        return ""  # "check_box_outline_blank" is no tick
+    if not re.search(r"(?:lucide|bi|icon|feather)[-:]x\b", name):
         words = [word for word in words if word != "x"]  # a size or an axis
-    return next((_SIGNS[word] for word in words if word in _SIGNS), "") if is_icon else ""
+    return next((_SIGNS[word] for word in words if word in _SIGNS), "")
+
+
+def _is_drawn(span: LexborNode, words: list[str]) -> bool:
+    """After a check box, a span draws that box, whether it is ticked or not."""
+    if any(other.tag == "input" for other in siblings(span, forward=False)):
+        return False
+    is_named = len(words) == 1 and span.first_child is None
+    return is_named or any(word.startswith(("icon", "symbol")) for word in words)

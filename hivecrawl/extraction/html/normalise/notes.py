@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.normalise.edits import append, children_of, element, remove, replace
 from hivecrawl.extraction.html.normalise.finding import (
     Classes,
@@ -20,15 +21,22 @@ from hivecrawl.extraction.html.normalise.finding import (
 )
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
-_REFERENCES = "a[href^='#'], [role=doc-noteref], sup > button"
+_REFERENCES = "a[href*='#'], [role=doc-noteref], sup > button, p button"
 _NOTE_ID = re.compile(r"fn|ftn|note", re.IGNORECASE)
-_INLINE_NOTES = "[role=doc-footnote], span[role=note], small[role=note], span[popover]"
+_BACK = re.compile(r".ref|back")
+_NUMBER = re.compile(r"\[?\d{1,3}]?")
+_INLINE_NOTES = (
+    "[role=doc-footnote], span[role=note], small[role=note], span[popover], d-footnote,"
+    " span.aside, span.marginalia, span.refbody"
+)
 _NOTE_CLASS = re.compile(
     r"(?:\w+-)?(?:side|margin|foot)[-_]?note(?:[-_]*(?:text|content|body|tooltip|pop\w+|note))?"
+    r"|(?:side|margin)note_(?:\w*note|text|content|body)__[\w-]+"  # a CSS module's
     r"|modern-footnotes-footnote__note|ltx_note_outer",
     re.IGNORECASE,
 )
 _LIST_CLASSES = names("footnotes endnotes footnote-list footnotes-list")
+_NOTES = names("p li dd")
 _APART = names("footer dialog")
 _FLOWS = names("div section article main body")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -36,23 +44,25 @@ _WORD = re.compile(r"[^\W\d]{4}\D*")
 _REACH = 8  # ancestors
 
 
-def place_notes(tree: LexborHTMLParser, classes: Classes) -> None:
+def place_notes(tree: LexborHTMLParser, classes: Classes, declared: Declared) -> None:
     references = _references(classes)
-    targets = [node for node in tree.css("[id]") if node.id in references] if references else []
     around_text = ancestors_of(list(references.values()))
-    targets = [node for node in targets if node.mem_id not in around_text]
+    marks = _marks_by_note(classes, references, around_text) if references else []
     placer = _Placer()
-    covers = [(note, _cover(note, around_text)) for note in targets]
-    placer.shown.update(_gist(note) for note, cover in covers if cover is None)
-    for note, cover in covers:
-        if cover is not None and (note.tag in BLOCKS or not _follows_words(note)):
-            placer.bring_out(note, cover, references[note.id or ""])
+    covers = [(note, _cover(note, around_text), mark) for note, mark in marks]
+    placer.shown.update(_gist(note) for note, cover, _ in covers if cover is None)
+    is_shop = bool(covers) and "product" in declared.types and not declared.is_story
+    for note, cover, mark in covers:
+        if cover is None or _is_small_print(note, cover, is_shop):
+            continue
+        if note.tag in BLOCKS or not _follows_words(note):
+            placer.bring_out(note, cover, mark)
     for notes in classes.having(_LIST_CLASSES):
         placer.leave_footer(notes)
     named = classes.having(filter(_NOTE_CLASS.fullmatch, classes.containing("note")))
-    covered = [note for note, cover in covers if cover is not None]
+    covered = [note for note, cover, _ in covers if cover is not None]
     found = unique([*named, *classes.css(_INLINE_NOTES), *covered])
-    inline = [node for node in found if node.tag in ("span", "small", "cite")]
+    inline = [node for node in found if node.tag in ("span", "small", "cite", "d-footnote")]
     wrappers = ancestors_of([node.parent for node in inline if node.parent and _gist(node)])
     in_code = Nesting(is_code)
     for note in inline:
@@ -71,14 +81,45 @@ def _references(classes: Classes) -> dict[str, LexborNode]:
     found: dict[str, LexborNode] = {}
     for link in classes.css(_REFERENCES):
         name = attribute(link, "href", "popovertarget", "aria-controls", "aria-describedby")
-        name = name.lstrip("#")
-        if not name or re.search("ref|back", name) or "back" in attribute(link, "class", "role"):
-            continue
-        is_raised = any(node and node.tag == "sup" for node in (link.parent, link.first_child))
-        is_mark = is_raised or attribute(link, "role") == "doc-noteref" or _NOTE_ID.search(name)
-        if is_mark and 0 < len(label := shown_text(link)) < 16 and not _WORD.fullmatch(label):
+        name = name.rpartition("#")[2]
+        if name and _is_mark(link, name):
             found.setdefault(name, link)
     return found
+
+
+def _is_mark(link: LexborNode, name: str) -> bool:
+    parent, child = link.parent, link.first_child
+    is_raised = (parent and parent.tag == "sup") or (child and child.tag == "sup")
+    if not (is_raised or _NOTE_ID.search(name) or link.attrs.get("role") == "doc-noteref"):
+        is_numbered = link.tag == "button" and _NUMBER.fullmatch(shown_text(link))
+        return bool(is_numbered) and _follows_words(link)
+    if _BACK.search(name) or "back" in attribute(link, "class", "role"):
+        return False
+    label = shown_text(link)
+    if name.startswith("ref"):  # "ref1" may name the note, or its mark in the text
+        return bool(_NUMBER.fullmatch(label)) and _follows_words(link)
+    return 0 < len(label) < 16 and not _WORD.fullmatch(label)
+
+
+def _marks_by_note(
+    classes: Classes, references: dict[str, LexborNode], around_text: set[int]
+) -> list[tuple[LexborNode, LexborNode]]:
+    """Each note with its mark. A target that holds only a number stands for the block it opens."""
+    found = []
+    for note in classes.css("[id], a[name]"):
+        if mark := references.get(note.id or note.attrs.get("name") or ""):
+            if note.tag not in BLOCKS and not _gist(note) and not _follows_words(note):
+                note = next((node for node in ancestors(note, 3) if node.tag in _NOTES), note)
+            if note.mem_id not in around_text:
+                found.append((note, mark))
+    return found
+
+
+def _is_small_print(note: LexborNode, cover: LexborNode, is_shop: bool) -> bool:
+    """A shop's terms stand in the site's footer, and may ask not to be quoted."""
+    if cover.tag != "footer" or any(n.tag in ("article", "main") for n in ancestors(cover, _REACH)):
+        return False
+    return is_shop or any("data-nosnippet" in node.attrs for node in ancestors(note, _REACH))
 
 
 def _cover(note: LexborNode, around_text: set[int]) -> LexborNode | None:

@@ -20,7 +20,10 @@ _BY_ID = {
     "dailymotion": "https://www.dailymotion.com/video/{}",
 }
 _FILES = ("video", "audio", "amp-video")
-_PLAYERS = "iframe, video, audio, embed, amp-iframe, amp-video, [videoid], [data-videoid]"
+_PLAYERS = (
+    "iframe, video, audio, embed, amp-iframe, amp-video, [videoid], [data-videoid],"
+    " .youtube-player[data-id], .youtube[data-embed]"
+)
 _PLAYER_ADDRESS = re.compile(
     r"(?:youtube(?:-nocookie)?|vimeo|dailymotion|videopress|wistia|loom|soundcloud|spotify|ted"
     r"|bandcamp|mixcloud|podbean|simplecast|buzzsprout|libsyn|acast|bilibili|rumble|vidyard)"
@@ -35,7 +38,7 @@ _NO_PLAYER = re.compile(
 )
 _SOURCES = ("data-src", "data-lazy-src", "data-cookieblock-src", "data-cmplz-src", "src")
 _OTHER_SCHEME = re.compile(r"(?!https?:)[^/?#:]*:", re.IGNORECASE)
-_IDS = ("videoid", "data-videoid")
+_IDS = ("videoid", "data-videoid", "data-id", "data-embed")
 _MARK, _STANDS_IN = "data-player-link", "data-stands-for-next"
 _LONGEST_TITLE = 150
 

@@ -9,11 +9,12 @@ from hivecrawl.extraction.html.normalise.boxes import separate_boxes
 from hivecrawl.extraction.html.normalise.buttons import open_buttons
 from hivecrawl.extraction.html.normalise.copies import drop_copies
 from hivecrawl.extraction.html.normalise.declared_article import show_declared_article
+from hivecrawl.extraction.html.normalise.fields import show_fields
 from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.normalise.icons import plain_icons
 from hivecrawl.extraction.html.normalise.katex import read_katex
 from hivecrawl.extraction.html.normalise.notes import place_notes
-from hivecrawl.extraction.html.normalise.pictures import fill_pictures
+from hivecrawl.extraction.html.normalise.pictures import fill_pictures, show_objects
 from hivecrawl.extraction.html.normalise.players import mark_players
 from hivecrawl.extraction.html.normalise.quotes import lift_quoted_posts
 from hivecrawl.extraction.html.normalise.roles import plain_roles
@@ -23,11 +24,10 @@ from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
 # Content is put in its place first, so that the other steps find it.
 _PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, plain_roles)
+_STEPS_BEFORE_NOTES = (unmask_addresses, read_katex, drop_copies)
 _STEPS_BY_CLASS = (
-    unmask_addresses,
-    read_katex,
-    drop_copies,
-    place_notes,
+    show_fields,
+    show_objects,
     plain_icons,
     mark_tasks,
     separate_boxes,
@@ -51,6 +51,9 @@ def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
         step(tree)
     show_declared_article(tree, declared)
     classes = Classes(tree)
+    for step_by_class in _STEPS_BEFORE_NOTES:
+        step_by_class(tree, classes)
+    place_notes(tree, classes, declared)
     for step_by_class in _STEPS_BY_CLASS:
         step_by_class(tree, classes)
     for step in _STEPS:

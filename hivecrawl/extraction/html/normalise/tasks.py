@@ -15,7 +15,13 @@ from hivecrawl.extraction.html.normalise.finding import (
 from hivecrawl.extraction.html.tags import BLOCKS, TEXT
 
 _STATES = ("aria-checked", "data-checked", "data-list", "data-task")
-_BOXES = "input[type=checkbox], [role=checkbox], li[data-checked], li[data-task], li[data-list]"
+_BOXES = (
+    "input[type=checkbox], [role=checkbox], li[data-checked], li[data-task], li[data-list],"
+    # Drawn by an icon font
+    " li.task-list-item > i[class*=circle],"
+    " .checklist i.fa-square-o, .checklist i.fa-check-square-o"
+)
+_TICKED = frozenset(["checked", "checkbox-on", "fa-check-square-o"])
 _NOTION_BOXES = ("checkbox-on", "checkbox-off")
 _DONE = ("true", "checked", "x", "X")
 _TASKS = re.compile(r"task|to-?do|check-?list", re.IGNORECASE)
@@ -29,6 +35,8 @@ def mark_tasks(tree: LexborHTMLParser, classes: Classes) -> None:
     marked = set()
     for box in unique(boxes):
         item = next((node for node in (box, *ancestors(box, 4)) if node.tag == "li"), None)
+        if item is None and "disabled" in box.attrs and box.parent and box.parent.tag == "p":
+            item = box.parent
         if item is None or item.mem_id in marked or not _is_task(box, item):
             continue
         if start := _start_of_text(item, box):
@@ -39,7 +47,7 @@ def mark_tasks(tree: LexborHTMLParser, classes: Classes) -> None:
 def is_ticked(box: LexborNode) -> bool:
     if "checked" in box.attrs or attribute(box, *_STATES) in _DONE:
         return True
-    return not {"checked", "checkbox-on"}.isdisjoint(attribute(box, "class").split())
+    return not _TICKED.isdisjoint(attribute(box, "class").split())
 
 
 def _is_task(box: LexborNode, item: LexborNode) -> bool:

@@ -27,11 +27,20 @@ def _is_inside(node: LexborNode, beside_headline: set[int]) -> bool:
     above = node.parent
     if above and above.mem_id in beside_headline:
         return True
+    if above and node.tag == "footer" and _is_footer_of(above, node):
+        return True
     for _ in range(_NEAREST):
         if above is None or above.tag in _CONTENT or above.attrs.get("role") == "main":
             return above is not None
         above = above.parent if above.tag != "body" else None
     return False
+
+
+def _is_footer_of(box: LexborNode, footer: LexborNode) -> bool:
+    """A source or a caption. A section may be the whole page, whose footer is full of links."""
+    if box.tag == "section":
+        return not footer.css_first("a, button, form")
+    return box.tag in ("blockquote", "figure")
 
 
 def lone_menus(tree: LexborHTMLParser) -> list[LexborNode]:

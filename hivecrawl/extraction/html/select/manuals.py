@@ -51,6 +51,10 @@ _BY_CONTAINER = [
     Generator("article.doc", "nav.pagination, aside.toc"),  # Antora
     Generator("div.td-content", ".td-page-meta__lastmod, .feedback--title, .d-print-none"),  # Docsy
     Generator("div#docContent", _DOCBOOK_CHROME),  # DocBook within a site's own frame
+    Generator("header.tsd-page-toolbar ~ div > div.col-content", ".tsd-breadcrumb"),  # TypeDoc
+    Generator(  # Haddock
+        "#package-header + div#content", "#synopsis, #table-of-contents, a.link, a.selflink"
+    ),
 ]
 _CONTAINERS = ", ".join(generator.content for generator in _BY_CONTAINER)
 _WIKI = Generator(

@@ -1,21 +1,27 @@
 """Nodes that are never content, wherever they stand: controls, gutters and hidden text."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.normalise.finding import (
     FOR_SCREEN_READERS,
-    HIDING_STYLE,
     Classes,
-    ancestors_of,
+    ancestors,
+    attribute,
+    descendants,
+    shown_text,
+    sibling,
 )
-from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
+from hivecrawl.extraction.html.select.hidden import PANEL, is_undisplayed, never_shown
+from hivecrawl.extraction.html.tags import HEADINGS, TEXT, names
 
+_PERMALINKS = names("headerlink hash-link")
 _CLASSES = FOR_SCREEN_READERS | names(
     "skip-link"
     # Controls beside headings and code
-    " headerlink hash-link mw-editsection copybtn copy-button copybutton viewcode-link"
+    " mw-editsection copybtn copy-button copybutton viewcode-link"
     # A second rendering of a formula
     " katex-html MathJax_Preview"
 )
@@ -23,57 +29,79 @@ _GUTTER_CLASSES = names(
     "linenos lineno linenodiv linenumber linenumbers line-number line-numbers line-num line-no ln"
     " lnt gutter rouge-gutter hljs-ln-numbers blob-num crayon-nums cm-gutters"
 )
-_BY_CLASS = ", ".join(f".{name}" for name in sorted(_CLASSES | _GUTTER_CLASSES))
+_BY_CLASS = ", ".join(f".{name}" for name in sorted(_CLASSES | _PERMALINKS | _GUTTER_CLASSES))
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+")
+_HOVER_NAMES = ("tip", "over")
 _HOVER_TEXT = re.compile(
-    r"(?:tooltip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
+    r"(?:(tool-?tip)|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
 )
-_SUSPECTS = "button, noscript, span[class*=tooltip], span[class*=over]"
-_MAYBE_HIDDEN = "[hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
-_PANEL = re.compile(
-    r"tab(?<![a-z]tab)(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
-    r"|description|s(?<!\ws):\d"
-)
+_SOURCE_LINE = re.compile(r"code|line|source|src|diff")
+_SIGNS = re.compile(r"\W+")
 _OPENS_A_PANEL = ("aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle")
-_LONGEST_HIDDEN = 5000  # more is likely to be content that a script moves into place
 _LONGEST_NOTICE = 400
 _LONGEST_CONTROL = 30  # characters in a label such as "Copy to clipboard"
 
 
 def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
     """The ids of the nodes to leave out."""
-    noise = set()
-    for node in classes.css(_BY_CLASS):
-        is_gutter = _CLASSES.isdisjoint((node.attrs.get("class") or "").split())
-        if _holds_only_numbers(node) if is_gutter else node.tag != "h1":
-            noise.add(node.mem_id)
-    noise.update(node.mem_id for node in classes.css(_SUSPECTS) if _is_furniture(node))
-    if hidden := [node for node in classes.css(_MAYBE_HIDDEN) if _is_hidden(node)]:
-        noise.update(_never_shown(classes, hidden))
-    return noise
+    noise = [node for node in classes.css(_BY_CLASS) if _is_as_named(node)]
+    noise += filter(_is_control, tree.tags("button"))
+    noise += filter(None, map(_request_for_scripts, tree.tags("noscript")))
+    hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
+    noise += filter(_is_hover_text, classes.having(hover_names))
+    return {*(node.mem_id for node in noise), *never_shown(classes)}
 
 
 def is_out_of_sight(noise: LexborNode) -> bool:
     """Whether it is hidden text, rather than a control or a gutter."""
     classes = (noise.attributes.get("class") or "").split()
     is_unseen = noise.tag == "noscript" or not FOR_SCREEN_READERS.isdisjoint(classes)
-    return is_unseen or _is_hidden(noise)
+    return is_unseen or is_undisplayed(noise)
 
 
-def _is_furniture(node: LexborNode) -> bool:
-    if node.tag == "span":
-        return bool(_HOVER_TEXT.search(node.attributes.get("class") or ""))
-    return _is_control(node) if node.tag == "button" else _asks_for_scripts(node)
+def _is_as_named(node: LexborNode) -> bool:
+    own = attribute(node, "class").split()
+    if not _CLASSES.isdisjoint(own):
+        return node.tag != "h1"
+    if not _PERMALINKS.isdisjoint(own):
+        return node.tag not in HEADINGS and not _is_whole_title(node)
+    # Some highlighters put the gutter's class on the whole listing too.
+    return node.tag != "code" and bool(_NUMBERS.fullmatch(node.text())) and not _is_figure(node)
 
 
-def _holds_only_numbers(node: LexborNode) -> bool:
-    """Some highlighters put the gutter's class on the whole listing too."""
-    return node.tag != "code" and bool(_NUMBERS.fullmatch(node.text()))
+def _is_whole_title(node: LexborNode) -> bool:
+    """Whether a heading or a term has no other words."""
+    if not (words := _SIGNS.sub("", node.text())) or (title := node.parent) is None:
+        return False
+    is_title = title.tag in HEADINGS or title.tag == "dt"
+    return is_title and _SIGNS.sub("", shown_text(title)) == words
 
 
-def _asks_for_scripts(noscript: LexborNode) -> bool:
-    text = noscript.text().strip().lower()
-    return "javascript" in text and len(text) < _LONGEST_NOTICE
+def _is_figure(number: LexborNode) -> bool:
+    """A line's number that a sentence or a table of data cites, with no code beside it."""
+    if number.tag != "td":
+        before, parent = sibling(number, forward=False), number.parent
+        return bool(before and before.tag == TEXT and parent and parent.tag == "p")
+    line = sibling(number, forward=True)
+    if line and (_SOURCE_LINE.search(attribute(line, "class")) or line.css_first("pre, code")):
+        return False
+    table = next((node for node in ancestors(number, 3) if node.tag == "table"), None)
+    return bool(table and any(node.tag == "th" for node in islice(descendants(table), 12)))
+
+
+def _is_hover_text(node: LexborNode) -> bool:
+    if node.tag != "div":
+        return node.tag == "span"
+    found = _HOVER_TEXT.search(attribute(node, "class"))  # a popover may hold a whole panel
+    return bool(found and found[1]) and len(shown_text(node)) < _LONGEST_NOTICE
+
+
+def _request_for_scripts(noscript: LexborNode) -> LexborNode | None:
+    """All of it, or only its opening if the page's text follows."""
+    notice = next(noscript.iter(), noscript) if noscript.css_first("article") else noscript
+    text = notice.text().strip().lower()
+    asks = "javascript" in text and len(text) < _LONGEST_NOTICE
+    return notice if asks and not notice.css_first("article") else None
 
 
 def _is_control(button: LexborNode) -> bool:
@@ -82,39 +110,6 @@ def _is_control(button: LexborNode) -> bool:
     description = f"{attributes.get('class')} {attributes.get('role')}".lower()
     if "copy" in description:
         return True
-    parent = button.parent
-    if parent and parent.tag in (*HEADINGS, "dt") and parent.text().strip() == label:
-        return False
     opens = any(name in attributes for name in _OPENS_A_PANEL) and "aria-haspopup" not in attributes
-    is_title = opens or _PANEL.search(description) or label.endswith(("?", "？"))
-    return not is_title and len(label) <= _LONGEST_CONTROL
-
-
-def _is_hidden(node: LexborNode) -> bool:
-    attributes = node.attributes
-    if "hidden" in attributes:
-        return attributes["hidden"] != "until-found"
-    if attributes.get("aria-hidden") == "true" and node.tag in BLOCKS:
-        return True
-    style = attributes.get("style")
-    return bool(style and HIDING_STYLE.search(style))
-
-
-def _never_shown(classes: Classes, hidden: list[LexborNode]) -> list[int]:
-    """Leave aside panels that a click opens, and a whole page that a script unveils."""
-    controlled = {node.attributes.get("aria-controls") for node in classes.css("[aria-controls]")}
-    around_content = ancestors_of(classes.css("pre, math, main, h1"))
-    found = []
-    for node in hidden:
-        attributes = node.attributes
-        description = " ".join(attributes.get(name) or "" for name in ("class", "id", "role"))
-        if not (
-            node.mem_id in around_content
-            or node.tag in ("html", "body", "dd")
-            or attributes.get("id", "") in controlled
-            or "aria-labelledby" in attributes
-            or _PANEL.search(description.lower())
-            or len(node.text()) > _LONGEST_HIDDEN
-        ):
-            found.append(node.mem_id)
-    return found
+    is_title = opens or PANEL.search(description) or label.endswith(("?", "？"))
+    return not is_title and len(label) <= _LONGEST_CONTROL and not _is_whole_title(button)

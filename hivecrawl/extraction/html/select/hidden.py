@@ -1,0 +1,141 @@
+"""Which hidden boxes a reader gets to see, after a click or once a script has run.
+
+Most are menus, dialogs and messages that wait for their turn, so a box needs a reason to stay.
+"""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from hivecrawl.extraction.html.normalise.finding import (
+    FOR_SCREEN_READERS,
+    HIDING_STYLE,
+    Classes,
+    ancestors_of,
+    attribute,
+    descendants,
+    shown_text,
+    sibling,
+    siblings,
+)
+from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
+
+_MAYBE_HIDDEN = "[hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
+PANEL = re.compile(
+    r"tab(?<![a-z]tab)(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
+    r"|description|s(?<!\ws):\d"
+)
+_OVERLAY = re.compile(r"menu|modal|dialog|pop|drop|overlay|tool.?tip|error|success|clone|duplicate")
+_IN_TURN = re.compile(r"slide(?![a-z])|\bwow\b")  # a carousel's, or one that fades in on scrolling
+_TITLE = re.compile(r"(?:title|head|heading|question)(?!\S)", re.IGNORECASE)
+_FIELDS = names("form input select textarea")
+_LONGEST_HIDDEN = 5000  # more is likely to be content that a script moves into place
+_LONGEST_TITLE = 200
+_GLANCE = 60  # nodes
+
+
+def never_shown(classes: Classes) -> list[int]:
+    """The ids of the hidden nodes that stay so."""
+    if not (hidden := [node for node in classes.css(_MAYBE_HIDDEN) if is_undisplayed(node)]):
+        return []
+    controlled = {node.attributes.get("aria-controls") for node in classes.css("[aria-controls]")}
+    around_content = ancestors_of(classes.css("pre, math, main, h1"))
+    found = []
+    for node in hidden:
+        attributes = node.attributes
+        label = " ".join(attributes.get(name) or "" for name in ("class", "id", "role")).lower()
+        if not (
+            node.mem_id in around_content
+            or node.tag in ("html", "body", "dd")
+            or attributes.get("id", "") in controlled
+            or "aria-labelledby" in attributes
+            or PANEL.search(label)
+            or (size := len(node.text())) > _LONGEST_HIDDEN
+            or (size and node.tag in BLOCKS and _is_part_of_text(node, label))
+        ):
+            found.append(node.mem_id)
+    return found
+
+
+def is_undisplayed(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if "hidden" in attributes:
+        return attributes["hidden"] != "until-found"
+    if attributes.get("aria-hidden") == "true" and node.tag in BLOCKS:
+        return True
+    style = attributes.get("style")
+    return bool(style and HIDING_STYLE.search(style))
+
+
+def _is_part_of_text(box: LexborNode, label: str) -> bool:
+    if _OVERLAY.search(label):
+        return False
+    before = sibling(box, forward=False)
+    if box.tag == "tr":
+        return before is not None and _is_further_row(box, before)
+    takes_turns = _IN_TURN.search(label) or "==" in attribute(box, "x-show")  # Alpine's tabs
+    if takes_turns or (before and _is_folded_under(before, box)):
+        return _is_prose(box)
+    if box.attrs.get("aria-hidden") != "true" or "hidden" in box.attrs:
+        return False
+    is_for_the_eye = not HIDING_STYLE.search(attribute(box, "style"))
+    return is_for_the_eye and (_has_spoken_twin(box, before) or _is_behind_dialog(box))
+
+
+def _is_further_row(row: LexborNode, before: LexborNode) -> bool:
+    """Of a folded or paged table. A message such as "No results" spans the columns."""
+    cells = len(list(row.iter()))
+    return cells == len(list(before.iter())) and not row.css_first("input, select, [colspan]")
+
+
+def _is_folded_under(title: LexborNode, box: LexborNode) -> bool:
+    """Whether the box is all that stands under a heading or a toggle."""
+    if not title.is_element_node:
+        return False
+    attributes = title.attributes
+    is_toggle = title.tag == "summary" or "aria-expanded" in attributes
+    if not (is_toggle or title.tag in HEADINGS or _TITLE.search(attributes.get("class") or "")):
+        return False
+    if title.tag == "a" or "aria-haspopup" in attributes or is_undisplayed(title):
+        return False
+    after = sibling(box, forward=True)
+    if after and (after.tag, attribute(after, "class")) != (title.tag, attribute(title, "class")):
+        return False
+    return 0 < len(shown_text(title)) <= _LONGEST_TITLE
+
+
+def _is_prose(box: LexborNode) -> bool:
+    """Neither a form nor a list of links or choices."""
+    letters = 0
+    for node in islice(descendants(box, lambda node: node.tag in ("a", "button")), _GLANCE):
+        if node.tag in _FIELDS:
+            return False
+        letters += _letters(node.text_content or "")
+    return 2 * letters > _letters(shown_text(box))
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text))
+
+
+def _has_spoken_twin(box: LexborNode, before: LexborNode | None) -> bool:
+    """Of a text written once for the eye and once for screen readers, the second is left out."""
+    return any(
+        not FOR_SCREEN_READERS.isdisjoint(attribute(twin, "class").split())
+        and shown_text(twin).split() == shown_text(box).split()
+        for twin in (before, sibling(box, forward=True))
+        if twin and twin.is_element_node
+    )
+
+
+def _is_behind_dialog(box: LexborNode) -> bool:
+    """While a dialog is open, the rest of the page is hidden from screen readers alone."""
+    if box.parent is None or box.parent.tag != "body" or not box.css_first("p ~ p"):
+        return False
+    return any(
+        "dialog" in f"{other.tag} {attribute(other, 'role')}" and not is_undisplayed(other)
+        for near in siblings(box, forward=True)
+        for other in (near, *islice(descendants(near), 8))
+        if other.is_element_node
+    )
