@@ -376,6 +376,8 @@ def test_a_declared_article_for_subscribers_stays_unread():
 HOSTILE = {
     "boundaries": '<!--$?--><template id="B:{0}"></template><div id="S:{0}">a</div>',
     "a place in its segment": '<div id="S:{0}"><template id="B:{0}"></template></div>',
+    "Solid's places": '<template id="pl-{0}"></template><template id="{0}">a</template>',
+    "folds": "<h2>a</h2><div hidden>b</div>",
     "shadow roots": '<x-a><template shadowrootmode="open"><slot></slot>a',
     "headings": '<div role="heading">a',
     "lists": '<div role="list"><div role="listitem">a',

@@ -29,20 +29,19 @@ def open_buttons(tree: LexborHTMLParser) -> None:
     enclosed = Nesting(lambda node: node.tag == "button" or node.tag in CODE_BLOCKS)
     in_cells = []
     for button in tree.tags("button"):
-        if button.first_child is None or enclosed.of(button):
-            continue
         if _is_words(button):
-            retag(button, "span")
+            if not enclosed.of(button):
+                retag(button, "span")
         elif cell := _cell_filled_by(button):
             in_cells.append((button, cell.tag, shown_text(button)))
         else:
             for image in button.css("img"):
-                if _is_picture(image, button):
+                if _is_picture(image, button) and not enclosed.of(button):
                     button.insert_before(image, move=True)
     # An action, such as "Edit", comes again in every row.
     counts = Counter(label for _, _, label in in_cells)
     for button, tag, label in in_cells:
-        if tag == "th" or counts[label] == 1:
+        if (tag == "th" or counts[label] == 1) and not enclosed.of(button):
             retag(button, "span")
 
 

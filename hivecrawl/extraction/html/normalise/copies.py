@@ -113,7 +113,7 @@ def _is_lesser(label: str) -> bool:
 
 
 def _text(node: LexborNode) -> str:
-    if node.css_first("script, style, svg"):
+    if node.css_first("script, style, title, text"):  # the last two in an <svg>
         return " ".join(part.text_content or "" for part in descendants(node))
     return node.text(separator=" ")
 

@@ -65,6 +65,9 @@ class Classes:
         ]
         return unique(self._tree.css(", ".join(possible))) if possible else []
 
+    def values_of(self, name: str) -> set[str | None]:
+        return set(self._values.get(name, ()))
+
     def _has(self, name: str, part: str) -> bool:
         if name not in self._values:
             return False

@@ -22,6 +22,7 @@ from hivecrawl.extraction.html.normalise.finding import (
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
 _REFERENCES = "a[href*='#'], [role=doc-noteref], sup > button, p button"
+_POINTERS = ("popovertarget", "aria-controls", "aria-describedby")
 _NOTE_ID = re.compile(r"fn|ftn|note", re.IGNORECASE)
 _BACK = re.compile(r".ref|back")
 _NUMBER = re.compile(r"\[?\d{1,3}]?")
@@ -80,8 +81,8 @@ def _references(classes: Classes) -> dict[str, LexborNode]:
     """The first mark that points at each id."""
     found: dict[str, LexborNode] = {}
     for link in classes.css(_REFERENCES):
-        name = attribute(link, "href", "popovertarget", "aria-controls", "aria-describedby")
-        name = name.rpartition("#")[2]
+        pointer = link.attrs.get("href") or attribute(link, *_POINTERS)
+        name = pointer.rpartition("#")[2].strip()
         if name and _is_mark(link, name):
             found.setdefault(name, link)
     return found

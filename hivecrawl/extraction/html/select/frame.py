@@ -39,7 +39,7 @@ def _is_inside(node: LexborNode, beside_headline: set[int]) -> bool:
 def _is_footer_of(box: LexborNode, footer: LexborNode) -> bool:
     """A source or a caption. A section may be the whole page, whose footer is full of links."""
     if box.tag == "section":
-        return not footer.css_first("a, button, form")
+        return not footer.css_first("a, button, form, ul")
     return box.tag in ("blockquote", "figure")
 
 

@@ -39,7 +39,7 @@ def never_shown(classes: Classes) -> list[int]:
     """The ids of the hidden nodes that stay so."""
     if not (hidden := [node for node in classes.css(_MAYBE_HIDDEN) if is_undisplayed(node)]):
         return []
-    controlled = {node.attributes.get("aria-controls") for node in classes.css("[aria-controls]")}
+    controlled = classes.values_of("aria-controls")
     around_content = ancestors_of(classes.css("pre, math, main, h1"))
     found = []
     for node in hidden:
@@ -85,8 +85,7 @@ def _is_part_of_text(box: LexborNode, label: str) -> bool:
 
 def _is_further_row(row: LexborNode, before: LexborNode) -> bool:
     """Of a folded or paged table. A message such as "No results" spans the columns."""
-    cells = len(list(row.iter()))
-    return cells == len(list(before.iter())) and not row.css_first("input, select, [colspan]")
+    return len(list(row.iter())) == len(list(before.iter())) and not _has_fields(row)
 
 
 def _is_folded_under(title: LexborNode, box: LexborNode) -> bool:
@@ -107,12 +106,13 @@ def _is_folded_under(title: LexborNode, box: LexborNode) -> bool:
 
 def _is_prose(box: LexborNode) -> bool:
     """Neither a form nor a list of links or choices."""
-    letters = 0
-    for node in islice(descendants(box, lambda node: node.tag in ("a", "button")), _GLANCE):
-        if node.tag in _FIELDS:
-            return False
-        letters += _letters(node.text_content or "")
-    return 2 * letters > _letters(shown_text(box))
+    unlinked = islice(descendants(box, lambda node: node.tag in ("a", "button")), _GLANCE)
+    letters = sum(_letters(node.text_content or "") for node in unlinked)
+    return 2 * letters > _letters(shown_text(box)) and not _has_fields(box)
+
+
+def _has_fields(box: LexborNode) -> bool:
+    return any(node.tag in _FIELDS for node in islice(descendants(box), _GLANCE))
 
 
 def _letters(text: str) -> int:

@@ -31,7 +31,7 @@ _GUTTER_CLASSES = names(
 )
 _BY_CLASS = ", ".join(f".{name}" for name in sorted(_CLASSES | _PERMALINKS | _GUTTER_CLASSES))
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+")
-_HOVER_NAMES = ("tip", "over")
+_HOVER_NAMES = names("tooltip tool-tip rollover popover hovercard")
 _HOVER_TEXT = re.compile(
     r"(?:(tool-?tip)|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
 )
@@ -45,8 +45,11 @@ _LONGEST_CONTROL = 30  # characters in a label such as "Copy to clipboard"
 def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
     """The ids of the nodes to leave out."""
     noise = [node for node in classes.css(_BY_CLASS) if _is_as_named(node)]
-    noise += filter(_is_control, tree.tags("button"))
-    noise += filter(None, map(_request_for_scripts, tree.tags("noscript")))
+    for node in tree.css("button, noscript"):
+        if node.tag == "noscript":
+            noise += filter(None, [_request_for_scripts(node)])
+        elif node.first_child and _is_control(node):
+            noise.append(node)
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
     noise += filter(_is_hover_text, classes.having(hover_names))
     return {*(node.mem_id for node in noise), *never_shown(classes)}
@@ -71,10 +74,11 @@ def _is_as_named(node: LexborNode) -> bool:
 
 def _is_whole_title(node: LexborNode) -> bool:
     """Whether a heading or a term has no other words."""
-    if not (words := _SIGNS.sub("", node.text())) or (title := node.parent) is None:
+    title = node.parent
+    if title is None or (title.tag not in HEADINGS and title.tag != "dt"):
         return False
-    is_title = title.tag in HEADINGS or title.tag == "dt"
-    return is_title and _SIGNS.sub("", shown_text(title)) == words
+    words = _SIGNS.sub("", shown_text(node))
+    return bool(words) and _SIGNS.sub("", shown_text(title)) == words
 
 
 def _is_figure(number: LexborNode) -> bool:
