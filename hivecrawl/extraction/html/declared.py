@@ -83,8 +83,8 @@ def _add_meta(declared: Declared, node: LexborNode) -> None:
     content = one_line((attributes.get("content") or "")[: 4 * _LONGEST_VALUE])
     if not content:
         return
-    for key in ("name", "property", "itemprop", "http-equiv"):
-        name = (attributes.get(key) or "").strip().lower()
+    for key in filter(attributes.__contains__, ("name", "property", "itemprop", "http-equiv")):
+        name = (attributes[key] or "").strip().lower()
         if key == "http-equiv" and name == "refresh":
             if not declared.refresh and not _is_within(node, "noscript"):
                 declared.refresh = content

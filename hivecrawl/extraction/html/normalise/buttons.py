@@ -29,6 +29,8 @@ def open_buttons(tree: LexborHTMLParser) -> None:
     enclosed = Nesting(lambda node: node.tag == "button" or node.tag in CODE_BLOCKS)
     in_cells = []
     for button in tree.tags("button"):
+        if not button.text(strip=True) and not button.css_first("img"):
+            continue  # only an icon, as most are
         if _is_words(button):
             if not enclosed.of(button):
                 retag(button, "span")

@@ -25,8 +25,10 @@ _FIRST_PARAGRAPHS = 200
 
 def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
     inner = (thing.get("mainEntity") for thing in declared.things)
-    things = [*declared.things, *(thing for thing in inner if isinstance(thing, dict))]
-    articles = {body: thing for thing in things if len(body := _body_of(thing)) >= _LEAST_ARTICLE}
+    things = [*declared.things, *(thing for thing in inner if _is_article(thing))]
+    is_shell = any("text" in thing for thing in things) and not tree.css_first("h1")
+    bodies = ((_body_of(thing, is_shell), thing) for thing in things)
+    articles = {body: thing for body, thing in bodies if len(body) >= _LEAST_ARTICLE}
     if len(articles) != 1 or tree.body is None:  # several are a list of other pages
         return
     source, thing = articles.popitem()
@@ -34,7 +36,8 @@ def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
         return  # a browser would not show it either
     source = source if _TAG.search(source) else html.unescape(source)
     letters = _letters(html.unescape(_ANY_TAG.sub("", source)))
-    prose = "".join(map(shown_text, islice(tree.css("p"), _FIRST_PARAGRAPHS)))
+    paragraphs = islice(tree.css("p"), _FIRST_PARAGRAPHS)
+    prose = "".join(node.text() for node in paragraphs if not node.css_first("script"))
     if _is_shown(letters, _letters(prose)):
         return
     shown = _letters(shown_text(tree.body, None))
@@ -52,13 +55,20 @@ def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
     append(_place(tree, tree.body), *parts)
 
 
-def _body_of(thing: dict[str, Any]) -> str:
+def _is_article(entity: Any) -> bool:
+    """A thread's main entity is only its first post."""
+    return isinstance(entity, dict) and "Forum" not in str(entity.get("@type"))
+
+
+def _body_of(thing: dict[str, Any], is_shell: bool) -> str:
     body = thing.get("articleBody")
     # A post without its replies would pass for the whole page, which then is never rendered.
-    if body is None and "text" in thing and _REPLIES.isdisjoint(thing):
-        body = thing["text"] if str(thing.get("@type")).endswith(("Article", "Posting")) else None
-    parts = body if isinstance(body, list) else [body]
-    return "\n".join(part for part in parts if isinstance(part, str))
+    if body is None and is_shell and _REPLIES.isdisjoint(thing):
+        is_post = str(thing.get("@type")).endswith(("Article", "Posting"))
+        body = thing.get("text") if is_post else None
+    if isinstance(body, list):
+        return "\n".join(part for part in body if isinstance(part, str))
+    return body if isinstance(body, str) else ""
 
 
 def _letters(text: str) -> str:

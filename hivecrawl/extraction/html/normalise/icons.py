@@ -45,6 +45,8 @@ def _glyphs(classes: Classes) -> list[LexborNode]:
     sure = [*classes.having(filter(_FONT_CLASS.search, named)), *classes.css(_FONT_ELEMENTS)]
     found = [node for node in sure if _GLYPH_NAME.fullmatch(_only_text(node))]
     for node in classes.having(named):
+        if node.first_child is None:
+            continue
         if node.tag == "i" or node.attrs.get("aria-hidden") == "true":
             found += [node] if _SURE_GLYPH_NAME.fullmatch(_only_text(node)) else []
     return unique(found)

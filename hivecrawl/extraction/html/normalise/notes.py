@@ -52,7 +52,8 @@ def place_notes(tree: LexborHTMLParser, classes: Classes, declared: Declared) ->
     placer = _Placer()
     covers = [(note, _cover(note, around_text), mark) for note, mark in marks]
     placer.shown.update(_gist(note) for note, cover, _ in covers if cover is None)
-    is_shop = bool(covers) and "product" in declared.types and not declared.is_story
+    is_covered = any(cover for _, cover, _ in covers)
+    is_shop = is_covered and "product" in declared.types and not declared.is_story
     for note, cover, mark in covers:
         if cover is None or _is_small_print(note, cover, is_shop):
             continue

@@ -23,7 +23,7 @@ from hivecrawl.extraction.html.normalise.streams import place_streamed_blocks
 from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
 # Content is put in its place first, so that the other steps find it.
-_PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, plain_roles)
+_TEMPLATE_STEPS = (place_streamed_blocks, attach_shadow_roots)
 _STEPS_BEFORE_NOTES = (unmask_addresses, read_katex, drop_copies)
 _STEPS_BY_CLASS = (
     show_fields,
@@ -47,8 +47,9 @@ _LAST_STEPS = (
 
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
     """Returns the page's class names and attributes, which spare later steps many a walk."""
-    for step in _PLACING_STEPS:
+    for step in _TEMPLATE_STEPS if tree.css_first("template") else ():
         step(tree)
+    plain_roles(tree)
     show_declared_article(tree, declared)
     classes = Classes(tree)
     for step_by_class in _STEPS_BEFORE_NOTES:

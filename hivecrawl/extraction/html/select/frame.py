@@ -13,12 +13,16 @@ _NEAREST = 12  # ancestors that are looked at
 
 def site_frame(tree: LexborHTMLParser) -> set[int]:
     """The ids of the navigation and footers that stand apart from the content."""
-    landmarks = tree.css("main, h1, [role=main]")
+    landmarks: list[LexborNode] = []
+    frames: list[LexborNode] = []
+    for node in tree.css("main, h1, nav, footer, [role=main], [role=navigation]"):
+        is_content = node.tag in ("main", "h1") or node.attrs.get("role") == "main"
+        (landmarks if is_content else frames).append(node)
     around_content = ancestors_of(landmarks)
     beside_headline = {node.parent.mem_id for node in landmarks if node.tag == "h1" and node.parent}
     return {
         node.mem_id
-        for node in tree.css("nav, footer, [role=navigation]")
+        for node in frames
         if node.mem_id not in around_content and not _is_inside(node, beside_headline)
     }
 

@@ -48,7 +48,7 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
     for node in tree.css("button, noscript"):
         if node.tag == "noscript":
             noise += filter(None, [_request_for_scripts(node)])
-        elif node.first_child and _is_control(node):
+        elif _is_control(node):
             noise.append(node)
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
     noise += filter(_is_hover_text, classes.having(hover_names))

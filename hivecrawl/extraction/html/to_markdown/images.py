@@ -31,7 +31,7 @@ def is_placeholder(address: str) -> bool:
 
 def _first_address(attributes: Attributes, names: Iterable[str]) -> str | None:
     for name in names:
-        source = (attributes.get(name) or "").strip()
+        source = name in attributes and (attributes[name] or "").strip()
         if source and not source.startswith("data:"):
             return source.split()[0].rstrip(",") if name.endswith("srcset") else source
     return None
