@@ -3,7 +3,7 @@
 import html
 import re
 from itertools import islice
-from typing import Any
+from typing import Any, TypeGuard
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -55,7 +55,7 @@ def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
     append(_place(tree, tree.body), *parts)
 
 
-def _is_article(entity: Any) -> bool:
+def _is_article(entity: object) -> TypeGuard[dict[str, Any]]:
     """A thread's main entity is only its first post."""
     return isinstance(entity, dict) and "Forum" not in str(entity.get("@type"))
 
