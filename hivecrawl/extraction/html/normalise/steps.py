@@ -9,10 +9,13 @@ from hivecrawl.extraction.html.normalise.boxes import separate_boxes
 from hivecrawl.extraction.html.normalise.buttons import open_buttons
 from hivecrawl.extraction.html.normalise.copies import drop_copies
 from hivecrawl.extraction.html.normalise.declared_article import show_declared_article
+from hivecrawl.extraction.html.normalise.echoes import drop_echoes
 from hivecrawl.extraction.html.normalise.fields import show_fields
 from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.normalise.icons import plain_icons
 from hivecrawl.extraction.html.normalise.katex import read_katex
+from hivecrawl.extraction.html.normalise.loose_code import loose_code_as_listings
+from hivecrawl.extraction.html.normalise.mathjax import read_mathjax
 from hivecrawl.extraction.html.normalise.notes import place_notes
 from hivecrawl.extraction.html.normalise.pictures import fill_pictures, show_objects
 from hivecrawl.extraction.html.normalise.players import mark_players
@@ -24,7 +27,7 @@ from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
 # Content is put in its place first, so that the other steps find it.
 _TEMPLATE_STEPS = (place_streamed_blocks, attach_shadow_roots)
-_STEPS_BEFORE_NOTES = (unmask_addresses, read_katex, drop_copies)
+_STEPS_BEFORE_NOTES = (unmask_addresses, read_katex, read_mathjax, drop_copies, drop_echoes)
 _STEPS_BY_CLASS = (
     show_fields,
     show_objects,
@@ -40,7 +43,7 @@ _LAST_STEPS = (
     signatures.signatures_as_code,
     widgets.editors_as_listings,
     widgets.diagrams_as_listings,
-    widgets.loose_code_as_listings,
+    loose_code_as_listings,
     listings.plain_listings,
 )
 
