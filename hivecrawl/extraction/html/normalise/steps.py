@@ -10,13 +10,14 @@ from hivecrawl.extraction.html.normalise.buttons import open_buttons
 from hivecrawl.extraction.html.normalise.copies import drop_copies
 from hivecrawl.extraction.html.normalise.declared_article import show_declared_article
 from hivecrawl.extraction.html.normalise.echoes import drop_echoes
+from hivecrawl.extraction.html.normalise.fields import show_fields
 from hivecrawl.extraction.html.normalise.finding import Classes
 from hivecrawl.extraction.html.normalise.icons import plain_icons
 from hivecrawl.extraction.html.normalise.katex import read_katex
 from hivecrawl.extraction.html.normalise.loose_code import loose_code_as_listings
 from hivecrawl.extraction.html.normalise.mathjax import read_mathjax
 from hivecrawl.extraction.html.normalise.notes import place_notes
-from hivecrawl.extraction.html.normalise.pictures import fill_pictures
+from hivecrawl.extraction.html.normalise.pictures import fill_pictures, show_objects
 from hivecrawl.extraction.html.normalise.players import mark_players
 from hivecrawl.extraction.html.normalise.quotes import lift_quoted_posts
 from hivecrawl.extraction.html.normalise.roles import plain_roles
@@ -25,14 +26,11 @@ from hivecrawl.extraction.html.normalise.streams import place_streamed_blocks
 from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
 # Content is put in its place first, so that the other steps find it.
-_PLACING_STEPS = (place_streamed_blocks, attach_shadow_roots, plain_roles)
+_TEMPLATE_STEPS = (place_streamed_blocks, attach_shadow_roots)
+_STEPS_BEFORE_NOTES = (unmask_addresses, read_katex, read_mathjax, drop_copies, drop_echoes)
 _STEPS_BY_CLASS = (
-    unmask_addresses,
-    read_katex,
-    read_mathjax,
-    drop_copies,
-    drop_echoes,
-    place_notes,
+    show_fields,
+    show_objects,
     plain_icons,
     mark_tasks,
     separate_boxes,
@@ -52,10 +50,14 @@ _LAST_STEPS = (
 
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
     """Returns the page's class names and attributes, which spare later steps many a walk."""
-    for step in _PLACING_STEPS:
+    for step in _TEMPLATE_STEPS if tree.css_first("template") else ():
         step(tree)
+    plain_roles(tree)
     show_declared_article(tree, declared)
     classes = Classes(tree)
+    for step_by_class in _STEPS_BEFORE_NOTES:
+        step_by_class(tree, classes)
+    place_notes(tree, classes, declared)
     for step_by_class in _STEPS_BY_CLASS:
         step_by_class(tree, classes)
     for step in _STEPS:
