@@ -11,6 +11,7 @@ from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
 from hivecrawl.extraction.html.to_markdown.diffs import as_diff
 from hivecrawl.extraction.html.to_markdown.scripts import script_of
 
+_LINE_CLASSES = names("line code-line token-line")
 _LINE_CLASS = re.compile(r"(?:(?<![a-zA-Z])l|(?<=[a-z])L)ine(?:_\S*)?(?!\S)|(?<!\S)block(?!\S)")
 _BLOCK_STYLE = re.compile(r"display:\s*(?:block|table-row)")
 _NOT_LINES = names("td tbody")
@@ -89,15 +90,26 @@ def _opens_with_lines(root: LexborNode) -> bool:
 def _is_line(node: LexborNode) -> bool:
     """Whether a style sheet makes a block of it."""
     attributes = node.attributes
-    if "data-line" in attributes or _LINE_CLASS.search(attributes.get("class") or ""):
+    if not _LINE_CLASSES.isdisjoint((attributes.get("class") or "").split()):
         return True
     if _BLOCK_STYLE.search(attributes.get("style") or ""):
         return True
+    if _hints_at_line(node):  # so may a token, as in "block comment", but not its neighbour too
+        return not _beside(node) or any(map(_hints_at_line, _beside(node)))
     # Editors such as WeChat's and Medium's give each paragraph of a listing a <code> or an id.
     if (node.tag != "code" and "id" not in attributes) or not (parent := node.parent):
         return False
-    beside = [other for other in (node.prev, node.next) if other is not None]
+    beside = _beside(node)
     return parent.tag == "pre" and bool(beside) and all(_are_twins(node, n) for n in beside)
+
+
+def _hints_at_line(node: LexborNode) -> bool:
+    attributes = node.attributes if node.is_element_node else {}
+    return "data-line" in attributes or bool(_LINE_CLASS.search(attributes.get("class") or ""))
+
+
+def _beside(node: LexborNode) -> list[LexborNode]:
+    return [other for other in (node.prev, node.next) if other is not None]
 
 
 def _are_twins(node: LexborNode, other: LexborNode) -> bool:

@@ -15,7 +15,11 @@ _IN_PROSE = re.compile(
     r"\$\$([^$\0]++)\$\$|\\(?<!\\\\)\[((?:[^\\\0]|\\[^][\0])++)\\\]"
     r"|\\(?<!\\\\)\(((?:[^\\\0]|\\[^()\0])++)\\\)|\$(?<![\w\\]\$)(?! )([^$\0]++)(?<![ \\])\$(?!\w)"
 )
-_SURELY_TEX = re.compile(r"\\[a-zA-Z]{2}|(?<![a-zA-Z])[a-zA-Z\d][_^][a-zA-Z\d{]")
+# A backslash is not enough: Windows paths and the patterns of sed have them too.
+_SURELY_TEX = re.compile(
+    r"(?<![a-zA-Z])[a-zA-Z\d][_^][a-zA-Z\d{]|\\[a-zA-Z]{2,}+[{^]|(?<![\w:])\\[a-zA-Z]{2}"
+    r"|\\(?:[lgn]eq?|in|to|times|cdot|pm|pi|mu|sim|approx|log|sin|cos|alpha|theta)(?![a-zA-Z])"
+)
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _TEMPLATES = {
     "mfrac": r"\frac{{{}}}{{{}}}",

@@ -12,7 +12,8 @@ _BASE = re.compile(r"(?:[\d)]|\b[^\W\d_]|\blog)\Z")  # a number or a symbol, not
 _TERM = r"(?:\d++(?:\.\d++)?+[^\W\d_]?+|[^\W\d_])"
 _EXPRESSION = re.compile(rf"[-+−–]?\(?{_TERM}(?: ?[-+−–*/×·] ?{_TERM})*+\)?")
 _INDEX = re.compile(r"[^\W_]++(?:,[^\W_]++)*+")
-_ENDINGS = ("a", "e", "o", "s", "º", "ª")  # of ordinals and decades
+_ORDINAL = re.compile(r"(?:(?<![\d.,])\d+|\b[Nn])[aeèosºª]\Z")  # or a decade
+_LOGOS = ("lat", "tex")  # LaTeX raises its A and lowers its E
 _MOST_NODES = 8
 
 
@@ -24,19 +25,23 @@ def script_of(node: LexborNode, skipped: set[int]) -> str | None:
     ):
         return None
     text, before = node.text(), _text_beside(node.prev, last=True)[-4:]
+    after = _text_beside(node.next, last=False)[:1]
+    has_base = _BASE.search(before) and (before[-1] + text + after).lower() not in _LOGOS
     if node.tag == "sup":
-        if _INTEGER.fullmatch(text):
+        is_expression = has_base and _EXPRESSION.fullmatch(text)
+        is_figures = text[:1].isdecimal() and not any(map(str.isalpha, text))  # 1,2 or 2+ or 99€
+        if _INTEGER.fullmatch(text) or (is_figures and not is_expression):
             return text.translate(_RAISED)
-        sign, is_script = "^", text not in _ENDINGS and _EXPRESSION.fullmatch(text)
+        is_ending = len(text) == 1 and _ORDINAL.search(before + text)
+        sign, is_script = "^", text[:1].isdecimal() or bool(is_expression and not is_ending)
     elif text.isdecimal():
-        touching = before[-1:] + _text_beside(node.next, last=False)[:1]
-        return text.translate(_LOWERED) if any(map(str.isdecimal, touching)) else None
+        return text.translate(_LOWERED) if before[-1:].isdecimal() or after.isdecimal() else None
     else:
-        sign, is_script = "_", _EXPRESSION.fullmatch(text) or _INDEX.fullmatch(text)
-    if not is_script or not _BASE.search(before):
+        sign, is_script = "_", bool(_EXPRESSION.fullmatch(text) or _INDEX.fullmatch(text))
+    if not is_script or not has_base:
         return None
-    runs_on = _text_beside(node.next, last=False)[:1].isalnum()
-    is_whole = text[0] + text[-1] == "()" or (text.replace(".", "").isalnum() and not runs_on)
+    is_one_term = text.replace(".", "").isalnum() and not after.isalnum()
+    is_whole = is_one_term or text[0] + text[-1] == "()"
     return f"{sign}{text}" if is_whole else f"{sign}({text})"
 
 

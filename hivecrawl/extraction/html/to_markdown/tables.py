@@ -54,18 +54,19 @@ def _is_story(cell: LexborNode) -> bool:
 
 def without_gutter(rows: list[list[LexborNode]]) -> list[list[LexborNode]]:
     """Less the cells that number the lines of the listing beside them. A status code is data."""
-    kept: list[list[LexborNode]] = []
-    line = 1  # the next, where each row is one line
-    for row in rows:
-        numbers = _numbers_in(row[0]) if len(row) == 2 and row[1].css_first("pre") else []
-        is_gutter = len(numbers) > 1 or (numbers == [str(line)] and line == len(kept) + 1)
-        kept.append(row[1:] if is_gutter else row)
-        line += is_gutter
-    return kept
+    cells = list(map(_numbers_beside_listing, rows))
+    has_line_each = all(
+        numbers == [str(line)] and "\n" not in row[1].text().strip()
+        for line, (row, numbers) in enumerate(zip(rows, cells, strict=True), 1)
+    )
+    return [
+        row[1:] if has_line_each or len(numbers) > 1 else row
+        for row, numbers in zip(rows, cells, strict=True)
+    ]
 
 
-def _numbers_in(cell: LexborNode) -> list[str]:
-    words = cell.text(separator=" ").split()
+def _numbers_beside_listing(row: list[LexborNode]) -> list[str]:
+    words = row[0].text(separator=" ").split() if len(row) == 2 and row[1].css_first("pre") else []
     return words if all(map(str.isdecimal, words)) else []
 
 

@@ -116,7 +116,7 @@ class _Writer:
                 if tag in handlers:
                     if handlers[tag](self, node, tag):
                         continue
-                elif "-" in tag and (before := node.prev) and "-" in (before.tag or "")[1:]:
+                elif "-" in tag and not self._in_code and _follows_component(node):
                     parts.append(" ")  # components side by side are boxes, not parts of a word
                 stack.append((children, is_block))
                 children = node.iter(include_text=True)
@@ -351,7 +351,7 @@ class _Writer:
         return True
 
     def _key(self, node: LexborNode, tag: str) -> bool:
-        if (before := node.prev) and before.tag == tag:
+        if not self._in_code and (before := node.prev) and before.tag == tag:
             self._paragraph.parts.append(" ")  # each is drawn as a key of its own
         return self._code(node, tag)
 
@@ -402,6 +402,10 @@ _HANDLERS_IN_LINE |= dict.fromkeys(CODE_BLOCKS, _Writer._code_in_line)
 def _number(node: LexborNode, attribute: str, default: int) -> int:
     value = node.attributes.get(attribute) or ""
     return int(value) if value.isdecimal() and len(value) < 9 else default
+
+
+def _follows_component(node: LexborNode) -> bool:
+    return (before := node.prev) is not None and "-" in (before.tag or "")[1:]
 
 
 def _is_permalink(link: LexborNode) -> bool:
