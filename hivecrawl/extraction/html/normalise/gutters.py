@@ -44,6 +44,8 @@ def _counted_lines(listing: LexborNode) -> list[LexborNode]:
         return []
     if any(below != above + 1 for (_, above), (_, below) in pairwise(marks)):
         return []
+    if marks[0][1] != 1 and not name and first.tag != "td":
+        return []  # years or status codes, in bold or in colour
     # Where the numbers are data, a space or a comma follows each.
     is_gutter = any(_OPENS_CODE.match(_text_after(node)) for node, _ in marks)
     return [node for node, _ in marks] if is_gutter else []

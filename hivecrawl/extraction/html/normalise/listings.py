@@ -68,7 +68,7 @@ def _drop_prompts(classes: Classes) -> None:
 
 
 def _drop_copy_labels(classes: Classes) -> None:
-    for node in classes.css("pre [class*=copy], pre [class*=Copy]"):
+    for node in classes.css("pre [class*=copy]:not(.token), pre [class*=Copy]"):
         if node.tag != "code" and _COPY.fullmatch(shown_text(node)):
             remove(node)
 
@@ -77,7 +77,8 @@ def _mark_changed_lines(classes: Classes) -> None:
     for node in classes.css(_CHANGED):
         words = {word.lower() for word in _WORD.findall(_marks_of(node))}
         is_added, is_removed = bool(words & _ADDED), bool(words & _REMOVED)
-        if node.tag != "code" and is_added != is_removed:
+        is_keyword = shown_text(node, 2).lower() in words - {"+", "-"}  # as in "keyword-delete"
+        if node.tag != "code" and is_added != is_removed and not is_keyword:
             wrap_children(node, "ins" if is_added else "del")
 
 

@@ -38,7 +38,7 @@ _LOOSE_CODE = (
 # Advertisements and embeds have these names too, so the box must also read as code.
 _BOXES = names("code code-block codeblock code-snippet sourcecode source-code programlisting")
 _IN_CODE = names("-text br span font b i em strong code tt")
-_READS_AS_CODE = re.compile(r"[={}<$]|\w\(|;$| --?[a-z]", re.MULTILINE)
+_READS_AS_CODE = re.compile(r"[={}<]|\$(?!\d)|\w\(|;$| --?[a-z]", re.MULTILINE)
 _GLANCE = 200  # nodes
 _LINES = names("code-line token-line")
 _SOURCE_SPACE = re.compile(r"[ \t\r\n]+")
@@ -51,6 +51,8 @@ def loose_code_as_listings(tree: LexborHTMLParser, classes: Classes) -> None:
     found += (n for n in classes.having(_BOXES) if n.tag in ("div", "p") and _reads_as_code(n))
     boxes = [(n, looks) for n in unique(filter(None, found)) if (looks := _looks_of(n, rules))]
     for node, looks in _outermost(tree, boxes) if boxes else ():
+        if node.css_first("img, iframe"):
+            continue  # a gallery or an embed, whose short code the author set in <code>
         has_breaks = any(part.mem_id != node.mem_id for part in node.css("br, div"))
         if _KEEPS_SPACES.search(looks) or (not has_breaks and _NAMES_CODE.search(looks)):
             if has_breaks or "\n" in node.text().strip():

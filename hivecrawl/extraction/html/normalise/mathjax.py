@@ -16,6 +16,7 @@ _FRAMES = names(
 )
 _SOURCES = ("data-tex", "data-latex", "data-math")
 _WITH_SOURCE = ", ".join(f":is(span, div, mjx-math)[{name}]" for name in _SOURCES)
+_NOT_DRAWN = "math, p, li, pre, h1, h2, h3, h4"
 _FLAGS = names("true false inline display block")
 _SAYS_MATH = re.compile("math|tex(?!t)|formula|equation", re.IGNORECASE)
 _DISPLAY = re.compile("block|display|true")
@@ -53,7 +54,7 @@ def _read_sources(holders: list[LexborNode]) -> None:
     ids = {node.mem_id for node in holders}
     nested = Nesting(lambda node: node.mem_id in ids or node.tag == "mjx-container")
     for node in holders:
-        if nested.of(node) > (node.tag == "mjx-math") or node.css_first("math, p"):
+        if nested.of(node) > (node.tag == "mjx-math") or node.css_first(_NOT_DRAWN):
             continue
         is_display = node.tag == "div" or _DISPLAY.search(attribute(node, "display", "class"))
         math = _math(node, attribute(node, *_SOURCES).strip("$"), bool(is_display))
@@ -63,8 +64,10 @@ def _read_sources(holders: list[LexborNode]) -> None:
 
 
 def _holds_source(node: LexborNode) -> bool:
-    is_formula = node.first_child is None or _SAYS_MATH.search(attribute(node, "class"))
-    return bool(is_formula) and attribute(node, *_SOURCES) not in {"", *_FLAGS}
+    """A bare word or number may be a setting, so it never takes the place of what is shown."""
+    source = attribute(node, *_SOURCES)
+    is_drawn = _SAYS_MATH.search(attribute(node, "class")) and not source.isalnum()
+    return bool(node.first_child is None or is_drawn) and source not in {"", *_FLAGS}
 
 
 def _math(near: LexborNode, tex: str, is_display: bool) -> LexborNode:

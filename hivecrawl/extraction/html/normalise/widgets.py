@@ -24,7 +24,7 @@ _WIDGETS = {
     "div.monaco-editor": ".view-line",
     ".ace_editor": ".ace_line",
     "div.fragment": "div.line",  # Doxygen
-    "table.diff": (  # cgit, MediaWiki
+    "table.diff:not(:has(th))": (  # cgit, MediaWiki
         "div:is(.head, .hunk, .ctx, .add, .del),"
         " td:is(.diff-deletedline, .diff-addedline, .diff-context:last-child)"
     ),
