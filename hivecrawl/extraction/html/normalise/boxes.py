@@ -33,6 +33,9 @@ _GLUED_AFTER, _GLUED_BEFORE = "([$€£¥#@", ".,:;!?)]%"
 def separate_boxes(tree: LexborHTMLParser, classes: Classes) -> None:
     for paragraph in classes.css("span[data-as=p]"):  # Mintlify
         wrap_children(paragraph, "p")
+    for separator in classes.having(["sep", "separator"]):  # a style sheet draws its sign
+        if separator.tag == "span" and separator.first_child is None:
+            separator.insert_before(" ")
     rules = class_rules(classes, "display")
     displays = {name: found[1] for name, rule in rules if (found := _DISPLAY.search(rule))}
     for name in classes.containing("block", "flex", "grid"):

@@ -1,7 +1,8 @@
 """A button is a control, but it may hold words of a sentence, a column's title or a picture."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -20,6 +21,8 @@ _ENLARGES = re.compile(
     r"zoom|lightbox|enlarge|expand|full.?(?:size|screen)|(?:open|view) (?:image|photo)", re.I
 )
 _UNFOLDS = re.compile(r"more|less|show|copy", re.IGNORECASE)
+_TWO_WORDS = re.compile(r"[a-z][A-Za-z\d]")
+_MOST_COLUMNS = 50
 _ARROWS = "↑↓↕▲▼ \n\t"
 _IN_PROSE = (TEXT, "code", "em", "strong", "b", "i")
 _LEAST_WIDTH = 200  # pixels; less is an icon or a thumbnail
@@ -27,24 +30,40 @@ _LEAST_WIDTH = 200  # pixels; less is an icon or a thumbnail
 
 def open_buttons(tree: LexborHTMLParser) -> None:
     enclosed = Nesting(lambda node: node.tag == "button" or node.tag in CODE_BLOCKS)
-    in_cells = []
+    columns: defaultdict[tuple[int, int], list[LexborNode]] = defaultdict(list)
     for button in tree.tags("button"):
         if not button.text(strip=True) and not button.css_first("img"):
             continue  # only an icon, as most are
         if _is_words(button):
             if not enclosed.of(button):
-                retag(button, "span")
+                _as_words(button)
         elif cell := _cell_filled_by(button):
-            in_cells.append((button, cell.tag, shown_text(button)))
+            columns[_column_of(cell)].append(button)
         else:
             for image in button.css("img"):
                 if _is_picture(image, button) and not enclosed.of(button):
                     button.insert_before(image, move=True)
-    # An action, such as "Edit", comes again in every row.
-    counts = Counter(label for _, _, label in in_cells)
-    for button, tag, label in in_cells:
-        if (tag == "th" or counts[label] == 1) and not enclosed.of(button):
-            retag(button, "span")
+    for buttons in columns.values():
+        is_action = len(buttons) > 1 and len(set(map(shown_text, buttons))) == 1  # such as "Edit"
+        for button in () if is_action else buttons:
+            if not enclosed.of(button):
+                _as_words(button)
+
+
+def _as_words(button: LexborNode) -> None:
+    """Its padding may be all that parts it from the word before."""
+    before = (button.prev and button.prev.text_content) or ""
+    if _TWO_WORDS.fullmatch(before[-1:] + shown_text(button)[:1]):
+        button.insert_before(" ")
+    retag(button, "span")
+
+
+def _column_of(cell: LexborNode) -> tuple[int, int]:
+    """A header stands for itself."""
+    if cell.tag == "th" or cell.parent is None or cell.parent.parent is None:
+        return cell.mem_id, 0
+    before = takewhile(lambda other: other.mem_id != cell.mem_id, cell.parent.iter())
+    return cell.parent.parent.mem_id, len(list(islice(before, _MOST_COLUMNS)))
 
 
 def _is_words(button: LexborNode) -> bool:
@@ -75,7 +94,8 @@ def _cell_filled_by(button: LexborNode) -> LexborNode | None:
         if above.tag in ("th", "td"):
             label = shown_text(button)
             is_all = label and label == shown_text(above).strip(_ARROWS)
-            return above if is_all and "copy" not in attribute(button, "class") else None
+            acts = "copy" in attribute(button, "class") or attribute(button, "type") == "submit"
+            return above if is_all and not acts else None
         if above.tag in BLOCKS and above.tag != "div":
             break
     return None

@@ -1,6 +1,6 @@
 """What is drawn for the eye alone, beside text that already says it."""
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.normalise.edits import remove
 from hivecrawl.extraction.html.normalise.finding import Classes, shown_text, sibling
@@ -15,5 +15,9 @@ def drop_echoes(tree: LexborHTMLParser, classes: Classes) -> None:
     for label in classes.css(_CELL_LABELS):
         remove(label)
     for price in classes.css(_DRAWN_PRICES):
-        if (spoken := sibling(price, forward=False)) and shown_text(spoken):
+        if (spoken := sibling(price, forward=False)) and _spelling(price) in _spelling(spoken):
             remove(price)
+
+
+def _spelling(node: LexborNode) -> str:
+    return "".join(filter(str.isalnum, shown_text(node)))

@@ -6,7 +6,7 @@ from hivecrawl.extraction.html.normalise.edits import element, replace
 from hivecrawl.extraction.html.normalise.finding import Classes, attribute, is_hidden
 
 # Outside a table, a field of one line holds the page's own address, to be shared.
-_READ_ONLY = "textarea[readonly], td > input[readonly]"
+_READ_ONLY = "textarea[readonly]:not(.hidden, .d-none), td > input[readonly]"
 
 
 def show_fields(tree: LexborHTMLParser, classes: Classes) -> None:
@@ -15,6 +15,6 @@ def show_fields(tree: LexborHTMLParser, classes: Classes) -> None:
             continue
         if field.tag == "input":
             if attribute(field, "type").lower() in ("", "text", "url", "number"):
-                replace(field, attribute(field, "value"))
+                replace(field, f" {attribute(field, 'value')} ")
         elif (text := field.text()).strip()[:1] not in ("", "<"):  # markup is for embedding
             replace(field, element(field, "pre", text, class_=attribute(field, "class")))

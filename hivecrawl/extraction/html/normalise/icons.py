@@ -23,6 +23,7 @@ _GLYPH_NAME = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")
 _SURE_GLYPH_NAME = re.compile(r"[a-z]+(?:_[a-z0-9]+)+|[\ue000-\uf8ff]")
 _SIGNS = dict.fromkeys(names("check checkmark tick done yes"), "✓")
 _SIGNS |= dict.fromkeys(names("times xmark cross close cancel clear x"), "✗")
+_BARE_SIGNS = names("check checkmark tick yes cross xmark")  # "clear" alone ends a float
 _ICON_FILE = re.compile(r"(?<![a-z])(?:icons?|check|checkmark|tick|cross|yes|no)(?![a-z])", re.I)
 _ICON_NAMES = ("data-icon", "icon", "data-testid")
 _CONTROLS = names("button select textarea")
@@ -137,5 +138,5 @@ def _is_drawn(span: LexborNode, words: list[str]) -> bool:
     """After a check box, a span draws that box, whether it is ticked or not."""
     if any(other.tag == "input" for other in siblings(span, forward=False)):
         return False
-    is_named = len(words) == 1 and span.first_child is None
+    is_named = len(words) == 1 and words[0] in _BARE_SIGNS and span.first_child is None
     return is_named or any(word.startswith(("icon", "symbol")) for word in words)

@@ -98,6 +98,8 @@ def _is_mark(link: LexborNode, name: str) -> bool:
     if _BACK.search(name) or "back" in attribute(link, "class", "role"):
         return False
     label = shown_text(link)
+    if not is_raised and attribute(link, "href").find("#") > 0:  # it may lead to another page
+        return bool(_NUMBER.fullmatch(label))
     if name.startswith("ref"):  # "ref1" may name the note, or its mark in the text
         return bool(_NUMBER.fullmatch(label)) and _follows_words(link)
     return 0 < len(label) < 16 and not _WORD.fullmatch(label)

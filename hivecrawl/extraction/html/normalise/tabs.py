@@ -40,7 +40,9 @@ _LEVELS = 3  # of wrappers around the row, or around the panels
 def label_panels(tree: LexborHTMLParser, classes: Classes) -> None:
     targets = _Targets(tree, classes)
     rows = [(tabs, [targets.panel_of(tab) for tab in tabs]) for tabs in _rows(classes)]
-    around_tabs = (_item(tabs[0]).parent for tabs, _ in rows)
+    # A part of a label may be named like a tab, and makes no group within it.
+    groups = (tabs for tabs, named in rows if any(named) or attribute(tabs[0], "role") == "tab")
+    around_tabs = (_item(tabs[0]).parent for tabs in groups)
     holders = ancestors_of([*filter(None, chain(around_tabs, *(named for _, named in rows)))])
     labelled: set[int] = set()
     for tabs, named in rows:
@@ -70,7 +72,7 @@ class _Targets:
             for name in _POINTERS:
                 wanted = (attributes.get(name) or "").rpartition("#")[2]
                 panel = self._next(tab, self._by_id.get(wanted, [])) if wanted else None
-                if panel is not None and _may_be_panel(panel):
+                if panel and panel.mem_id != _item(tab).mem_id and _may_be_panel(panel):
                     return panel
         return self._next(tab, self._by_label.get(tab.id, [])) if tab.id else None
 

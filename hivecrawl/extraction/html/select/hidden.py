@@ -26,7 +26,10 @@ PANEL = re.compile(
     r"tab(?<![a-z]tab)(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
     r"|description|s(?<!\ws):\d"
 )
-_OVERLAY = re.compile(r"menu|modal|dialog|pop|drop|overlay|tool.?tip|error|success|clone|duplicate")
+_OVERLAY = re.compile(
+    r"menu|modal|dialog|pop|drop|overlay|tool.?tip|prompt|clone|duplicate|template"
+    r"|error|success|thank|alert|status|message|msg|empty|loading|stock|sold"  # states that wait
+)
 _IN_TURN = re.compile(r"slide(?![a-z])|\bwow\b")  # a carousel's, or one that fades in on scrolling
 _TITLE = re.compile(r"(?:title|head|heading|question)(?!\S)", re.IGNORECASE)
 _FIELDS = names("form input select textarea")
@@ -85,7 +88,8 @@ def _is_part_of_text(box: LexborNode, label: str) -> bool:
 
 def _is_further_row(row: LexborNode, before: LexborNode) -> bool:
     """Of a folded or paged table. A message such as "No results" spans the columns."""
-    return len(list(row.iter())) == len(list(before.iter())) and not _has_fields(row)
+    is_like = len(list(row.iter())) == len(list(before.iter()))
+    return is_like and not _has_fields(row) and "{{" not in shown_text(row)
 
 
 def _is_folded_under(title: LexborNode, box: LexborNode) -> bool:
