@@ -29,17 +29,15 @@ def test_the_model_survives_its_file():
 
 def test_a_block_hears_from_its_neighbourhoods_alone():
     random, places = np.random.default_rng(1), np.arange(8)[:, None]
-    shapes = [(2, 4, 6), (2, 1, 7, 5), (2, 1, 12, 6), (2, 7, 1)]
+    shapes = [(4, 6), (1, 7, 5), (1, 12, 6), (7, 1)]
     network = Network(*map(random.random, shapes))
     halves = Inputs(random.random((8, 3)), np.ones(8), places // 4 * 4, places // 4 * 4 + 4)
     changed = halves._replace(features=halves.features + (places == 5))
     differs = ~np.isclose(network.log_odds(halves), network.log_odds(changed))
-    assert differs.tolist() == 2 * [[False] * 4 + [True] * 4]
+    assert differs.tolist() == [False] * 4 + [True] * 4
 
 
-@pytest.mark.parametrize(
-    "body", ["Only words", "<p>1", "<p>堰は漏れた。<p>" + "x" * 9000]
-)
+@pytest.mark.parametrize("body", ["Only words", "<p>1", "<p>堰は漏れた。<p>" + "x" * 9000])
 def test_any_page_with_text_gets_a_probability_for_each_block(body):
     from training.examples import regions_of
 

@@ -51,7 +51,11 @@ HIDDEN = {
         f"<table><tr><th>A<th>B<tr {NONE}><td>1<td>2<tr {NONE}><td colspan=2>No results</table>",
         f"{HEAD}| 1 | 2 |",
     ),
-    "hover text": ('<div>Sale<div class="tool-tip__content">No returns</div></div>', "Sale"),
+    "hover text": ('<p>A <span class="tool-tip__content">Low dam</span>weir', "A weir"),
+    "a hover box": (
+        '<div>Sale<div class="tool-tip__content">No returns</div></div>',
+        "Sale\n\nNo returns",
+    ),
 }
 
 CONTROLS = {

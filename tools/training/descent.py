@@ -24,7 +24,7 @@ class Batch(NamedTuple):
     words: np.ndarray
 
 
-def train_member(inputs, examples, random):
+def train(inputs, examples, random):
     batches = [some for _ in range(PASSES) for some in _one_pass(examples, random)]
     network = _untrained(inputs[0], random)
     optimiser, step = _trainer()
@@ -32,7 +32,7 @@ def train_member(inputs, examples, random):
     rates = np.interp(range(len(batches)), [0, 0.15 * len(batches), len(batches)], [0.04, 1, 0])
     for places, rate in zip(batches, rates, strict=True):
         batch = _batch([inputs[at] for at in places], [examples[at] for at in places])
-        hidden = _mask(random, network.reading.shape[1] - 1, FEATURES_HIDDEN)
+        hidden = _mask(random, len(network.reading) - 1, FEATURES_HIDDEN)
         awake = _mask(random, WIDTH, UNITS_ASLEEP)
         network, state = step(network, state, batch, hidden, awake, rate)
     return Network(*map(np.asarray, network))
@@ -40,7 +40,7 @@ def train_member(inputs, examples, random):
 
 def _untrained(inputs, random):
     def layer(rows, columns, *rounds):
-        return random.uniform(-1, 1, (1, *rounds, rows + 1, columns)).astype("f4") / rows**0.5
+        return random.uniform(-1, 1, (*rounds, rows + 1, columns)).astype("f4") / rows**0.5
 
     messages = MESSAGE * inputs.starts.shape[1]
     reading, judging = layer(inputs.features.shape[1], WIDTH), layer(WIDTH, 1)
@@ -106,7 +106,7 @@ def _loss(network, batch, hidden, awake):
 
     inputs, page, labels, words = batch
     shown = inputs._replace(features=inputs.features * hidden[page])
-    odds = network.log_odds(shown, awake[page])[0]
+    odds = network.log_odds(shown, awake[page])
     taken, wanted = jax.nn.sigmoid(odds) * words, by_page(labels * words)
     f1 = 2 * by_page(taken * labels) / (by_page(taken) + wanted + 20)
     # A block matters as much as it can move its page's F1, and short ones a little more.

@@ -1,29 +1,41 @@
-"""Fit the whole model: the vocabulary, then each member of the committee."""
+"""Fit the whole model: the vocabulary, a committee of networks, then one that imitates them.
+
+That one is nearly as good as the committee, in a fraction of its time.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from hivecrawl.extraction.html.select.model import Model
-from hivecrawl.extraction.html.select.network import Network, Scale, compressed
-from training.descent import train_member
+from hivecrawl.extraction.html.select.network import Scale, compressed
+from training.descent import train
 from training.fingerprint import fingerprint
 from training.vocabulary import Votes
 
 MEMBERS = 4
+LESSONS = 2  # views of each page on which the committee is imitated
 PARTS = 6
 WORDLESS = 0.2  # of the pages are shown as if their language were unknown
 LEAST_DEVIATION = 0.15  # so that a rare flag does not shout
 
 
 def fit(examples):
-    votes, scale, members = Votes(examples), None, []
-    for seed in range(MEMBERS):
-        random = np.random.default_rng(seed)
+    votes, random = Votes(examples), np.random.default_rng(0)
+    scale = _scale_of(_as_if_unseen(examples, votes, random))
+
+    def view():
         inputs = _as_if_unseen(examples, votes, random)
-        scale = scale or _scale_of(inputs)
-        scaled = [one._replace(features=scale.applied(one.features)) for one in inputs]
-        members.append(train_member(scaled, examples, random))
-    network = Network(*map(np.concatenate, zip(*members, strict=True)))
-    return Model(votes.vocabulary(np.ones(len(votes.hosts), bool)), scale, network, fingerprint())
+        return [one._replace(features=scale.applied(one.features)) for one in inputs]
+
+    committee = [train(view(), examples, random) for _ in range(MEMBERS)]
+    inputs = [one for _ in range(LESSONS) for one in view()]
+    verdicts = [
+        replace(example, labels=np.mean([member.chances(one) for member in committee], axis=0))
+        for one, example in zip(inputs, LESSONS * examples, strict=True)
+    ]
+    vocabulary = votes.vocabulary(np.ones(len(votes.hosts), bool))
+    return Model(vocabulary, scale, train(inputs, verdicts, random), fingerprint())
 
 
 def _as_if_unseen(examples, votes, random):

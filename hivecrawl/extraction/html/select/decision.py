@@ -11,7 +11,7 @@ from hivecrawl.extraction.html.select.posts import keep_thread
 from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.select.structure import LAYOUT, is_column, keep_structure, kept_sizes
 from hivecrawl.extraction.html.select.threads import find_thread
-from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
+from hivecrawl.extraction.html.select.words import KIND_BIT, name_words
 from hivecrawl.extraction.html.tags import HEADINGS, names
 
 _SURE, _LIKELY, _POSSIBLE = 0.85, 0.5, 0.2
@@ -108,7 +108,7 @@ def _doubting_reviews(regions: Regions, scores: list[float]) -> list[float]:
     """What buyers say of a product is to its page what comments are to a story."""
     scores, done = scores.copy(), 0
     for box in regions.outline.boxes:
-        is_named = done <= box.start < box.end and kinds_of(box.tag, box.label) & KIND_BIT["review"]
+        is_named = done <= box.start and box.name.kinds & KIND_BIT["review"]
         if is_named and not regions.holds_headline(box):
             scores[box.start : box.end] = [s * _REVIEW_DOUBT for s in scores[box.start : box.end]]
             done = box.end

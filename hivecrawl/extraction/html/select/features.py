@@ -4,7 +4,8 @@ Any change here needs a new model; see tools/train.py.
 """
 
 import re
-from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 from operator import attrgetter
 
 import numpy as np
@@ -20,9 +21,9 @@ from hivecrawl.extraction.html.select.words import KIND_BIT, KINDS
 _TAGS = ["h1", "h2", "h3", "h4 h5 h6", "summary dt", "p", "pre blockquote dd", "td th", "li"]
 _TAG_NUMBER = {tag: number for number, tags in enumerate(_TAGS, 1) for tag in tags.split()}
 _PAGE_TYPES = ("article|posting", "product", "collection|itemlist", "forum|qapage|discussion")
-_SENTENCE_ENDS = tuple('.!?。！？।؟"”')
+_ENDING = dict.fromkeys('.!?。！？।؟"”', 1) | dict.fromkeys(":：", 2)  # of a sentence, or a label
 _COUNTED = "linked links media local_links outward_links strong controls"
-_COUNTS = [attrgetter(name) for name in _COUNTED.split()]
+_COUNTS = attrgetter(*_COUNTED.split())
 _PARAGRAPH = 100  # a block this long, outside links, is prose
 
 
@@ -44,7 +45,7 @@ def _measured_rows(
 ) -> list[Floats]:
     """Measures of the block, the groups around it and the page."""
     blocks, size = regions.outline.blocks, layout.size
-    counts = np.array([list(map(count, blocks)) for count in _COUNTS], float)
+    counts = np.fromiter(chain.from_iterable(map(_COUNTS, blocks)), float).reshape(len(size), -1).T
     linked, links, media = counts[:3]
     own = _text_measures(blocks, declared)
     ends, repeats, in_title = own[:3]
@@ -79,34 +80,39 @@ def _measured_rows(
 
 def _text_measures(blocks: list[Block], declared: Declared) -> Floats:
     texts = [block.text for block in blocks]
-    counts = Counter(texts)
-    seen: set[str] = set()
+    openings = [text[:60].lower() for text in texts]
     title, description = declared.title.lower(), (declared.description or "").lower()
-    values: list[float] = []
-    for text in texts:
-        opening, length = text[:60].lower(), len(text)
-        values += (
-            text.endswith(_SENTENCE_ENDS),
-            counts[text],
-            min(length / len(title), 1) if opening in title else 0,
-            length > 20 and opening[:40] in description,
-            text in seen,
-            1 - len(opening.encode().translate(None, b"0123456789")) / len(opening.encode()),
-            text.endswith(("...", "…", "…]")),
-            text.endswith((":", "：")),
-            text.isupper(),
-            text.istitle(),
-            length / (text.count(" ") + 1),
-        )
-        seen.add(text)
-    return np.array(values, float).reshape(len(texts), -1).T
+
+    def row(values: Iterable[float]) -> Floats:
+        return np.fromiter(values, float, len(texts))
+
+    length, last = row(map(len, texts)), row([_ENDING.get(text[-1], 0) for text in texts])
+    seen: dict[str, int] = {}
+    first_copy = np.array([seen.setdefault(text, at) for at, text in enumerate(texts)])
+    encoded = list(map(str.encode, openings))
+    not_digits = row([len(one.translate(None, b"0123456789")) for one in encoded])
+    rows = [
+        last == 1,
+        np.bincount(first_copy)[first_copy],
+        np.minimum(length / (len(title) or 1), 1) * row(map(title.__contains__, openings)),
+        (length > 20) * row([opening[:40] in description for opening in openings]),
+        first_copy != np.arange(len(texts)),
+        1 - not_digits / row(map(len, encoded)),
+        row([text.endswith(("...", "…", "…]")) for text in texts]),
+        last == 2,
+        row(map(str.isupper, texts)),
+        row(map(str.istitle, texts)),
+        length / (row([text.count(" ") for text in texts]) + 1),
+    ]
+    return np.array(rows, float)
 
 
 def _group_rows(layout: Layout, counted: Floats, headline: int) -> list[Floats]:
     sums = layout.group_sums(counted)
     size, linked, prose, blocks = sums[:4]
     twins = layout.parent * len(size) + layout.shape  # siblings that look alike, such as cards
-    _, twin_class, twin_count = np.unique(twins, return_inverse=True, return_counts=True)
+    ordered = np.sort(twins)
+    twin_count = ordered.searchsorted(twins, "right") - ordered.searchsorted(twins)
     measures = np.vstack(
         [
             size / size[0],
@@ -114,14 +120,15 @@ def _group_rows(layout: Layout, counted: Floats, headline: int) -> list[Floats]:
             prose / (prose[0] + 1),
             size / blocks,
             blocks,
-            twin_count[twin_class],
+            twin_count,
             (layout.start <= headline) & (headline < layout.end),
             sums[4:] / blocks,
         ]
     )
-    rows = [measures[: 11 if level < 2 else 7, group] for level, group in enumerate(layout.around)]
+    rows = [measures.take(group, 1) for group in layout.around[:2]]
+    rows += [measures[:7].take(group, 1) for group in layout.around[2:]]
     inner, here = layout.around[0], layout.here
-    rows += [twin_count[twin_class][layout.group], here - layout.start[inner]]
+    rows += [twin_count[layout.group], here - layout.start[inner]]
     rows.append(layout.end[inner] - here)
     return rows + _place_in_best_group(layout, prose)
 

@@ -39,7 +39,8 @@ class Layout:
                 group = len(groups)
                 groups.append(box)
             # A wrapper of nearly everything names the page's layout: "has-sidebar".
-            kinds[group] |= kinds_of(box.tag, box.label if box.end - box.start < nearly_all else "")
+            is_part = box.end - box.start < nearly_all
+            kinds[group] |= box.name.kinds if is_part else kinds_of(box.tag, "")
             group_of[place] = group
             owners.append(group)
         self.start = np.array([box.start for box in groups])
@@ -61,7 +62,7 @@ class Layout:
     def group_sums(self, values: Floats) -> Floats:
         """Sum each row of per-block values over every group."""
         running = _running(values)
-        return running[..., self.end] - running[..., self.start]
+        return running.take(self.end, -1) - running.take(self.start, -1)
 
     def group_means(self, values: Floats) -> Floats:
         """Likewise, the mean by size."""
@@ -73,7 +74,7 @@ class Layout:
         values, above = values.copy(), self.parent
         values[:, 0] = 0  # the root is its own parent
         for _ in range(_DOUBLINGS):
-            values = join(values, fading * values[:, above])
+            values = join(values, fading * values.take(above, 1))
             above, fading = above[above], fading * fading
         return values
 
@@ -96,5 +97,5 @@ class Layout:
 
 def _running(values: Floats) -> Floats:
     running = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=running[..., 1:])
+    values.cumsum(axis=-1, out=running[..., 1:])
     return running

@@ -15,7 +15,7 @@ from hivecrawl.extraction.html.select.network import Network, Scale
 from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.wording import Vocabulary
 
-_THREAD_POOLS = ThreadpoolController()
+_THREAD_POOLS = ThreadpoolController().select(user_api="blas")
 
 
 class Model(NamedTuple):
@@ -29,8 +29,7 @@ class Model(NamedTuple):
         inputs = Features(regions, declared).inputs(self.vocabulary)
         inputs = inputs._replace(features=self.scale.applied(inputs.features))
         with _THREAD_POOLS.limit(limits=1):  # on such small matrices, more threads only spin
-            odds = self.network.log_odds(inputs)
-        scores: list[float] = (0.5 + np.tanh(odds / 2).mean(axis=0, dtype=float) / 2).tolist()
+            scores: list[float] = self.network.chances(inputs).tolist()
         return scores
 
     def to_bytes(self) -> bytes:

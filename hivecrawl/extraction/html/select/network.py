@@ -1,4 +1,4 @@
-"""A committee of small networks, in which each block hears from the blocks around it.
+"""A small network, in which each block hears from the blocks around it.
 
 The arithmetic is written once: it runs on NumPy's arrays here, and on JAX's in training.
 """
@@ -20,7 +20,7 @@ class Inputs(NamedTuple):
 
 
 class Network(NamedTuple):
-    """Each array has the members on its first axis. A layer's last row is its bias."""
+    """A layer's last row is its bias."""
 
     reading: Floats  # features to a block's state
     telling: Floats  # by round: a block's state to what it tells each neighbourhood
@@ -28,25 +28,29 @@ class Network(NamedTuple):
     judging: Floats  # its state to the log odds
 
     def log_odds(self, inputs: Inputs, awake: Floats | int = 1) -> Floats:
-        """By member, then by block. In training, `awake` silences some units."""
+        """For each block. In training, `awake` silences some units."""
         xp = inputs.features.__array_namespace__()
-        members, (blocks, kinds) = len(self.reading), inputs.starts.shape
+        blocks, kinds = inputs.starts.shape
         starts, ends = (places * kinds + xp.arange(kinds) for places in inputs[2:])
         running = xp.cumulative_sum(inputs.mass, include_initial=True)
         masses = (running[inputs.ends] - running[inputs.starts] + 1)[:, :, None]
         state = xp.maximum(_layer(inputs.features, self.reading), 0) * awake
-        for turn in range(self.telling.shape[1]):
-            told = _layer(state, self.telling[:, turn]) * inputs.mass[:, None]
-            sums = xp.cumulative_sum(told, axis=1, include_initial=True)
-            sums = sums.reshape(members, (blocks + 1) * kinds, -1)
-            heard = (sums.take(ends, axis=1) - sums.take(starts, axis=1)) / masses
-            both = xp.concat([state, heard.reshape(members, blocks, -1)], axis=2)
-            state += xp.maximum(_layer(both, self.hearing[:, turn]), 0) * awake
-        return _layer(state, self.judging)[:, :, 0]
+        for telling, hearing in zip(self.telling, self.hearing, strict=True):
+            told = _layer(state, telling) * inputs.mass[:, None]
+            sums = xp.cumulative_sum(told, axis=0, include_initial=True)
+            sums = sums.reshape((blocks + 1) * kinds, -1)
+            heard = (sums.take(ends, axis=0) - sums.take(starts, axis=0)) / masses
+            both = xp.concat([state, heard.reshape(blocks, -1)], axis=1)
+            state += xp.maximum(_layer(both, hearing), 0) * awake
+        return _layer(state, self.judging)[:, 0]
+
+    def chances(self, inputs: Inputs) -> Floats:
+        chances: Floats = 0.5 + np.tanh(self.log_odds(inputs).astype(float) / 2) / 2
+        return chances
 
 
 def _layer(values: Floats, weights: Floats) -> Floats:
-    sums: Floats = values @ weights[:, :-1] + weights[:, -1:]
+    sums: Floats = values @ weights[:-1] + weights[-1]
     return sums
 
 

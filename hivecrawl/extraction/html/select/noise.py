@@ -33,7 +33,7 @@ _BY_CLASS = ", ".join(f".{name}" for name in sorted(_CLASSES | _PERMALINKS | _GU
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+")
 _HOVER_NAMES = names("tooltip tool-tip rollover popover hovercard")
 _HOVER_TEXT = re.compile(
-    r"(?:(tool-?tip)|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
+    r"(?:tool-?tip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
 )
 _SOURCE_LINE = re.compile(r"code|line|source|src|diff")
 _SIGNS = re.compile(r"\W+")
@@ -51,7 +51,7 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
         elif _is_control(node):
             noise.append(node)
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
-    noise += filter(_is_hover_text, classes.having(hover_names))
+    noise += [node for node in classes.having(hover_names) if node.tag == "span"]  # in a sentence
     return {*(node.mem_id for node in noise), *never_shown(classes)}
 
 
@@ -91,13 +91,6 @@ def _is_figure(number: LexborNode) -> bool:
         return False
     table = next((node for node in ancestors(number, 3) if node.tag == "table"), None)
     return bool(table and any(node.tag == "th" for node in islice(descendants(table), 12)))
-
-
-def _is_hover_text(node: LexborNode) -> bool:
-    if node.tag != "div":
-        return node.tag == "span"
-    found = _HOVER_TEXT.search(attribute(node, "class"))  # a popover may hold a whole panel
-    return bool(found and found[1]) and len(shown_text(node)) < _LONGEST_NOTICE
 
 
 def _request_for_scripts(noscript: LexborNode) -> LexborNode | None:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
+from hivecrawl.extraction.html.select.words import NAMELESS, Name, name_of
+from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, names
 
 _WIDE = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]+")
-_PROFILE = re.compile(
-    r"(?:^|/|action=)(?:u|~\w+$|users?|members?|memberlist|profiles?|people)(?:[/?;]|\.php|$)"
-)
+_PROFILE = re.compile(r"/(?:u|~\w+$|users?|members?|memberlist|profiles?|people)(?:[/?;]|\.php|$)")
 _MEDIA = names("img iframe amp-img")
 _STRONG = names("b strong")
 _CONTROLS = names("button label")
@@ -29,6 +28,7 @@ class Box:
     end: int = 0
     is_main: bool = False
     classes: str = ""
+    name: Name = NAMELESS  # what the tag and the label say, if it holds text
 
 
 @dataclass(slots=True)
@@ -86,8 +86,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
 
     while True:
         for node in children:
-            tag = node.tag or ""
-            if tag == TEXT:
+            if node.is_text_node:  # quicker to ask than the tag
                 text = node.text_content or " "
                 if text.isspace():
                     if pieces:
@@ -101,7 +100,8 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                     block.strong += size if in_strong else 0
                     block.controls += size if in_control else 0
                 continue
-            if tag in NEVER_TEXT or node.mem_id in skipped:
+            tag, node_id = node.tag or "", node.mem_id
+            if tag in NEVER_TEXT or node_id in skipped:
                 continue
             if tag in _MEDIA:
                 block.media += 1
@@ -119,7 +119,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                     is_main = is_main or attributes.get("role") == "main"
                 if tag == "nav" and not is_main:
                     label += f" {(attributes.get('aria-label') or '')[:50]}"
-                boxes.append(Box(node.mem_id, tag, label, box, len(blocks), 0, is_main, classes))
+                boxes.append(Box(node_id, tag, label, box, len(blocks), 0, is_main, classes))
                 box = len(boxes) - 1
             else:
                 opens_block = not pieces and tag != "br" and len(block.label) < 200
@@ -133,7 +133,7 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                         block.links += 1
                         block.local_links += href.startswith("#")
                         block.outward_links += href.startswith("http")
-                        block.profile_links += bool(_PROFILE.search(href))
+                        block.profile_links += _leads_to_profile(href)
                         if node.first_child is None:
                             block.node_ids.append(node.mem_id)  # laid over a card
                 elif tag in _STRONG:
@@ -154,8 +154,10 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
             if tag in BLOCKS:
                 if block.node_ids:
                     end_block()
-                boxes[box].end = len(blocks)
-                box = boxes[box].parent
+                closed = boxes[box]
+                closed.end, box = len(blocks), closed.parent
+                if closed.start < closed.end:
+                    closed.name = name_of(tag, closed.label)
             elif tag == "a":
                 in_link -= 1
             elif tag in _STRONG:
@@ -168,9 +170,11 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
     return outline
 
 
+def _leads_to_profile(href: str) -> bool:
+    return bool(_PROFILE.search("/" + href.replace("action=", "/")))
+
+
 def _label(attributes: dict[str, str | None]) -> str:
-    if not attributes:
-        return ""
     get = attributes.get
     label = get("class") or ""
     if len(attributes) > 1 or not label:

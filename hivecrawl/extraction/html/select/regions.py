@@ -71,7 +71,7 @@ class Regions:
             divs += tag == "div"
             if box.start < box.end and number:
                 self._numbers[tag].append(number)
-                kinds = kinds_of(tag, box.label) & _SUSPECT
+                kinds = box.name.kinds & _SUSPECT
                 if is_note := box.classes == ADMONITION:
                     self._numbers[ADMONITION].append(number)
                 if kinds or is_note or tag in _OWN_TEXT:

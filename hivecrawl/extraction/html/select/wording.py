@@ -8,7 +8,7 @@ import numpy as np
 
 from hivecrawl.extraction.html.select.layout import Floats, Integers, Layout
 from hivecrawl.extraction.html.select.outline import Outline
-from hivecrawl.extraction.html.select.words import box_words, name_words, text_words, topic_words
+from hivecrawl.extraction.html.select.words import name_words, text_words, topic_words
 
 
 class Vocabulary(NamedTuple):
@@ -48,7 +48,7 @@ class Bags:
 class Wording:
     def __init__(self, outline: Outline, layout: Layout) -> None:
         self._layout, blocks = layout, outline.blocks
-        names: list[Collection[str]] = [box_words(box.tag, box.label) for box in layout.boxes]
+        names: list[Collection[str]] = [box.name.words for box in layout.boxes]
         self.groups = Bags(names, layout.group_of_box, len(layout.parent))
         self.inline = Bags([name_words(block.label) for block in blocks], layout.here, len(blocks))
         self.text = Bags([text_words(block.text) for block in blocks], layout.here, len(blocks))
@@ -61,7 +61,7 @@ class Wording:
         own = np.array([shared / count, summed / count, shared / (len(topic) + 1)])
         means = layout.group_means(own[:2])
         means -= means[:, :1]
-        return [own, *(means[:, group] for group in layout.around[:3])]
+        return [own, *(means.take(group, 1) for group in layout.around[:3])]
 
     def learnt_rows(self, vocabulary: Vocabulary) -> list[Floats]:
         layout = self._layout
@@ -71,6 +71,6 @@ class Wording:
         inherited = np.vstack([names, means, layout.handed_down(against, np.maximum)])
         by_group = np.array([*names[:2], layout.group_means(text[0]), text[0][layout.start]])
         heading = np.maximum.accumulate(layout.here * layout.is_heading)
-        rows = [inherited[:, layout.group], self.inline.leanings(vocabulary.names)[:2]]
-        rows += [text, text[:2, heading], *(by_group[:, group] for group in layout.around[:3])]
+        rows = [inherited.take(layout.group, 1), self.inline.leanings(vocabulary.names)[:2]]
+        rows += [text, text[:2, heading], *(by_group.take(group, 1) for group in layout.around[:3])]
         return rows

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _WIDE = r"\u3040-\u9fff\uac00-\ud7af"  # scripts without spaces, whose words are pairs of characters
@@ -44,21 +45,29 @@ KIND_BIT = {kind: 1 << place for place, kind in enumerate(KINDS)}
 _BIT_OF_WORD = {word: KIND_BIT[kind] for kind, words in KINDS.items() for word in words.split()}
 
 
-@lru_cache(maxsize=8192)
-def name_words(label: str) -> frozenset[str]:
-    return frozenset(map(str.lower, _NAME_WORD.findall(label)))
+class Name(NamedTuple):
+    words: tuple[str, ...]
+    kinds: int
 
 
-def box_words(tag: str, label: str) -> tuple[str, ...]:
-    return (tag, *name_words(label))
+NAMELESS = Name((), 0)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
+def name_of(tag: str, label: str) -> Name:
+    words, kinds = (tag, *name_words(label)), 0
+    for word in filter(_BIT_OF_WORD.__contains__, words):
+        kinds |= _BIT_OF_WORD[word]
+    return Name(words, kinds)
+
+
 def kinds_of(tag: str, label: str) -> int:
-    bits = _BIT_OF_WORD.get(tag, 0)
-    for word in name_words(label):
-        bits |= _BIT_OF_WORD.get(word, 0)
-    return bits
+    return name_of(tag, label).kinds
+
+
+@lru_cache(maxsize=1024)
+def name_words(label: str) -> frozenset[str]:
+    return frozenset(" ".join(_NAME_WORD.findall(label)).lower().split())
 
 
 def text_words(text: str, length: int = _OPENING) -> list[str]:
