@@ -78,6 +78,10 @@ CONTROLS = {
     ),
 }
 TABS = {
+    "a tab in an item that says more": (
+        '<ul><li>Then run <a role="tab" href="#a">A</a></ul><div id="a">1</div>',
+        "- Then run\n\n**A**\n\n1",
+    ),
     "tabs that point at themselves": (
         '<ul class="kt-tabs-title-list"><li id="a"><a href="#a">A</a><li id="b"><a href="#b">B</a>'
         "</ul><div><div>1</div><div>2</div></div>",
@@ -103,7 +107,17 @@ HIDDEN = {
         "See [v2](https://example.org/b#notes)",
     ),
 }
-CASES = SCRIPTS | FORMULAS | LISTINGS | CONTROLS | TABS | HIDDEN
+ROLES = {
+    "a label that is put among rows": (
+        '<b role="tab" aria-controls="a">A</b><table><tr id="a"><td>1<td>2</table>',
+        "**A**\n\n1\n\n2",
+    ),
+    "a table that calls itself a list": (
+        '<table role="list"><tr role="listitem"><th>a<th>b<tr role="listitem"><td>1<td>2',
+        f"{HEAD}| 1 | 2 |",
+    ),
+}
+CASES = ROLES | SCRIPTS | FORMULAS | LISTINGS | CONTROLS | TABS | HIDDEN
 
 
 @pytest.mark.parametrize(("html", "markdown"), CASES.values(), ids=CASES)

@@ -3,6 +3,8 @@
 import pytest
 
 import hivecrawl
+from hivecrawl.core.pages import Choice
+from hivecrawl.extraction.html.read import read_html
 
 FIRST = "<p>The valve opens for five minutes whenever the probe reports that the bed is dry.</p>"
 NEXT = "<p>Each bed has its own probe, and the controller reads them in turn through the day.</p>"
@@ -101,3 +103,19 @@ def test_what_readers_say_under_an_article_goes(around, name):
     text = markdown(around.format(f"{story}<div id={name}>{said}</div>"))
     assert "In a wet month" in text
     assert "I tried" not in text
+
+
+def test_a_shop_is_not_taken_for_a_sphinx_manual():
+    html = '<div class="body" role="main"><div class="container"><h1>Chairs</h1></div></div>'
+    assert read_html(html.encode(), "https://example.org/", "text/html", Choice()).is_guessed
+
+
+def test_a_gi_docgen_page_keeps_its_parameters():
+    html = (
+        '<div id="body-wrapper"><nav class="sidebar">Weir 4.0</nav>'
+        '<section id="main" class="content"><h1>Open<a href="#o" class="anchor"></a></h1>'
+        "<h4>Parameters</h4><dl><dt><code>gate</code><dd>Which one.</dl></section></div>"
+    )
+    page = read_html(html.encode(), "https://example.org/", "text/html", Choice())
+    assert page.markdown == "# Open\n\n#### Parameters\n\n- `gate`\n\n  Which one."
+    assert not page.is_guessed

@@ -26,6 +26,19 @@ HIDDEN = {
         f'<div><div class="proof-title">Proof</div><div {NONE}>By ice.</div></div>',
         "Proof\n\nBy ice.",
     ),
+    "under a question in a plain box": (
+        '<div><div>Why?</div><div style="visibility:hidden">Ice.</div></div>',
+        "Why?\n\nIce.",
+    ),
+    "a question in the type of body copy": (
+        '<h3><button class="copy-large">Why?</button></h3>',
+        "### Why?",
+    ),
+    "a gallery's caption": ('<p class="gallery-caption" aria-hidden="true">Ice</p>', "Ice"),
+    "for screen readers, with a prefix": (
+        '<p>Ice<i class="tw-sr-only">Save</i> <span class="not-sr-only">melts</span>',
+        "Ice melts",
+    ),
     "under a toggle": (
         '<div><button aria-expanded="false">Frost</button><div hidden>It stops.</div></div>',
         "Frost\n\nIt stops.",

@@ -26,6 +26,7 @@ _TABLES = names("table grid treegrid")
 _CELLS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _BLOCKS = {"paragraph": "p", "blockquote": "blockquote"}
 _PLAIN = names("div span p section")  # tags that say nothing which the role does not
+_TABLE_FRAME = names("table thead tbody tfoot tr")  # a real table stays one, whatever its roles
 _PROSE = HEADINGS | names("p ul ol pre table blockquote")
 _LONGEST_HEADING = 200
 _MARKER = re.compile(r"[•◦▪‣·*–-]|\(?(\d{1,3})[.)]")
@@ -34,15 +35,15 @@ _MARKER = re.compile(r"[•◦▪‣·*–-]|\(?(\d{1,3})[.)]")
 def plain_roles(tree: LexborHTMLParser) -> None:
     by_role: dict[str, list[LexborNode]] = {}
     for node in tree.css("[role]"):
-        by_role.setdefault(_role(node), []).append(node)
+        if node.tag not in _TABLE_FRAME:
+            by_role.setdefault(_role(node), []).append(node)
     for node in by_role.get("heading", ()):
         if node.tag not in HEADINGS and _is_one_line(node):
             level = attribute(node, "aria-level")
             _become(node, f"h{min(level, '6')}" if re.fullmatch("[1-9]", level) else "h2")
     for role in _TABLES:
         for node in by_role.get(role, ()):
-            if node.tag != "table":
-                _table(node)
+            _table(node)
     if lists := [node for node in by_role.get("list", ()) if node.tag not in ("ul", "ol")]:
         cards = ancestors_of(tree.css("h1, h2, h3, h4, h5, h6"))
         for node in lists:
@@ -130,7 +131,7 @@ def _cell(node: LexborNode) -> LexborNode:
 
 def _list(node: LexborNode) -> None:
     items = _parts(node, {"listitem"}, frozenset(["list"]))
-    if not items:
+    if not items or any(item.tag in ("tr", "td", "th") for item in items):
         return
     numbers = [_take_marker(item) for item in items]
     for item, number in zip(items, numbers, strict=True):

@@ -205,7 +205,10 @@ def _move_label(tab: LexborNode, panel: LexborNode | None) -> None:
         card = element(tab, "div", *children_of(tab))  # more than a label, so all of it stays
         (panel or _item(tab)).insert_before(card, move=True)
         label = ""
-    remove(_item(tab))
+    item = _item(tab)
+    remove(tab)
+    if item is not tab and not any(map(str.isalpha, shown_text(item))):
+        remove(item)
     if panel is not None:
         _put_label(panel, label, is_code=tab.css_first("code") is not None)
 

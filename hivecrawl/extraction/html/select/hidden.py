@@ -30,7 +30,8 @@ _OVERLAY = re.compile(
     r"menu|modal|dialog|pop|drop|overlay|tool.?tip|prompt|clone|duplicate|template"
     r"|error|success|thank|alert|status|message|msg|empty|loading|stock|sold"  # states that wait
 )
-_IN_TURN = re.compile(r"slide(?![a-z])|\bwow\b")  # a carousel's, or one that fades in on scrolling
+# A carousel's, or one that fades in on scrolling
+_IN_TURN = re.compile(r"slide(?![a-z])|gallery-(?:item|caption)|\bwow\b")
 _TITLE = re.compile(r"(?:title|head|heading|question)(?!\S)", re.IGNORECASE)
 _FIELDS = names("form input select textarea")
 _LONGEST_HIDDEN = 5000  # more is likely to be content that a script moves into place
@@ -93,12 +94,13 @@ def _is_further_row(row: LexborNode, before: LexborNode) -> bool:
 
 
 def _is_folded_under(title: LexborNode, box: LexborNode) -> bool:
-    """Whether the box is all that stands under a heading or a toggle."""
+    """Whether the box is all that stands under a heading, a toggle or a question."""
     if not title.is_element_node:
         return False
     attributes = title.attributes
     is_toggle = title.tag == "summary" or "aria-expanded" in attributes
-    if not (is_toggle or title.tag in HEADINGS or _TITLE.search(attributes.get("class") or "")):
+    is_title = title.tag in HEADINGS or _TITLE.search(attributes.get("class") or "")
+    if not (is_toggle or is_title or shown_text(title).endswith(("?", "？"))):
         return False
     if title.tag == "a" or "aria-haspopup" in attributes or is_undisplayed(title):
         return False

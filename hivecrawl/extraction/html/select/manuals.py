@@ -37,7 +37,7 @@ _NAME = re.compile("|".join(_BY_NAME))
 # Known by the container itself.
 _BY_CONTAINER = [
     # Sphinx: the classic, Read the Docs, PyData and Furo themes
-    Generator("div.body[role=main]"),
+    Generator("div.body[role=main]:not(:has(> div.container))"),  # with that, a BigCommerce shop
     Generator("div.document[role=main]"),
     Generator("article.bd-article"),
     Generator("article#furo-main-content"),
@@ -52,6 +52,7 @@ _BY_CONTAINER = [
     Generator("div.td-content", ".td-page-meta__lastmod, .feedback--title, .d-print-none"),  # Docsy
     Generator("div#docContent", _DOCBOOK_CHROME),  # DocBook within a site's own frame
     Generator("header.tsd-page-toolbar ~ div > div.col-content", ".tsd-breadcrumb"),  # TypeDoc
+    Generator("div#body-wrapper > section#main.content", "a.anchor, a.srclink"),  # gi-docgen
     Generator(  # Haddock
         "#package-header + div#content", "#synopsis, #table-of-contents, a.link, a.selflink"
     ),

@@ -35,6 +35,9 @@ _HOVER_NAMES = names("tooltip tool-tip rollover popover hovercard")
 _HOVER_TEXT = re.compile(
     r"(?:tool-?tip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
 )
+_SPOKEN = re.compile(  # for screen readers, under a site's own prefix
+    r"(?!not-)\w{1,6}[-_](?:is-)?(?:sr-only|visually-?hidden|hidden-accessible|screen-reader-only)"
+)
 _SOURCE_LINE = re.compile(r"code|line|source|src|diff")
 _SIGNS = re.compile(r"\W+")
 _OPENS_A_PANEL = ("aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle")
@@ -52,14 +55,16 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
             noise.append(node)
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
     noise += [node for node in classes.having(hover_names) if node.tag == "span"]  # in a sentence
+    spoken = filter(_SPOKEN.fullmatch, classes.containing("-only", "hidden"))
+    noise += [node for node in classes.having(spoken) if node.tag != "h1"]
     return {*(node.mem_id for node in noise), *never_shown(classes)}
 
 
 def is_out_of_sight(noise: LexborNode) -> bool:
     """Whether it is hidden text, rather than a control or a gutter."""
     classes = (noise.attributes.get("class") or "").split()
-    is_unseen = noise.tag == "noscript" or not FOR_SCREEN_READERS.isdisjoint(classes)
-    return is_unseen or is_undisplayed(noise)
+    is_spoken = any(name in FOR_SCREEN_READERS or _SPOKEN.fullmatch(name) for name in classes)
+    return is_spoken or noise.tag == "noscript" or is_undisplayed(noise)
 
 
 def _is_as_named(node: LexborNode) -> bool:
@@ -105,8 +110,10 @@ def _is_control(button: LexborNode) -> bool:
     """A button is text only when it is the title of a tab or of a collapsed answer."""
     label, attributes = button.text().strip(), button.attributes
     description = f"{attributes.get('class')} {attributes.get('role')}".lower()
+    if label.endswith(("?", "？")):
+        return False
     if "copy" in description:
         return True
     opens = any(name in attributes for name in _OPENS_A_PANEL) and "aria-haspopup" not in attributes
-    is_title = opens or PANEL.search(description) or label.endswith(("?", "？"))
+    is_title = opens or PANEL.search(description)
     return not is_title and len(label) <= _LONGEST_CONTROL and not _is_whole_title(button)

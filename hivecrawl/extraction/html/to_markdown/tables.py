@@ -2,10 +2,13 @@
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.extraction.html.normalise.finding import shown_text
+from hivecrawl.extraction.html.tags import NEVER_TEXT, names
 from hivecrawl.extraction.html.to_markdown.code import code_of
 
 MAX_COLUMNS = 200  # that spans can add; real cells are never dropped
 _BLOCKS_IN_CELLS = "pre, table, h1, h2, h3, h4, div.fragment"
+_FRAME, _CELLS = names("thead tbody tfoot tr"), names("td th caption")
 _LONG_CELL = 250
 _LONGEST_REPEAT = 100  # a longer cell stands only in the first row that it spans
 _SPARE_CELLS = 10_000
@@ -17,6 +20,15 @@ def rows_of(table: LexborNode) -> list[LexborNode]:
         if part.tag in parts:
             parts[part.tag] += (row for row in part.iter() if row.tag == "tr")
     return [row for rows in parts.values() for row in rows]
+
+
+def has_strays(table: LexborNode) -> bool:
+    """Whether text stands outside its cells, as it may once the page has been made plain."""
+    return any(
+        has_strays(part) if part.tag in _FRAME else part.tag not in _CELLS and shown_text(part)
+        for part in table.iter(include_text=True, skip_empty=True)
+        if part.tag not in NEVER_TEXT
+    )
 
 
 def cells_of(row: LexborNode) -> list[LexborNode]:

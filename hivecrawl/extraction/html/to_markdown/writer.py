@@ -226,7 +226,7 @@ class _Writer:
         return True
 
     def _table(self, node: LexborNode, tag: str) -> bool:
-        if self._nesting >= MAX_NESTING:
+        if self._nesting >= MAX_NESTING or tables.has_strays(node):
             return False
         self._nesting += 1
         self._walk(child for child in node.iter() if child.tag == "caption")
