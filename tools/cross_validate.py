@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 from training.examples import examples_of, read_folds
 from training.fit import fit
 from training.labels import words_of
+from training.manuals import manual_examples
 
 import hivecrawl
 
@@ -52,9 +53,10 @@ def word_f1(found, wanted):
 
 def held_out_pages(folds):
     """Yield each page while a model that never saw its fold stands in for the shipped one."""
-    examples = [examples_of(pages) for pages in folds]
+    manuals, examples = manual_examples(), [examples_of(pages) for pages in folds]
     for held, pages in enumerate(folds):
-        model = fit([one for fold, some in enumerate(examples) if fold != held for one in some])
+        others = [one for fold, some in enumerate(examples) if fold != held for one in some]
+        model = fit(manuals + others)
         with patch("hivecrawl.extraction.html.select.model.shipped_model", return_value=model):
             yield from pages
 

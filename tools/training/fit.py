@@ -13,7 +13,7 @@ from training.descent import train
 from training.fingerprint import fingerprint
 from training.vocabulary import Votes
 
-MEMBERS = 4
+MEMBERS = 6
 LESSONS = 2  # views of each page on which the committee is imitated
 PARTS = 6
 WORDLESS = 0.2  # of the pages are shown as if their language were unknown

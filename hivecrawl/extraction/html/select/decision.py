@@ -67,6 +67,7 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     simple, is_story = regions.is_simple, declared.is_story
     is_product = "product" in declared.types
     thread = find_thread(regions, declared)
+    scores = _doubting_menus(regions, scores)
     if simple:
         scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
     elif is_story and not thread:
@@ -102,6 +103,12 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     if (headline := regions.headline) is not None:
         kept[headline] = bool(thread) or any(kept[headline : headline + _HEADLINE_REACH])
     return kept
+
+
+def _doubting_menus(regions: Regions, scores: list[float]) -> list[float]:
+    """A link that the markup calls chrome would send the crawl through the site's menus."""
+    rows = zip(scores, regions.is_chrome, regions.outline.blocks, strict=True)
+    return [s / 2 if chrome and b.linked >= _MENU_SHARE * b.size else s for s, chrome, b in rows]
 
 
 def _doubting_reviews(regions: Regions, scores: list[float]) -> list[float]:

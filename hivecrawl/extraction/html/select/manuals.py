@@ -37,7 +37,7 @@ _NAME = re.compile("|".join(_BY_NAME))
 # Known by the container itself.
 _BY_CONTAINER = [
     # Sphinx: the classic, Read the Docs, PyData and Furo themes
-    Generator("div.body[role=main]:not(:has(> div.container))"),  # with that, a BigCommerce shop
+    Generator("div.body[role=main]:not(:has(> .container, > .modal))"),  # a shop's, with those
     Generator("div.document[role=main]"),
     Generator("article.bd-article"),
     Generator("article#furo-main-content"),

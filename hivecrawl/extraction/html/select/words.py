@@ -15,7 +15,8 @@ _LEAST_TOPIC_WORD = 4  # bytes, so that two wide characters are enough
 # Kinds of box, each known by its element or by a word in its class, id or role.
 KINDS = {
     "navigation": "nav navigation navbar menu menubar submenu breadcrumb breadcrumbs pagination"
-    " pager topbar toolbar navheader navfooter",
+    " pager topbar toolbar navheader navfooter"
+    " docnav mainnav pagenav sidenav sitenav subnav topnav",
     "header": "header masthead banner",
     "footer": "footer contentinfo colophon copyright",
     "aside": "aside sidebar complementary rail",
