@@ -3,7 +3,9 @@
 import pytest
 
 import hivecrawl
+from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.parse import parse
+from hivecrawl.extraction.html.select.decision import by_scores
 from hivecrawl.extraction.html.select.outline import outline_of
 from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.rescues import recover_prose
@@ -89,3 +91,13 @@ def test_a_choice_without_the_prose_is_checked_again():
 def test_a_front_page_has_its_text_outside_the_container(container):
     text = markdown(f"<nav>{MENU}</nav><section><h1>Valves</h1><p>{NOTE}</section>{container}")
     assert text.startswith(f"# Valves\n\n{NOTE}")
+
+
+def test_a_menu_in_the_header_that_holds_the_headline_is_not_filled_in():
+    menu = "".join(f'<li><a href="/{number}">Module {number}</a>' for number in range(8))
+    own = '<ul><li><a href="#use">How to use the valves of a bed in a dry month</a></ul>'
+    header = f"<header><h1>Valves</h1>{own}<ul>{menu}</ul></header>"
+    html = f"<div>{header}{FIRST}{LAST}<pre>valve.open()</pre></div>"
+    regions = Regions(outline_of(parse(html).body, set()), "Valves")
+    scores = [0.9, 0.9, *[0.01] * 8, 0.9, 0.9, 0.9]
+    assert by_scores(regions, scores, Declared()) == [score > 0.5 for score in scores]

@@ -86,6 +86,7 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     _drop_menu_columns(regions, kept)
     _drop_menus_above(regions, kept)
     _keep_index(regions, kept)
+    _drop_header_menus(regions, kept, scores)
     rescues.keep_standfirst(regions, kept)
     rescues.keep_misnamed(regions, kept)
     rescues.keep_set_off(regions, kept)
@@ -303,6 +304,14 @@ def _drop_menus_above(regions: Regions, kept: list[bool]) -> None:
         if is_above and regions.link_share(box) > _MENU_SHARE:
             mark(kept, box, False)
             done = box.end
+
+
+def _drop_header_menus(regions: Regions, kept: list[bool], scores: list[float]) -> None:
+    """A header is no chrome if it holds the headline, but its menus are still not the text."""
+    for box in regions.tagged(["header"]):
+        if box.end - box.start > _LEAST_MENU and regions.link_share(box) > _MENU_SHARE:
+            for place in range(box.start, box.end):
+                kept[place] &= scores[place] >= _LIKELY
 
 
 def _keep_index(regions: Regions, kept: list[bool]) -> None:
