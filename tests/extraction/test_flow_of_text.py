@@ -101,3 +101,9 @@ def test_a_menu_in_the_header_that_holds_the_headline_is_not_filled_in():
     regions = Regions(outline_of(parse(html).body, set()), "Valves")
     scores = [0.9, 0.9, *[0.01] * 8, 0.9, 0.9, 0.9]
     assert by_scores(regions, scores, Declared()) == [score > 0.5 for score in scores]
+
+
+def test_a_heading_above_a_greater_one_stays_with_the_text_around_it():
+    html = "<div>" * 30 + f"<div>{FIRST}</div><div><h4>open()</h4><h3>Types</h3></div><div>{LAST}"
+    regions = Regions(outline_of(parse(html).body, set()), "Valves")
+    assert by_scores(regions, [0.9, 0.1, 0.9, 0.9], Declared()) == [True] * 4

@@ -40,7 +40,7 @@ _BY_CONTAINER = [
     Generator("div.body[role=main]:not(:has(> .container, > .modal))"),  # a shop's, with those
     Generator("div.document[role=main]"),
     Generator("article.bd-article"),
-    Generator("article#furo-main-content"),
+    Generator("article#furo-main-content, div.article-container > article[role=main]"),
     # MkDocs: the default and Material themes
     Generator("div.col-md-9[role=main]"),
     Generator("article.md-content__inner", ".md-content__button, .md-source-file, .md-feedback"),

@@ -70,7 +70,9 @@ def _match_headings(regions: Regions, kept: list[bool]) -> None:
         if len(set(kept[box.start : box.end + 1])) == 1:  # it agrees with what follows
             continue
         section, first = kept[box.end : _section_end(outline, box)], outline.blocks[box.start]
-        if section and section[0] and not regions.is_chrome[box.start]:
+        # With no section, as above a heading of higher rank, it goes with the text on both sides.
+        around = kept[max(box.start - 1, 0)] and box.end < len(kept) and kept[box.end]
+        if (section[0] if section else around) and not regions.is_chrome[box.start]:
             mark(kept, box, True)
         elif len(section) > 1 and not any(section) and first.links == first.local_links:
             mark(kept, box, False)
