@@ -119,3 +119,15 @@ def test_a_gi_docgen_page_keeps_its_parameters():
     page = read_html(html.encode(), "https://example.org/", "text/html", Choice())
     assert page.markdown == "# Open\n\n#### Parameters\n\n- `gate`\n\n  Which one."
     assert not page.is_guessed
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '<!doctype html><nav><iframe src="/sponsor"/></nav>',
+        '<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.1//EN"><script src="/a.js"/>',
+    ],
+)
+def test_a_tag_that_closes_itself_swallows_no_text(opening):
+    page = hivecrawl.extract(f"{opening}<main>{FIRST}</main>".encode())
+    assert page.markdown == FIRST.removeprefix("<p>").removesuffix("</p>")

@@ -19,9 +19,9 @@ _HARMLESS_TAGS = 3 * MAX_DEPTH
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 _RAW_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)(\s[^<>]*+)(?<=/)>|<([a-zA-Z][\w:-]*+)/>")
-_SELF_CLOSED_RAW = re.compile(r"<(script|title|textarea|iframe|style)(\s[^<>]*+|/)(?<=/)>")
-# A browser that runs scripts never parses these, so sites leave them unclosed without harm.
-_FRAME_IN_NOSCRIPT = re.compile(r"(<iframe\b[^<>]*+>)(?=\s*+</noscript>)")
+_SELF_CLOSED_RAW = re.compile(r"<(script|title|textarea|style)(\s[^<>]*+|/)(?<=/)>")
+# Left open, a frame swallows the rest of the page. In <noscript>, no browser would show that.
+_OPEN_FRAME = re.compile(r"(<iframe\b[^<>]*+>)(?:(?<=/>)|(?=\s*+</noscript>))")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 _END_IS_OPTIONAL = frozenset(["p", "li", "dt", "dd", "td", "th", "tr", "option", "a"])
 _STYLES = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "strong", "tt", "u"])
@@ -43,9 +43,9 @@ def parse(text: str, content_type: str | None = None) -> LexborHTMLParser:
         text = _CDATA.sub(lambda found: found[1].replace("&", "&amp;").replace("<", "&lt;"), text)
     if is_xml or text[:100].lstrip("\ufeff \r\n").startswith("<?xml"):
         text = _with_end_tags(text)
-    elif "/1999/xhtml" in text[:1000]:
+    elif "xhtml" in text[:1000].lower():
         text = _SELF_CLOSED_RAW.sub(_expanded, text)  # left open, these would swallow the page
-    text = _FRAME_IN_NOSCRIPT.sub(r"\1</iframe>", text)
+    text = _OPEN_FRAME.sub(r"\1</iframe>", text)
     source = text.encode(errors="ignore")  # as the parser would; bytes are quicker to count in
     if _may_nest_too_deep(source):
         _check_nesting(text)
