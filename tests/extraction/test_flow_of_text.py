@@ -107,3 +107,15 @@ def test_a_heading_above_a_greater_one_stays_with_the_text_around_it():
     html = "<div>" * 30 + f"<div>{FIRST}</div><div><h4>open()</h4><h3>Types</h3></div><div>{LAST}"
     regions = Regions(outline_of(parse(html).body, set()), "Valves")
     assert by_scores(regions, [0.9, 0.1, 0.9, 0.9], Declared()) == [True] * 4
+
+
+@pytest.mark.parametrize("term", ["sameSiteCookies", "related_name", "footerHeight"])
+def test_a_row_stays_if_its_id_is_its_term(page, term):
+    row = f"<tr id=option-{term}><td><code>{term}</code><td>{NOTE}"
+    assert NOTE in page(f"<h1>Valves</h1>{FIRST}{LAST}<table><tr><th>Name<th>Use{row}</table>")
+
+
+def test_a_long_legal_footer_is_not_the_text_of_a_short_page():
+    legal = "© 2020 The Valve Company. " + "All names are the marks of their owners. " * 9
+    text = markdown(f"<h1>Members</h1><ul><li>open()<li>shut()</ul><div class=footer><p>{legal}")
+    assert text == "# Members\n\n- open()\n- shut()"

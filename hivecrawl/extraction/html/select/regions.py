@@ -32,6 +32,7 @@ _NEVER_CHROME = HEADINGS | names("pre dt dd main")
 _LEGAL_LINE = re.compile(r"©|copyright\W+(?:c\W+)?\d{4}|all rights reserved", re.IGNORECASE)
 _SAYS_CHROME = names("nav footer dialog form")
 _TEXT_TAGS = names("p dl ul ol table blockquote figure")
+_ENTRIES = names("tr td li dl")
 _SIGNS_OF_COMMENTS = _bits("comments byline")
 _SIMPLE_DIVS = 25
 _FAR_MORE = 4  # times the text
@@ -256,7 +257,7 @@ class Regions:
         if kinds & _CHROME == KIND_BIT["comments"] and self._is_remark(box):
             return True
         is_in_id = not kinds_of(box.tag, box.classes) & _CHROME
-        if is_in_id and flow.is_section(box):
+        if is_in_id and (flow.is_section(box) or self._is_entry(box, kinds)):
             return True
         before, after = flow.sides(box)
         is_short_note = box.tag == "aside" and kinds == KIND_BIT["aside"] and before and after
@@ -265,6 +266,12 @@ class Regions:
         is_boxed_note = kinds & _CHROME == KIND_BIT["aside"] and box.parent > 0
         is_plain = is_in_id and box.tag in _TEXT_TAGS
         return (before or after) if is_boxed_note or is_plain else (before and after)
+
+    def _is_entry(self, box: Box, kinds: int) -> bool:
+        """A row or an item whose id only spells the term that opens it, such as "cookieName"."""
+        if box.tag not in _ENTRIES or box.start == box.end or self.link_share(box) > _FEW_LINKS:
+            return False
+        return not kinds & ~kinds_of("", self.outline.blocks[box.start].text[:_LEAST_TEXT])
 
     def _is_source_line(self, footer: Box) -> bool:
         """A line without links under a section or a table belongs to it."""
@@ -316,6 +323,8 @@ class Regions:
         start = region.start if self.headline is None else self.headline
         is_placed = start <= box.start < region.end
         if not is_placed or (kinds & KIND_BIT["overlay"] and "dialog" in box.label):
+            return False
+        if _LEGAL_LINE.match(self.outline.blocks[box.start].text):
             return False
         prose = self.flow.within(box)
         opening = self.flow.between(start, box.start)
