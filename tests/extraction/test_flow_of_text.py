@@ -119,3 +119,18 @@ def test_a_long_legal_footer_is_not_the_text_of_a_short_page():
     legal = "© 2020 The Valve Company. " + "All names are the marks of their owners. " * 9
     text = markdown(f"<h1>Members</h1><ul><li>open()<li>shut()</ul><div class=footer><p>{legal}")
     assert text == "# Members\n\n- open()\n- shut()"
+
+
+@pytest.mark.parametrize(
+    "twice",
+    [
+        f'<ul><li><a href="#a">{NOTE}</a></ul><h2 id="a">{NOTE}</h2>',
+        f"<table><tr><td>a<td><p>{NOTE}<tr><td>b<td><p>{NOTE}</table>",
+        f"<div class=prop><h3>a</h3><p>{NOTE}</div><div class=func><h3>b</h3><p>{NOTE}</div>",
+    ],
+    ids=["contents", "cells", "sections"],
+)
+def test_a_reference_may_say_a_thing_twice(twice):
+    html = "<div>" * 30 + f"<h1>Valves</h1>{FIRST}{twice}{LAST}"
+    regions = Regions(outline_of(parse(html).body, set()), "Valves")
+    assert all(by_scores(regions, [0.9] * len(regions.sizes), Declared()))

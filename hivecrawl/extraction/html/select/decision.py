@@ -126,19 +126,20 @@ def _doubting_reviews(regions: Regions, scores: list[float]) -> list[float]:
 def _drop_repeats(regions: Regions, kept: list[bool]) -> None:
     """Shops print a description once for each layout. Cells and code repeat for good reason.
 
-    So does a line that has the same place in like sections, such as a warning in each procedure.
+    So does a like line under like headings, such as a warning in each procedure.
     """
     boxes = regions.outline.boxes
-    title, section = "", ("", "")
-    titles: dict[str, set[str]] = {}  # under which each text has stood
+    title = level = ""
+    titles: dict[tuple[str, bool], set[str]] = {}  # under which each text has stood
     places: set[tuple[str, ...]] = set()
     for at, block in enumerate(regions.outline.blocks):
         box = boxes[block.box]
-        if box.tag in HEADINGS:
-            title, section = block.text, (box.tag, box.classes)
-        if kept[at] and block.size >= _LEAST_COPY and box.tag not in _MAY_REPEAT:
-            place = (block.text, *section, box.tag, box.classes, boxes[box.parent].classes)
-            seen = titles.setdefault(block.text, set())
+        if is_heading := box.tag in HEADINGS:  # its entry in the contents is no copy of it
+            title, level = block.text, box.tag
+        may_repeat = box.tag in _MAY_REPEAT or boxes[box.parent].tag in _MAY_REPEAT
+        if kept[at] and block.size >= _LEAST_COPY and not may_repeat:
+            place = (block.text, level, box.tag, box.classes)
+            seen = titles.setdefault((block.text, is_heading), set())
             kept[at] = not seen or (title not in seen and place in places)
             seen.add(title)
             places.add(place)
