@@ -134,3 +134,10 @@ def test_a_reference_may_say_a_thing_twice(twice):
     html = "<div>" * 30 + f"<h1>Valves</h1>{FIRST}{twice}{LAST}"
     regions = Regions(outline_of(parse(html).body, set()), "Valves")
     assert all(by_scores(regions, [0.9] * len(regions.sizes), Declared()))
+
+
+def test_a_manual_keeps_definitions_that_stand_before_most_of_its_text():
+    rest = "".join(f"<pre>open({bed})</pre>{LAST} Bed {bed}." for bed in range(30))
+    html = "<div>" * 30 + f"<div>{FIRST}</div><div><dl><dt>bed<dd>A plot.</dl></div><div>{rest}"
+    regions = Regions(outline_of(parse(html).body, set()), "Valves")
+    assert all(by_scores(regions, [0.9, 0.1, 0.1, *[0.9] * 60], Declared()))

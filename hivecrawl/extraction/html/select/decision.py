@@ -83,6 +83,7 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
     is_document = simple or (not thread and _is_manual(regions, kept))
     if is_document and any(kept):
         _fill_container(regions, kept)
+        rescues.keep_reference(regions, kept)
     _drop_menu_columns(regions, kept)
     _drop_menus_above(regions, kept)
     _keep_index(regions, kept)

@@ -63,6 +63,16 @@ def keep_set_off(regions: Regions, kept: list[bool]) -> None:
             regions.keep_own(kept, box.start, box.end)
 
 
+def keep_reference(regions: Regions, kept: list[bool]) -> None:
+    """In a manual, so are all code and definitions from the first kept paragraph to the last."""
+    prose = [at for at in compress(range(len(kept)), regions.flow.prose) if kept[at]]
+    done = prose[0] if prose else len(kept)
+    for box in regions.tagged(["dl", "pre"]):
+        if done <= box.start < prose[-1]:
+            done = box.end
+            regions.keep_own(kept, box.start, box.end)
+
+
 def keep_lists_in_text(regions: Regions, kept: list[bool]) -> None:
     """A list that follows a kept paragraph in the same box is part of the text, links or not."""
     paragraphs, done = regions.flow.paragraphs, 0
