@@ -20,6 +20,12 @@ def kept_sizes(regions: Regions, kept: list[bool]) -> list[int]:
     return list(accumulate(map(mul, regions.sizes, kept), initial=0))
 
 
+def smallest_box(regions: Regions, running: list[int], share: float) -> Box:
+    """The innermost box that holds this share of the text whose running sizes are given."""
+    boxes, enough = regions.outline.boxes, share * running[-1]
+    return next(box for box in reversed(boxes) if running[box.end] - running[box.start] >= enough)
+
+
 def keep_structure(regions: Regions, kept: list[bool]) -> list[bool]:
     _keep_wholes(regions, kept)
     _match_headings(regions, kept)
