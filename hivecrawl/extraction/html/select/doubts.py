@@ -5,16 +5,16 @@ from hivecrawl.extraction.html.select.structure import kept_sizes, smallest_box
 from hivecrawl.extraction.html.select.words import KIND_BIT
 
 _SURE = 0.85
-_LIKELY = 0.5
+LIKELY = 0.5
 _LEAST_STORY, _SHORTEST_STORY = 500, 200  # characters
-_MENU_SHARE = 0.7  # of its text is links
+MENU_SHARE = 0.7  # of its text is links
 _REVIEW_DOUBT = 0.2
 
 
 def of_menus(regions: Regions, scores: list[float]) -> list[float]:
     """A link that the markup calls chrome would send the crawl through the site's menus."""
     rows = zip(scores, regions.is_chrome, regions.outline.blocks, strict=True)
-    return [s / 2 if chrome and b.linked >= _MENU_SHARE * b.size else s for s, chrome, b in rows]
+    return [s / 2 if chrome and b.linked >= MENU_SHARE * b.size else s for s, chrome, b in rows]
 
 
 def of_comments(regions: Regions, scores: list[float]) -> list[float]:
@@ -22,7 +22,7 @@ def of_comments(regions: Regions, scores: list[float]) -> list[float]:
     if True not in regions.is_comment:
         return scores
     rest = [0 if comment else s for s, comment in zip(scores, regions.is_comment, strict=True)]
-    story = kept_sizes(regions, [score > _LIKELY for score in rest])[-1]
+    story = kept_sizes(regions, [score > LIKELY for score in rest])[-1]
     return rest if story >= _SHORTEST_STORY else scores
 
 

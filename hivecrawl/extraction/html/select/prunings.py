@@ -1,12 +1,11 @@
 """Second looks at a choice of blocks, for menus and copies that came with the text."""
 
+from hivecrawl.extraction.html.select.doubts import LIKELY, MENU_SHARE
 from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.select.structure import is_column, keep_structure, kept_sizes
 from hivecrawl.extraction.html.tags import HEADINGS, names
 
-_LIKELY = 0.5
 _LEAST_MENU = 5  # blocks
-_MENU_SHARE = 0.7  # of its text is links
 _LEAST_COPY = 60  # characters
 _MAY_REPEAT = names("td th pre dt dd")
 
@@ -44,7 +43,7 @@ def drop_menus_above(regions: Regions, kept: list[bool]) -> None:
         if box.start >= regions.headline:
             break
         is_above = done <= box.start and box.start + _LEAST_MENU <= box.end <= regions.headline
-        if is_above and regions.link_share(box) > _MENU_SHARE:
+        if is_above and regions.link_share(box) > MENU_SHARE:
             mark(kept, box, False)
             done = box.end
 
@@ -52,9 +51,9 @@ def drop_menus_above(regions: Regions, kept: list[bool]) -> None:
 def drop_header_menus(regions: Regions, kept: list[bool], scores: list[float]) -> None:
     """A header is no chrome if it holds the headline, but its menus are still not the text."""
     for box in regions.tagged(["header"]):
-        if box.end - box.start > _LEAST_MENU and regions.link_share(box) > _MENU_SHARE:
+        if box.end - box.start > _LEAST_MENU and regions.link_share(box) > MENU_SHARE:
             for place in range(box.start, box.end):
-                kept[place] &= scores[place] >= _LIKELY
+                kept[place] &= scores[place] >= LIKELY
 
 
 def drop_repeats(regions: Regions, kept: list[bool]) -> None:
