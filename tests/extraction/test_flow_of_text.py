@@ -141,3 +141,12 @@ def test_a_manual_keeps_definitions_that_stand_before_most_of_its_text():
     html = "<div>" * 30 + f"<div>{FIRST}</div><div><dl><dt>bed<dd>A plot.</dl></div><div>{rest}"
     regions = Regions(outline_of(parse(html).body, set()), "Valves")
     assert all(by_scores(regions, [0.9, 0.1, 0.1, *[0.9] * 60], Declared()))
+
+
+def test_linked_teasers_after_a_story_go_however_well_they_read():
+    story = "".join(f"{FIRST} Bed {bed}." for bed in range(8))
+    teasers = "".join(f'<div><a href="/{day}">{NOTE} Day {day}.</a></div>' for day in range(8))
+    html = "<div>" * 30 + f"<article><h1>Valves</h1>{story}</article><div>{teasers}</div>"
+    regions = Regions(outline_of(parse(html).body, set()), "Valves")
+    declared = Declared(things=[{"@type": "NewsArticle"}])
+    assert by_scores(regions, [0.99] * 9 + [0.95] * 8, declared) == [True] * 9 + [False] * 8

@@ -27,14 +27,16 @@ def of_comments(regions: Regions, scores: list[float]) -> list[float]:
 
 
 def of_teasers(regions: Regions, scores: list[float]) -> list[float]:
-    """Outside the box that holds a story's sure prose, text tends to be about other stories."""
+    """Outside the box with a story's sure prose, text and above all links are of other stories."""
     blocks = regions.outline.blocks
     sure = [s > _SURE and 2 * b.linked <= b.size for b, s in zip(blocks, scores, strict=True)]
     running = kept_sizes(regions, sure)
     if running[-1] < _LEAST_STORY:
         return scores
     story = smallest_box(regions, running, 1)
-    return [s if story.start <= place < story.end else s / 2 for place, s in enumerate(scores)]
+    doubted = [s / (4 if 2 * b.linked > b.size else 2) for b, s in zip(blocks, scores, strict=True)]
+    doubted[story.start : story.end] = scores[story.start : story.end]
+    return doubted
 
 
 def of_reviews(regions: Regions, scores: list[float]) -> list[float]:
