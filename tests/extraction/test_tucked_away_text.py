@@ -35,6 +35,14 @@ HIDDEN = {
         "### Why?",
     ),
     "a gallery's caption": ('<p class="gallery-caption" aria-hidden="true">Ice</p>', "Ice"),
+    "for the eye and the ear, with a prefix": (
+        '<p class="tw-sr-only">Ice</p><p aria-hidden="true">Ice</p>',
+        "Ice",
+    ),
+    "an icon's label, with a prefix": (
+        '<table><tr><th>A<th>B<tr><td>1<td><svg></svg><span class="tw-sr-only">Yes</span></table>',
+        f"{HEAD}| 1 | Yes |",
+    ),
     "for screen readers, with a prefix": (
         '<p>Ice<i class="tw-sr-only">Save</i> <span class="not-sr-only">melts</span>',
         "Ice melts",

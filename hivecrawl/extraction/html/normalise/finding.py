@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.tags import CODE_BLOCKS, NEVER_TEXT, TEXT, names
+from hivecrawl.extraction.html.tags import CODE_BLOCKS, NEVER_TEXT, TEXT
 
-FOR_SCREEN_READERS = names(
-    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only"
+SPOKEN_NAME = re.compile(  # of text for screen readers, with or without a site's own prefix
+    r"sr-only|visually-?hidden|screen-reader-(?:text|only)"
+    r"|(?!not-)\w{1,6}[-_](?:is-)?(?:sr-only|visually-?hidden|hidden-accessible|screen-reader-only)"
 )
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
@@ -142,6 +143,10 @@ def is_hidden(node: LexborNode) -> bool:
     if "hidden" in attributes or attributes.get("aria-hidden") == "true":
         return True
     return bool(HIDING_STYLE.search(attributes.get("style") or ""))
+
+
+def is_for_screen_readers(node: LexborNode) -> bool:
+    return any(map(SPOKEN_NAME.fullmatch, attribute(node, "class").split()))
 
 
 def attribute(node: LexborNode, *names: str) -> str:

@@ -7,10 +7,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.normalise.edits import append, remove, replace
 from hivecrawl.extraction.html.normalise.finding import (
-    FOR_SCREEN_READERS,
     Classes,
     attribute,
     descendants,
+    is_for_screen_readers,
     siblings,
     unique,
 )
@@ -64,7 +64,7 @@ def _label_cell(cell: LexborNode, glyphs: dict[int, LexborNode]) -> None:
         return
 
     def is_unread(node: LexborNode) -> bool:
-        if node.mem_id in glyphs or node.tag in _CONTROLS or _is_for_screen_readers(node):
+        if node.mem_id in glyphs or node.tag in _CONTROLS or is_for_screen_readers(node):
             return True
         return node.attrs.get("aria-hidden") == "true" and len(_only_text(node)) == 1
 
@@ -95,10 +95,6 @@ def _write(icon: LexborNode, words: str, parts: list[LexborNode]) -> None:
             remove(node)
 
 
-def _is_for_screen_readers(node: LexborNode) -> bool:
-    return not FOR_SCREEN_READERS.isdisjoint(attribute(node, "class").split())
-
-
 def _is_icon(image: LexborNode) -> bool:
     if (width := attribute(image, "width")[:5]).isdecimal():
         return int(width) <= _LARGEST_ICON
@@ -109,7 +105,7 @@ def _label(node: LexborNode) -> str:
     if node.tag == "input":
         return ""
     words = attribute(node, "aria-label", "alt", "title")
-    if not words and _is_for_screen_readers(node):
+    if not words and is_for_screen_readers(node):
         words = node.text().strip()
     elif not words and node.tag == "svg" and (title := node.css_first("title")):
         words = title.text().strip()

@@ -9,12 +9,12 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.extraction.html.normalise.finding import (
-    FOR_SCREEN_READERS,
     HIDING_STYLE,
     Classes,
     ancestors_of,
     attribute,
     descendants,
+    is_for_screen_readers,
     shown_text,
     sibling,
     siblings,
@@ -128,8 +128,7 @@ def _letters(text: str) -> int:
 def _has_spoken_twin(box: LexborNode, before: LexborNode | None) -> bool:
     """Of a text written once for the eye and once for screen readers, the second is left out."""
     return any(
-        not FOR_SCREEN_READERS.isdisjoint(attribute(twin, "class").split())
-        and shown_text(twin).split() == shown_text(box).split()
+        is_for_screen_readers(twin) and shown_text(twin).split() == shown_text(box).split()
         for twin in (before, sibling(box, forward=True))
         if twin and twin.is_element_node
     )

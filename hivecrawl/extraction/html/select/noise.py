@@ -6,11 +6,12 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.normalise.finding import (
-    FOR_SCREEN_READERS,
+    SPOKEN_NAME,
     Classes,
     ancestors,
     attribute,
     descendants,
+    is_for_screen_readers,
     shown_text,
     sibling,
 )
@@ -18,7 +19,7 @@ from hivecrawl.extraction.html.select.hidden import PANEL, is_undisplayed, never
 from hivecrawl.extraction.html.tags import HEADINGS, TEXT, names
 
 _PERMALINKS = names("headerlink hash-link")
-_CLASSES = FOR_SCREEN_READERS | names(
+_CLASSES = names(
     "skip-link"
     # Controls beside headings and code
     " mw-editsection copybtn copy-button copybutton viewcode-link"
@@ -34,9 +35,6 @@ _NUMBERS = re.compile(r"\s*+\d[\d\s]*+")
 _HOVER_NAMES = names("tooltip tool-tip rollover popover hovercard")
 _HOVER_TEXT = re.compile(
     r"(?:tool-?tip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
-)
-_SPOKEN = re.compile(  # for screen readers, under a site's own prefix
-    r"(?!not-)\w{1,6}[-_](?:is-)?(?:sr-only|visually-?hidden|hidden-accessible|screen-reader-only)"
 )
 _SOURCE_LINE = re.compile(r"code|line|source|src|diff")
 _SIGNS = re.compile(r"\W+")
@@ -55,16 +53,14 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
             noise.append(node)
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
     noise += [node for node in classes.having(hover_names) if node.tag == "span"]  # in a sentence
-    spoken = filter(_SPOKEN.fullmatch, classes.containing("-only", "hidden"))
+    spoken = filter(SPOKEN_NAME.fullmatch, classes.containing("-only", "hidden", "reader"))
     noise += [node for node in classes.having(spoken) if node.tag != "h1"]
     return {*(node.mem_id for node in noise), *never_shown(classes)}
 
 
 def is_out_of_sight(noise: LexborNode) -> bool:
     """Whether it is hidden text, rather than a control or a gutter."""
-    classes = (noise.attributes.get("class") or "").split()
-    is_spoken = any(name in FOR_SCREEN_READERS or _SPOKEN.fullmatch(name) for name in classes)
-    return is_spoken or noise.tag == "noscript" or is_undisplayed(noise)
+    return is_for_screen_readers(noise) or noise.tag == "noscript" or is_undisplayed(noise)
 
 
 def _is_as_named(node: LexborNode) -> bool:
