@@ -25,43 +25,38 @@ from hivecrawl.extraction.html.normalise.shadows import attach_shadow_roots
 from hivecrawl.extraction.html.normalise.streams import place_streamed_blocks
 from hivecrawl.extraction.html.normalise.tasks import mark_tasks
 
-# Content is put in its place first, so that the other steps find it.
-_TEMPLATE_STEPS = (place_streamed_blocks, attach_shadow_roots)
-_STEPS_BEFORE_NOTES = (unmask_addresses, read_katex, read_mathjax, drop_copies, drop_echoes)
-_STEPS_BY_CLASS = (
-    show_fields,
-    show_objects,
-    plain_icons,
-    mark_tasks,
-    separate_boxes,
-)
-_STEPS = (fill_pictures, open_buttons, lift_quoted_posts)
-_LAST_STEPS = (
-    mark_players,
-    tabs.label_panels,
-    admonitions.admonitions_as_quotes,
-    signatures.signatures_as_code,
-    widgets.editors_as_listings,
-    widgets.diagrams_as_listings,
-    loose_code_as_listings,
-    listings.plain_listings,
-)
-
 
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
     """Returns the page's class names and attributes, which spare later steps many a walk."""
-    for step in _TEMPLATE_STEPS if tree.css_first("template") else ():
-        step(tree)
+    # Content is put in its place first, so that the other steps find it.
+    if tree.css_first("template"):
+        place_streamed_blocks(tree)
+        attach_shadow_roots(tree)
     plain_roles(tree)
     show_declared_article(tree, declared)
+
     classes = Classes(tree)
-    for step_by_class in _STEPS_BEFORE_NOTES:
-        step_by_class(tree, classes)
+    unmask_addresses(tree, classes)
+    read_katex(tree, classes)
+    read_mathjax(tree, classes)
+    drop_copies(tree, classes)
+    drop_echoes(tree, classes)
     place_notes(tree, classes, declared)
-    for step_by_class in _STEPS_BY_CLASS:
-        step_by_class(tree, classes)
-    for step in _STEPS:
-        step(tree)
-    for step_by_class in _LAST_STEPS:
-        step_by_class(tree, classes)
+    show_fields(tree, classes)
+    show_objects(tree, classes)
+    plain_icons(tree, classes)
+    mark_tasks(tree, classes)
+    separate_boxes(tree, classes)
+    fill_pictures(tree)
+    open_buttons(tree)
+    lift_quoted_posts(tree)
+    mark_players(tree, classes)
+
+    tabs.label_panels(tree, classes)
+    admonitions.admonitions_as_quotes(tree, classes)
+    signatures.signatures_as_code(tree, classes)
+    widgets.editors_as_listings(tree, classes)
+    widgets.diagrams_as_listings(tree, classes)
+    loose_code_as_listings(tree, classes)
+    listings.plain_listings(tree, classes)
     return classes

@@ -21,7 +21,7 @@ from hivecrawl.extraction.html.select.words import KIND_BIT, KINDS
 _TAGS = ["h1", "h2", "h3", "h4 h5 h6", "summary dt", "p", "pre blockquote dd", "td th", "li"]
 _TAG_NUMBER = {tag: number for number, tags in enumerate(_TAGS, 1) for tag in tags.split()}
 _PAGE_TYPES = ("article|posting", "product", "collection|itemlist", "forum|qapage|discussion")
-_ENDING = dict.fromkeys('.!?。！？।؟"”', 1) | dict.fromkeys(":：", 2)  # of a sentence, or a label
+_SENTENCE_ENDS = tuple('.!?。！？।؟"”')
 _COUNTED = "linked links media local_links outward_links strong controls"
 _COUNTS = attrgetter(*_COUNTED.split())
 _PARAGRAPH = 100  # a block this long, outside links, is prose
@@ -86,20 +86,23 @@ def _text_measures(blocks: list[Block], declared: Declared) -> Floats:
     def row(values: Iterable[float]) -> Floats:
         return np.fromiter(values, float, len(texts))
 
-    length, last = row(map(len, texts)), row([_ENDING.get(text[-1], 0) for text in texts])
+    def ending(*ends: str) -> Floats:
+        return row([text.endswith(ends) for text in texts])
+
+    length = row(map(len, texts))
     seen: dict[str, int] = {}
     first_copy = np.array([seen.setdefault(text, at) for at, text in enumerate(texts)])
     encoded = list(map(str.encode, openings))
     not_digits = row([len(one.translate(None, b"0123456789")) for one in encoded])
     rows = [
-        last == 1,
+        ending(*_SENTENCE_ENDS),
         np.bincount(first_copy)[first_copy],
         np.minimum(length / (len(title) or 1), 1) * row(map(title.__contains__, openings)),
         (length > 20) * row([opening[:40] in description for opening in openings]),
         first_copy != np.arange(len(texts)),
         1 - not_digits / row(map(len, encoded)),
-        row([text.endswith(("...", "…", "…]")) for text in texts]),
-        last == 2,
+        ending("...", "…", "…]"),
+        ending(":", "："),
         row(map(str.isupper, texts)),
         row(map(str.istitle, texts)),
         length / (row([text.count(" ") for text in texts]) + 1),

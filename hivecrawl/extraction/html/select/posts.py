@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, chain
 
 from hivecrawl.extraction.html.select.outline import Box
+from hivecrawl.extraction.html.select.prunings import LEAST_COPY, MAY_REPEAT
 from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.select.threads import Thread
 from hivecrawl.extraction.html.tags import names
@@ -15,7 +16,6 @@ _QUOTE = re.compile(r"(?<!to)quote")  # "selectToQuote" is on every post
 _PREVIEW = re.compile("onebox|unfurl|link-?preview")
 _DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
 _MEMBERSHIP = re.compile(r"join|regist|since|posts", re.IGNORECASE)
-_MAY_REPEAT = names("td th pre dt dd")
 _HOLDERS = names("div aside blockquote section footer p td table")
 _ECHO_MARGIN = 60  # characters
 _ECHO_REACH = 50_000  # characters above a quotation
@@ -23,7 +23,6 @@ _ECHO = 0.7  # of a quotation
 _LONGEST_EXTRA = 8  # blocks in a signature or a preview
 _LONGEST_CARD = 20  # blocks
 _FAR_MORE = 3  # times the posts' text; then they may not be the page after all
-_LEAST_COPY = 60  # characters
 
 
 def keep_thread(regions: Regions, thread: Thread, kept: list[bool]) -> None:
@@ -101,7 +100,7 @@ def _drop_repeats(regions: Regions, thread: Thread, in_body: list[bool], kept: l
             speaker, first = blocks[thread.bylines[post]].text, speakers.get(block.text)
             if first is None:
                 speakers[block.text] = speaker
-            elif block.size >= _LEAST_COPY and boxes[block.box].tag not in _MAY_REPEAT:
+            elif block.size >= LEAST_COPY and boxes[block.box].tag not in MAY_REPEAT:
                 kept[place] = post != last_post and f" {first} " not in f" {speaker} "
             last_post = post
 

@@ -6,8 +6,8 @@ from hivecrawl.extraction.html.select.structure import is_column, keep_structure
 from hivecrawl.extraction.html.tags import HEADINGS, names
 
 _LEAST_MENU = 5  # blocks
-_LEAST_COPY = 60  # characters
-_MAY_REPEAT = names("td th pre dt dd")
+LEAST_COPY = 60  # characters
+MAY_REPEAT = names("td th pre dt dd")
 
 
 def drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
@@ -69,8 +69,8 @@ def drop_repeats(regions: Regions, kept: list[bool]) -> None:
         box = boxes[block.box]
         if is_heading := box.tag in HEADINGS:  # its entry in the contents is no copy of it
             title, level = block.text, box.tag
-        may_repeat = box.tag in _MAY_REPEAT or boxes[box.parent].tag in _MAY_REPEAT
-        if kept[at] and block.size >= _LEAST_COPY and not may_repeat:
+        may_repeat = box.tag in MAY_REPEAT or boxes[box.parent].tag in MAY_REPEAT
+        if kept[at] and block.size >= LEAST_COPY and not may_repeat:
             place = (block.text, level, box.tag, box.classes)
             seen = titles.setdefault((block.text, is_heading), set())
             kept[at] = not seen or (title not in seen and place in places)
