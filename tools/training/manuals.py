@@ -1,4 +1,4 @@
-"""Pages of manuals, labelled by their generator's container, to stand for unknown generators."""
+"""Manuals, model-labelled from their generator's container, to stand for unknown generators."""
 
 import random
 from itertools import islice
