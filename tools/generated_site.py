@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 LINKS = 50
+ETAG = '"never-changes"'
 WORDS = ["river", "stone", "lamp", "garden", "winter", "copper", "signal", "the", "of", "and"]
 
 
@@ -30,13 +31,13 @@ async def serve(pages: int, hosts: int, latency: float) -> None:
         host = writer.get_extra_info("sockname")[0]
         try:
             while True:
-                name = (await reader.readuntil(b"\r\n\r\n")).split()[1][1:]
+                request = await reader.readuntil(b"\r\n\r\n")
+                name = request.split()[1][1:]
                 await asyncio.sleep(latency)
-                status, body = (200, page(host, int(name), pages)) if name.isdigit() else (404, b"")
-                head = (
-                    f"HTTP/1.1 {status} \r\nContent-Type: text/html\r\nContent-Length: {len(body)}"
-                )
-                writer.write(head.encode() + b"\r\n\r\n" + body)
+                status = 404 if not name.isdigit() else 304 if ETAG.encode() in request else 200
+                body = page(host, int(name), pages) if status == 200 else b""
+                head = f"HTTP/1.1 {status} \r\nContent-Type: text/html\r\nETag: {ETAG}\r\n"
+                writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 

@@ -109,14 +109,15 @@ def prune(
         int, typer.Option(min=0, metavar="RUNS", help="Keep what the last RUNS runs replaced.")
     ] = 1,
 ) -> None:
-    """Delete older versions of pages. The documents and the list of changes stay."""
-    from hivecrawl.store import changes
+    """Delete older versions, and the responses of pages that have left. The changes stay."""
+    from hivecrawl.store import pruning
     from hivecrawl.store.opening import database_for, open_store
 
     address = database_for(project, database)
     open_store(project, address, write=False).close()  # a mistyped name must not make a project
     with open_store(project, address, write=True) as store:
         with store.transaction() as connection:
-            pruned = changes.prune(connection, keep)
+            pruned = pruning.prune(connection, keep)
         store.shrink()
-    print(f"Deleted {counted(pruned, 'older version')}.", file=sys.stderr)
+    versions, responses = counted(pruned.versions, "older version"), pruned.responses
+    print(f"Deleted {versions} and {counted(responses, 'response')}.", file=sys.stderr)

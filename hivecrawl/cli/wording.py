@@ -15,6 +15,8 @@ _HOPS: dict[str, str] = {
     Hop.REDIRECT: "redirect",
     Hop.FRAME: "frame",
     Hop.NEXT_PAGE: "further page",
+    Hop.RECHECK: "earlier document",
+    Hop.SESSION_CHECK: "session check",
     Hop.EMBED: "embed",
     Hop.LIST: "sitemap or feed",
     Hop.LISTED: "listed",

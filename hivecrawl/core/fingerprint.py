@@ -15,15 +15,19 @@ _CODE_OR_TARGET = re.compile(
 _MAY_ROTATE = re.compile(r"://[^\s<>()?;]*+[?;(]")
 _INDEX_FILE = re.compile(r"/(index|default)\.(html?|php|aspx?)$", re.IGNORECASE)
 _ASSET = re.compile(r"\.(png|jpe?g|gif|webp|avif|svg|ico|css|js)$", re.IGNORECASE)
+# These say nothing of which document is meant.
 _ROTATING = re.compile(
-    r"(amp;)?(_?(access|auth|authenticity|csrf|xsrf)?[_-]?token|_?csrf|_?(wp)?nonce"
-    r"|sig|signature|hmac|expires?|policy|key-pair-id|awsaccesskeyid|x-(amz|goog)-[\w-]+|itok"
-    r"|_|cb|cache[_-]?bust(er)?|bust|nocache|rand|rnd)=.*"
-    r"|((v|t|ts|time|timestamp)=)?1\d{9}(\d{3})?",  # the clock, in seconds or milliseconds
+    r"(amp;)?(_?(access|auth|authenticity|csrf|xsrf)[_-]?token|_?csrf|_?(wp)?nonce"
+    r"|x-(amz|goog)-[\w-]+|itok|cache[_-]?bust(er)?|nocache)=.*",
     re.IGNORECASE,
 )
-# Elsewhere these names say which video, topic or release is meant.
-_ASSET_VERSION = re.compile(r"(v|ver|version|rev|hash|t|ts|timestamp|exp)=.*|[\da-f]+", re.I)
+# A signature is long, which tells it from `sig=storage`. What comes with one is a part of it.
+_SIGNATURE = re.compile(r"[?&;](sig|signature|hmac)=[^&]{16}", re.IGNORECASE)
+_OF_A_SIGNATURE = re.compile(
+    r"(amp;)?(sig|signature|hmac|expires?|policy|key-pair-id|awsaccesskeyid)=.*", re.IGNORECASE
+)
+# Elsewhere these names say which video, topic or coin is meant.
+_ASSET_VERSION = re.compile(r"(v|ver|t|ts|timestamp|token|exp)=.*|1\d{9}", re.IGNORECASE)
 
 
 def content_hash(url: str, title: str, markdown: str) -> str:
@@ -56,6 +60,8 @@ def _stable(url: str) -> str:
     if "?" not in url and ";" not in url and "(" not in url:
         return url
     url = without_parameters(clean(url.replace("\\&", "&")), _ROTATING.fullmatch)
+    if _SIGNATURE.search(url):
+        url = without_parameters(url, _OF_A_SIGNATURE.fullmatch)
     if _ASSET.search(url.partition("?")[0]):
         return without_parameters(url, _ASSET_VERSION.fullmatch)
     return url

@@ -37,6 +37,9 @@ class Hop(StrEnum):
     LIST = "S"  # to a sitemap or feed
     LISTED = "I"  # from a sitemap, feed, llms.txt or folder to what it names
     LATE = "Z"  # leads the hops of a URL that waits for the rest of its host
+    # Requests at the end of a run, to which no link leads.
+    RECHECK = "K"  # for an earlier document that the run did not reach
+    SESSION_CHECK = "W"  # for a page that offered to sign out, to see whether it still does
     # What a link's markup says of it. These are judged, and never followed.
     SENT = "P"  # a script would send it as POST or DELETE
     CONFIRMED = "Q"  # it asks "are you sure?"

@@ -110,9 +110,10 @@ class Feeder:
                 await session.hold(batch.is_complete)
                 has_new_seeds = bool(session.results.added_seeds)
                 if batch.is_complete and not has_new_seeds and not session.is_stopping:
-                    await self._finish(frontier)
-                    return
-                await self._wait()
+                    if await self._finish(frontier):
+                        return
+                else:
+                    await self._wait()
 
     def wind_down(self) -> None:
         """End `run` once the pages that were read have settled."""
@@ -166,11 +167,12 @@ class Feeder:
         _log(batch)
         return batch
 
-    async def _finish(self, frontier: Frontier) -> None:
+    async def _finish(self, frontier: Frontier) -> bool:
         session = self._session
         decide, error = partial(session.seeding.scope.decide, hops=Hop.LINK), session.summary.error
-        await self._persistently(partial(frontier.finish, lambda url: decide(url).refusal, error))
-        session.summary.is_complete = True
+        finish = partial(frontier.finish, lambda url: decide(url).refusal, error)
+        session.summary.is_complete = await self._persistently(finish)
+        return session.summary.is_complete
 
     async def _earlier_template(self, origin: str) -> Template | None:
         frontier = self._frontier

@@ -40,10 +40,11 @@ class CacheMiddleware(Middleware):
         is_fresh = may_reuse and captures.is_fresh(stored, options.expire_seconds, time.time())
         if options.offline or is_fresh:
             return stored_response(request, await self._whole(request, visit, stored), None)
-        request.headers.update(captures.validators(stored.capture))
+        if not request.meta.get("is_unconditional"):
+            request.headers.update(captures.validators(stored.capture))
         return None
 
-    async def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         visit, status = visit_of(request), response.status
         if not (visit and visit.stored) or "stored" in response.flags:
             return response
@@ -52,9 +53,13 @@ class CacheMiddleware(Middleware):
             return response
         capture = capture_of(response.replace(request=request), self.session)
         is_failure = captures.is_failure(capture)
-        if status == 304:
-            confirmed = captures.updated(stored, capture)
-            return stored_response(request, confirmed, capture)
+        if captures.confirms(stored, capture):
+            return stored_response(request, captures.updated(stored, capture), capture)
+        if status == 304 and not request.meta.get("is_unconditional"):
+            again = request.replace(meta=request.meta | {"is_unconditional": True})
+            for name in captures.validators(stored):
+                again.headers.pop(name, None)
+            return again
         if is_failure and captures.stale_copy(visit, captures.status_reason(status)):
             return stored_response(request, stored, capture)
         return response

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from hivecrawl.core.errors import StoreError
 from hivecrawl.core.pages import Record
-from hivecrawl.core.versions import as_stored, is_same_version
+from hivecrawl.core.versions import is_same_version
 from hivecrawl.store.cursors import Since, start_of
 from hivecrawl.store.database import STREAMED, crawl_row
 from hivecrawl.store.publishing import is_published
@@ -54,7 +54,7 @@ def changes_since(connection: Connection, since: Since = None) -> Iterator[Chang
         before, after = (unpack(blob) if blob else None for blob in (row.before, row.record))
         is_undone = row.is_new and not after
         if before and after:
-            is_undone = is_same_version(before, after) and as_stored(before, after) == after
+            is_undone = is_same_version(before, after)
         if not (start.is_exact and is_undone):
             kind = "removed" if after is None else "added" if row.is_new else "changed"
             yield Change(kind, row.url, before, after, row.reason, row.moved_to)
@@ -98,10 +98,3 @@ def older_versions(connection: Connection) -> Iterator[Record]:
     query = query.where(changes.c.before.is_not(None), is_published(changes))
     for run, blob in connection.execute(query, execution_options=STREAMED):
         yield {"replaced_in_run": run, **unpack(blob)}
-
-
-def prune(connection: Connection, runs_kept: int) -> int:
-    """Drop the versions that earlier runs replaced. The changes themselves stay."""
-    is_old = changes.c.run <= crawl_row(connection, lock=True).published - runs_kept
-    old = update(changes).where(is_old, changes.c.before.is_not(None))
-    return connection.execute(old.values(before=None)).rowcount

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from hivecrawl.core import weights
 from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.fates import Removal
-from hivecrawl.core.versions import as_stored, is_same_version
+from hivecrawl.core.versions import is_same_version
 from hivecrawl.store.database import STREAMED, batches, if_small
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import changes, documents, pack, unpack
@@ -21,6 +21,7 @@ _PUBLISHED = select(documents.c.url, documents.c.record).where(
 )
 _RECORD = select(documents.c.record)
 _INSERT = insert(documents)
+_UPDATE = update(documents).where(documents.c.url == bindparam("key"))
 
 
 def holders(
@@ -58,9 +59,7 @@ def _versions(connection: Connection, run: Run, records: list[Record]) -> dict[s
     earlier, blobs, changed = {row.url: row.record for row in found}, {}, []
     for record in records:
         url, before = record["url"], earlier.get(record["url"])
-        if before and is_same_version(old := unpack(before), record):
-            record = as_stored(old, record)
-        else:
+        if not (before and is_same_version(unpack(before), record)):
             changed.append({"run": run.number, "url": url, "is_new": not before, "before": before})
         blobs[url] = pack(record)
     if changed:
@@ -75,6 +74,28 @@ def remove(connection: Connection, run: Run, removals: Mapping[str, Removal]) ->
         common = {"run": run.number, "is_new": False}
         rows = [common | removals[u]._asdict() | {"url": u, "before": blobs[u]} for u in batch]
         connection.execute(insert(changes), rows)
+
+
+def keep(connection: Connection, run: Run, kept: Iterable[tuple[str, Record | None, bool]]) -> None:
+    """Bring up to date the earlier documents that stay, though this run did not write them.
+
+    Each URL comes with the record that it gave, if any, and with whether it failed. Readers see
+    this at once, so it is for the transaction that publishes the run.
+    """
+    hashes = []
+    for url, record, is_stale in kept:
+        before = connection.execute(_RECORD.where(documents.c.url == url)).scalar_one()
+        old = unpack(before)
+        new = old | (record or {}) | {name: old[name] for name in ("depth", "referrer")}
+        new["metadata"] = new["metadata"] | ({"stale": True} if is_stale else {})
+        if not is_same_version(old, new):
+            change = {"run": run.number, "url": url, "is_new": False, "before": before}
+            connection.execute(insert(changes), change)
+        if new != old:  # hashes are unique, and two pages may trade theirs, so they come last
+            connection.execute(_UPDATE, {"key": url, "record": pack(new), "hash": url})
+            hashes.append({"key": url, "hash": new["content_hash"]})
+    if hashes:
+        connection.execute(_UPDATE, hashes)
 
 
 def withdraw(connection: Connection, run: Run, url: str, reason: str) -> None:

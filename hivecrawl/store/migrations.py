@@ -9,8 +9,25 @@ from collections.abc import Callable
 
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
-from sqlalchemy import JSON, Boolean, Column, Connection, Integer, LargeBinary, Text, text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Connection,
+    Integer,
+    LargeBinary,
+    Text,
+    column,
+    table,
+    text,
+)
 from sqlalchemy.types import TypeEngine
+
+from hivecrawl.core.pages import Link
+from hivecrawl.core.policy.sessions import offers_sign_out
+from hivecrawl.core.urls.parts import split
+from hivecrawl.store.database import STREAMED
+from hivecrawl.store.schema import unpack
 
 
 def migrate(connection: Connection, found: int, wanted: int) -> None:
@@ -48,11 +65,11 @@ def _to_format_2(op: Operations) -> None:
     keys = {"documents": ["url"], "responses": ["url", "kind"], "readings": ["url"]}
     for name, key in keys.items():
         # SQLite's keys have no name, so they are given PostgreSQL's.
-        with op.batch_alter_table(name, naming_convention={"pk": f"{name}_pkey"}) as table:
-            table.drop_constraint(f"{name}_pkey")
-            table.create_primary_key(f"{name}_pkey", [*key, "run"])
-            for column in ("removed", "left_out") if name == "documents" else ():
-                table.drop_column(column)
+        with op.batch_alter_table(name, naming_convention={"pk": f"{name}_pkey"}) as altered:
+            altered.drop_constraint(f"{name}_pkey")
+            altered.create_primary_key(f"{name}_pkey", [*key, "run"])
+            for dropped in ("removed", "left_out") if name == "documents" else ():
+                altered.drop_column(dropped)
     op.create_index("documents_by_hash", "documents", ["hash", "first_run"], unique=True)
     op.create_index("documents_in_order", "documents", ["first_run", "place"])
     op.create_table(
@@ -76,8 +93,8 @@ def _to_format_2(op: Operations) -> None:
         Column("original", Text),
         _required("lines", LargeBinary),
     )
-    for column in ("url", "original"):
-        op.create_index(f"ix_sketches_{column}", "sketches", [column])
+    for name in ("url", "original"):
+        op.create_index(f"ix_sketches_{name}", "sketches", [name])
     op.create_table(
         "reserves",
         Column("url", Text, primary_key=True),
@@ -108,4 +125,35 @@ _FORMAT_2_ROWS = (
     "UPDATE crawl SET run = run + 1 WHERE finished_at IS NULL AND run > 1",
 )
 
-_STEPS: dict[int, Callable[[Operations], None]] = {2: _to_format_2}
+
+def _to_format_3(op: Operations) -> None:
+    op.add_column("urls", Column("login", Text))
+    op.add_column("crawl", _required("sign_out_pages", JSON, "{}"))
+    op.create_table(
+        "rechecks",
+        Column("url", Text, primary_key=True),
+        Column("entry", LargeBinary),
+        Column("record", LargeBinary),
+    )
+    crawl = table("crawl", column("sign_out_pages", JSON))
+    op.get_bind().execute(crawl.update().values(sign_out_pages=_sign_out_pages(op.get_bind())))
+
+
+def _sign_out_pages(connection: Connection) -> dict[str, str]:
+    """So that the first refresh already notices a session that has expired."""
+    query = text(
+        """SELECT url, reading FROM readings JOIN documents USING (url), crawl
+        WHERE credentials <> '' AND reading IS NOT NULL
+        AND readings.run <= published AND documents.run <= published
+        ORDER BY documents.first_run DESC, place"""
+    )
+    found: dict[str, str] = {}
+    for url, reading in connection.execute(query, execution_options=STREAMED):
+        if (origin := split(url).origin) not in found and offers_sign_out(
+            url, (Link(*link) for link in unpack(reading)["links"])
+        ):
+            found[origin] = url
+    return found
+
+
+_STEPS: dict[int, Callable[[Operations], None]] = {2: _to_format_2, 3: _to_format_3}

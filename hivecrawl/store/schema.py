@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = 2
+FORMAT = 3
 
 tables = MetaData()
 
@@ -58,6 +58,8 @@ crawl = Table(
     Column("next_rank", BigInteger, nullable=False, default=0),
     Column("seeds_loaded", BigInteger, nullable=False, default=0),
     Column("seeds_done", Boolean, nullable=False, default=False),
+    # By origin, a page that offered to sign out in the last good run.
+    Column("sign_out_pages", JSON, nullable=False, default={}),
 )
 
 # The frontier: every URL that this run has seen.
@@ -80,6 +82,7 @@ urls = Table(
     Column("source", Text),
     Column("status", Integer),
     Column("holds", Integer, nullable=False, server_default="0"),  # times it was put off
+    Column("login", Text),  # what its answer showed of the session; see core/policy/sessions.py
     Index("urls_in_order", "state", "queue", "level", "rank"),
     Index("urls_by_via", "via"),
 )
@@ -160,6 +163,15 @@ sketches = Table(
     Column("url", Text, nullable=False, index=True),
     Column("original", Text, index=True),  # if the document itself looks like a copy
     Column("lines", LargeBinary, nullable=False),
+)
+
+# The URLs that are asked for at the end of a run. See store/frontier/rechecks.py.
+rechecks = Table(
+    "rechecks",
+    tables,
+    Column("url", Text, primary_key=True),
+    Column("entry", LargeBinary),  # its row in `urls` before that, if it had one
+    Column("record", LargeBinary),  # the document that it gave
 )
 
 # The URLs that led nowhere in the last good run, and so are no sign of a bad one.

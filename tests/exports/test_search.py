@@ -19,7 +19,7 @@ from hivecrawl.search import ranking
 from hivecrawl.search.chunks.sections import sections_of
 from hivecrawl.search.index import Index
 from hivecrawl.search.project import INDEX_FILE, search_crawls
-from hivecrawl.store import changes, documents, schema
+from hivecrawl.store import documents, pruning, schema
 from hivecrawl.store.opening import open_store
 from hivecrawl.store.stored import StoredCrawl
 from tests.support.runs import COMMAND, wait_until
@@ -346,7 +346,7 @@ def test_the_index_follows_the_feed(kind, tmp_path, request, monkeypatch, cache)
 
     site.pages = good | {"/e": article("Room e", "Plum.")}
     assert not site.crawl().failure
-    edit_store(site, lambda connection: changes.prune(connection, 0))
+    edit_store(site, lambda connection: pruning.prune(connection, 0))
     assert found(site, "plum") == ["/e#part"]
     modes = {path.stat().st_mode & 0o777 for path in cache.glob("*")}
     assert modes == ({0o600} if database else set())

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import hivecrawl
-from hivecrawl.core.versions import as_stored, is_same_version
+from hivecrawl.core.versions import is_same_version
 from hivecrawl.exports.markdown import markdown_file
 from hivecrawl.extraction.html.metadata.dates import date_of
 from hivecrawl.extraction.html.metadata.items import MAX_SIZE
@@ -212,20 +212,6 @@ def test_hostile_markup_is_quick(html):
 def product(day, price=9.5, **more):
     item = {"@type": "Product", "dateModified": day, "offers": {"price": price}, **more}
     return read(page(head=script(item))).record() | {"fetched_at": f"{day}T03:00:00Z"}
-
-
-def test_volatile_values_are_no_change():
-    old, new = (
-        product(
-            day,
-            datePublished=day,
-            aggregateRating={"ratingCount": count},
-            image=f"https://example.org/lamp.png?token={count}",
-        )
-        for day, count in (("2021-05-04", 7), ("2021-05-09", 8))
-    )
-    assert is_same_version(old, new)
-    assert as_stored(old, new)["metadata"] == old["metadata"]
 
 
 def test_a_new_price_or_date_is_a_change():

@@ -22,10 +22,10 @@ def test_the_address_does_not_count(one, other):
     [
         "[a](https://example.org/a?id=1&utm_source={})",
         "[a](https://example.org/a;jsessionid={}#part)",
-        "[a](https://example.org/a_(b)?token={} 'title')",
+        "[a](https://example.org/a_(b)?access_token={} 'title')",
+        "[a](https://example.org/a?Expires={0}&Policy={0}&Signature=0123456789abcdef{0})",
         "[a](<https://example.org/a?X-Amz-Signature={}>)",
         "`code` ![a](https://example.org/a.png?v={})",
-        "![a](https://example.org/picture?t=1700000{})",
         "[a]: https://example.org/a?csrf_token={}",
     ],
 )
@@ -37,6 +37,12 @@ def test_rotating_parameters_do_not_count(markdown):
     "markdown",
     [
         "text {}",
+        "[a](https://example.org/terms?policy={})",
+        "[a](https://example.org/swap?token=ETH{})",
+        "[a](https://example.org/groups?sig=net{})",
+        "[a](https://example.org/book?1565924{})",
+        "[a](https://example.org/log?time=1700000{})",
+        "![a](https://example.org/photo.jpg?hash={})",
         "[a](https://example.org/{})",
         "[a](https://example.org/watch?v={})",
         "[a](https://example.org/topic?t={})",

@@ -1,16 +1,18 @@
-"""Random edits, failures, limits and kills, and an index that only the changes feed."""
+"""Random edits, failures, limits and kills, against a fresh crawl and the change feed."""
 
 import random
+from zlib import crc32
 
 import pytest
 
 from hivecrawl.store.database import crawl_row
-from tests.support.simulated import path_of
+from tests.support.simulated import Simulation, path_of
 from tests.support.sites import Reply, page, redirect
 
 PAGES = 24
 OF_THE_VISIT = ("change", "depth", "referrer", "status", "content_type", "fetched_at")
 NOINDEX = "<meta name=robots content=noindex>"
+LOGIN = "<h1>Sign in</h1><form method=post><input type=password></form>"
 OUTAGES = [Reply(status=500), Reply(status=404), Reply(status=403), Reply("<h1>Huoltokatko</h1>")]
 
 
@@ -94,3 +96,73 @@ def test_the_last_export_with_the_changes_is_the_new_export(web, seed):
         apply(earlier := dict(earlier), web.changes(run))
         assert earlier == index
     assert seen == {"killed", "failed", "good"}
+
+
+# Each is a fact with words of an age, a counter, a signature or a timestamp.
+FACTS = (
+    "<p>The plan covers {} reads.</p>",
+    "<p>Cancel {} days ago, or キャンセルは{}日前まで.</p>",
+    "<p>This loaf is called mark{}x.</p>",
+    '<p>Read <a href="https://b.test/terms?policy={}">the terms</a> first.</p>',
+    '<p>Swap <a href="https://b.test/swap?token=C{}">this coin</a> today.</p>',
+    '<p>Get <a href="https://b.test/f?X-Amz-Signature={}">the file</a> now.</p>',
+    '<script type="application/ld+json">{{"@type": "JobPosting", "title": "Cook",'
+    ' "validThrough": "2027-01-1{}"}}</script>',
+)
+
+
+class World:
+    """Notes in sections, each with facts that an editor may change one at a time."""
+
+    def __init__(self, chance):
+        self.chance, self.others = chance, {}
+        self.facts = {f"/{n}": [1] * len(FACTS) for n in range(PAGES)}
+        self.unlisted = set()
+
+    def edit(self):
+        chance = self.chance
+        for facts in chance.sample(list(self.facts.values()), 4):
+            facts[chance.randrange(len(FACTS))] += 1
+        path, new = chance.choice(sorted(self.facts)), f"/{chance.randrange(10**6)}"
+        match chance.choice(["delete", "close", "move", "unlist", "list"]):
+            case "delete":
+                del self.facts[path]
+            case "close":
+                del self.facts[path]
+                self.others[path] = chance.choice([Reply(status=403), redirect("/login")])
+            case "move":
+                self.facts[new], self.others[path] = self.facts.pop(path), redirect(new, 301)
+            case "unlist":
+                self.unlisted.add(path)
+            case "list":
+                self.unlisted.clear()
+                self.facts[new] = [1] * len(FACTS)
+
+    def pages(self):
+        listed = sorted(self.facts.keys() - self.unlisted)
+        pages = {f"/part{n}": page(f"Part {n}", *listed[n::3]) for n in range(3)}
+        pages["/"] = page("Home", *pages, "/new", "/broken")
+        for path, values in self.facts.items():
+            facts = "".join(f.format(v, v) for f, v in zip(FACTS, values, strict=True))
+            body = page(path, extra=facts)
+            pages[path] = Reply(body, headers={"ETag": f'"{crc32(body.encode())}"'})
+        lasting = {"/new": redirect("/login"), "/login": LOGIN, "/broken": Reply(status=500)}
+        return pages | lasting | self.others
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_each_good_run_the_export_is_a_fresh_crawl(web, seed):
+    world, fresh, index = World(random.Random(seed)), Simulation(None), {}
+    for night in range(12):
+        fresh.pages = site = world.pages()
+        if night % 4 == 2:  # an outage, in which the run fails or is killed
+            web.pages = site | dict.fromkeys(world.facts, world.chance.choice(OUTAGES))
+            result = web.crawl(kill_after=world.chance.choice([None, 25]))
+            assert result is None or result.failure
+        web.pages = site
+        assert web.crawl().failure is None
+        records = {path_of(record["url"]): record for record in fresh.crawl().records}
+        apply(index, web.changes())
+        assert versions(web.export()) == versions(records) == index
+        assert not any(record["metadata"].get("stale") for record in web.export().values())
+        world.edit()

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from hivecrawl.store import changes, responses
+from hivecrawl.store import changes, pruning, responses
 from hivecrawl.store.opening import open_store
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page, redirect
@@ -200,6 +200,21 @@ def test_a_failure_that_can_hide_no_link_delays_no_removal(known):
     assert known.kinds() == {"/": "changed", "/n0": "no longer linked"}
 
 
+def test_pages_that_are_rewritten_under_one_title_are_changes(known):
+    for n in NOTES[:4]:
+        known.pages[n] = f"<title>Event cancelled</title><p>Refunds for {n} start in May."
+    assert known.crawl().failure is None
+    assert known.kinds() == for_notes("changed", 4)
+
+
+def test_one_page_for_many_documents_is_stale_once_and_then_believed(known):
+    known.pages |= for_notes(UNKNOWN_NOTICE, 4)
+    known.crawl()
+    assert [path for path, r in known.export().items() if r["metadata"].get("stale")] == NOTES[:4]
+    known.crawl()
+    assert known.kinds() == for_notes("one page for many URLs", 4)
+
+
 def test_a_page_that_many_urls_give_is_no_document_however_far_apart_they_are(web):
     web.pages = small_site() | {f"/n{n}": page(n, f"/old{n}") for n in range(3)}
     web.pages |= {"/": page("Home", "/old", *NOTES), "/old": UNKNOWN_NOTICE}
@@ -258,7 +273,7 @@ def test_pruning_drops_old_versions_and_keeps_the_feed(known):
     feed = known.changes(1)
     store = open_store(known.project, known.database, write=True)
     with store, store.transaction() as connection:
-        assert changes.prune(connection, 1) == 2
+        assert pruning.prune(connection, 1).versions == 2
     assert [record["title"] for record in known.read(changes.older_versions)] == ["/n2"]
     assert known.changes(1) == feed
 
@@ -286,14 +301,28 @@ def test_a_seed_that_is_down_takes_no_pages_with_it(web):
     assert web.kinds() == dict.fromkeys(others, "no longer linked")
 
 
-def test_what_failed_before_an_interruption_is_asked_for_again(web):
+@pytest.mark.parametrize(
+    "outage",
+    [
+        Reply(status=404),
+        Reply(status=500),
+        Reply(""),
+        UNKNOWN_NOTICE,
+        redirect("http://status.test/"),
+        Reply(page("Down"), headers={"X-Robots-Tag": "noindex"}),
+    ],
+)
+def test_what_an_outage_gave_before_an_interruption_is_asked_for_again(web, outage):
     site = small_site() | {"/n0": page("/n0", "/deep"), "/deep": page("Deep")}
     web.pages = site
-    web.crawl()
-    web.pages = site | dict.fromkeys(NOTES[1:5], Reply(status=404))
-    web.crawl(kill_after=13)
+    web.crawl(learn=False)
+    web.pages = site | dict.fromkeys(NOTES[1:], outage)
+    assert web.crawl(kill_after=13, max_pages=14) is None
     web.pages = site
-    assert (web.crawl().failure, web.changes()) == (None, {})
+    resumed = web.crawl()
+    assert (resumed.failure, web.changes(), "/" in resumed.asked) == (None, {}, False)
+    assert sorted(resumed.paths) == sorted(site)
+    assert not any(record["metadata"].get("stale") for record in web.export().values())
 
 
 def test_a_mirrors_files_count_and_stay(web):

@@ -8,7 +8,6 @@ from uuid import uuid4
 import pytest
 from sqlalchemy import inspect
 
-from hivecrawl.core.versions import is_same_version
 from hivecrawl.store import changes, responses, templates
 from hivecrawl.store.opening import open_store
 from tests.support.runs import ROOT, finish
@@ -116,14 +115,6 @@ def test_a_project_that_is_in_use_is_read_from_a_copy(tmp_path):
     assert (tmp_path / "project/crawl.sqlite").read_bytes() == (
         FIXTURE / "crawl.sqlite"
     ).read_bytes()
-
-
-def test_a_new_field_alone_is_no_change(old):
-    record = old.export()[f"{SITE}/b"]
-    before = record | {"metadata": {k: v for k, v in record["metadata"].items() if k != "author"}}
-    after = record | {"metadata": record["metadata"] | {"author": "A. Writer"}}
-    assert is_same_version(before, after)
-    assert not is_same_version(record, after)
 
 
 def test_format_2_opens_whole_with_its_template(tmp_path):

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from hivecrawl import OptionError, Project, StoreError
-from hivecrawl.store import changes
+from hivecrawl.store import pruning
 from hivecrawl.store.opening import open_store
 from tests.support.runs import finish
 from tests.support.simulated import ORIGIN, Simulation
@@ -101,7 +101,7 @@ def test_a_feed_that_cannot_be_right_is_refused(local, tmp_path):
     edit(local, section("winds"))
     local.crawl()
     with open_store(local.project, write=True) as store, store.transaction() as connection:
-        changes.prune(connection, 0)
+        pruning.prune(connection, 0)
     with pytest.raises(StoreError, match="was pruned"):
         next(project.chunk_changes(cursor))
     Follower(project).follow()

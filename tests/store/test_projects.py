@@ -57,7 +57,7 @@ def test_changes_are_judged_on_content_and_keep_older_versions(site, project):
     older = project.run("export", "jsonl", "--older", "-o", "out.jsonl")
     assert (sorted(older.paths), older["/a"]["replaced_in_run"]) == (["/a", "/a1", "/b1"], 2)
     assert "A new paragraph" not in older["/a"]["markdown"]
-    assert project.run("prune").stderr == "Deleted 3 older versions.\n"
+    assert project.run("prune").stderr == "Deleted 3 older versions and 2 responses.\n"
     assert project.run("export", "jsonl", "--older", "-o", "out.jsonl").records == []
 
 
@@ -164,3 +164,22 @@ def test_refreshing_a_real_manual_on_nginx(folder_project, tmp_path):
         "added.html": "added",
         "tutorial-delete.html": "removed",
     }
+
+
+def test_a_304_with_another_etag_is_not_believed(serve, folder_project):
+    def by_date(body, etag):
+        """A server that ignores If-None-Match, for a file whose date never changes."""
+
+        def answer(handler):
+            headers = {"ETag": etag, "Last-Modified": "Thu, 01 Jan 1970 00:00:01 GMT"}
+            is_unchanged = "If-Modified-Since" in handler.headers
+            return Reply("", 304, headers=headers) if is_unchanged else Reply(body, headers=headers)
+
+        return answer
+
+    site = serve()
+    for title, etag, requests in (("Old", '"1"', 1), ("New", '"2"', 2), ("New", 'W/"2"', 1)):
+        site.pages["/"] = by_date(page(title), etag)
+        site.requests.clear()
+        assert folder_project.crawl(site.url)["/"]["title"] == title
+        assert site.paths.count("/") == requests

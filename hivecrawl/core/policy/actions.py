@@ -64,6 +64,17 @@ def action_refusal(url: str, signed_in: bool, is_embed: bool = False) -> Reason 
     return Reason(Cause.ACTION, sign) if sign else None
 
 
+def signs_out(url: str) -> bool:
+    """Whether the URL alone shows that it would end a session."""
+    path, query = split(url)[3:]
+    for pair in pairs_of(query):
+        words = (squeezed(text.rpartition(":")[2]) for text in pair)
+        if not known.SIGN_OUT.isdisjoint(words) and order_sign([pair], signed_in=True):
+            return True
+    segments = [] if _FILE.search(path) else segments_of(path)
+    return bool(segments) and _signs_out(segments, True, _has_target(query))
+
+
 def mark_refusal(url: str, mark: Hop, signed_in: bool) -> Reason | None:
     """Judge what a link's markup says of it. A label may only be the title of a page."""
     if mark in (Hop.SIGN_OUT, Hop.REMOVAL):

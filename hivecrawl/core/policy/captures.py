@@ -21,7 +21,7 @@ PERMANENT_REDIRECTS = (301, 308)
 # They tell of one connection, or of the stored bytes. Many a 304 has its server's default type.
 _NOT_UPDATED = {"connection", "keep-alive", "proxy-connection", "te", "trailer", "upgrade"}
 _NOT_UPDATED |= {f"content-{name}" for name in ("type", "length", "encoding", "range", "md5")}
-_NOT_UPDATED |= {"transfer-encoding", "content-digest"}
+_NOT_UPDATED |= {"transfer-encoding", "content-digest", "etag"}
 _CLOCKS = {"date", "age", "expires"}
 
 
@@ -76,7 +76,8 @@ def expects_list(hops: str) -> bool:
 
 def reads_attachment(visit: Visit, attachments: bool) -> bool:
     """Whoever names a file, or a local folder with it, wants it read."""
-    return attachments or not visit.hops.strip(Hop.REDIRECT) or visit.url.startswith("file:")
+    is_named = not visit.hops.strip(Hop.REDIRECT) or visit.url.startswith("file:")
+    return attachments or is_named or visit.hops == Hop.RECHECK
 
 
 def receive(visit: Visit, outcome: Capture | Reason | None) -> None:
@@ -86,7 +87,7 @@ def receive(visit: Visit, outcome: Capture | Reason | None) -> None:
     stored = visit.stored
     if isinstance(outcome, Reason):
         fail(visit, outcome, None)
-    elif stored and (outcome is None or outcome.status == 304):
+    elif stored and (outcome is None or confirms(stored.capture, outcome)):
         visit.capture = updated(stored.capture, outcome) if outcome else stored.capture
         visit.source, visit.page = "revalidated" if outcome else "cache", stored.page
     elif outcome and is_failure(outcome):
@@ -111,6 +112,15 @@ def fail(visit: Visit, reason: Reason, failed: Capture | None) -> None:
     if stored := stale_copy(visit, reason):
         visit.capture, visit.page, visit.source = stored.capture, stored.page, "stale"
         visit.reason, visit.failure = None, reason
+
+
+def confirms(stored: Capture, answer: Capture) -> bool:
+    """Whether the answer is a 304 for the stored version (RFC 9111, 4.3.4).
+
+    A server that goes by the date may send one with the ETag of a version that we lack.
+    """
+    tags = (capture.header("etag") for capture in (stored, answer))
+    return answer.status == 304 and len({t.removeprefix("W/").strip('"') for t in tags if t}) < 2
 
 
 def updated(stored: Capture, not_modified: Capture) -> Capture:

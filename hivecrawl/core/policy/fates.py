@@ -23,12 +23,14 @@ class Ending(NamedTuple):
     is_redirected: bool = False
     is_temporary: bool = False  # one of the redirects says so
     holder: str | None = None  # the document that has its content
+    asks_to_sign_in: bool = False
 
 
 class Fate(NamedTuple):
     reason: Reason
     is_removed: bool = False
     moved_to: str | None = None
+    is_stale: bool = False  # it stays, though its own URL failed
 
     @property
     def is_surplus(self) -> bool:
@@ -46,14 +48,37 @@ def hinders(reason: Reason) -> bool:
     return reason.leaves_doubt or reason.cause in LIMITS + BLANKS
 
 
-def fate_of(ending: Ending, is_likely_move: bool) -> Fate:
-    """A temporary redirect may lead to a login or an error, so it needs `is_likely_move`."""
+def fate_of(ending: Ending, is_likely_move: bool, has_lasted: bool) -> Fate:
+    """Of a page that a link led to.
+
+    A temporary redirect may lead to a login or an error, and one page for many URLs may be an
+    outage. Both are believed once they have lasted since the good run before.
+    """
     reason = ending.reason
-    if reason and hinders(reason):
-        return Fate(reason)
+    if reason and hinders(reason) and not (has_lasted and reason.cause == Cause.REPEATED):
+        return Fate(reason, is_stale=reason.cause not in LIMITS)
     if not ending.is_redirected or (reason and reason.is_failure):
         return Fate(reason or Reason(Cause.TYPE), True, ending.holder)
     target = ending.holder or ending.url
-    if ending.is_temporary and not (ending.holder and is_likely_move):
-        return Fate(Reason(Cause.REDIRECTS, f"it leads to {target} for now"))
+    if ending.is_temporary and not (has_lasted or (ending.holder and is_likely_move)):
+        return Fate(Reason(Cause.REDIRECTS, f"it leads to {target} for now"), is_stale=True)
     return Fate(Reason(Cause.MOVED, f"to {target}"), True, target)
+
+
+def fate_of_unreached(ending: Ending | None, hidden_by: Reason | None) -> Fate:
+    """Of a page that no link led to. `ending` is what asking for it gave, if that was allowed.
+
+    A live page stays only if a limit or a failure may have hidden the link to it.
+    """
+    reason = ending.reason if ending else None
+    is_live = ending is None or (reason is not None and reason.cause == Cause.UNLINKED)
+    if ending and ending.asks_to_sign_in:
+        return Fate(Reason(Cause.SIGN_IN), is_removed=True)
+    if ending and ending.is_redirected and not (reason and reason.is_failure):
+        target = ending.holder or ending.url
+        return Fate(Reason(Cause.MOVED, f"to {target}"), True, target)
+    if reason and not (is_live or hinders(reason)):
+        return Fate(reason, is_removed=True)
+    if hidden_by:
+        return Fate(hidden_by, is_stale=not is_live)
+    return Fate(Reason(Cause.UNLINKED), is_removed=True)

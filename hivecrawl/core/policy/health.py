@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hivecrawl.core.advice import Advice, Note
 from hivecrawl.core.policy.attachments import is_named_as_attachment
 from hivecrawl.core.policy.fates import Ending
+from hivecrawl.core.policy.remedies import SIGN_IN
 from hivecrawl.core.reasons import Cause, Reason
 
 LEAST_HARM = 5  # fewer pages than this fail no run
@@ -71,6 +72,10 @@ def failure(
     if _is_too_many(len(failed), tried, max_loss) or (failed and is_all and max_loss < 1):
         return _told(f"failed on {len(failed):,} of {tried:,} pages", failed, max_loss, advise)
     return None
+
+
+def expired(evidence: str) -> Note:
+    return Note(f"the session has expired: {evidence}", (SIGN_IN, _ACCEPT))
 
 
 def _is_too_many(number: int, total: int, max_loss: float) -> bool:

@@ -43,7 +43,8 @@ def stands_in(sightings: Collection[Sighting]) -> bool:
 def notices(changed: Iterable[tuple[Record, Record]]) -> list[str]:
     """Of pages that have become short, those that gave up their titles and text for one title.
 
-    A notice that names the URL or the request differs on every page, but its title does not.
+    A notice that names the URL or the request differs on every page, but its title does not. The
+    same is true of "Event cancelled", so these are stored, and only count against the run's health.
     """
     by_title: dict[str, dict[str, str]] = {}
     for old, new in changed:

@@ -108,6 +108,10 @@ class Claims:
         if released or not woken.issubset(self._out):
             self._renewed_at = 0
 
+    def look_again(self) -> None:
+        """URLs were queued by other means than handing in visits."""
+        self._renewed_at = 0
+
     def tend_leases(
         self, connection: Connection, now: float, rests: Mapping[str, float]
     ) -> tuple[set[str], dict[str, float]]:

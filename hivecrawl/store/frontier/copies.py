@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, delete, exists, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.fates import hinders
-from hivecrawl.core.policy.repeats import Sighting, notices, stands_in
+from hivecrawl.core.policy.repeats import Sighting, stands_in
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.store import documents, responses
+from hivecrawl.store import documents
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier.ledger import Ledger
 from hivecrawl.store.publishing import Run
-from hivecrawl.store.schema import State, changes, pack, reserves, sightings, unpack
-from hivecrawl.store.schema import documents as stored
+from hivecrawl.store.schema import State, pack, reserves, sightings, unpack
 
 _URLS_COMPARED = 200
 
@@ -35,22 +34,6 @@ def stand_ins(connection: Connection, hashes: Iterable[str]) -> dict[str, list[s
         for content, seen in by_hash.items()
         if stands_in(seen[:_URLS_COMPARED])
     }
-
-
-def withdraw_notices(connection: Connection, ledger: Ledger, run: Run) -> None:
-    """At the end of a refresh, take back short pages that have replaced unlike ones."""
-    is_short = exists().where(sightings.c.url == changes.c.url)
-    query = select(changes.c.before, stored.c.record).join(stored, stored.c.url == changes.c.url)
-    query = query.where(
-        changes.c.run == run.number, stored.c.run == run.number, is_short, ~changes.c.is_new
-    )
-    pairs = ((unpack(old), unpack(new)) for old, new in connection.execute(query))
-    for url in (found := notices(pairs)):
-        if entry := ledger.get(url):
-            entry.mark(State.FAILED, repeated(found))
-            ledger.put(entry)
-        documents.withdraw(connection, run, url, Cause.REPEATED)
-    responses.forget(connection, run, found)
 
 
 def reserve(connection: Connection, record: Record, holder: str) -> None:

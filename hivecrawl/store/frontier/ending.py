@@ -1,6 +1,6 @@
 """The frontier of a run that is over, read for where each URL led."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sqlalchemy import ColumnElement, Connection
 
@@ -8,6 +8,7 @@ from hivecrawl.core.limits import REDIRECTS
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.captures import PERMANENT_REDIRECTS, is_success
 from hivecrawl.core.policy.fates import Ending
+from hivecrawl.core.policy.sessions import Login
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import ENTRIES
@@ -26,7 +27,8 @@ def find_entry(connection: Connection, url: str) -> Entry | None:
     return next(entries(connection, urls.c.url == url), None)
 
 
-def ending_of(connection: Connection, start: Entry) -> Ending:
+def ending_of(connection: Connection, start: Entry, rechecked: Mapping[str, Entry] = {}) -> Ending:
+    """`rechecked` has the answers of the URLs that were only asked for at the end of the run."""
     entry: Entry | None = start
     is_temporary = False
     for _ in range(REDIRECTS + 1):
@@ -34,8 +36,11 @@ def ending_of(connection: Connection, start: Entry) -> Ending:
             break
         if entry.state != State.REDIRECTED:
             reason = entry.reason or (None if entry.holder else Reason(Cause.TYPE))
-            return Ending(entry.url, reason, entry is not start, is_temporary, entry.holder)
-        status = entry.status or 0  # a success is a meta refresh
+            is_redirected, asks = entry is not start, entry.login == Login.ASKS
+            return Ending(entry.url, reason, is_redirected, is_temporary, entry.holder, asks)
+        status, target = entry.status or 0, entry.detail or ""  # a success is a meta refresh
         is_temporary |= not (status in PERMANENT_REDIRECTS or is_success(status))
-        entry = find_entry(connection, entry.detail or "")
+        entry = find_entry(connection, target)
+        if entry is None or entry.state in (State.WAITING, State.PASSED):
+            entry = rechecked.get(target, entry)
     return Ending(start.url, Reason(Cause.REDIRECTS, "they lead nowhere"), True)

@@ -37,6 +37,7 @@ class Entry:
     source: str | None = None
     status: int | None = None
     holds: int = 0
+    login: str | None = None
 
     @property
     def reason(self) -> Reason | None:
@@ -76,6 +77,11 @@ def is_part(hops: str) -> bool:
     return hops.rstrip(Hop.REDIRECT).endswith((Hop.EMBED, Hop.FRAME))
 
 
+def is_recheck(hops: str) -> bool:
+    """Whether it is asked for at the end of the run, or is where such a request was redirected."""
+    return hops.rstrip(Hop.REDIRECT) in (Hop.RECHECK, Hop.SESSION_CHECK)
+
+
 def level_of(depth: int, hops: str, options: Options) -> int:
     """A queue hands out its lowest level first, so every traversal is an order of one table."""
     if options.assets != "none" and is_part(hops):
@@ -113,6 +119,8 @@ def _nearness(entry: Entry) -> tuple[int, int]:
 
 def replaces(new: Entry, old: Entry) -> bool:
     """Whether a second way to a URL that is still unvisited is the better one."""
+    if is_recheck(old.hops):  # a seed was added late, and has led here after all
+        return new.state == State.WAITING
     if State.PASSED in (new.state, old.state):
         return _nearness(new) < _nearness(old)
     if old.state != State.WAITING or old.returned or old.holds:

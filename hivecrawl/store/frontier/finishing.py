@@ -6,64 +6,90 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
+from hivecrawl.core.advice import Note
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import health
 from hivecrawl.core.policy.fates import Fate, Removal
 from hivecrawl.core.policy.health import Outcome, Setback
+from hivecrawl.core.policy.repeats import notices
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
+from hivecrawl.core.visits import Outlink
 from hivecrawl.store import documents as stored
 from hivecrawl.store import queries
-from hivecrawl.store.database import batches, crawl_row, now_in
-from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries
-from hivecrawl.store.frontier.removal import ScopeRefusal, fates
+from hivecrawl.store.database import STREAMED, batches, crawl_row, now_in
+from hivecrawl.store.frontier import rechecks, sessions
+from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries, find_entry
+from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier.removal import Removals, ScopeRefusal, referrers
 from hivecrawl.store.obstacles import Obstacles
 from hivecrawl.store.publishing import Run, is_published, publish
-from hivecrawl.store.schema import State, crawl, dead_ends, documents, readings, urls
+from hivecrawl.store.schema import (
+    State,
+    changes,
+    crawl,
+    dead_ends,
+    documents,
+    readings,
+    sightings,
+    unpack,
+    urls,
+)
 
 _IS_PAGE = ~urls.c.hops.contains(Hop.EMBED)
 _IS_KEPT = urls.c.state.in_([State.WRITTEN, State.SAVED])
 _IS_STALE = urls.c.source == "stale"
+_FRESH = select(func.count()).where(_IS_PAGE, _IS_KEPT, ~_IS_STALE)
 
 
 class Judge(NamedTuple):
     """What the store cannot know of a run."""
 
-    max_loss: float
+    options: Options
     scope_refusal: ScopeRefusal
     has_credentials: Callable[[str], bool]
-    has_assets: bool
     error: str | None  # of this node's own
 
 
-def finish(connection: Connection, judge: Judge) -> None:
-    row = crawl_row(connection, lock=True)
-    if row.finished_at is not None:
-        return
-    run, accepts_all = Run.of(row), judge.max_loss == 1
-    left: dict[str, Fate] = {}
-    if not run.is_published:
-        left = fates(connection, run, row.seeds_done, judge.scope_refusal, accepts_all)
-    were_dead = {row.url: row.accepted for row in connection.execute(select(dead_ends))}
-    failures = dict(_failures(connection, judge))
-    stale = [
-        Setback(entry.url, Reason(Cause.STALE, entry.detail or ""))
-        for entry in entries(connection, _IS_PAGE, _IS_KEPT, _IS_STALE)
+def start_rechecks(connection: Connection, judge: Judge) -> None:
+    """Queue the earlier documents that the run did not reach, and then its session checks."""
+    if rechecks.have_begun(connection) or not connection.execute(_FRESH).scalar_one():
+        return  # a run that got nothing fails anyway
+    row, left = crawl_row(connection), Removals(connection, ())
+    checks = sessions.pages_to_check(connection, left.hashes)
+    checks = [url for url in checks if judge.has_credentials(url) and not judge.scope_refusal(url)]
+    unreached = [url for url in left.unreached if not (judge.scope_refusal(url) or url in checks)]
+    wanted = [
+        (Outlink(url, Hop.RECHECK, hops=Hop.RECHECK), referrer)
+        for url, referrer in referrers(connection, unreached)
     ]
-    fresh = select(func.count()).where(_IS_PAGE, _IS_KEPT, ~_IS_STALE)
-    outcome = Outcome(connection.execute(fresh).scalar_one(), stale[:])
-    outcome.failed += [s for s, counts in failures.items() if counts and s.url not in were_dead]
-    if not run.is_published:
-        earlier = select(func.count()).where(is_published(documents))
-        surplus = sum(fate.is_surplus for fate in left.values())
-        outcome.earlier = connection.execute(earlier).scalar_one() - surplus
-        outcome.harmed = [*stale, *_lost(connection, left)]
-        if judge.has_assets:
-            _add_files(connection, row.good_run, outcome)
+    for url in checks:
+        entry, link = find_entry(connection, url), Outlink(url, Hop.RECHECK, hops=Hop.SESSION_CHECK)
+        wanted.append((link, entry.referrer if entry else None))
+    if wanted:
+        ledger = Ledger(connection, judge.options, row.next_rank)
+        rechecks.queue(connection, ledger, wanted)
+        ledger.write()
+        connection.execute(update(crawl).values(next_rank=ledger.next_rank))
+
+
+def finish(connection: Connection, judge: Judge) -> None:
+    row, rechecked = crawl_row(connection), rechecks.put_back(connection)
+    run, accepts_all = Run.of(row), judge.options.max_loss == 1
+    were_dead = {row.url: row.accepted for row in connection.execute(select(dead_ends))}
     accepted = {url for url, is_accepted in were_dead.items() if is_accepted}
-    note = queries.count(connection).no_documents
+    left = Removals(connection, were_dead).fates(
+        run, rechecked, judge.scope_refusal, row.seeds_done, accepts_all
+    )
+    failures = dict(_failures(connection, judge))
+    outcome = _outcome(connection, judge, left)
+    outcome.failed += [s for s, counts in failures.items() if counts and s.url not in were_dead]
+    expiry = sessions.expired(connection, rechecked, judge.has_credentials, were_dead)
+    note: Note | None = health.expired(expiry) if expiry and not accepts_all else None
+    note = note or queries.count(connection).no_documents
     note = note or health.failure(
-        outcome, judge.max_loss, accepted, Obstacles(connection).advice_on
+        outcome, judge.options.max_loss, accepted, Obstacles(connection).advice_on
     )
     failure = judge.error or (note.packed() if note else None)
     connection.execute(update(crawl).values(finished_at=now_in(connection), failure=failure))
@@ -71,17 +97,54 @@ def finish(connection: Connection, judge: Judge) -> None:
         connection.execute(
             update(readings).where(readings.c.run == run.number).values(checked_at=0)
         )
-        return
+    else:
+        _publish(connection, run, left)
+        sessions.remember(connection, judge.has_credentials, forgets=bool(expiry))
+        in_doubt = [url for url, fate in left.items() if fate.reason.cause == Cause.REDIRECTS]
+        dead = dict.fromkeys([*in_doubt, *(setback.url for setback in failures)], False)
+        dead |= {s.url: True for s in outcome.harmed if accepts_all or s.url in accepted}
+        connection.execute(delete(dead_ends))
+        for batch in batches(dead):
+            connection.execute(insert(dead_ends), [{"url": u, "accepted": dead[u]} for u in batch])
+    rechecks.forget(connection)
+
+
+def _outcome(connection: Connection, judge: Judge, left: dict[str, Fate]) -> Outcome:
+    row = crawl_row(connection)
+    stale = [
+        Setback(entry.url, Reason(Cause.STALE, entry.detail or ""))
+        for entry in entries(connection, _IS_PAGE, _IS_KEPT, _IS_STALE)
+    ]
+    outcome = Outcome(connection.execute(_FRESH).scalar_one(), stale[:])
+    if row.published < row.run:
+        earlier = select(func.count()).where(is_published(documents))
+        surplus = sum(fate.is_surplus for fate in left.values())
+        outcome.earlier = connection.execute(earlier).scalar_one() - surplus
+        outcome.harmed = [*stale, *_lost(connection, left), *_notices(connection, row.run)]
+        if judge.options.assets != "none":
+            _add_files(connection, row.good_run, outcome)
+    return outcome
+
+
+def _publish(connection: Connection, run: Run, left: dict[str, Fate]) -> None:
     removals = {u: Removal(f.reason.cause, f.moved_to) for u, f in left.items() if f.is_removed}
     stored.remove(connection, run, removals)
     publish(connection, run.number)
+    kept = [url for url in left if url not in removals]
+    answers = ((url, rechecks.record_of(connection, url), left[url].is_stale) for url in kept)
+    stored.keep(connection, run, answers)
     connection.execute(update(crawl).values(good_run=run.number))
-    in_doubt = [url for url, fate in left.items() if fate.reason.cause == Cause.REDIRECTS]
-    dead = dict.fromkeys([*in_doubt, *(setback.url for setback in failures)], False)
-    dead |= {s.url: True for s in outcome.harmed if accepts_all or s.url in accepted}
-    connection.execute(delete(dead_ends))
-    for batch in batches(dead):
-        connection.execute(insert(dead_ends), [{"url": u, "accepted": dead[u]} for u in batch])
+
+
+def _notices(connection: Connection, run: int) -> list[Setback]:
+    """The documents that have become short pages under one title, as they do in an outage."""
+    is_short = changes.c.url.in_(select(sightings.c.url))
+    query = select(changes.c.before, documents.c.record)
+    query = query.join(documents, (documents.c.url == changes.c.url) & (documents.c.run == run))
+    query = query.where(changes.c.run == run, ~changes.c.is_new, is_short)
+    rows = connection.execute(query, execution_options=STREAMED)
+    reason = Reason(Cause.REPEATED, "short pages under one title have replaced unlike ones")
+    return [Setback(url, reason) for url in notices((unpack(a), unpack(b)) for a, b in rows)]
 
 
 def _failures(connection: Connection, judge: Judge) -> Iterator[tuple[Setback, bool]]:

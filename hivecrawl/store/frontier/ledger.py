@@ -18,7 +18,7 @@ from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Outlink
 from hivecrawl.store.database import batches
-from hivecrawl.store.frontier.entries import FIRST, Entry, entry_for, level_of, replaces
+from hivecrawl.store.frontier.entries import FIRST, Entry, entry_for, is_recheck, level_of, replaces
 from hivecrawl.store.locks import CollisionError, insert_missing
 from hivecrawl.store.schema import State, queues, urls
 
@@ -77,7 +77,8 @@ class Ledger:
             self._links[outlink.url].append((outlink, parent))
         old = self.get(outlink.url)
         new = entry_for(outlink, parent, self.next_rank, self._options)
-        if old and old.state == new.state == State.WAITING and FIRST in (old.level, new.level):
+        are_waiting = old and old.state == new.state == State.WAITING and not is_recheck(old.hops)
+        if old and are_waiting and FIRST in (old.level, new.level):
             if old.level != FIRST:  # one page links to it, and another embeds it
                 self.changed[old.url] = old
             old.level = new.level = FIRST
@@ -92,6 +93,11 @@ class Ledger:
             old.depth, old.via, old.hops = new.depth, new.via, new.hops
             self.put(old)
             self._shortened.append(old)
+
+    def new_entry(self, outlink: Outlink) -> Entry:
+        """For a URL that no page led to. It comes after all that there are."""
+        self.next_rank += 1
+        return entry_for(outlink, None, self.next_rank - 1, self._options)
 
     def put_off(self, entry: Entry) -> None:
         """It waits again, behind the rest of its level."""

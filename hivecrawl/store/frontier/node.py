@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, bindparam, select, update
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Record
+from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.captures import is_for_us
 from hivecrawl.core.policy.repeats import Sighting, is_short
 from hivecrawl.core.reasons import Cause
@@ -26,7 +26,7 @@ from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Stored, Visit
 from hivecrawl.store import documents, locks, responses, schema, templates
 from hivecrawl.store.database import Database, Step, crawl_row, now_in
-from hivecrawl.store.frontier import copies, counting, editions, finishing, leases, runs
+from hivecrawl.store.frontier import copies, counting, editions, finishing, leases, rechecks, runs
 from hivecrawl.store.frontier.claims import Bounds, Claims
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import Ledger
@@ -112,7 +112,7 @@ class Frontier:
         self._known: Admitted = {}
         self._last_place = self._last_seed = self._settled = 0
         self._looked_at = 0.0
-        self._awaits_end = self._has_judged_copies = False
+        self._awaits_end = self._has_judged_copies = self._is_rechecking = False
         self.reuses_readings = True
         self.wants_records = True
         self.room_for_stored = self.room_for_records = sys.maxsize  # bytes, in one batch
@@ -163,7 +163,16 @@ class Frontier:
             if self._options.editions == "one":
                 arrived = [v for v in results.arrivals if v.queue in mine]
                 editions.judge(connection, ledger, arrived, self._options)
-            settle(connection, ledger, originals, self._run, done, visits, self._options)
+            settle(
+                connection,
+                ledger,
+                originals,
+                self._run,
+                done,
+                visits,
+                self._options,
+                self._has_credentials,
+            )
             self._keep(connection, results, done)
             # Links come last, since other nodes may meet the same ones and wait for this one.
             admit_links(ledger, done, held, results.arrivals, self._known)
@@ -192,7 +201,8 @@ class Frontier:
             crawl, now = crawl_row(connection), now_in(connection)
             pending = pending or leases.any_pending(connection)  # the last seeds came in between
             most = self._options.max_pages
-            claims, has_parts = self._claims.copy(), self._options.assets != "none"
+            claims = self._claims.copy()
+            has_parts = self._options.assets != "none" or self._is_rechecking
             claims.is_full = most is not None and crawl.taken >= most
             is_over = crawl.run != self._run.number or (
                 claims.is_full and not (has_parts and leases.any_parts_waiting(connection))
@@ -236,18 +246,25 @@ class Frontier:
             crawl, run = crawl_row(connection, lock=True), self._run
             if crawl.run == run.number and crawl.finished_at is None:
                 ledger = Ledger(connection, self._options, crawl.next_rank)
-                copies.withdraw_notices(connection, ledger, run)
                 taken = copies.call_up(connection, ledger, run, crawl.taken, self._options)
                 ledger.write()
                 connection.execute(_UPDATE_CRAWL, {"taken": taken})
 
-    def finish(self, scope_refusal: ScopeRefusal, error: str | None) -> None:
-        secrets_for, options = self._asker.secrets_for, self._options
-        has_credentials, has_assets = lambda url: bool(secrets_for(url)), options.assets != "none"
-        judge = finishing.Judge(options.max_loss, scope_refusal, has_credentials, has_assets, error)
+    def finish(self, scope_refusal: ScopeRefusal, error: str | None) -> bool:
+        """End the run. Returns False if there are pages to ask for again first."""
+        judge = finishing.Judge(self._options, scope_refusal, self._has_credentials, error)
         with self.store.transaction() as connection:
-            if crawl_row(connection, lock=True).run == self._run.number:
+            crawl = crawl_row(connection, lock=True)
+            if crawl.run != self._run.number or crawl.finished_at is not None:
+                return True
+            if not error:
+                finishing.start_rechecks(connection, judge)
+                self._is_rechecking = rechecks.any_waiting(connection)
+            if error or not self._is_rechecking:
                 finishing.finish(connection, judge)
+                return True
+        self._claims.look_again()
+        return False
 
     def earlier_template(self, origin: str) -> Template | None:
         with self.store.transaction() as connection:
@@ -292,10 +309,13 @@ class Frontier:
             connection, (visit.url for visit in visits), reader, self.room_for_stored
         )
         for visit in visits:
-            if stored := found.get(visit.url):
+            if visit.hops != Hop.SESSION_CHECK and (stored := found.get(visit.url)):
                 is_ours = is_for_us(stored, self._credentials(visit.url), self._asker.headers)
                 visit.stored = stored if is_ours or self._options.offline else None
         return visits
+
+    def _has_credentials(self, url: str) -> bool:
+        return bool(self._asker.secrets_for(url))
 
     def _credentials(self, url: str) -> str:
         secrets = self._asker.secrets_for(url)

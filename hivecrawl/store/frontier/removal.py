@@ -1,80 +1,148 @@
 """The fate of each earlier document that a finished run did not write.
 
-One that the run asked for is judged by the answer. One that it never saw stays if a limit or a
-failure may have hidden the link to it.
+Each is judged by its answer: the run either reached it, or asked for it at the end. One that is
+still live, and that nothing links to, stays if a limit or a failure may have hidden the link.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from functools import cached_property
 
-from sqlalchemy import Connection, Row, exists, select
+from sqlalchemy import Connection, exists, select
 
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.fates import BLANKS, LIMITS, Fate, fate_of, hinders
+from hivecrawl.core.policy.fates import BLANKS, LIMITS, Fate, fate_of, fate_of_unreached, hinders
 from hivecrawl.core.policy.manual_files import view_refusal
 from hivecrawl.core.reasons import ABSENCES, Cause, Reason
 from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.store import documents as stored
 from hivecrawl.store.database import batches
-from hivecrawl.store.frontier import editions
+from hivecrawl.store.frontier import editions, rechecks
 from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries, find_entry
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.publishing import Run, is_published
-from hivecrawl.store.schema import State, changes, dead_ends, documents, readings, unpack, urls
+from hivecrawl.store.schema import State, changes, documents, readings, unpack, urls
 
 ScopeRefusal = Callable[[str], Reason | None]
 
 _IS_JUDGED = urls.c.cause.is_distinct_from(Cause.NOT_IN_CONTENT)  # a menu's link says nothing
 _WAS_READ = exists().where(readings.c.url == urls.c.url)
+_WAS_STALE = exists().where(readings.c.url == urls.c.url, readings.c.stale, is_published(readings))
 _IS_SEEN = exists().where(urls.c.url == readings.c.url)
-_WAS_DEAD = exists().where(dead_ends.c.url == urls.c.url)
 _IS_UNREAD = urls.c.state.in_([State.WAITING, State.FAILED]) | urls.c.cause.in_(LIMITS + BLANKS)
 _IS_ABSENT = urls.c.cause.in_(ABSENCES)
 _IS_LIST = urls.c.hops.contains(Hop.NEXT_PAGE) | urls.c.hops.endswith(Hop.LIST)
+_IS_REDIRECT_TARGET = urls.c.hops.endswith(Hop.REDIRECT)
 _STAND_INS = (Cause.SIGN_IN, Cause.CONSENT, Cause.BOT_CHECK, Cause.MAINTENANCE)
 
 
-def fates(
-    connection: Connection,
-    run: Run,
-    has_all_seeds: bool,
-    scope_refusal: ScopeRefusal,
-    accepts_all: bool,
-) -> dict[str, Fate]:
-    newer = documents.alias()
-    is_rewritten = exists().where(newer.c.url == documents.c.url, newer.c.first_run == run.first)
-    query = select(documents.c.url, documents.c.hash).where(~is_rewritten).order_by("url")
-    hashes = {row.url: row.hash for row in connection.execute(query)}
-    holders = stored.holders(connection, run, hashes.values())[0]
-    found: dict[str, Fate] = {}
-    for batch in batches(hashes):
-        for entry in entries(connection, urls.c.url.in_(batch), _IS_JUDGED):
-            found[entry.url] = _fate_of_seen(connection, entry)
-    found |= _surplus(connection, [url for url in hashes if url not in found])
-    if unseen := [url for url in hashes if url not in found]:
-        hidden = _hidden(connection, unseen, has_all_seeds)
+class Removals:
+    """Make one when the run has no more links to follow."""
+
+    def __init__(self, connection: Connection, were_dead: Container[str]) -> None:
+        self._connection, self._were_dead = connection, were_dead
+        is_written = exists().where(urls.c.url == documents.c.url, urls.c.state == State.WRITTEN)
+        query = select(documents.c.url, documents.c.hash).where(~is_written).order_by("url")
+        self.hashes: dict[str, str] = dict(connection.execute(query).all())  # of those not written
+        self._judged: dict[str, Fate] = {}
+        self._cut_off: dict[str, Reason] = {}  # linked, but past a limit
+        for batch in batches(self.hashes):
+            for entry in entries(connection, urls.c.url.in_(batch), _IS_JUDGED):
+                if entry.reason and entry.reason.cause in LIMITS:
+                    self._cut_off[entry.url] = entry.reason
+                else:
+                    self._judged[entry.url] = self._fate_of_reached(entry)
+        unseen = [url for url in self.hashes if url not in self._judged]
+        self._judged |= _surplus(connection, [url for url in unseen if url not in self._cut_off])
+        self.unreached = [url for url in unseen if url not in self._judged]
+
+    def fates(
+        self,
+        run: Run,
+        rechecked: Mapping[str, Entry],
+        scope_refusal: ScopeRefusal,
+        has_all_seeds: bool,
+        accepts_all: bool,
+    ) -> dict[str, Fate]:
+        connection, found = self._connection, dict(self._judged)
+        behind = self._behind(has_all_seeds, accepts_all) if self.unreached else {}
+        beside = self._beside([url for url in self.unreached if url not in behind])
+        for url in self.unreached:
+            answer = rechecked.get(url)
+            if url not in behind and (refusal := scope_refusal(url)):
+                found[url] = Fate(refusal, is_removed=True)
+            else:
+                ending = ending_of(connection, answer, rechecked) if answer else None
+                found[url] = fate_of_unreached(ending, behind.get(url) or beside.get(url))
+        return found | self._repeats(run, found)
+
+    def _repeats(self, run: Run, found: Mapping[str, Fate]) -> dict[str, Fate]:
+        """Those whose content another document has now."""
+        hashes = dict(self.hashes)
+        for url in self.unreached:
+            if record := rechecks.record_of(self._connection, url):
+                hashes[url] = record["content_hash"]
+        holders, moved = stored.holders(self._connection, run, hashes.values())[0], {}
+        for url in sorted(hashes, key=lambda url: hashes[url] != self.hashes[url]):
+            holder = holders.get(hashes[url])
+            if holder and not found[url].moved_to:
+                moved[url] = Fate(Reason(Cause.MOVED, f"to {holder}"), True, holder)
+            elif not found[url].is_removed:
+                holders[hashes[url]] = url
+        return moved
+
+    def _fate_of_reached(self, entry: Entry) -> Fate:
+        if entry.cause in _STAND_INS and entry.source != "network":  # what was stored is one too
+            return Fate(Reason(Cause(entry.cause), entry.detail or ""), is_removed=True)
+        ending = ending_of(self._connection, entry)
+        is_move = ending.is_temporary and self._is_likely_move(entry, ending.holder)
+        return fate_of(ending, is_move, entry.url in self._were_dead)
+
+    def _is_likely_move(self, entry: Entry, target: str | None) -> bool:
+        """It leads to a new document, to which nothing else redirects."""
+        old = select(documents.c.url).where(documents.c.url == target, is_published(documents))
+        return self._redirects[entry.detail] == 1 and not self._connection.execute(old).first()
+
+    @cached_property
+    def _redirects(self) -> Counter[str | None]:
+        """How many URLs redirect to each."""
+        targets = select(urls.c.detail).where(urls.c.state == State.REDIRECTED)
+        return Counter(self._connection.execute(targets).scalars())
+
+    def _behind(self, has_all_seeds: bool, accepts_all: bool) -> dict[str, Reason]:
+        """The URLs to which stored links lead from a page that this run did not read."""
+        connection, starts = self._connection, dict(self._cut_off)
+        for entry in entries(
+            connection, _WAS_READ, _IS_UNREAD | (urls.c.state == State.REDIRECTED)
+        ):
+            if not (fate := self._fate_of_reached(entry)).is_removed:
+                starts[entry.url] = fate.reason
+        if not has_all_seeds:
+            old = connection.execute(select(readings.c.url).where(readings.c.root, ~_IS_SEEN))
+            starts |= dict.fromkeys(old.scalars(), Reason(Cause.MAX_PAGES))
         if not accepts_all:  # one seed among many may be down, with all that hangs on it
             lost = entries(connection, urls.c.depth == 0, urls.c.referrer.is_(None), _IS_ABSENT)
-            seeds = {e.url: Reason(Cause.GONE, f"at the seed {e.url}") for e in lost}
-            hidden |= {url: (reason, True) for url, reason in _reach(connection, seeds).items()}
-        for url in unseen:
-            refusal, behind = scope_refusal(url), hidden.get(url)
-            is_kept = behind and (behind[1] or not refusal)
-            removal = Fate(refusal or Reason(Cause.UNLINKED), is_removed=True)
-            found[url] = Fate(behind[0]) if behind and is_kept else removal
-    for url, content in hashes.items():
-        if content in holders and not found[url].moved_to:
-            found[url] = Fate(Reason(Cause.MOVED, f"to {holders[content]}"), True, holders[content])
-    return found
+            starts |= {e.url: Reason(Cause.GONE, f"at the seed {e.url}") for e in lost}
+        return _reach(connection, starts)
+
+    def _beside(self, unreached: list[str]) -> dict[str, Reason]:
+        """Those whose link may have moved to a page that this run did not read."""
+        connection, found = self._connection, {}
+        gaps = dict(_gaps(connection, self._were_dead)) if unreached else {}
+        by_cap = select(urls.c.via).where(urls.c.state == State.WAITING, urls.c.via.is_not(None))
+        cut_short = set(connection.execute(by_cap.distinct()).scalars())
+        for url, referrer in referrers(connection, unreached):
+            if host_key(url) in gaps or referrer in cut_short:
+                found[url] = gaps.get(host_key(url), Reason(Cause.MAX_PAGES))
+        return found
 
 
-def _fate_of_seen(connection: Connection, entry: Entry) -> Fate:
-    if entry.cause in _STAND_INS and entry.source != "network":  # what was stored is one too
-        return Fate(Reason(Cause(entry.cause), entry.detail or ""), is_removed=True)
-    ending = ending_of(connection, entry)
-    return fate_of(
-        ending, ending.is_temporary and _is_likely_move(connection, entry, ending.holder)
-    )
+def referrers(connection: Connection, wanted: Iterable[str]) -> Iterator[tuple[str, str | None]]:
+    """Each earlier document's URL, with the page that led to it then."""
+    for batch in batches(wanted, 8):  # each may hold many megabytes
+        query = select(documents.c.url, documents.c.record).where(documents.c.url.in_(batch))
+        for url, record in connection.execute(query.order_by(documents.c.url)).all():
+            yield url, unpack(record)["referrer"]
 
 
 def _surplus(connection: Connection, unseen: list[str]) -> dict[str, Fate]:
@@ -90,61 +158,26 @@ def _surplus(connection: Connection, unseen: list[str]) -> dict[str, Fate]:
     return found
 
 
-def _is_likely_move(connection: Connection, entry: Entry, target: str | None) -> bool:
-    """It leads to a new document that nothing else redirects to, or it did so last time too."""
-    was_document = select(documents.c.url).where(documents.c.url == target, is_published(documents))
-    others = select(urls.c.url).where(
-        urls.c.state == State.REDIRECTED, urls.c.detail == entry.detail, urls.c.url != entry.url
-    )
-    was_dead = select(dead_ends).where(dead_ends.c.url == entry.url)
-    is_old, is_shared, lasts = (
-        connection.execute(query.limit(1)).first() for query in (was_document, others, was_dead)
-    )
-    return bool(lasts) or not (is_old or is_shared)
+def _gaps(connection: Connection, were_dead: Container[str]) -> Iterator[tuple[str, Reason]]:
+    """The hosts with a page that was not read, to which a link may have moved.
 
-
-def _hidden(
-    connection: Connection, unseen: list[str], has_all_seeds: bool
-) -> dict[str, tuple[Reason, bool]]:
-    """What may have hidden each URL, and whether stored links show that it did."""
-    gaps = dict(_gaps(connection))
-    by_cap = select(urls.c.via).where(urls.c.state == State.WAITING, urls.c.via.is_not(None))
-    cut_short = set(connection.execute(by_cap.distinct()).scalars())
-    hidden: dict[str, tuple[Reason, bool]] = {}
-    for row in _records(connection, unseen):
-        is_cut_short = unpack(row.record)["referrer"] in cut_short
-        if reason := gaps.get(host_key(row.url), Reason(Cause.MAX_PAGES) if is_cut_short else None):
-            hidden[row.url] = reason, False
-    starts = dict(_hindered(connection))
-    if not has_all_seeds:
-        old_seeds = select(readings.c.url).where(readings.c.root, ~_IS_SEEN)
-        starts |= dict.fromkeys(connection.execute(old_seeds).scalars(), Reason(Cause.MAX_PAGES))
-    return hidden | {url: (reason, True) for url, reason in _reach(connection, starts).items()}
-
-
-def _records(connection: Connection, wanted: Iterable[str]) -> Iterator[Row[Any]]:
-    for batch in batches(wanted, 8):  # each may hold many megabytes
-        yield from connection.execute(select(documents).where(documents.c.url.in_(batch))).all()
-
-
-def _hindered(connection: Connection) -> Iterator[tuple[str, Reason]]:
-    """The URLs with stored links that this run could not read."""
-    for entry in entries(connection, _WAS_READ, _IS_UNREAD | (urls.c.state == State.REDIRECTED)):
-        fate = _fate_of_seen(connection, entry)
-        if not fate.is_removed:
-            yield entry.url, fate.reason
-
-
-def _gaps(connection: Connection) -> Iterator[tuple[str, Reason]]:
-    """The hosts with a page that was not read, to which a link may have moved."""
+    A list counts for as long as it fails. Any other page counts only in the first run that it does.
+    """
     child = urls.alias()
     has_links = exists().where(child.c.via == urls.c.url, child.c.state != State.PASSED)
-    is_stale_list = (urls.c.source == "stale") & (_IS_LIST | has_links)
-    is_new_failure = (urls.c.state == State.FAILED) & ~_WAS_DEAD
     is_page = ~urls.c.hops.contains(Hop.EMBED)
-    for entry in entries(connection, is_page, is_stale_list | is_new_failure):
-        reason = entry.reason or Reason(Cause.STALE, entry.detail or "")
-        if hinders(reason) or Hop.NEXT_PAGE in entry.hops:
+    is_stale = (urls.c.source == "stale") & (_IS_LIST | (has_links & ~_WAS_STALE))
+    may_fail = urls.c.state.in_([State.FAILED, State.REDIRECTED])
+    for entry in entries(connection, is_page, is_stale | (may_fail & ~_IS_REDIRECT_TARGET)):
+        if entry.source == "stale":
+            reason: Reason | None = Reason(Cause.STALE)
+        else:
+            ending = ending_of(connection, entry)
+            is_news = not (entry.url in were_dead or ending.asks_to_sign_in)
+            reason = (
+                ending.reason if is_news and ending.reason and ending.reason.is_failure else None
+            )
+        if reason and (hinders(reason) or Hop.NEXT_PAGE in entry.hops):
             for host in _hosts_served(connection, entry):
                 yield host, Reason(reason.cause, f"at {entry.url}")
     is_list = _IS_LIST & (_IS_UNREAD | ((urls.c.state == State.REDIRECTED) & ~IS_GUESS))

@@ -2,22 +2,27 @@
 
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
 
 from hivecrawl.core.errors import OptionError
+from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.reasons import Cause
-from hivecrawl.store.database import Database, crawl_row, now_in
+from hivecrawl.store import responses
+from hivecrawl.store.database import Database, batches, crawl_row, now_in
+from hivecrawl.store.frontier import rechecks
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.ledger import ENTRIES, wake_queues
-from hivecrawl.store.publishing import discard_unpublished, publish
+from hivecrawl.store.publishing import Run, discard_unpublished, is_published, publish
 from hivecrawl.store.schema import (
     State,
     added_seeds,
+    changes,
     crawl,
     documents,
     editions,
     nodes,
     queues,
+    readings,
     reserves,
     shapes,
     sightings,
@@ -30,6 +35,9 @@ Start = Literal["new", "resumed", "extended", "joined"]
 
 _NO_LIMIT = float("inf")
 _IS_PAST_THE_CAP = (urls.c.state == State.SKIPPED) & (urls.c.cause == Cause.MAX_PAGES)  # a frame
+_AGAIN = {"state": State.WAITING, "holds": 0} | dict.fromkeys(
+    ("cause", "detail", "source", "login")
+)
 _OF_ONE_RUN = (urls, queues, added_seeds, nodes, sightings, reserves, shapes, editions, sketches)
 
 
@@ -79,6 +87,8 @@ def begin(
         return "joined"
     if store.is_shared and row.terms and row.finished_at is None:
         _refuse_differences(row, terms, "shape")
+    rechecks.put_back(connection)  # a run that was stopped at its end makes them afresh
+    rechecks.forget(connection)
     cut_by = set() if row.failure else _cut_by(connection, row)
     start = how_to_start(row.terms, terms, row.finished_at is not None, cut_by)
     going = {"terms": terms, "given": given, "job": job, "finished_at": None, "failure": None}
@@ -92,7 +102,9 @@ def begin(
         fresh = update(crawl).values(first_run=row.run + 1, base_run=row.good_run, seeds_done=False)
         connection.execute(fresh.values(counters))
     else:
-        _let_in(connection, terms["limit"]["max_depth"], failures_too=start == "resumed")
+        if start == "resumed":
+            _ask_again(connection, Run.of(row), terms["shape"].get("assets", "none") != "none")
+        _let_in(connection, terms["limit"]["max_depth"])
     return start
 
 
@@ -128,15 +140,50 @@ def _cut_by(connection: Connection, row: Row[Any]) -> set[str]:
     return {name for name, cut in (("max_depth", by_depth), ("max_pages", by_pages)) if cut}
 
 
-def _let_in(connection: Connection, max_depth: int | None, failures_too: bool) -> None:
-    """What failed is asked for again, since an outage may be why the run was stopped."""
+def _ask_again(connection: Connection, run: Run, has_assets: bool) -> None:
+    """Take back the answers that an outage may explain, since it may be why the run was stopped.
+
+    Those are failures, stale copies, and earlier documents that gave none in this run.
+    """
+    is_doubtful = urls.c.state == State.FAILED
+    if not run.is_published:
+        was_document = exists().where(documents.c.url == urls.c.url, is_published(documents))
+        is_of_this_run = exists().where(readings.c.url == urls.c.url, readings.c.run == run.number)
+        is_doubtful |= urls.c.state.in_([State.SKIPPED, State.REDIRECTED]) & was_document
+        is_doubtful |= (urls.c.source == "stale") & is_of_this_run
+    found = [Entry(*row) for row in connection.execute(ENTRIES.where(is_doubtful))]
+    for batch in batches(entry.url for entry in found):
+        connection.execute(update(urls).where(urls.c.url.in_(batch)).values(_AGAIN))
+        for table in (sightings, reserves, sketches):
+            connection.execute(delete(table).where(table.c.url.in_(batch)))
+        if not run.is_published:
+            responses.forget(connection, run, batch)
+            for table in (documents, changes):
+                connection.execute(
+                    delete(table).where(table.c.url.in_(batch), ~is_published(table))
+                )
+    counted = (State.WRITTEN, State.SAVED, State.SKIPPED) if has_assets else (State.WRITTEN,)
+    if freed := sum(entry.state in counted and not is_embedded(entry.hops) for entry in found):
+        _free_places(connection, run, freed)
+
+
+def _free_places(connection: Connection, run: Run, freed: int) -> None:
+    """Close the gaps in the run's output, so that the pages asked for again fit under max_pages."""
+    of_run = documents.c.first_run == run.first
+    written = connection.execute(select(*documents.primary_key).where(of_run).order_by("place"))
+    rows = [{"key": r.url, "of": r.run, "place": place} for place, r in enumerate(written, 1)]
+    if rows:
+        is_row = (documents.c.url == bindparam("key")) & (documents.c.run == bindparam("of"))
+        connection.execute(update(documents).where(is_row), rows)
+    taken = max(len(rows), crawl_row(connection).taken - freed)
+    connection.execute(update(crawl).values(taken=taken))
+
+
+def _let_in(connection: Connection, max_depth: int | None) -> None:
+    """What a raised limit allows."""
     within = (urls.c.state == State.PASSED) & (urls.c.cause == Cause.MAX_DEPTH)
     if max_depth is not None:
         within &= urls.c.depth <= max_depth
-    within |= _IS_PAST_THE_CAP
-    if failures_too:
-        within |= (urls.c.state == State.FAILED) & (urls.c.cause != Cause.REPEATED)
-    again = {"state": State.WAITING, "cause": None, "detail": None, "source": None, "holds": 0}
-    connection.execute(update(urls).where(within).values(again))
+    connection.execute(update(urls).where(within | _IS_PAST_THE_CAP).values(_AGAIN))
     waiting = ENTRIES.where(urls.c.state == State.WAITING)
     wake_queues(connection, (Entry(*row) for row in connection.execute(waiting)))

@@ -1,5 +1,6 @@
 """Settle visits: each one's document, links and done mark, in one transaction."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
@@ -10,14 +11,15 @@ from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.manual_files import is_guessed_list
 from hivecrawl.core.policy.repeats import sighting_in
+from hivecrawl.core.policy.sessions import login_shown
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store import documents
-from hivecrawl.store.frontier import copies, twins
-from hivecrawl.store.frontier.entries import FIRST, Entry, is_part, state_after
+from hivecrawl.store.frontier import copies, rechecks, twins
+from hivecrawl.store.frontier.entries import FIRST, Entry, is_part, is_recheck, state_after
 from hivecrawl.store.frontier.ledger import Ledger
 from hivecrawl.store.frontier.originals import Originals
 from hivecrawl.store.frontier.shapes import Shapes
@@ -49,6 +51,7 @@ def settle(
     done: Settlement,
     visits: list[Visit],
     options: Options,
+    has_credentials: Callable[[str], bool],
 ) -> None:
     short = {seen.hash for seen in map(sighting_in, visits) if seen}
     lock_contents(connection, short)  # or two nodes might each see too few sightings
@@ -71,6 +74,11 @@ def settle(
             ledger.put_off(entry)
             continue
         _mark(entry, visit)
+        entry.login = login_shown(visit, has_credentials(visit.url))
+        if is_recheck(entry.hops):
+            rechecks.note_answer(connection, ledger, entry, visit, stand_ins)
+            done.visits.append(visit)
+            continue
         if is_full and entry.state == State.WRITTEN:
             entry.mark(State.SKIPPED, _PAST_THE_CAP)
         if entry.state == State.WRITTEN and visit.document:
@@ -116,7 +124,7 @@ def admit_links(
     outlinks = [
         (outlink, entry)
         for visit in dict.fromkeys([*arrivals, *done.visits])
-        if visit in sources and (entry := ledger.get(visit.url))
+        if visit in sources and (entry := ledger.get(visit.url)) and not is_recheck(entry.hops)
         for outlink in visit.outlinks
         if (visit not in held or visit.queue in ("", host_key(outlink.url)))
         and _is_news(outlink, entry, known, done)
