@@ -12,6 +12,7 @@ _YEAR = r"(?:19|20)\d\d"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|er|º|°)?"
 _MONTH = r"([^\W\d_]{3,12})"
 HAS_YEAR = re.compile(_YEAR)
+CLOCK = re.compile(r"\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m)?", re.IGNORECASE)
 _FORMATS = (
     ("ymd", rf"(?<![\d.])({_YEAR}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d) ?[日일]?"),
     ("dmy", rf"(?<![\d:]){_DAY}\.?[ -]?(?:de |of )?{_MONTH}\.?,?[ -]?(?:del? )?({_YEAR})(?!\d)"),

@@ -8,13 +8,15 @@ from selectolax.lexbor import LexborNode
 
 from hivecrawl.extraction.html.metadata import words
 from hivecrawl.extraction.html.metadata.bylines import Byline
-from hivecrawl.extraction.html.metadata.dates import date_of, dates_in
+from hivecrawl.extraction.html.metadata.dates import CLOCK, date_of, dates_in
 from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
 _LABELS = words.BY | words.PUBLISHED | words.MODIFIED | words.TAGS | words.FILLERS
 _WORD = re.compile(r"\w+")
-_CLOCK = re.compile(r"\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.?m)?|\d+[ -]?min", re.IGNORECASE)
+_ISO_CLOCK = re.compile(r"T\d\d:\d\d[\d:.]*+(?:Z|[-+][\d:]++)?")
+_READING_TIME = re.compile(r"\d+[ -]?min\w*(?=\W+read)|(?<=time)\W+\d+[ -]?min", re.IGNORECASE)
+_OF_WRITING = words.BY | words.PUBLISHED | words.MODIFIED
 _STRUCTURE = HEADINGS | names("td th tr dt dd main article")
 _CONTENT = "h1, h2, h3, pre, table, figure, video, iframe, img:not([class*=avatar])"
 _LONGEST = 400
@@ -48,7 +50,10 @@ def _is_scrap(node: LexborNode, facts: dict[str, Any]) -> bool:
         if dated.day not in days:
             return False
         line = f"{line[: dated.start]} {line[dated.end :]}"
-    left = set(_WORD.findall(_CLOCK.sub(" ", line).lower())) - _LABELS
+    line = _READING_TIME.sub(" ", _ISO_CLOCK.sub(" ", line)).lower()
+    if not _OF_WRITING.isdisjoint(_WORD.findall(line)):  # any other hour may be an event's
+        line = CLOCK.sub(" ", line)
+    left = set(_WORD.findall(line)) - _LABELS
     is_name = left <= set(_WORD.findall((facts["author"] or "").lower()))
     return is_name and node.css_first(_CONTENT) is None
 

@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.normalise import admonitions, listings, signatures, tabs, widgets
 from hivecrawl.extraction.html.normalise.addresses import unmask_addresses
+from hivecrawl.extraction.html.normalise.ages import ages_as_times
 from hivecrawl.extraction.html.normalise.boxes import separate_boxes
 from hivecrawl.extraction.html.normalise.buttons import open_buttons
 from hivecrawl.extraction.html.normalise.copies import drop_copies
@@ -37,6 +38,7 @@ def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
 
     classes = Classes(tree)
     unmask_addresses(tree, classes)
+    ages_as_times(tree, classes)
     read_katex(tree, classes)
     read_mathjax(tree, classes)
     drop_copies(tree, classes)
