@@ -140,6 +140,27 @@ def test_app_shells(html, is_shell):
     assert (page.needs_scripts, not page.markdown, bool(page.reason)) == (is_shell,) * 3
 
 
+@pytest.mark.parametrize(
+    ("html", "selectors", "reason"),
+    [
+        (f'{STORY}<p id="x"></p>', {"content_selector": "#x"}, "content_selector matched nothing"),
+        (f"<main>{STORY}</main>", {"drop_selector": "main"}, "drop_selector is applied"),
+    ],
+)
+def test_a_selector_that_leaves_no_text_is_blamed_for_it(html, selectors, reason):
+    page = read(f'{html}<script src="app.js"></script>', **selectors)
+    assert reason in page.reason
+    assert not page.needs_scripts
+
+
+@pytest.mark.parametrize(
+    ("html", "selector"),
+    [('<div id="x"></div>', "#x"), ('<div id="app"></div>', "#x"), (f"{STORY}<p id=app>", "#app")],
+)
+def test_a_shell_is_one_under_a_selector_too(html, selector):
+    assert read(f'<script src="app.js"></script>{html}', content_selector=selector).needs_scripts
+
+
 def test_wrapped_text():
     wrapped = read(f'<pre>{FIRST}\n<a href="#s">1.</a> Scope</pre><hr><pre>{SECOND}</pre>')
     assert wrapped.plain_text == f"{FIRST}\n1. Scope\n{SECOND}"

@@ -1,7 +1,5 @@
 """Work that a reading leaves undone must not show in its result."""
 
-import gc
-
 import pytest
 
 import hivecrawl
@@ -50,17 +48,6 @@ def test_a_provided_rule_sees_the_links_outside_the_content():
         assert hivecrawl.extract(NEWS, URL, "text/html").profile == "about"
     finally:
         retract(rule, owner="test")
-
-
-@pytest.mark.parametrize("is_on", [True, False])
-def test_the_collector_is_left_as_it_was_found(is_on):
-    (gc.enable if is_on else gc.disable)()
-    try:
-        with pytest.raises(ValueError, match="not a valid CSS selector"):
-            hivecrawl.extract(NEWS, URL, "text/html", content_selector="[")
-        assert gc.isenabled() == is_on
-    finally:
-        gc.enable()
 
 
 def test_comments_and_images_do_not_hide_styles_that_multiply():

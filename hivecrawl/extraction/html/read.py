@@ -1,9 +1,5 @@
 """Read an HTML page into a Page."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
@@ -32,19 +28,6 @@ from hivecrawl.extraction.html.template.titles import own_title
 from hivecrawl.extraction.html.to_markdown.writer import Rendering, to_markdown
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A reading makes many objects and no cycles, so the collector would walk them for nothing."""
-    if was_on := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
 def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
     """Raises ValueError if a selector of `choice` is not valid CSS."""
     return Reading(body, url, content_type, choice).page()
@@ -61,7 +44,7 @@ def sample_of(body: bytes, url: str, content_type: str | None, choice: Choice) -
 class Reading:
     def __init__(self, body: bytes, url: str, content_type: str | None, choice: Choice) -> None:
         check_size(body)
-        self._url, self._content_type, self._choice = url, content_type, choice
+        self._body, self._url, self._content_type, self._choice = body, url, content_type, choice
         encoding, text = html_to_unicode(content_type, body, url=url)
         self.tree = tree = parse(text, content_type)
         self.note_served(tree, text)
@@ -101,12 +84,21 @@ class Reading:
         page.alternates, page.views = self._alternates, self._views
         page.is_article = declared.is_article
         page.needs_scripts = shells.needs_scripts(tree, content.markdown)
+        by_selector = "" if content.markdown else self.named.why_empty()
+        if by_selector and page.needs_scripts and not shells.has_mount_point(self.selection.roots):
+            unselected = self._choice._replace(content_selector=None, drop_selector=None)
+            whole = read_html(self._body, url, self._content_type, unselected)
+            page.needs_scripts = whole.needs_scripts
         is_judged = not (self._is_named or (page.links and page.links[0].hop == Hop.REDIRECT))
         found = is_judged and stand_in(tree, url, declared, content.markdown, page.needs_scripts)
         if found:
             page.stands_in, page.reason, page.needs_scripts = found.cause.value, found.detail, False
         elif page.needs_scripts:
             page.reason = "the page is empty until its scripts run"
+            if self._choice.content_selector and not self._is_named:
+                page.reason = f"content_selector matched nothing, and {page.reason}"
+        elif by_selector:
+            page.reason = by_selector
         elif not content.markdown:
             page.reason = "the page has no content" if tree.body else "the page holds only frames"
         else:

@@ -17,7 +17,8 @@ _WAITING = re.compile(
 )
 _ASKS = re.compile(
     r"(?:please|need to|must|bitte|veuillez).*(?:enabl|activ|aktiv|turn on)|^\W*enable javascript"
-    r"|(?:requires?|without) javascript|javascript is (?:required|disabled)|有効に|启用|включите",
+    r"|(?:requires?|(?:n['’]t|not)\b.*without) javascript"
+    r"|javascript is (?:required|disabled)|有効に|启用|включите",
     re.IGNORECASE,
 )
 _SCRIPTS = "script:not([type]), script[type*=javascript], script[type=module]"
@@ -42,6 +43,11 @@ def needs_scripts(tree: LexborHTMLParser, markdown: str) -> bool:
         return True
     said = prose or lines
     return all(_is_notice(line, bool(mount)) for line in said)
+
+
+def has_mount_point(roots: list[LexborNode]) -> bool:
+    """Whether any of them is, or holds, an empty place for a script's content."""
+    return any(not node.text().strip() for root in roots for node in root.css(_MOUNT_POINTS))
 
 
 def waiting_notices(tree: LexborHTMLParser) -> list[LexborNode]:

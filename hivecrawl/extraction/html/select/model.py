@@ -6,7 +6,6 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.select.features import Features
@@ -14,8 +13,6 @@ from hivecrawl.extraction.html.select.layout import Floats
 from hivecrawl.extraction.html.select.network import Network, Scale
 from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.wording import Vocabulary
-
-_THREAD_POOLS = ThreadpoolController().select(user_api="blas")
 
 
 class Model(NamedTuple):
@@ -28,8 +25,7 @@ class Model(NamedTuple):
         """The probability that each block is content."""
         inputs = Features(regions, declared).inputs(self.vocabulary)
         inputs = inputs._replace(features=self.scale.applied(inputs.features))
-        with _THREAD_POOLS.limit(limits=1):  # on such small matrices, more threads only spin
-            scores: list[float] = self.network.chances(inputs).tolist()
+        scores: list[float] = self.network.chances(inputs).tolist()
         return scores
 
     def to_bytes(self) -> bytes:

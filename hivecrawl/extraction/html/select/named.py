@@ -23,6 +23,14 @@ class Named:
     def dropped(self) -> list[LexborNode]:
         return self._parts + self._matches("drop_selector")
 
+    def why_empty(self) -> str:
+        """What the selectors have to do with a page that gave no text; empty if nothing."""
+        if self._choice.content_selector and not self.content():
+            return "content_selector matched nothing, and the page has no other content"
+        if self.dropped():
+            return "the page has no content once drop_selector is applied"
+        return "content_selector matched nothing that has text" if self.content() else ""
+
     def _matches(self, option: str) -> list[LexborNode]:
         selector = getattr(self._choice, option)
         try:
