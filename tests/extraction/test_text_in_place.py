@@ -79,10 +79,10 @@ def test_a_product_keeps_its_own_price():
     assert "Hose" not in text
 
 
-@pytest.mark.parametrize(("titles", "count"), [("123", 3), ("111", 1)])
-def test_a_paragraph_repeats_only_under_different_headings(titles, count):
+@pytest.mark.parametrize("titles", ["123", "111"])
+def test_a_paragraph_repeats_under_any_headings(titles):
     steps = "".join(f"<section><h2>Step {n}</h2>{LAST}</section>" for n in titles)
-    assert markdown(f"{BOXES}<h1>Valves</h1>{FIRST}{steps}").count("In a wet month") == count
+    assert markdown(f"{BOXES}<h1>Valves</h1>{FIRST}{steps}").count("In a wet month") == 3
 
 
 def test_a_title_in_a_plain_box_is_the_headline():

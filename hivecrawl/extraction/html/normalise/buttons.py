@@ -45,8 +45,9 @@ def open_buttons(tree: LexborHTMLParser) -> None:
                     button.insert_before(image, move=True)
     for buttons in columns.values():
         is_action = len(buttons) > 1 and len(set(map(shown_text, buttons))) == 1  # such as "Edit"
-        for button in () if is_action else buttons:
-            if not enclosed.of(button):
+        for button in buttons:
+            is_state = "disabled" in button.attrs  # such as "Sold out"
+            if (is_state or not is_action) and not enclosed.of(button):
                 _as_words(button)
 
 

@@ -74,6 +74,8 @@ def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
             continue
         if is_hidden(kept) or nesting.of(kept) > _DEEPEST or in_menu.of(kept):
             continue
+        if copy.tag in ("td", "th"):
+            continue  # each has a column of its own
         if kept.css_first("nav"):
             continue  # menus are long, and seldom content
         for node in pair:
@@ -140,6 +142,8 @@ def _repeats(copy: LexborNode, kept: LexborNode, own: str, others: str) -> bool:
         return False
     if copy.tag not in BLOCKS and _TOKEN.fullmatch(own):
         return others.startswith(own)  # a short form, such as "Jan"
+    if not _ONE_AT_A_TIME.search(f"{_names(copy)} {_names(kept)}") and not kept.css_first("table"):
+        return False  # both may be shown, and one word may be all that sets them apart
     said, known = (set(filter(str.isalnum, _TOKEN.findall(text.lower()))) for text in (own, others))
     return said <= known and 2 * len(said) > len(known)  # cards, say, in place of a table
 

@@ -160,7 +160,9 @@ def _label_of(bar: LexborNode) -> str:
     label = bar.text(separator=" ")
     for button in bar.css("button")[:5]:
         label = label.replace(button.text(separator=" "), " ", 1)
-    return squeeze(_COPY.sub("", label))
+    rest = squeeze(_COPY.sub("", label))
+    is_phrase = " " in rest and not _COPY.search(label.split()[-1])  # such as "Run as root"
+    return squeeze(label) if is_phrase else rest
 
 
 def _names_language(label: str, listing: LexborNode) -> bool:

@@ -89,8 +89,6 @@ def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list
         rescues.keep_price(regions, kept)
     if thread:
         keep_thread(regions, thread, kept)
-    elif not (is_document or is_story):
-        prunings.drop_repeats(regions, kept)
     if (headline := regions.headline) is not None:
         kept[headline] = bool(thread) or any(kept[headline : headline + _HEADLINE_REACH])
     return kept

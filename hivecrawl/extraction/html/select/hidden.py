@@ -4,6 +4,8 @@ Most are menus, dialogs and messages that wait for their turn, so a box needs a 
 """
 
 import re
+from collections.abc import Callable
+from functools import cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -19,6 +21,7 @@ from hivecrawl.extraction.html.normalise.finding import (
     sibling,
     siblings,
 )
+from hivecrawl.extraction.html.select.outline import size_of
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
 _MAYBE_HIDDEN = "[hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
@@ -33,9 +36,11 @@ _OVERLAY = re.compile(
 # A carousel's, or one that fades in on scrolling
 _IN_TURN = re.compile(r"slide(?![a-z])|gallery-(?:item|caption)|\bwow\b")
 _TITLE = re.compile(r"(?:title|head|heading|question)(?!\S)", re.IGNORECASE)
+_OUT_OF_FLOW = re.compile(r"display\s*:\s*none|position\s*:\s*(?:absolute|fixed)", re.IGNORECASE)
 _FIELDS = names("form input select textarea")
 _LONGEST_HIDDEN = 5000  # more is likely to be content that a script moves into place
 _LONGEST_TITLE = 200
+_LEAST_ARTICLE, _LEAST_PARAGRAPH = 150, 50  # characters
 _GLANCE = 60  # nodes
 
 
@@ -45,6 +50,7 @@ def never_shown(classes: Classes) -> list[int]:
         return []
     controlled = classes.values_of("aria-controls")
     around_content = ancestors_of(classes.css("pre, math, main, h1"))
+    prose = cache(lambda: _paragraph_size(classes.css("p")))
     found = []
     for node in hidden:
         attributes = node.attributes
@@ -56,7 +62,7 @@ def never_shown(classes: Classes) -> list[int]:
             or "aria-labelledby" in attributes
             or PANEL.search(label)
             or (size := len(node.text())) > _LONGEST_HIDDEN
-            or (size and node.tag in BLOCKS and _is_part_of_text(node, label))
+            or (size and node.tag in BLOCKS and _is_part_of_text(node, label, prose))
         ):
             found.append(node.mem_id)
     return found
@@ -72,9 +78,14 @@ def is_undisplayed(node: LexborNode) -> bool:
     return bool(style and HIDING_STYLE.search(style))
 
 
-def _is_part_of_text(box: LexborNode, label: str) -> bool:
+def _is_part_of_text(box: LexborNode, label: str, page_prose: Callable[[], int]) -> bool:
     if _OVERLAY.search(label):
         return False
+    own = _paragraph_size(box.css("p"))
+    if own >= _LEAST_ARTICLE and 2 * own > page_prose() and _is_prose(box):
+        return True  # the article itself, which a script displays
+    if own >= _LEAST_PARAGRAPH and _keeps_its_place(box) and _is_prose(box):
+        return True
     before = sibling(box, forward=False)
     if box.tag == "tr":
         return before is not None and _is_further_row(box, before)
@@ -85,6 +96,21 @@ def _is_part_of_text(box: LexborNode, label: str) -> bool:
         return False
     is_for_the_eye = not HIDING_STYLE.search(attribute(box, "style"))
     return is_for_the_eye and (_has_spoken_twin(box, before) or _is_behind_dialog(box))
+
+
+def _paragraph_size(paragraphs: list[LexborNode]) -> int:
+    return sum(size_of(shown_text(node)) for node in paragraphs)
+
+
+def _keeps_its_place(box: LexborNode) -> bool:
+    """It is invisible, or hidden from screen readers alone, so the page has room for it."""
+    if "hidden" in box.attrs or _OUT_OF_FLOW.search(attribute(box, "style")):
+        return False
+    near = (sibling(box, forward=False), sibling(box, forward=True))
+    if any(other and shown_text(other) == shown_text(box) for other in near):
+        return False
+    is_in_text = any(other and other.tag == "p" for other in near)
+    return is_in_text or box.attrs.get("aria-hidden") != "true"
 
 
 def _is_further_row(row: LexborNode, before: LexborNode) -> bool:

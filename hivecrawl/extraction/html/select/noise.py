@@ -1,7 +1,6 @@
 """Nodes that are never content, wherever they stand: controls, gutters and hidden text."""
 
 import re
-from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,13 +9,12 @@ from hivecrawl.extraction.html.normalise.finding import (
     Classes,
     ancestors,
     attribute,
-    descendants,
     is_for_screen_readers,
     shown_text,
     sibling,
 )
 from hivecrawl.extraction.html.select.hidden import PANEL, is_undisplayed, never_shown
-from hivecrawl.extraction.html.tags import HEADINGS, TEXT, names
+from hivecrawl.extraction.html.tags import CODE_BLOCKS, HEADINGS, TEXT, names
 
 _PERMALINKS = names("headerlink hash-link")
 _CLASSES = names(
@@ -36,7 +34,10 @@ _HOVER_NAMES = names("tooltip tool-tip rollover popover hovercard")
 _HOVER_TEXT = re.compile(
     r"(?:tool-?tip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
 )
-_SOURCE_LINE = re.compile(r"code|line|source|src|diff")
+_SOURCE = re.compile(
+    r"(?<![a-z])(?:code|source|src|diff|highlight|hljs|blob|syntax)", re.IGNORECASE
+)
+_AROUND_GUTTER = 5  # elements
 _SIGNS = re.compile(r"\W+")
 _OPENS_A_PANEL = ("aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle")
 _LONGEST_NOTICE = 400
@@ -52,7 +53,7 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
         elif _is_control(node):
             noise.append(node)
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
-    noise += [node for node in classes.having(hover_names) if node.tag == "span"]  # in a sentence
+    noise += filter(_is_hover_text, classes.having(hover_names))
     spoken = filter(SPOKEN_NAME.fullmatch, classes.containing("-only", "hidden", "reader"))
     noise += [node for node in classes.having(spoken) if node.tag != "h1"]
     return {*(node.mem_id for node in noise), *never_shown(classes)}
@@ -63,6 +64,11 @@ def is_out_of_sight(noise: LexborNode) -> bool:
     return is_for_screen_readers(noise) or noise.tag == "noscript" or is_undisplayed(noise)
 
 
+def _is_hover_text(node: LexborNode) -> bool:
+    """In a sentence. An element that has its tip in an attribute is the term itself."""
+    return node.tag == "span" and not attribute(node, "title", "data-title", "data-tooltip")
+
+
 def _is_as_named(node: LexborNode) -> bool:
     own = attribute(node, "class").split()
     if not _CLASSES.isdisjoint(own):
@@ -70,7 +76,7 @@ def _is_as_named(node: LexborNode) -> bool:
     if not _PERMALINKS.isdisjoint(own):
         return node.tag not in HEADINGS and not _is_whole_title(node)
     # Some highlighters put the gutter's class on the whole listing too.
-    return node.tag != "code" and bool(_NUMBERS.fullmatch(node.text())) and not _is_figure(node)
+    return node.tag != "code" and bool(_NUMBERS.fullmatch(node.text())) and _is_by_code(node)
 
 
 def _is_whole_title(node: LexborNode) -> bool:
@@ -82,16 +88,18 @@ def _is_whole_title(node: LexborNode) -> bool:
     return bool(words) and _SIGNS.sub("", shown_text(title)) == words
 
 
-def _is_figure(number: LexborNode) -> bool:
-    """A line's number that a sentence or a table of data cites, with no code beside it."""
-    if number.tag != "td":
-        before, parent = sibling(number, forward=False), number.parent
-        return bool(before and before.tag == TEXT and parent and parent.tag == "p")
-    line = sibling(number, forward=True)
-    if line and (_SOURCE_LINE.search(attribute(line, "class")) or line.css_first("pre, code")):
+def _is_by_code(number: LexborNode) -> bool:
+    """Whether it stands in a listing, or opens a line of one. Elsewhere a number is a fact."""
+    around = [number, *ancestors(number, _AROUND_GUTTER)]
+    if any(node.tag in CODE_BLOCKS for node in around):
+        return True
+    if (before := sibling(number, forward=False)) and before.tag == TEXT:
         return False
-    table = next((node for node in ancestors(number, 3) if node.tag == "table"), None)
-    return bool(table and any(node.tag == "th" for node in islice(descendants(table), 12)))
+    line = next(filter(None, (sibling(node, forward=True) for node in around[:3])), None)
+    if line and line.is_element_node and line.css_first("pre, code"):
+        return True
+    named = [*around[1:], *([line] if line and line.is_element_node else [])]
+    return any(_SOURCE.search(attribute(node, "class")) for node in named)
 
 
 def _request_for_scripts(noscript: LexborNode) -> LexborNode | None:

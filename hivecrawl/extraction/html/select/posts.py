@@ -1,12 +1,10 @@
 """What is kept of a thread: each post with its author, and little of what stands around them."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, chain
 
 from hivecrawl.extraction.html.select.outline import Box
-from hivecrawl.extraction.html.select.prunings import LEAST_COPY, MAY_REPEAT
 from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.select.threads import Thread
 from hivecrawl.extraction.html.tags import names
@@ -17,9 +15,13 @@ _PREVIEW = re.compile("onebox|unfurl|link-?preview")
 _DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
 _MEMBERSHIP = re.compile(r"join|regist|since|posts", re.IGNORECASE)
 _HOLDERS = names("div aside blockquote section footer p td table")
-_ECHO_MARGIN = 60  # characters
+# A quotation may open with "Ada wrote:" and end with "Click to expand...".
+_FRAME = re.compile(
+    r"^.{0,80}?\b(?:said|wrote|schrieb|écrit|escribió|escreveu|scritto|писал\S*) ?:\W*|^\W+"
+    r"|\s*Click to \w+\W*$|(?<=\w)\W+$"
+)
 _ECHO_REACH = 50_000  # characters above a quotation
-_ECHO = 0.7  # of a quotation
+_MOST_NEW = 0.3  # of a quotation, such as a line that says whose it is
 _LONGEST_EXTRA = 8  # blocks in a signature or a preview
 _LONGEST_CARD = 20  # blocks
 _FAR_MORE = 3  # times the posts' text; then they may not be the page after all
@@ -40,7 +42,6 @@ def keep_thread(regions: Regions, thread: Thread, kept: list[bool]) -> None:
     for box in _extras(regions, bodies):
         mark(kept, box, False)
     _shorten_previews(regions, kept)
-    _drop_repeats(regions, thread, in_body, kept)
     for place in thread.bylines:
         kept[place] = True
 
@@ -89,22 +90,6 @@ def _drop_cards(regions: Regions, thread: Thread, in_body: list[bool], kept: lis
                 kept[place] = bool(_DATE.search(text) and not _MEMBERSHIP.search(text))
 
 
-def _drop_repeats(regions: Regions, thread: Thread, in_body: list[bool], kept: list[bool]) -> None:
-    """A repeat is a signature with no box of its own, unless it is someone else's whole point."""
-    boxes, blocks = regions.outline.boxes, regions.outline.blocks
-    speakers: dict[str, str] = {}  # who first said each text
-    last_post = -1
-    for place, block in enumerate(blocks):
-        if in_body[place] and kept[place]:
-            post = max(bisect_right(thread.bylines, place) - 1, 0)
-            speaker, first = blocks[thread.bylines[post]].text, speakers.get(block.text)
-            if first is None:
-                speakers[block.text] = speaker
-            elif block.size >= LEAST_COPY and boxes[block.box].tag not in MAY_REPEAT:
-                kept[place] = post != last_post and f" {first} " not in f" {speaker} "
-            last_post = post
-
-
 def _shorten_previews(regions: Regions, kept: list[bool]) -> None:
     """A forum shows a link as a card with words from the other page. The link is what was said."""
     blocks, done = regions.outline.blocks, 0
@@ -125,12 +110,12 @@ def _extras(regions: Regions, bodies: list[Box]) -> Iterator[Box]:
 
     def is_echo(quote: Box) -> bool:
         start, end = offsets[quote.start], offsets[quote.end]
-        echoed = sum(
-            len(text)
-            for text in texts[quote.start : quote.end]
-            if page.find(_middle(text), max(start - _ECHO_REACH, 0), start) >= 0
-        )
-        return echoed > _ECHO * (end - start)
+        above = page[max(start - _ECHO_REACH, 0) : start]
+        places = range(quote.start, quote.end)
+        new = [at for at in places if _FRAME.sub("", texts[at]) not in above]
+        if any(regions.flow.prose[at] for at in new):  # such as a reply written within it
+            return False
+        return sum(len(texts[at]) for at in new) < _MOST_NEW * (end - start)
 
     done = bodies[0].start + 1
     for box in regions.tagged(_HOLDERS):
@@ -141,9 +126,3 @@ def _extras(regions: Regions, bodies: list[Box]) -> Iterator[Box]:
             if is_signature or (is_quote and is_echo(box)):
                 done = box.end
                 yield box
-
-
-def _middle(text: str) -> str:
-    """A quotation may open with "Ada wrote:" and end with "Click to expand"."""
-    margin = min(len(text) // 4, _ECHO_MARGIN)
-    return text[margin : len(text) - margin]

@@ -1,13 +1,10 @@
-"""Second looks at a choice of blocks, for menus and copies that came with the text."""
+"""Second looks at a choice of blocks, for menus that came with the text."""
 
 from hivecrawl.extraction.html.select.doubts import LIKELY, MENU_SHARE
 from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.select.structure import is_column, keep_structure, kept_sizes
-from hivecrawl.extraction.html.tags import HEADINGS, names
 
 _LEAST_MENU = 5  # blocks
-LEAST_COPY = 60  # characters
-MAY_REPEAT = names("td th pre dt dd")
 
 
 def drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
@@ -54,25 +51,3 @@ def drop_header_menus(regions: Regions, kept: list[bool], scores: list[float]) -
         if box.end - box.start > _LEAST_MENU and regions.link_share(box) > MENU_SHARE:
             for place in range(box.start, box.end):
                 kept[place] &= scores[place] >= LIKELY
-
-
-def drop_repeats(regions: Regions, kept: list[bool]) -> None:
-    """Shops print a description once for each layout. Cells and code repeat for good reason.
-
-    So does a like line under like headings, such as a warning in each procedure.
-    """
-    boxes = regions.outline.boxes
-    title = level = ""
-    titles: dict[tuple[str, bool], set[str]] = {}  # under which each text has stood
-    places: set[tuple[str, ...]] = set()
-    for at, block in enumerate(regions.outline.blocks):
-        box = boxes[block.box]
-        if is_heading := box.tag in HEADINGS:  # its entry in the contents is no copy of it
-            title, level = block.text, box.tag
-        may_repeat = box.tag in MAY_REPEAT or boxes[box.parent].tag in MAY_REPEAT
-        if kept[at] and block.size >= LEAST_COPY and not may_repeat:
-            place = (block.text, level, box.tag, box.classes)
-            seen = titles.setdefault((block.text, is_heading), set())
-            kept[at] = not seen or (title not in seen and place in places)
-            seen.add(title)
-            places.add(place)

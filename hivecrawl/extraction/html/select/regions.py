@@ -19,6 +19,7 @@ def _bits(kinds: str) -> int:
 _CHROME = _bits("navigation footer aside related comments promotion overlay")
 _SUSPECT = _CHROME | _bits("header form")
 _AFTERWORD = _bits("related comments")
+_NEVER_AFTERWORD = _bits("navigation aside comments promotion")
 _CAPTIONS = _bits("footer overlay comments")  # in a figure or a quotation, these name its parts
 _STATE = re.compile(r"(?<![a-z])(?:has|with|without|no)[-_]\S+|[a-z]+-free\b")  # "has-comments"
 _OWN_TEXT = CODE_BLOCKS | names("figure blockquote")
@@ -30,6 +31,7 @@ _CONTENTS_WORDS = names("toc contents index")
 _TRAIL_WORDS = names("breadcrumb breadcrumbs pagination pager sidebar")
 _NEVER_CHROME = HEADINGS | names("pre dt dd main")
 _LEGAL_LINE = re.compile(r"©|copyright\W+(?:c\W+)?\d{4}|all rights reserved", re.IGNORECASE)
+_NOTICE = re.compile(r"©\s*[^\sa-z]|^©|all rights reserved|\d{4}")
 _SAYS_CHROME = names("nav footer dialog form")
 _TEXT_TAGS = names("p dl ul ol table blockquote figure")
 _ENTRIES = names("tr td li dl")
@@ -144,7 +146,7 @@ class Regions:
         self.headline = self._headline(title)
         self._mark_chrome(_SUSPECT)
         self._mark_responses()
-        if any(self.is_comment) and self._text_outside_chrome() < _LEAST_TEXT:
+        if any(self.is_comment) and self._unlinked_text() < _LEAST_TEXT:
             self._mark_chrome(_SUSPECT & ~KIND_BIT["comments"])  # the thread is the page
 
     def _headline(self, title: str) -> int | None:
@@ -201,7 +203,7 @@ class Regions:
             if own & ~self._cleared[start]:
                 self._cleared[start : box.end] = [self._cleared[start] | own] * (box.end - start)
         if not self.main and len(blocks) > 2 and blocks[-1].size < _SHORT:
-            self.is_chrome[-1] |= bool(_LEGAL_LINE.search(blocks[-1].text))
+            self.is_chrome[-1] |= _is_legal_line(blocks[-1].text)
 
     def _mark_responses(self) -> None:
         """After an article, a "discussion" among members is comments by another name."""
@@ -218,9 +220,11 @@ class Regions:
                     mark(self.is_chrome, box, True)
                     mark(self.is_comment, box, True)
 
-    def _text_outside_chrome(self) -> int:
+    def _unlinked_text(self) -> int:
+        """The size of what the page says after its headline, outside chrome and links."""
         places = range((self.headline or 0) + 1, len(self.is_chrome))
-        return sum(self.sizes[at] for at in places if not self.is_chrome[at])
+        blocks = (self.outline.blocks[at] for at in places if not self.is_chrome[at])
+        return sum(block.size - block.linked for block in blocks)
 
     def _is_chrome(self, box: Box, kinds: int) -> bool:
         main = self.main
@@ -252,6 +256,8 @@ class Regions:
             return False
         if kinds & _CHROME == KIND_BIT["footer"] and self._is_source_line(box):
             return True
+        if self._is_afterword(box, kinds):
+            return True
         if box.tag in _SAYS_CHROME or self._has_controls(box) or self._is_signed(box, kinds):
             return False
         if kinds & _CHROME == KIND_BIT["comments"] and self._is_remark(box):
@@ -260,12 +266,26 @@ class Regions:
         if is_in_id and (flow.is_section(box) or self._is_entry(box, kinds)):
             return True
         before, after = flow.sides(box)
+        if box.tag == "table" and kinds & _CHROME == KIND_BIT["related"]:  # a manual's "see also"
+            return before or after or flow.is_section(self.outline.boxes[box.parent])
         is_short_note = box.tag == "aside" and kinds == KIND_BIT["aside"] and before and after
         if not (flow.within(box) or is_short_note) or self.link_share(box) > _FEW_LINKS:
             return False
         is_boxed_note = kinds & _CHROME == KIND_BIT["aside"] and box.parent > 0
         is_plain = is_in_id and box.tag in _TEXT_TAGS
         return (before or after) if is_boxed_note or is_plain else (before and after)
+
+    def _is_afterword(self, box: Box, kinds: int) -> bool:
+        """Prose that follows the text and offers nothing to click, such as a correction."""
+        if kinds & _NEVER_AFTERWORD or "dialog" in f"{box.tag} {box.label}":
+            return False
+        if self.link_share(box) or self._has_controls(box) or not self.flow.within(box):
+            return False
+        around = self.outline.boxes[box.parent]
+        if box.tag == "footer":
+            is_legal = _is_legal_line(self.outline.blocks[box.end - 1].text)
+            return around.tag == "article" and not is_legal
+        return self.flow.opens_with_heading(box) and self.holds_headline(around) and box.parent > 0
 
     def _is_entry(self, box: Box, kinds: int) -> bool:
         """A row or an item whose id only spells the term that opens it, such as "cookieName"."""
@@ -363,6 +383,12 @@ class Regions:
         start = region.start if self.headline is None else self.headline
         rest = self._sizes[region.end] - self._sizes[start]
         return self.size(box) > 0.4 * rest or bool(words & _CONTENTS_WORDS)
+
+
+def _is_legal_line(text: str) -> bool:
+    """A notice of copyright, rather than a sentence that speaks of one."""
+    found = _LEGAL_LINE.search(text)
+    return bool(found and (found[0] != "©" or _NOTICE.search(text)))
 
 
 def _opens(title: str, text: str) -> bool:

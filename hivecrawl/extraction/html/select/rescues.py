@@ -46,7 +46,8 @@ def keep_set_off(regions: Regions, kept: list[bool]) -> None:
     """A warning, figure, listing, quotation or table among kept paragraphs is part of the text."""
     done = 0
     for box in regions.tagged([*_SET_OFF, ADMONITION]):
-        if box.start < done or all(kept[box.start : box.end]) or regions.link_share(box) >= 0.5:
+        is_menu = box.tag != "table" and regions.link_share(box) >= 0.5
+        if box.start < done or all(kept[box.start : box.end]) or is_menu:
             continue
         holder, places = regions.flow.text_around(box)
         before, after = bisect_left(places, box.start) - 1, bisect_left(places, box.end)

@@ -1,5 +1,7 @@
 """Tables of data as pipe tables; rows that only lay a page out are left as blocks."""
 
+from itertools import pairwise
+
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.extraction.html.normalise.finding import shown_text
@@ -79,7 +81,9 @@ def without_gutter(rows: list[list[LexborNode]]) -> list[list[LexborNode]]:
 
 def _numbers_beside_listing(row: list[LexborNode]) -> list[str]:
     words = row[0].text(separator=" ").split() if len(row) == 2 and row[1].css_first("pre") else []
-    return words if all(map(str.isdecimal, words)) else []
+    if not all(word.isdecimal() and len(word) < 9 for word in words):
+        return []
+    return words if all(int(b) == int(a) + 1 for a, b in pairwise(words)) else []
 
 
 class Grid:

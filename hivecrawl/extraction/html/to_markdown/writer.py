@@ -412,5 +412,7 @@ def _is_permalink(link: LexborNode) -> bool:
     text = link.first_child
     if not text or text.next or (sign := (text.text_content or "").strip()) not in _PERMALINK_SIGNS:
         return False
+    if link.parent and link.parent.tag == "td" and not (link.prev or link.next):
+        return sign not in _SIGNS_IN_PROSE  # a table of signs
     beside = (side and (side.text_content or "").strip() for side in (link.prev, link.next))
     return not (sign in _SIGNS_IN_PROSE and all(beside))
