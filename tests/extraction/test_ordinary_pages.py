@@ -122,6 +122,20 @@ KEPT = {
         f'{TEXT}<table><tr><th>Sign<th>Use<tr><td><a href="/signs#hash">#</a><td>Comment</table>',
         "#](https://example.org/signs#hash)",
     ),
+    "a table of cookies": (
+        f'{TEXT}<table class="cookie-table"><tr><th>Name<th>Life<tr><td>sid<td>1 day</table>',
+        "| sid | 1 day |",
+    ),
+    "cells and rows named like chrome": (
+        f'{TEXT}<table><tr><th>Map<th>Owner<tr><td>Bay<td class="copyright">Ann Lee'
+        '<tr class="footer"><td>Total<td>1</table>',
+        "| Bay | Ann Lee |\n| Total | 1 |",
+    ),
+    "a rating that is drawn as stars": (
+        f'{TEXT}<p>Rated <i class="stars" aria-hidden="true"></i><i class="sr-only">4 of 5</i></p>',
+        "4 of 5",
+    ),
+    "a countdown": (f"{TEXT}<ol reversed><li>Bronze<li>Silver<li>Gold</ol>", "2. Silver\n1. Gold"),
     "a term with a tooltip": (
         f'{TEXT}<p>Bring <span class="tooltip-text" title="Any kind">a passport</span> along.</p>',
         "Bring a passport along.",
@@ -146,6 +160,10 @@ REPEATS = {
 @pytest.mark.parametrize("content", REPEATS.values(), ids=REPEATS)
 def test_a_paragraph_is_kept_each_time_that_it_is_said(content):
     assert markdown(themed(content)).count(WARNING) == 2
+
+
+def test_an_aside_without_links_in_the_main_landmark_is_kept():
+    assert "9 to 17" in markdown(plain(f"{TEXT}<aside><h3>Hours</h3><p>9 to 17</p></aside>"))
 
 
 def test_a_last_paragraph_about_copyright_is_no_footer():

@@ -45,6 +45,7 @@ def test_listings(path, content, more):
         ("/archive/letter", TEXT, {}),
         ("/category/sea/tides", f'<h2><a href="/">Notes from the pier</a></h2>{TEXT * 20}', {}),
         ("/story/page/2/", TEXT * 2, {}),
+        ("/recalls?page=2", "<table>" + f'<tr><td><a href="/w">Winch</a><td>{TEXT}' * 9, {}),
         ("/thread/7?page=2", POSTS, {}),
         ("/thread/7?page=2", REPLIES, {}),
         ("/best?page=2", TEASERS, {"head": '<meta property="og:type" content="article">'}),

@@ -32,7 +32,7 @@ _ARCHIVE = re.compile(
 _PERSON = re.compile(r"/(?:u|users?|members?|memberlist|profiles?|people|authors?)\b|/[~@]")
 _IMAGE = re.compile(r"!\[(?:\\.|[^\[\]\\])*+\]\([^\s)]*+\)")
 _LINK = re.compile(r"\[((?:\\.|[^\[\]\\])*+)\]\(<?([^\s)>]++)[^)]*+\)")
-_LINE = re.compile(r"[\s>]*+(?P<item>(?:[-*+]|\d+[.)]) +|\|)?(?P<heading>#{1,6} )?(?P<text>.*)")
+_LINE = re.compile(r"[\s>]*+(?:(?:[-*+]|\d+[.)]) +|\|)?(?P<heading>#{1,6} )?(?P<text>.*)")
 _MARKUP = re.compile(r"[\W_]+")
 
 
@@ -95,7 +95,7 @@ def _shape_of(page: Page) -> _Shape:
             teaser_level = 0
         elif teaser_level:
             under[-1] += rest
-        elif linked and (found["item"] == "|" or rest <= max(linked, _LONGEST_REMARK)):
+        elif linked and rest <= max(linked, _LONGEST_REMARK):
             shape.rows += 1
         else:
             shape.own += rest + linked

@@ -49,7 +49,7 @@ _ENDS_BEFORE = re.compile(rf"{_BEFORE}$", re.IGNORECASE)
 _STARTS_AFTER = re.compile(_AFTER, re.IGNORECASE)
 _NAMED_AGE = re.compile(r"(?<![a-z])age(?![a-z])|ago(?![a-z])|relative", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
-_LABELS = words.PUBLISHED | words.MODIFIED | words.FILLERS
+_LABELS = words.PUBLISHED | words.MODIFIED | {"last"}
 _ZONE = re.compile(r"[A-Z]{1,5}")
 _EPOCH = re.compile(r" \d{10}$")  # the same time again, in seconds
 # On <ins> and <del>, `datetime` is the time of the edit.
@@ -80,10 +80,11 @@ def _time_of(node: LexborNode) -> str:
 def _write_time(node: LexborNode, time: str, texts: list[tuple[LexborNode, str]]) -> None:
     line = " ".join(text for _, text in texts)
     has_hour = bool(CLOCK.search(time))  # an author who writes "today" gives only the day
-    if age := _AGE.search(line) or (has_hour and _RECENT.search(line)):
+    counted = _AGE.search(line)
+    if age := counted or (has_hour and _RECENT.search(line)):
         before, after = line[: age.start()], line[age.end() :]
-        others = set(_WORD.findall(f"{before} {after}".lower()))
-        if "datetime" in node.attrs or others <= _LABELS:  # a title may be about something else
+        is_alone = set(_WORD.findall(f"{before} {after}".lower())) <= _LABELS
+        if is_alone or (counted and "datetime" in node.attrs):  # else it is part of a phrase
             _set_text(texts, f"{before}{time}{after}")
     elif _BARE_SPAN.fullmatch(line):  # a duration, unless something shows that it is an age
         is_named = has_hour and _NAMED_AGE.search(f"{node.tag} {attribute(node, 'class')}")

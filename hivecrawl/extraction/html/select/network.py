@@ -3,6 +3,8 @@
 The arithmetic is written once: it runs on NumPy's arrays here, and on JAX's in training.
 """
 
+from collections.abc import Callable
+from operator import matmul
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from hivecrawl.extraction.html.select.layout import Floats, Integers
 
 _FARTHEST = 5  # deviations from the mean; past it, a feature is unlike all that was learnt from
+_ROWS = 32  # of one product; OpenBLAS starts threads from 262,144 multiplications on
 
 
 class Inputs(NamedTuple):
@@ -27,31 +30,45 @@ class Network(NamedTuple):
     hearing: Floats  # by round: its state and what it hears to a change of state
     judging: Floats  # its state to the log odds
 
-    def log_odds(self, inputs: Inputs, awake: Floats | int = 1) -> Floats:
+    def log_odds(
+        self,
+        inputs: Inputs,
+        awake: Floats | int = 1,
+        product: Callable[[Floats, Floats], Floats] = matmul,
+    ) -> Floats:
         """For each block. In training, `awake` silences some units."""
+
+        def layer(values: Floats, weights: Floats) -> Floats:
+            sums: Floats = product(values, weights[:-1]) + weights[-1]
+            return sums
+
         xp = inputs.features.__array_namespace__()
         blocks, kinds = inputs.starts.shape
         starts, ends = (places * kinds + xp.arange(kinds) for places in inputs[2:])
         running = xp.cumulative_sum(inputs.mass, include_initial=True)
         masses = (running[inputs.ends] - running[inputs.starts] + 1)[:, :, None]
-        state = xp.maximum(_layer(inputs.features, self.reading), 0) * awake
+        state = xp.maximum(layer(inputs.features, self.reading), 0) * awake
         for telling, hearing in zip(self.telling, self.hearing, strict=True):
-            told = _layer(state, telling) * inputs.mass[:, None]
+            told = layer(state, telling) * inputs.mass[:, None]
             sums = xp.cumulative_sum(told, axis=0, include_initial=True)
             sums = sums.reshape((blocks + 1) * kinds, -1)
             heard = (sums.take(ends, axis=0) - sums.take(starts, axis=0)) / masses
             both = xp.concat([state, heard.reshape(blocks, -1)], axis=1)
-            state += xp.maximum(_layer(both, hearing), 0) * awake
-        return _layer(state, self.judging)[:, 0]
+            state += xp.maximum(layer(both, hearing), 0) * awake
+        return layer(state, self.judging)[:, 0]
 
     def chances(self, inputs: Inputs) -> Floats:
-        chances: Floats = 0.5 + np.tanh(self.log_odds(inputs).astype(float) / 2) / 2
+        log_odds = self.log_odds(inputs, product=_product_in_slices)
+        chances: Floats = 0.5 + np.tanh(log_odds.astype(float) / 2) / 2
         return chances
 
 
-def _layer(values: Floats, weights: Floats) -> Floats:
-    sums: Floats = values @ weights[:-1] + weights[-1]
-    return sums
+def _product_in_slices(values: Floats, weights: Floats) -> Floats:
+    """Each slice is too small for BLAS to share among threads, which would only spin.
+
+    Limiting its threads instead would reach the whole of the caller's process.
+    """
+    return np.concat([values[at : at + _ROWS] @ weights for at in range(0, len(values), _ROWS)])
 
 
 class Scale(NamedTuple):

@@ -10,6 +10,7 @@ from hivecrawl.extraction.html.normalise.finding import (
     ancestors,
     attribute,
     is_for_screen_readers,
+    is_hidden,
     shown_text,
     sibling,
 )
@@ -55,13 +56,23 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
     noise += filter(_is_hover_text, classes.having(hover_names))
     spoken = filter(SPOKEN_NAME.fullmatch, classes.containing("-only", "hidden", "reader"))
-    noise += [node for node in classes.having(spoken) if node.tag != "h1"]
+    noise += [node for node in classes.having(spoken) if not _stands_for_more(node)]
     return {*(node.mem_id for node in noise), *never_shown(classes)}
 
 
 def is_out_of_sight(noise: LexborNode) -> bool:
     """Whether it is hidden text, rather than a control or a gutter."""
     return is_for_screen_readers(noise) or noise.tag == "noscript" or is_undisplayed(noise)
+
+
+def _stands_for_more(spoken: LexborNode) -> bool:
+    """Whether text for screen readers is the headline, or a figure that is otherwise only drawn."""
+    if spoken.tag == "h1":
+        return True
+    near = filter(None, (sibling(spoken, forward=False), sibling(spoken, forward=True)))
+    drawn = (node for node in near if node.is_element_node and is_hidden(node))
+    has_figure = any(map(str.isdecimal, shown_text(spoken)))
+    return has_figure and any(not shown_text(node) for node in drawn)
 
 
 def _is_hover_text(node: LexborNode) -> bool:

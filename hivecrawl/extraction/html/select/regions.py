@@ -35,6 +35,7 @@ _NOTICE = re.compile(r"©\s*[^\sa-z]|^©|all rights reserved|\d{4}")
 _SAYS_CHROME = names("nav footer dialog form")
 _TEXT_TAGS = names("p dl ul ol table blockquote figure")
 _ENTRIES = names("tr td li dl")
+_TABLE_PARTS = names("table thead tbody tfoot tr th td")
 _SIGNS_OF_COMMENTS = _bits("comments byline")
 _SIMPLE_DIVS = 25
 _FAR_MORE = 4  # times the text
@@ -256,7 +257,7 @@ class Regions:
             return False
         if kinds & _CHROME == KIND_BIT["footer"] and self._is_source_line(box):
             return True
-        if self._is_afterword(box, kinds):
+        if self._is_afterword(box, kinds) or self._is_data(box):
             return True
         if box.tag in _SAYS_CHROME or self._has_controls(box) or self._is_signed(box, kinds):
             return False
@@ -286,6 +287,16 @@ class Regions:
             is_legal = _is_legal_line(self.outline.blocks[box.end - 1].text)
             return around.tag == "article" and not is_legal
         return self.flow.opens_with_heading(box) and self.holds_headline(around) and box.parent > 0
+
+    def _is_data(self, box: Box) -> bool:
+        """A table with a header, or a part of one, that offers nothing to click."""
+        if box.tag not in _TABLE_PARTS or self.link_share(box) or self._has_controls(box):
+            return False
+        boxes, table = self.outline.boxes, box
+        while table.tag != "table" and boxes[table.parent].tag in _TABLE_PARTS:
+            table = boxes[table.parent]
+        top = self.outline.blocks[table.start : min(table.end, table.start + 2)]
+        return any(boxes[block.box].tag == "th" for block in top)
 
     def _is_entry(self, box: Box, kinds: int) -> bool:
         """A row or an item whose id only spells the term that opens it, such as "cookieName"."""
@@ -359,8 +370,9 @@ class Regions:
         if box.tag == "nav":
             return self._is_contents(box, words)
         if not kinds_of("", box.label) & _CHROME:  # an <aside> or a <footer>
-            in_article = box.tag == "aside" and self.outline.boxes[box.parent].tag == "article"
-            return bool(words & _NOTE_WORDS) or (in_article and self.link_share(box) < 0.3)
+            around, links = self.outline.boxes[box.parent], self.link_share(box)
+            is_own = links < _FEW_LINKS if around.tag == "article" else around is main and not links
+            return bool(words & _NOTE_WORDS) or (box.tag == "aside" and is_own)
         if not kinds_of(box.tag, " ".join(sorted(words - _ALSO_SUBJECTS))) & _CHROME:
             return not self.link_share(box) and self.size(box) > len(box.label) + 10
         return box.tag == "section" and not kinds & _AFTERWORD and self._is_subject(box, words)

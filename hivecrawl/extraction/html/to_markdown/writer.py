@@ -77,7 +77,7 @@ class _Writer:
         self._paragraph = Paragraph()
         self._nesting = 0
         self._number: int | None = None  # of the next item, in a numbered list
-        self._delimiter = "."
+        self._step, self._delimiter = 1, "."
         self._in_code = self._in_link = self._in_one_line = self._in_heading = False
         self._last_image = self._signature_id = ""
         self._words = 0  # pieces of text and images written so far
@@ -178,11 +178,13 @@ class _Writer:
     def _list(self, node: LexborNode, tag: str) -> bool:
         if self._nesting >= MAX_NESTING:
             return False
-        outer = self._number, self._delimiter
-        self._number = _number(node, "start", 1) if tag == "ol" else None
+        outer = self._number, self._step, self._delimiter
+        self._step = -1 if "reversed" in node.attrs else 1
+        first = 1 if self._step > 0 else sum(item.tag == "li" for item in node.iter())
+        self._number = _number(node, "start", first) if tag == "ol" else None
         self._delimiter = blocks.delimiter_after(self.blocks, self._number)
         inner = self._blocks_of(node)
-        self._number, self._delimiter = outer
+        self._number, self._step, self._delimiter = outer
         parent = node.parent
         self._add(inner, under_item=bool(parent and parent.tag in ("ul", "ol")))
         return True
@@ -193,7 +195,7 @@ class _Writer:
         marker = "- "
         if tag == "li" and self._number is not None:
             number = _number(node, "value", self._number)
-            marker, self._number = f"{number}{self._delimiter} ", number + 1
+            marker, self._number = f"{number}{self._delimiter} ", max(number + self._step, 0)
         if inner := self._blocks_of(node):
             self.blocks.append(blocks.item(marker, inner))
         return True
