@@ -5,16 +5,16 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from hivecrawl.core.pages import Record
 from hivecrawl.search.passages import Claim, Name, Passage, Place, Texts, passages_of
 from hivecrawl.search.terms import TOKENIZER
+from hivecrawl.store.journals import journal_pragmas
 
 WORDS = f'fts5({", ".join(Texts._fields)}, tokenize="{TOKENIZER}")'
 _TABLES = f"""
-PRAGMA journal_mode=WAL;
-PRAGMA synchronous=NORMAL;
 PRAGMA cache_size=-32768;
 CREATE TABLE IF NOT EXISTS position (json TEXT);
 CREATE TABLE IF NOT EXISTS pages (url TEXT PRIMARY KEY, digest TEXT, unsettled INTEGER);
@@ -58,6 +58,8 @@ class Index:
     def __init__(self, path: str = "") -> None:
         self._db = sqlite3.connect(path, timeout=30, isolation_level=None)
         try:
+            for pragma in journal_pragmas(Path(path)) if path else ():
+                self._db.execute(f"PRAGMA {pragma}")
             self._db.executescript(_TABLES)
         except sqlite3.Error:
             self._db.close()

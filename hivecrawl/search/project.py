@@ -85,7 +85,7 @@ def _kept(crawl: StoredCrawl, path: Path, mode: int, afresh: bool) -> Index:
             except sqlite3.DatabaseError as error:
                 if not _is_damage(error):
                     raise
-        for ending in ("", "-wal", "-shm"):
+        for ending in ("", "-wal", "-shm", "-journal"):
             Path(f"{path}{ending}").unlink(missing_ok=True)
         path.touch(mode)
         return _current(crawl, str(path))

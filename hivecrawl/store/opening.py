@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlalchemy import Engine, StaticPool, create_engine, event, select
@@ -12,6 +12,7 @@ from hivecrawl.core.urls.files import file_url
 from hivecrawl.store import schema
 from hivecrawl.store.database import Database
 from hivecrawl.store.folder import LOCK_FILE, STORE_FILE
+from hivecrawl.store.journals import is_on_network, journal_pragmas
 from hivecrawl.store.postgres import Postgres
 
 DATABASE_VARIABLE = "HIVECRAWL_DATABASE"
@@ -62,10 +63,11 @@ def _open_folder(folder: Path, write: bool) -> Database:
     name, path = f"the project {folder}", folder / STORE_FILE
     if not write and not path.is_file():
         raise NoCrawlError(f"{folder} is not a project: it has no {STORE_FILE}")
-    # Reading in WAL mode needs to make a file, unless SQLite is told that nobody writes.
-    is_frozen = not (write or os.access(folder, os.W_OK) or Path(f"{path}-wal").exists())
-    address = file_url(path.absolute()) + ("?immutable=1" if is_frozen else "")
-    store = Database(_sqlite(address, "journal_mode=WAL" if write else "query_only=1"), name)
+    address = file_url(path.absolute())
+    if not write and _is_frozen(path):
+        address += "?immutable=1"
+    pragmas = journal_pragmas(path) if write else ("query_only=1",)
+    store = Database(_sqlite(address, *pragmas), name)
     if write:
         from filelock import lock_descriptor
 
@@ -82,12 +84,26 @@ def _open_folder(folder: Path, write: bool) -> Database:
     return store
 
 
-def _sqlite(address: str, mode: str) -> Engine:
+def _is_frozen(path: Path) -> bool:
+    """Reading in WAL mode needs to make a file, unless SQLite is told that nobody writes."""
+    if os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists():
+        return False
+    if not is_on_network(path):
+        return True
+    try:  # another machine may be writing, with a rollback journal
+        with closing(sqlite3.connect(file_url(path.absolute()), uri=True, timeout=0)) as probe:
+            probe.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode != sqlite3.SQLITE_BUSY
+    return False
+
+
+def _sqlite(address: str, *pragmas: str) -> Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(
             address, timeout=30, isolation_level=None, check_same_thread=False, uri=True
         )
-        for pragma in (mode, "synchronous=NORMAL", "cache_size=-8192"):
+        for pragma in ("synchronous=NORMAL", "cache_size=-8192", *pragmas):
             connection.execute(f"PRAGMA {pragma}")
         return connection
 

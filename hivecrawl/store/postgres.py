@@ -82,9 +82,11 @@ class Postgres(Database):
         event.listen(engine, "begin", self._configure)
 
     def _configure(self, connection: Connection) -> None:
-        # Unlike a call of set_config, SET is no query, so the isolation level may still follow.
+        # Unlike a call of set_config, SET is no query, so the isolation level may still change.
         connection.exec_driver_sql(
-            f"SET LOCAL search_path = {self._schema}; SET LOCAL application_name = {self._schema};"
+            # Whatever the server's default: after a wait for a lock, we must see what it guarded.
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
+            f" SET LOCAL search_path = {self._schema}; SET LOCAL application_name = {self._schema};"
             f" SET LOCAL lock_timeout = '{_STALL_SECONDS}s'; SET LOCAL jit = off"
         )
 

@@ -1,5 +1,6 @@
 """The URLs and the databases that PostgreSQL's users have."""
 
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote, urlsplit
 from uuid import uuid4
 
@@ -8,7 +9,7 @@ import pytest
 from hivecrawl import OptionError, Project, StoreError
 from hivecrawl.store.opening import open_store
 from hivecrawl.store.postgres import connection_settings
-from tests.support.programs import free_port
+from tests.support.programs import free_port, pgbouncer
 from tests.support.simulated import Simulation
 from tests.support.sites import page
 
@@ -76,3 +77,24 @@ def test_an_sql_ascii_database_keeps_any_text(postgres):
 def test_a_database_of_one_script_is_refused_before_the_crawl(postgres):
     with pytest.raises(StoreError, match="LATIN1 cannot hold"):
         open_store("latin", database_in(postgres, "LATIN1"), write=True)
+
+
+@pytest.mark.parametrize("level", ["repeatable read", "serializable"])
+def test_nodes_start_together_whatever_the_default_isolation(postgres, level):
+    import psycopg
+
+    direct = database_in(postgres, "UTF8")
+    with psycopg.connect(direct, autocommit=True) as connection:
+        name = connection.info.dbname
+        connection.execute(f"ALTER DATABASE {name} SET default_transaction_isolation = '{level}'")
+
+    def levels(url):
+        with open_store(f"together{urlsplit(url).port}", url, write=True) as store:
+            for begin in (store.transaction, store.snapshot):
+                with begin() as connection:
+                    yield connection.exec_driver_sql("SHOW transaction_isolation").scalar()
+
+    with pgbouncer(postgres, connections=4) as pooled, ThreadPoolExecutor(4) as nodes:
+        for url in (direct, f"{pooled.rpartition('/')[0]}/{name}"):
+            found = list(nodes.map(list, map(levels, [url] * 4)))
+            assert found == [["read committed", "repeatable read"]] * 4

@@ -132,7 +132,7 @@ def pgbouncer(postgres, connections=1):
         folder = Path(name)
         (folder / "users").write_text(f'"{direct.username}" "{direct.password}"')
         (folder / "pool.ini").write_text(
-            f"[databases]\npostgres = host=127.0.0.1 port={direct.port}\n"
+            f"[databases]\n* = host=127.0.0.1 port={direct.port}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
             "auth_type = scram-sha-256\nauth_file = users\n"
             f"pool_mode = transaction\ndefault_pool_size = {connections}\n"
