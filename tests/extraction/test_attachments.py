@@ -177,3 +177,59 @@ def test_a_notebook_is_prose_and_code():
 )
 def test_csv_in_another_code_page(row, encoding):
     assert row.replace(";", " | ") in read(f"a;b\n{row}".encode(encoding), "a.csv").markdown
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ['"Rolling in the Deep', "Alien"],
+        ['"Rolling in the Deep', '"Alien'],
+        ['"Heroes" live', 'A 12" single'],
+        ['"', "Alien"],
+    ],
+)
+def test_a_quote_that_closes_no_cell_is_text(titles, delimiter):
+    rows = [["id", "title", "year"], *([str(n), title, "1979"] for n, title in enumerate(titles))]
+    markdown = read("\n".join(map(delimiter.join, rows)).encode(), "a.csv").markdown
+    assert markdown.split("\n")[2:] == [f"| {' | '.join(row)} |" for row in rows[1:]]
+
+
+def test_quoted_cells_beside_a_lone_quote_are_still_read():
+    markdown = read(b'a,b\n"1,5","open\n "say ""hi""" ,"x\ny"\n', "a.csv").markdown
+    assert markdown.split("\n")[2:] == ['| 1,5 | "open |', '| say "hi" | x y |']
+
+
+def test_two_stray_quotes_in_a_tsv_file_join_no_rows():
+    markdown = read(b'a\tb\n1\t"open\n2\t12"\n3\t"x\ny"\n', "a.tsv").markdown
+    assert markdown.split("\n")[2:] == ['| 1 | "open |', '| 2 | 12" |', "| 3 | x y |"]
+
+
+def test_a_long_cell_is_read():
+    assert "x" * 200_000 in read(b"a,b\n1," + b"x" * 200_000, "a.csv").markdown
+
+
+FRAME = "<style>td {color: red}</style><table><tr><th>a<th>b<tr><td>1<td>2</table>"
+
+
+@pytest.mark.parametrize(
+    ("data", "shown"),
+    [
+        ({"text/html": FRAME}, "| a | b |\n| --- | --- |\n| 1 | 2 |"),
+        ({"text/html": FRAME, "text/plain": "a ...\n1 ..."}, "| a | b |\n| --- | --- |\n| 1 | 2 |"),
+        (
+            {"text/html": "<script>draw()</script>", "text/plain": "Chart(3)"},
+            "```text\nChart(3)\n```",
+        ),
+        ({"text/latex": r"$\frac{a_1}{2}$", "text/plain": "<Math object>"}, r"$\frac{a_1}{2}$"),
+        (
+            {"text/latex": r"\begin{align}a\end{align}"},
+            "```latex\n\\begin{align}a\\end{align}\n```",
+        ),
+        ({"application/json": {"a": 1}, "text/plain": "<JSON object>"}, '```json\n{"a": 1}\n```'),
+        ({"text/plain": "<Response [200]>"}, "```text\n<Response [200]>\n```"),
+    ],
+)
+def test_a_notebook_keeps_an_output_in_its_fullest_form(data, shown):
+    body = notebook({"cell_type": "code", "source": "x", "outputs": [{"data": data}]})
+    assert read(body, "a.ipynb").markdown == f"```python\nx\n```\n\n{shown}"

@@ -1,11 +1,8 @@
 """Read a CSV or TSV file into a Page that holds one table."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from hivecrawl.core.decoding import text_to_unicode
@@ -29,10 +26,7 @@ def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page
         text, delimiter = text[declared.end() :], declared[1]
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _fit(text, each))
-    try:
-        rows = [row for row in map(_trimmed, _rows(text, delimiter)) if row]
-    except csv.Error as error:
-        raise UnreadableError(f"a quote is left open, or a cell is too long: {error}") from None
+    rows = [row for row in map(_trimmed, _rows(text, delimiter)) if row]
     start = _header_at(rows)
     title = as_title(", ".join(filter(None, rows[0]))) if rows else ""
     above = [escape_line(" ".join(filter(None, row))) for row in rows[:start]]
@@ -40,14 +34,25 @@ def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    """A quote opens a cell only if another closes it at a cell's end; otherwise it is text.
+
+    The csv module would take the rest of the file into that cell, or refuse the file.
+    """
+    mark = re.escape(delimiter)
+    # Many TSV files know no quoting, so there a quote reaches over tabs or lines, but not both.
+    inside = r'(?:[^"\t]++|"")*+|(?:[^"\n]++|"")*+' if delimiter == "\t" else r'(?:[^"]++|"")*+'
+    row: list[str] = []
+    for cell in re.finditer(rf'(?: *"({inside})" *|([^{mark}\n]*))({mark}|\n|\Z)', text):
+        quoted, bare, end = cell.groups()
+        row.append(bare if quoted is None else quoted.replace('""', '"'))
+        if end != delimiter:
+            yield row
+            row = []
 
 
 def _fit(text: str, delimiter: str) -> int:
     """How many of the first rows this delimiter cuts into the same number of cells."""
-    widths: Counter[int] = Counter()
-    with suppress(csv.Error):
-        widths.update(len(row) for row in islice(_rows(text[:100_000], delimiter), _SAMPLED_ROWS))
+    widths = Counter(map(len, islice(_rows(text[:100_000], delimiter), _SAMPLED_ROWS)))
     return max((rows for width, rows in widths.items() if width > 1), default=0)
 
 

@@ -53,12 +53,24 @@ def _output(page: Page, output: dict[str, Any]) -> str:
     if "ename" in output:
         return _code(f"{_text(output['ename'])}: {_text(output.get('evalue'))}", "text")
     data = _mapping(output.get("data"))
-    if markdown := _text(data.get("text/markdown")):
-        return add_html(page, _MARKDOWN.render(markdown))
+    if shown := next(filter(None, _rich_forms(page, data or output)), ""):
+        return shown
     text = _text(output.get("text") or data.get("text/plain"))
-    if len(data) > 1 and (not text or _OBJECT.fullmatch(text)):
-        return add_html(page, _text(data.get("text/html")))
-    return _code(text, "text")
+    return "" if len(data) > 1 and _OBJECT.fullmatch(text) else _code(text, "text")
+
+
+def _rich_forms(page: Page, data: dict[str, Any]) -> Iterator[str]:
+    """Jupyter shows these in place of the plain text, which may be cut short or only a name."""
+    if markdown := _text(data.get("text/markdown")):
+        yield add_html(page, _MARKDOWN.render(markdown))
+    if html := _text(data.get("text/html") or data.get("html")):  # format 3 has short names
+        yield add_html(page, html)
+    latex = _text(data.get("text/latex") or data.get("latex")).strip()
+    if _FORMULA.fullmatch(latex):
+        yield add_html(page, f'<p><span class="math">{escape(latex)}</span></p>')
+    yield _code(latex, "latex")
+    if "application/json" in data:
+        yield _code(_text(json.dumps(data["application/json"], ensure_ascii=False)), "json")
 
 
 def _code(text: str, language: str) -> str:
