@@ -24,6 +24,7 @@ _HOPS: dict[str, str] = {
     Hop.CONFIRMED: "link that asks for confirmation",
     Hop.SIGN_OUT: "sign-out link",
     Hop.REMOVAL: "delete link",
+    Hop.NOFOLLOW: "nofollow link",
 }
 
 

@@ -7,12 +7,14 @@ own cookies to its subdomains. aiohttp's jar cannot send two of one name.
 import re
 from collections.abc import Callable, Iterable
 from email.utils import mktime_tz, parsedate_tz
+from itertools import count
 from threading import Lock
 from typing import NamedTuple
 
 from hivecrawl.core.urls.parts import split
 
 _COOKIES_KEPT, _LONGEST_PAIR, _LONGEST_LIFE = 180, 4096, 400 * 24 * 3600  # as in Chromium
+_FIRST_KEPT = 30
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")  # one would fail every later request
 _BLANK = " \t"
 
@@ -94,6 +96,8 @@ class Jar:
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._cookies: dict[Key, Cookie] = {}  # oldest first
+        self._used: dict[Key, int] = {}  # the turn at which each was last set or sent
+        self._turns = count()
         self._clock, self._lock = clock, Lock()
 
     def receive(self, lines: Iterable[str], url: str) -> None:
@@ -104,8 +108,19 @@ class Jar:
     def put(self, cookie: Cookie) -> None:
         with self._lock:
             now, every = self._clock(), self._cookies | {cookie.key: cookie}
-            alive = [each for each in every.items() if _is_alive(each[1], now)]
-            self._cookies = dict(alive[-_COOKIES_KEPT:])
+            alive = {key: each for key, each in every.items() if _is_alive(each, now)}
+            self._used[cookie.key] = next(self._turns)
+            if len(alive) > _COOKIES_KEPT:
+                del alive[self._least_needed(list(alive.values())).key]
+            self._cookies, self._used = alive, {key: self._used[key] for key in alive}
+
+    def _least_needed(self, cookies: list[Cookie]) -> Cookie:
+        """The one used longest ago, as in RFC 6265, 5.3.
+
+        By that alone a flood of new cookies would end the session. Its cookie is among a site's
+        first, which stay, or is HttpOnly, and those go last. The newest may begin a session.
+        """
+        return min(cookies[_FIRST_KEPT:-1], key=lambda c: (c.http_only, self._used[c.key]))
 
     def for_origin(self, url: str) -> list[Cookie]:
         parts, now = split(url), self._clock()
@@ -121,6 +136,8 @@ class Jar:
         path = split(url).path
         own = [cookie for cookie in self.for_origin(url) if cookie.is_for_path(path)]
         own.sort(key=lambda cookie: -len(cookie.path))
+        with self._lock:
+            self._used |= dict.fromkeys((cookie.key for cookie in own), next(self._turns))
         names = {cookie.name for cookie in own}
         pairs = filter(None, (pair.strip(_BLANK) for pair in given.split(";")))
         kept = [pair for pair in pairs if pair.partition("=")[0] not in names]

@@ -45,6 +45,7 @@ class Hop(StrEnum):
     CONFIRMED = "Q"  # it asks "are you sure?"
     SIGN_OUT = "O"  # by its label or icon; the ordinary link comes with it
     REMOVAL = "D"  # likewise
+    NOFOLLOW = "U"  # rel=nofollow, within its page's host; likewise
 
 
 class Link(NamedTuple):

@@ -12,10 +12,12 @@ _JARS_KEPT = 1024
 class CookieJars:
     def __init__(self, trust: Trust) -> None:
         self._trust = trust
-        self._jars: dict[str, Jar] = {}
+        self._jars: dict[str, Jar] = {}  # the one used longest ago first
+        self._signed_in: dict[str, Jar] = {}  # by origin; no number of other hosts evicts these
 
     def header(self, url: str, given: str) -> str:
-        return (self._jars.get(self._owner(url)) or Jar(time.time)).header(url, given)
+        has_jar = host_key(url) in self._jars or split(url).origin in self._signed_in
+        return (self._jar(url) if has_jar else Jar(time.time)).header(url, given)
 
     def receive(self, lines: list[str], url: str) -> None:
         self._jar(url).receive(lines, url)
@@ -26,12 +28,11 @@ class CookieJars:
         return PageCookies(jar, url, given, self._trust.secrets_for(url))
 
     def _jar(self, url: str) -> Jar:
-        owner = self._owner(url)
-        self._jars[owner] = jar = self._jars.pop(owner, None) or Jar(time.time)
+        """A cookie that was set in answer to the user's secrets is as secret as they are."""
+        if self._trust.secrets_for(url):
+            return self._signed_in.setdefault(split(url).origin, Jar(time.time))
+        host = host_key(url)
+        self._jars[host] = jar = self._jars.pop(host, None) or Jar(time.time)
         if len(self._jars) > _JARS_KEPT:
             del self._jars[next(iter(self._jars))]
         return jar
-
-    def _owner(self, url: str) -> str:
-        """A cookie that was set in answer to the user's secrets is as secret as they are."""
-        return split(url).origin if self._trust.secrets_for(url) else host_key(url)

@@ -50,6 +50,7 @@ class Session:
         self.shelf = Shelf(self.budget.waiting)
         self.pool = Pool(workers, self.deadlines.after, self.budget.workers)
         self.visitor = Visitor(self.options, self.pool.read)
+        self.visitor.secrets_for = self.seeding.trust.secrets_for
         self.window = Window(self.shelf)
         self.visited = 0
         self.summary = Summary(self.options)

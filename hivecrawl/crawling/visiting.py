@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Format, Hop, Page
 from hivecrawl.core.policy import captures
+from hivecrawl.core.policy.account_keys import without_account_keys
 from hivecrawl.core.policy.attachments import ATTACHMENTS
 from hivecrawl.core.policy.repeats import is_short
 from hivecrawl.core.reasons import Cause, Reason
@@ -23,6 +24,7 @@ class Visitor:
         self._options, self._read = options, read
         self.render: Render | None = None
         self.keeps_fragments = True
+        self.secrets_for: Callable[[str], str] = lambda url: ""
 
     async def complete(self, visit: Visit) -> None:
         """If a new capture cannot be read, a stored one stands in, as for a failed request."""
@@ -51,8 +53,10 @@ class Visitor:
 
     async def _interpret(self, visit: Visit) -> None:
         visit.is_draft = False
-        if (capture := visit.capture) is None:
+        visit.other_capture = visit.other_capture and self._masked(visit, visit.other_capture)
+        if (served := visit.capture) is None:
             return
+        visit.capture = capture = self._masked(visit, served)
         if captures.is_redirect(capture):
             _redirect(visit, captures.redirect_target(visit.url, capture))
         elif not captures.is_success(capture.status):
@@ -65,7 +69,14 @@ class Visitor:
                 visit.page = Page(visit.url, "text", visit.page.content_type, kind="asset")
             self._use(visit, visit.page or await self._read_page(visit, capture))
             if self.render and self._wants_rendering(visit):
-                await self._use_rendering(visit, capture, await self.render(visit, capture))
+                await self._use_rendering(visit, capture, await self.render(visit, served))
+
+    def _masked(self, visit: Visit, capture: Capture) -> Capture:
+        """Only the page's own scripts get to see the account's keys."""
+        if not self.secrets_for(visit.url):
+            return capture
+        body = without_account_keys(capture.body, visit.url, capture.header("content-type"))
+        return capture._replace(body=body)
 
     async def _refusal(self, visit: Visit, capture: Capture) -> Reason:
         """A bot check or a lost login also answers 403, which then forbids nothing for good."""
@@ -122,7 +133,8 @@ class Visitor:
         elif isinstance(result, Reason):
             self._use(visit, result)
         else:
-            visit.capture, visit.other_capture = captures.rendered(served, result), served
+            rendered = self._masked(visit, captures.rendered(served, result))
+            visit.capture, visit.other_capture = rendered, served
             self._use(visit, await self._read_page(visit, visit.capture))
             if (page := visit.page) and page.needs_scripts:
                 page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"

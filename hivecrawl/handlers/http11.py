@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from functools import partial
 from typing import Any
 
@@ -72,6 +72,27 @@ class _Protocol(ResponseHandler):
         super().connection_lost(exc)
 
 
+class _Latin1Head:
+    """Stands in for a transport until a request's head is written.
+
+    aiohttp writes a head only as UTF-8, and a cookie must return as the bytes that were set.
+    """
+
+    def __init__(self, protocol: Any) -> None:
+        self._protocol, self._transport = protocol, protocol.transport
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        self._protocol.transport = self._transport
+        head, end, body = bytes(data).partition(b"\r\n\r\n")
+        self._transport.write(head.decode().encode("latin-1") + end + body)
+
+    def writelines(self, parts: Iterable[bytes]) -> None:
+        self.write(b"".join(parts))
+
+
 class _Request(aiohttp.ClientRequest):
     socks: Proxy | None = None
 
@@ -95,6 +116,8 @@ class _Request(aiohttp.ClientRequest):
             raise aiohttp.ServerDisconnectedError
         current.get().check_peer(peer[0])
         current.get().check_lease()
+        if conn.protocol is not None and not all(map(str.isascii, self.headers.values())):
+            conn.protocol.transport = _Latin1Head(conn.protocol)  # type: ignore[assignment]
         return await super().send(conn)
 
 
@@ -162,6 +185,12 @@ class Http11Handler(OwnLimits, AiohttpDownloadHandler):
         scheme, mark, rest = (super()._extract_proxy_url_with_creds(request) or "").partition("://")
         credentials, at, address = rest.rpartition("@")
         return f"{scheme}{mark}{credentials.replace('/', '%2F')}{at}{address}" or None
+
+    @staticmethod
+    def _request_headers(request: Request) -> Headers:
+        headers = AiohttpDownloadHandler._request_headers(request)
+        headers.encoding = "latin-1"  # a character for each byte; see _Latin1Head
+        return headers
 
     @staticmethod
     def _extract_headers(response: Any) -> Headers:

@@ -110,6 +110,12 @@ async def _follow(request: httpx2.Request) -> None:
     request.extensions["trace"] = _trace
 
 
+class _RawHeaders(Headers):
+    def to_tuple_list(self) -> list[Any]:
+        """As bytes, since httpx takes text only in ASCII."""
+        return [(name, value) for name, values in self.items() for value in values]
+
+
 class Http2Handler(OwnLimits, HttpxDownloadHandler):
     experimental = False
     lazy = True
@@ -161,6 +167,10 @@ class Http2Handler(OwnLimits, HttpxDownloadHandler):
             detail = f"protocol={','.join(allowed)} cannot fetch it; allow {needed} or HTTP11"
             raise Refused(Reason(Cause.NETWORK, detail))
         return await guarded(request, self._crawl, super().download_request)
+
+    @staticmethod
+    def _request_headers(request: Request) -> Headers:
+        return _RawHeaders(HttpxDownloadHandler._request_headers(request))
 
     @staticmethod
     def _extract_headers(response: Any) -> Headers:

@@ -30,7 +30,8 @@ class FragmentsMiddleware(VisitMiddleware):
                 continue
             address, link.url = page_address(link.url), without_fragment(link.url)
             # A mirror saves files, and a route is none.
-            if address != link.url and link.hop == Hop.LINK and self.options.assets == "none":
+            is_link = link.hop in (Hop.LINK, Hop.NOFOLLOW)
+            if address != link.url and is_link and self.options.assets == "none":
                 routes.append(Outlink(address, link.hop, link.in_content))
         visit.outlinks += routes
 

@@ -162,3 +162,19 @@ def test_a_typed_url_may_redirect_to_its_own_spelling(target, is_refused):
     outlinks = crawlable([Outlink(resolve(SITE, target), Hop.REDIRECT)], source, ())
     (outlink,) = without_actions(outlinks, source, lambda url: True)
     assert bool(outlink.refusal) == is_refused
+
+
+@pytest.mark.parametrize(
+    ("path", "acts"),
+    [
+        ("/+bookmark?time=1798731574", True),
+        ("/follow?user=ada", True),
+        ("/bookmark/7", False),
+        ("/watch?list=7", False),
+        ("/install?lang=de", False),
+        ("/docs/install?os=linux", False),
+    ],
+)
+def test_with_credentials_a_verb_with_a_query_is_an_order(path, acts):
+    assert bool(action_refusal(f"http://a.org{path}", True)) == acts
+    assert action_refusal(f"http://a.org{path}", False) is None

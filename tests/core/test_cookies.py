@@ -3,6 +3,10 @@ import time
 import pytest
 
 from hivecrawl.core.cookies import Cookie, Jar, PageCookies
+from hivecrawl.core.options.model import make_options
+from hivecrawl.core.policy.trust import Trust
+from hivecrawl.core.urls.seeds import make_seed
+from hivecrawl.crawling.cookie_jars import CookieJars
 
 PAGE = "http://a.org/d/page"
 
@@ -64,3 +68,38 @@ def test_scripts_neither_see_nor_replace_secrets():
     for name in ("open", "shut", "sid", "echo"):
         cookies.write(Cookie(name, "9", "a.org", "/d"))
     assert jar.header(PAGE) == "open=9; shut=2; sid=new; echo=x.t0ps3cret"
+
+
+def flood(start, stop, attributes=""):
+    return [f"seen{n}=1{attributes}" for n in range(start, stop)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["sid=1", *flood(0, 400)],
+        ["sid=1", *flood(0, 400, "; HttpOnly")],
+        [*flood(0, 200), "sid=1; HttpOnly", *flood(200, 600)],
+        [*flood(0, 200, "; HttpOnly"), "sid=1"],
+    ],
+)
+def test_a_flood_of_cookies_does_not_end_the_session(lines):
+    assert "sid=1" in jar_with(*lines).header(PAGE)
+
+
+def test_the_cookie_that_was_sent_longest_ago_goes_first():
+    jar = jar_with(*flood(0, 50, "; Path=/old"), "sid=1")
+    for n in range(50, 400):
+        assert jar.header(PAGE) == "sid=1"
+        jar.receive(flood(n, n + 1, "; Path=/old"), PAGE)
+    assert "seen40=" not in jar.header("http://a.org/old")
+
+
+def test_many_other_hosts_do_not_end_the_session():
+    trust = Trust(make_options({"headers": "Cookie: sid=old"}))
+    trust.add_typed(make_seed(PAGE))
+    jars = CookieJars(trust)
+    jars.receive(["sid=new"], PAGE)
+    for n in range(2000):
+        jars.receive(["a=1"], f"http://host{n}.net/")
+    assert jars.header(PAGE, "sid=old") == "sid=new"

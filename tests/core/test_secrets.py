@@ -1,18 +1,23 @@
+import random
+import string
+
 import pytest
 
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import make_options
+from hivecrawl.core.policy.account_keys import without_account_keys
 from hivecrawl.core.policy.trust import Tokens, Trust
-from hivecrawl.core.urls.secrets import Mask, hide
+from hivecrawl.core.urls.secrets import ACCOUNT_KEY, Mask, hide, is_secret
 from hivecrawl.core.urls.seeds import make_seed, without_secret
 
 SECRET = """access_token=a accessToken=a api-key=1 private_token=x password=admin
-X-Plex-Token=madeup12
+X-Plex-Token=madeup12 token=MySecretValue token=Summer2024 access_token=ERC20Burnable
 client_secret=s token=madeup123 key=9f8a7c6e5d4b3a21 key=AIzaMadeUp-x7Qk2LmN0pRs sig=c2ln%2Bbg%3D%3D
 X-Amz-Date=20260101&X-Amz-Credential=AK%2F1&X-Amz-Signature=ab12 sv=2024&se=2027&sig=madeup123"""
 PLAIN = """key=PROJ-12 key=PROJ-123456 key=release-notes-2024 key=GettingStartedWithPython token=ETH
 key=knuth1984texbook page_token=a1b2c3d4e5 q=password password= expires=2027 author=madeup123
-token=hivecrawl-secret-2"""
+token=hivecrawl-secret-2 token=ERC20Burnable token=IERC721Receiver token=WrappedBitcoin
+token=0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"""
 
 
 @pytest.mark.parametrize("query", SECRET.split())
@@ -84,3 +89,54 @@ def test_the_secrets_of_an_origin_are_one_string():
     assert secrets("a.org") == ""
     assert len({*map(secrets, seeds), secrets("a.org", headers="X-Key: k"), ""}) == 5
     assert secrets(*seeds) == secrets(*reversed(seeds))
+
+
+@pytest.mark.parametrize("length", [16, 24, 40])
+def test_a_generated_token_is_not_taken_for_a_name(length):
+    draw = random.Random(length)
+    values = (
+        "".join(draw.choices(string.ascii_letters + string.digits, k=length)) for _ in range(5000)
+    )
+    assert [
+        value for value in values if not is_secret("token", value) and not value.isalpha()
+    ] == []
+
+
+KEY, OTHER = "9f2c41d07be85a63c1f0e4d92ab7356c8e10fd47", "2fd4e1c67a2d28fced849ee1bb76e7391b93eb12"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<a href="/issues.atom?key={KEY}">Atom</a> <a href="/a.pdf?key={KEY}">PDF</a>',
+        f"<link href='feed?a=1&amp;feed_token={KEY}'>",
+        f"<a href=/rss?token={KEY}>RSS</a>",
+        f"<p>Subscribe to https://www.a.org/my.ics?key={KEY}.</p>",
+        f'<a href="webcal://a.org/my.ics?authtoken={KEY}">Calendar</a>',
+        f"[Feed](/feed?key={KEY})",
+    ],
+)
+def test_a_key_in_a_signed_in_page_is_masked(body):
+    masked = without_account_keys(body.encode(), "https://a.org/p", "text/html")
+    assert masked.decode() == body.replace(KEY, ACCOUNT_KEY)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<a href="/commit?id={KEY}">{KEY}</a>',
+        f'<a href="/doc?key={KEY}">One</a> <a href="/doc?key={KEY[::-1]}">Two</a>',
+        '<a href="/doc?key=3f2b8c1e-9a4d-4e7f-b6c5-1d2e3f4a5b6c">A document</a>',
+        '<a href="/browse?key=PROJ-123456">Issue</a> <a href="/i18n?key=settings.account.title">',
+        f'<a href="/print?key={OTHER}">This page, to print</a>',
+        f'<a href="https://b.net/sheet?key={KEY}">Theirs</a> <a href="//b.net/?api_key={KEY}">',
+        f"<p>The key is a secret. Our signing key={KEY}, as in b.net/?key={KEY}.</p>",
+        "<pre>curl https://a.org/v1?api_key=YOUR_API_KEY_GOES_HERE</pre>",
+        f'<a href="/report.pdf?token={KEY}">A file that opens only so</a>',
+        f'<a href="/get?expires=1900000000&amp;signature={KEY}">A signed download</a>',
+        f'<a href="/list?pageToken={KEY}">More</a>',
+    ],
+)
+def test_a_value_that_is_no_key_of_the_account_stays(body):
+    url = f"https://a.org/view?key={OTHER}"
+    assert without_account_keys(body.encode(), url, "text/html") == body.encode()

@@ -17,6 +17,7 @@ HREFS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
         ("http://a.org/p;jsessionid=5F2A?x=1", "http://a.org/p?x=1"),
         ("http://a.org/(S(abcdefghijklmnopqrstuvwx))/p", "http://a.org/p"),
         ("http://a.org/p?sid=" + "f" * 32, "http://a.org/p"),
+        ("http://a.org/p?zenid=k3v0q9h1r7m2c8d5e4f6g0ab1n", "http://a.org/p"),
         ("http://user:secret@a.org/p", "http://a.org/p"),
     ],
 )
@@ -29,6 +30,21 @@ def test_noise_is_dropped(linked, crawled):
 )
 def test_all_else_stays_as_linked(path):
     assert clean(f"http://a.org/{path}") == f"http://a.org/{path}"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "sid=507f1f77bcf86cd799439011",
+        "sid=SM" + "a1" * 16,
+        "session_id=keynoteopeningremarks2026day1",
+        "utm_zone=33&utm_easting=500000",
+        "hsa_id=5",
+        "zenid=4",
+    ],
+)
+def test_a_parameter_that_only_looks_like_noise_stays(query):
+    assert clean(f"http://a.org/p?{query}") == f"http://a.org/p?{query}"
 
 
 def test_one_host_whatever_its_port_or_www():

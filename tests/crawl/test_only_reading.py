@@ -78,3 +78,34 @@ def test_a_login_that_robots_txt_closes_is_not_blamed_on_robots(serve, crawl):
     run = crawl(serve({"/": redirect("/login?next=/"), "/robots.txt": rules}).url)
     assert "-a headers='Cookie: NAME=VALUE' signs in" in run.stderr
     assert "-a robots" not in run.stderr
+
+
+def site_with_nofollow_links(serve):
+    tools = '<a href="/+join/A" rel="noopener NoFollow">Follow</a>'
+    tools += '<a href="/+lock/A#top" rel="nofollow">B</a>'
+    tools += '<a href="/big.png" rel="nofollow"><img src="/big.png"></a>'
+    tools += '<a href="/quoted" rel="nofollow ugc">As a reader said</a>'
+    site = serve({"/": page("Start", "/+join/A", "/+lock/A", "/a", extra=tools)})
+    site.pages |= {"/a": page("A", "/quoted"), "/quoted": page("Quoted")}
+    return site
+
+
+def test_with_credentials_a_nofollow_link_is_not_requested(serve, cli):
+    site = site_with_nofollow_links(serve)
+    cli("mirror", site.url, "--no-robots", "--delay-ms", "0", "-H", COOKIE, "-p", "p")
+    assert not [path for path in site.paths if "+" in path]
+    assert {"/big.png", "/quoted"} <= set(site.paths)  # embedded, and linked by another page
+    assert "rel=nofollow" in cli("why", f"{site.url}/+join/A", "-p", "p").stdout
+
+
+def test_without_credentials_a_nofollow_link_is_followed(serve, crawl):
+    site = site_with_nofollow_links(serve)
+    crawl(site.url, links="all")
+    assert {"/+join/A", "/+lock/A"} <= set(site.paths)
+
+
+def test_a_nofollow_link_to_another_site_says_nothing(serve, crawl):
+    other = serve({"/": page("Other"), "/cited": page("Cited")}, "127.0.0.2")
+    cited = f'<p>See <a href="{other.url}/cited" rel="nofollow">their note</a> on it.</p>'
+    site = serve({"/": page("Start", extra=cited)})
+    assert "/cited" in crawl(f"{site.url}/ {other.url}/", headers=COOKIE).paths

@@ -105,3 +105,23 @@ def test_a_proxy_that_refuses_does_not_give_away_its_password(
     mirrored = cli("mirror", "-p", "p", env=env)  # it writes failed answers out
     for secret in ("madeup", encoded):
         assert holders(secret, tmp_path, run, mirrored) == []
+
+
+def test_nothing_holds_the_key_that_a_site_gives_an_account(serve, cli, tmp_path):
+    key = "9f2c41d07be85a63c1f0e4d92ab7356c8e10fd47"
+    head = f'<link rel="alternate" type="application/atom+xml" href="/all.atom?a=1&amp;key={key}">'
+    links = [f"/news.atom?key={key}", f"/data?api_key={key}"]
+    site = serve({"/": page("Start", *links, head=head, extra=f"<p>Your key is {key}.</p>")})
+    site.pages["/data"] = page("Data")
+    signed_in = ["-H", "Cookie: sid=good", "--sitemaps", "--delay-ms", 0]
+    run = cli("crawl", site.url, *signed_in, "-p", "p", "-v", "TRACE", "-o", "out.jsonl")
+    assert [record["title"] for record in run.records] == ["Start", "Data"]
+    assert not [path for path in site.paths if "key" in path or "atom" in path]
+    later = [
+        cli("mirror", site.url, *signed_in, "-p", "m"),
+        cli("export", "warc", "-p", "p", "-o", "site.warc"),
+        cli("report", "-p", "p", "-o", "report.html"),
+    ]
+    assert [done.status for done in later] == [0] * len(later)
+    assert holders(key, tmp_path, run, *later) == []
+    assert key in cli("crawl", site.url, *QUICK).records[0]["markdown"]  # anyone may see it

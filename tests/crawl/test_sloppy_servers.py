@@ -1,6 +1,9 @@
 """What a browser loads, we load."""
 
+import ssl
+
 import pytest
+import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -183,3 +186,16 @@ def test_a_304_says_nothing_of_the_stored_bytes():
     assert updated(stored, capture(304, **idle)) == stored
     new = capture(200, Content_Type="application/pdf", Date="2", Vary="*", X_New="b")
     assert updated(stored, capture(304, **idle, Vary="*", X_New="b")) == new
+
+
+@pytest.mark.parametrize("protocol", ["HTTP11", "H2,HTTP11"])
+def test_a_cookie_returns_as_the_bytes_that_were_set(serve, crawl, tmp_path, protocol):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    cookie = (b"city=K\xf6ln\x85/" + "Łódź".encode()).decode("latin-1")
+    site = serve({"/a": page("A"), "/b": page("B")}, tls=context)
+    site.pages["/"] = Reply(page("Start", "/a", "/b"), headers={"Set-Cookie": cookie})
+    run = crawl(site.url, protocol=protocol, env={"SSL_CERT_FILE": str(tmp_path / "ca.pem")})
+    assert run.paths == ["/", "/a", "/b"]
+    assert [asked.headers["Cookie"] for asked in site.requests[-2:]] == [cookie] * 2

@@ -159,3 +159,9 @@ def test_bad_sizes_and_tokenizers_name_the_cause(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(OptionError, match="the extra `tokenizers`"):
         cut("Text.", tokenizer=tmp_path)
+
+
+@pytest.mark.parametrize(("title", "heading"), [("C", "C++"), ("Version 1.10", "Version 11.0")])
+def test_a_title_that_differs_from_the_heading_in_its_signs_stays(title, heading):
+    (chunk,) = chunks_of([{"url": "u", "title": title, "markdown": f"# {heading}\n\nText."}], 100)
+    assert chunk.text == f"{title} > {heading}\n\nText."

@@ -93,6 +93,16 @@ def test_running_headers_and_page_numbers_are_dropped() -> None:
     assert markdown(*pages) == "\n\n".join([PROSE.replace("\n", " ")] * 4)
 
 
+def test_figures_in_a_margin_that_do_not_count_the_pages_stay() -> None:
+    totals = [f"Total due: {amount} euros" for amount in (45, 112, 8, 73)]
+    pages = [
+        [Text(40, f"Page {n} of 4, bills"), *lines(200, PROSE), Text(720, total)]
+        for n, total in enumerate(totals, 1)
+    ]
+    text = markdown(*pages)
+    assert all(total in text for total in totals) and "bills" not in text
+
+
 def test_slides_keep_a_title_that_recurs() -> None:
     slides = [[bold(50, "Results", 24), *lines(150, PROSE)]] * 4
     assert read(pdf(slides, size=(720, 405))).markdown.count("# Results") == 4

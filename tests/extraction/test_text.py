@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+import hivecrawl
 from hivecrawl.core.pages import Choice, Hop
 from hivecrawl.extraction.text.read import read_markdown, read_text
 
@@ -195,3 +196,25 @@ def test_no_markdown_stays_active(text):
     for name, value in seen.attributes:
         assert name != "onclick"
         assert name not in ("href", "src") or not re.match(r"\s*javascript:", value or "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run it on <path/to/file> first.",
+        'The option is <Badge text="deprecated since 2.0"/> now.',
+        'Give <ParamField path="limit" type="integer">at most ten</ParamField>.',
+        "It holds if a<b and c>d.",
+    ],
+)
+def test_a_tag_that_is_not_html_stays_as_text(text):
+    document = hivecrawl.extract(text.encode(), "http://a.org/a.md", "text/markdown")
+    assert document.markdown == text.replace("<", "\\<")
+
+
+def test_a_file_that_is_all_nested_front_matter_keeps_it():
+    fields = "title: Home\nfeatures:\n  - name: Fast\n    details: It starts at once."
+    document = hivecrawl.extract(
+        f"---\n{fields}\n---\n".encode(), "http://a.org/a.md", "text/markdown"
+    )
+    assert (document.title, document.markdown) == ("Home", f"```yaml\n{fields}\n```")

@@ -52,6 +52,8 @@ CHANGING_AFTER_ID = CHANGING | _words("""
 """)
 # Before an id these name the kind of page, as in /watch/7.
 CHANGING_BEFORE_ID = CHANGING - _words("watch block set pin star flag")
+# Last in a path whose query names a thing, these are orders: /follow?user=ada.
+CHANGING_BY_QUERY = CHANGING_BEFORE_ID | _words("bookmark")
 # One of these verbs beside one of these things is an order, as in /cache/clear or /close-account.
 ENDING = DRASTIC | _words("""
     clear flush empty wipe truncate drop reset close cancel end terminate kill disable

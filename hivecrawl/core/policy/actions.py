@@ -12,7 +12,7 @@ from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import action_words as known
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web, split
-from hivecrawl.core.urls.secrets import PLACEHOLDER
+from hivecrawl.core.urls.secrets import is_typed_secret
 
 Pairs = list[tuple[str, str]]
 
@@ -46,6 +46,7 @@ _MARKS = {
     Hop.CONFIRMED: "it asks for confirmation",
     Hop.SIGN_OUT: "its label or icon says that it signs out",
     Hop.REMOVAL: "its label or icon says that it deletes",
+    Hop.NOFOLLOW: "with credentials, a rel=nofollow link is not known only to read",
 }
 
 
@@ -57,7 +58,7 @@ def action_refusal(url: str, signed_in: bool, is_embed: bool = False) -> Reason 
     path, query = split(url)[3:]
     sign = path_sign(path, signed_in, _has_target(query))
     if query and not sign:
-        pairs = [pair for pair in pairs_of(query) if not PLACEHOLDER.fullmatch(pair[1])]
+        pairs = [pair for pair in pairs_of(query) if not is_typed_secret(pair[1])]
         sign = _token_sign(pairs, signed_in) or order_sign(pairs, signed_in)
         if signed_in and not (sign or is_embed or _FILE.search(path)):
             sign = _doubt(pairs)
@@ -77,6 +78,8 @@ def signs_out(url: str) -> bool:
 
 def mark_refusal(url: str, mark: Hop, signed_in: bool) -> Reason | None:
     """Judge what a link's markup says of it. A label may only be the title of a page."""
+    if mark == Hop.NOFOLLOW and not signed_in:
+        return None
     if mark in (Hop.SIGN_OUT, Hop.REMOVAL):
         path, query = split(url)[3:]
         if not (signed_in and (query or path != "/")) or _is_about(path, query):
@@ -209,12 +212,13 @@ def _verb_in(segments: list[str], has_target: bool) -> str | None:
         if verb in known.DRASTIC and (after_id or before_id):
             return name
         is_given = is_last and has_target
-        is_call = is_given and _SCRIPT.search(segment)
+        is_call = is_given and (_SCRIPT.search(segment) or not is_topic(folders, name))
         # With hyphens, two words are more often the slug of an article.
         is_called = is_given or ("-" not in name and (after_id or before_id))
         is_ordered = (
             verb in known.DRASTIC
-            or ((before_id or is_call) and verb in known.CHANGING_BEFORE_ID)
+            or (before_id and verb in known.CHANGING_BEFORE_ID)
+            or (is_call and verb in known.CHANGING_BY_QUERY)
             or (is_called and len(words) == 2 and not known.DRASTIC.isdisjoint(words))
             or (is_last and _ends_something(folders, name))
         )

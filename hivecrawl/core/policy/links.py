@@ -22,10 +22,11 @@ from hivecrawl.core.urls.parts import (
     without_fragment,
     without_parameters,
 )
+from hivecrawl.core.urls.routes import page_address
 from hivecrawl.core.visits import Outlink, Visit
 
 _LONGEST_OTHER_URL = 200  # a data: URL is recorded, but not whole
-_MARKS = frozenset({Hop.SENT, Hop.CONFIRMED, Hop.SIGN_OUT, Hop.REMOVAL})
+_MARKS = frozenset({Hop.SENT, Hop.CONFIRMED, Hop.SIGN_OUT, Hop.REMOVAL, Hop.NOFOLLOW})
 
 
 def next_hops(source: Visit, url: str, hop: Hop) -> str:
@@ -89,13 +90,14 @@ def without_actions(
             link.refusal = mark_refusal(link.url, link.hop, is_signed_in(link.url))
             # DELETE /posts/7 says nothing against GET /posts/7. The other marks are about a GET.
             if link.refusal and link.hop != Hop.SENT:
-                marked[link.url] = link.refusal
+                marked[page_address(link.url)] = link.refusal
     kept = [link for link in links if link.refusal or link.hop not in _MARKS]
     for link in kept:
         if link.refusal or (link.hop == Hop.REDIRECT and _is_respelling(source.url, link.url)):
             continue
         by_url = action_refusal(link.url, is_signed_in(link.url), is_embedded(link.hops))
-        link.refusal = by_url or marked.get(link.url)
+        is_part = link.hop in (Hop.EMBED, Hop.FRAME)  # which any browser requests unasked
+        link.refusal = by_url or (None if is_part else marked.get(page_address(link.url)))
     return kept
 
 

@@ -13,14 +13,22 @@ WEB_SCHEMES = ("http://", "https://")
 _LEGACY_SCHEMES = (*WEB_SCHEMES, "ftp:", "file:")  # whose query is in its page's encoding
 
 _NOISE_PARAMETER = re.compile(
-    r"utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium)|hsa_\w+|__hs(tc|sc|fp)|_hs(enc|mi)|_ga|_gl"
+    # Not every name that starts so: utm_zone and utm_easting are a place on a map.
+    r"(utm|mtm|pk)_(source(_platform)?|medium|campaign(_?id)?|term|content|keyword|kwd|cid)"
+    r"|utm_(id|name|reader|referrer|brand|social(-type)?|creative(_format)?|marketing_tactic)"
+    r"|mtm_(group|placement)|hsa_(acc|cam|grp|ad|src|tgt|kw|mt|net|ver|la|ol)"
+    r"|__hs(tc|sc|fp)|_hs(enc|mi)|_ga|_gl"
     r"|[gdy]clid|gclsrc|gad_(source|campaignid)|[gw]braid|srsltid|(fb|tw|tt)clid|msclkid|igshid"
     r"|mc_[ce]id|mkt_tok|li_fat_id|oly_(anon|enc)_id|vero_(id|conv)|s_kwcid|_openstat"
-    r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid",
+    r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid",
     re.IGNORECASE,
 )
-# These names also identify real things, such as a conference's sessions, so the value decides.
-_SESSION_PAIR = re.compile(r"(sid|sessid|session_?id)=[0-9a-z]{24,}", re.IGNORECASE)
+# These names also identify real things, such as a conference's sessions, so the value decides:
+# it has the form of PHP's session ids, which a slug or a database's id of 24 digits has not.
+_SESSION_PAIR = re.compile(
+    r"(sid|sessid|session_?id|zenid)=([0-9a-f]{32}|(?=.*\d[a-v])([0-9a-v]{26}|[0-9a-v]{32}))",
+    re.IGNORECASE,
+)
 NOISE_PAIR = f"(?:{_NOISE_PARAMETER.pattern})(?:=.*)?|{_SESSION_PAIR.pattern}"  # for the report
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE)
 _PARTS = re.compile(

@@ -12,6 +12,7 @@ from hivecrawl.core.urls import templates
 from hivecrawl.core.urls.parts import split, without_parameters
 
 PLACEHOLDER = re.compile(r"hivecrawl-secret-\d+")
+ACCOUNT_KEY = "hivecrawl-secret-0"  # stands for a key that the site gave; typed ones count from 1
 
 # Names are matched in lower case, without their punctuation.
 _SECRET = re.compile(
@@ -31,6 +32,13 @@ _SIGNING_TERM = re.compile(
 _TYPED_PAIR = re.compile(
     r"(?<=[?&#])([^?&#={}|]*)=([^&#{}|]*+(?=[^{}]*\})|(?:\{[^{}]*\}|[^&#{}])*)"
 )
+# A bare `token` may also name a class or a coin: ERC20Burnable, or a contract's address.
+_PUBLIC_NAME = re.compile(
+    r"(?!.*(?i:secret|pass))(?=.*[A-Z](?:[aeiouy][a-z]{3}|[a-z][aeiouy][a-z]{2}))"
+    r"(?:[A-Z][a-z]{2,}+|[A-Z]{2,5}(?![a-z])\d{0,4}+|V\d){2,5}|0x[0-9a-fA-F]{40}"
+)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_GENERATED = re.compile(r"[\w.~+/=-]{16,}", re.ASCII)
 _CHANGE_OF_KIND = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
 
 
@@ -38,15 +46,35 @@ def placeholder(number: int) -> str:
     return f"hivecrawl-secret-{number}"
 
 
+def is_typed_secret(value: str) -> bool:
+    """Whether it is the placeholder of a token that the user gave."""
+    return value != ACCOUNT_KEY and bool(PLACEHOLDER.fullmatch(value))
+
+
 def is_secret(name: str, value: str) -> bool:
     name, value = _plain(name), unquote(value)
     if not value or PLACEHOLDER.fullmatch(value):
+        return False
+    if name == "token" and _PUBLIC_NAME.fullmatch(value):
         return False
     if _OFTEN_SECRET.fullmatch(name) and len(value) >= 8 and _is_distinctive(value):
         return True
     if _SOMETIMES_SECRET.fullmatch(name):
         return _looks_random(value)
     return bool(_SECRET.fullmatch(name))
+
+
+def is_generated_key(name: str, value: str) -> bool:
+    """Whether a parameter that a site wrote may be a key. A signature opens only its own URL."""
+    if _SIGNATURE.fullmatch(_plain(name)) or not _GENERATED.fullmatch(unquote(value)):
+        return False
+    is_id = _UUID.fullmatch(value) and _SOMETIMES_SECRET.fullmatch(_plain(name))
+    return is_secret(name, value) and _looks_random(unquote(value)) and not is_id
+
+
+def names_a_credential(name: str) -> bool:
+    """As `api_key` does. A `key` or a `token` may as well pick a document."""
+    return bool(_SECRET.fullmatch(_plain(name)))
 
 
 def tokens_in(url: str) -> list[tuple[str, str]]:

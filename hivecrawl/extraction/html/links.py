@@ -11,7 +11,13 @@ from hivecrawl.core.limits import URL_LENGTH
 from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.policy.refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
 from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
-from hivecrawl.core.urls.parts import is_web, resolve, without_credentials, without_fragment
+from hivecrawl.core.urls.parts import (
+    host_key,
+    is_web,
+    resolve,
+    without_credentials,
+    without_fragment,
+)
 from hivecrawl.extraction.html.controls import Attributes, labelled_hop, scripted_hop
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.stubs import scripted_target
@@ -87,6 +93,10 @@ def find_links(
             links.append(Link(target, Hop.LINK, is_cited))
             if not only_cited and "#" not in href and (hop := labelled_hop(node, attributes)):
                 links.append(Link(target, hop, False))
+        if "nofollow" in (attributes.get("rel") or "").lower() and host_key(target) == host_key(
+            url
+        ):
+            links.append(Link(target, Hop.NOFOLLOW, False))
     return links
 
 

@@ -8,7 +8,8 @@ from hivecrawl.extraction.pdf.model import Line, Sheet
 
 FEWEST_PAGES = 3  # on which a line must recur
 _MARGIN = 0.16  # of the page's height
-_NUMBER = re.compile(r"\d+|^[ivxlc]+\b|\b[ivxlc]+$")
+_NUMBER = re.compile(r"\d{1,9}")
+_ROMAN = re.compile(r"^[ivxlc]+\b|\b[ivxlc]+$")
 _FOLIO = re.compile(r"^\W*(\d{1,5})\b|\b(\d{1,5})\W*$")
 
 
@@ -85,9 +86,14 @@ def _near(line: Line) -> range:
 
 
 def _signs(line: Line, page: int) -> list[str]:
-    """What may recur: the words, and the distance between a printed number and the page's."""
+    """What may recur: the words, and the distance between a printed number and the page's.
+
+    A number that does not count the pages is content, as is the total at the foot of each invoice.
+    """
     text = line.text
     folios = (int(first or last) for first, last in _FOLIO.findall(text))
-    signs = [f"\0{page - folio}" for folio in folios]
-    words = _NUMBER.sub("0", text)
-    return [*signs, words if words.count("0") <= 2 else text]  # rows of figures differ
+    counted = (
+        f"{text[: number.start()]}\0{page - int(number[0])}\0{text[number.end() :]}"
+        for number in _NUMBER.finditer(text)
+    )
+    return [_ROMAN.sub("\0", text), *(f"\0{page - folio}" for folio in folios), *counted]

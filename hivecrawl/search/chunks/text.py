@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 
 from markdown_it import MarkdownIt
 
@@ -72,4 +73,5 @@ def _labels(prose: str) -> str:
 
 
 def _key(text: str) -> str:
-    return "".join(filter(str.isalnum, text)) or text
+    """Less Markdown's own marks. Other signs tell names apart: C and C++, 1.10 and 11.0."""
+    return re.sub(r"[\s\\`*_~]", "", unescape(text)) or text

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from hivecrawl.core.text import one_line
+from hivecrawl.core.text import fenced, one_line
 
 _LONGEST = 20_000
 _BLOCK = re.compile(r"(---|\+\+\+)[ \t]*+\n(?=\S)(.*?\n)(?:\1|\.\.\.)[ \t]*+(?:\n|\Z)", re.DOTALL)
@@ -21,7 +21,10 @@ _OUR_NAMES = {
 
 
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Its plain fields, and the text after it. A block that is not a mapping stays as text."""
+    """Its plain fields, and the text after it. A block that is not a mapping stays as text.
+
+    So does one with nested fields that is the whole file, as a manual's home page often is.
+    """
     found = _BLOCK.match(text, 0, _LONGEST)
     if not found:
         return {}, text
@@ -38,7 +41,10 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     if fields.get("published") in ("true", "false", "True", "False"):  # a switch, not a date
         del fields["published"]
     renamed = {ours: fields.pop(name) for name, ours in _OUR_NAMES.items() if name in fields}
-    return {key: value for key, value in (renamed | fields).items() if value}, text[found.end() :]
+    body = text[found.end() :]
+    if not body.strip() and not all(map(_plain, filter(None, data.values()))):
+        body = fenced(found[2].rstrip(), "yaml" if found[1] == "---" else "toml")
+    return {key: value for key, value in (renamed | fields).items() if value}, body
 
 
 def _plain(value: object) -> str:

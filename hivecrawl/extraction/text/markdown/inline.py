@@ -13,7 +13,14 @@ from markdown_it.common.utils import normalizeReference, unescapeAll
 
 from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.text import escape_inline, one_line
-from hivecrawl.extraction.text.markdown.tags import INERT, OPAQUE, TAG, attributes_of, inert_tag
+from hivecrawl.extraction.text.markdown.tags import (
+    INERT,
+    OPAQUE,
+    TAG,
+    attributes_of,
+    inert_tag,
+    is_markup,
+)
 from hivecrawl.extraction.text.markdown.targets import as_destination, target
 
 _LONGEST_LABEL = 999
@@ -30,7 +37,7 @@ _DESTINATION = re.compile(
     r"""(?:\s++(?P<title>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\((?:[^()\\]|\\.)*+\)))?\s*+\)"""
 )
 _TAG_START = re.compile(r"<[A-Za-z/!?]")
-_PLACEHOLDER = re.compile(r"<(?!(?:picture|video|audio|font|form|button)\b)[\w -]+>")
+_COMPARISON = re.compile(r"<[a-z](?: +\w+)+ *>")  # as in a<b and c>d
 
 
 def quoted_title(title: str) -> str:
@@ -130,7 +137,7 @@ class InlineRewriter:
 
     def _tag(self, tag: re.Match[str]) -> tuple[str, int]:
         name, attributes = tag["name"].lower(), attributes_of(tag)
-        if INERT.fullmatch(name):
+        if INERT.fullmatch(name) and not _COMPARISON.fullmatch(tag[0]):
             href = attributes.pop("href", None)
             if name == "a" and href and (url := target(self._base, href)):
                 attributes["href"] = url
@@ -144,9 +151,9 @@ class InlineRewriter:
             return f"![{escape_inline(alt)}]({as_destination(url)})", tag.end()
         if name in OPAQUE and not tag["slash"] and (end := self._find(rf"</{name}\s*>", tag.end())):
             return self._removed(end)
-        if _PLACEHOLDER.fullmatch(tag[0]):
-            return self._escaped(tag.start())  # List<String>, <your name>
-        return self._removed(tag.end())
+        if is_markup(tag):
+            return self._removed(tag.end())
+        return self._escaped(tag.start())  # List<String>, <path/to/file>, <Badge text="Beta"/>
 
     def _find(self, closer: str, start: int) -> int | None:
         """Where a closer ends. One that is missing is looked for only once."""

@@ -17,7 +17,25 @@ INERT = re.compile(
 )
 # Elements whose content is not for reading either.
 OPAQUE = frozenset(("script", "style", "iframe", "object", "svg", "template", "applet", "noscript"))
+_WRAPPERS = re.compile(r"picture|video|audio|font|form|button")
+_OTHER_HTML = re.compile(
+    r"address|area|article|aside|base|bd[io]|big|body|canvas|col|colgroup|data|datalist|dialog"
+    r"|embed|fieldset|footer|frame|frameset|head|header|hgroup|html|img|input|label|legend|link"
+    r"|main|map|marquee|math|menu|meta|meter|nav|nobr|optgroup|option|output|param|progress|select"
+    r"|slot|source|textarea|time|title|track"
+)
 _INERT_ATTRIBUTE = re.compile(r"align|colspan|rowspan|id|name|open|start|title|lang|dir|class|href")
+
+
+def is_markup(tag: re.Match[str]) -> bool:
+    """Whether a tag that is not inert is HTML's own. Any other may hold what the author says.
+
+    Bare, most of HTML's names also serve as placeholders: `git show <object>`.
+    """
+    name = tag["name"].lower()
+    is_bare = not tag["slash"] and "=" not in tag["attributes"]
+    is_html = name in OPAQUE or _OTHER_HTML.fullmatch(name)
+    return bool(_WRAPPERS.fullmatch(name) or (is_html and not is_bare))
 
 
 def attributes_of(tag: re.Match[str]) -> dict[str, str | None]:
