@@ -20,6 +20,7 @@ from hivecrawl.core.errors import TRACEBACKS
 from hivecrawl.core.fingerprint import content_hash
 from hivecrawl.core.pages import Document, Record
 from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.site_template import without_boilerplate
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.messages import session_of
 from hivecrawl.profiles.chain import ProviderError, apply_chain, document_of
@@ -82,6 +83,7 @@ class ClosingPipeline:
 def apply_profile(visit: Visit) -> None:
     capture, page = visit.capture, visit.page
     assert capture and page
+    page, boilerplate = without_boilerplate(page, visit.template)
     try:
         profile, parsed = apply_chain(
             replace(page, body=capture.body, links=list(page.links), metadata=dict(page.metadata))
@@ -102,6 +104,9 @@ def apply_profile(visit: Visit) -> None:
             Cause.NEEDS_SCRIPTS if page.needs_scripts else Cause.EMPTY, document.reason
         )
         return
+    if boilerplate:  # it counts, or pages that differ only there would become duplicates
+        whole = "\0".join([*boilerplate, document.markdown])
+        document = replace(document, content_hash=content_hash(page.url, document.title, whole))
     visit.document = replace(
         document,
         depth=visit.depth,

@@ -1,9 +1,13 @@
 """A stored crawl's state, and what became of one URL, in words."""
 
+import re
+from textwrap import shorten
+
 from hivecrawl.core.advice import COMMAND
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import figures, kept_lines, run_line
+from hivecrawl.core.text import safe_line
 from hivecrawl.store.endings import Node
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.queries import Explanation, Status
@@ -45,15 +49,18 @@ def status_lines(status: Status) -> list[str]:
 
 
 def _template_lines(origin: str, template: Template) -> list[str]:
-    parts = {
-        "content": ", ".join(template.content),
-        "left out where it repeats": ", ".join(template.drop),
-        "cut from titles": " … ".join(
-            f'"{text}"' for text in (template.title_start, template.title_end) if text
-        ),
-    }
-    lines = [f"  {name}: {value}" for name, value in parts.items() if value]
+    sides = {"above": template.above, "below": template.below}
+    lines = [
+        f"  left out {side} the text: {_first_words(line)}"
+        for side, boilerplate in sides.items()
+        for line in boilerplate
+    ]
     return lines and [f"Template of {origin}, from {template.pages} pages:", *lines]
+
+
+def _first_words(markdown: str) -> str:
+    """Without the targets of links, which may hold an account's key."""
+    return shorten(safe_line(re.sub(r"!?\[|\]\(\S+\)", "", markdown)), 60, placeholder=" …")
 
 
 def _node_line(node: Node) -> str:

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from hivecrawl.core.site_template import Template
-
 Format = Literal[
     "html", "text", "markdown", "pdf", "docx", "pptx", "xlsx", "odt", "epub", "csv", "notebook"
 ]
@@ -69,7 +67,7 @@ class Choice(NamedTuple):
     extractor: Literal["hivecrawl", "trafilatura"] = "hivecrawl"
     content_selector: str | None = None
     drop_selector: str | None = None
-    template: Template | None = None  # what was learnt of its site
+    finds_edges: bool = False  # whether to fill in Page.above and Page.below
     tells_listings: bool = False  # whether to fill in Page.listing and Page.platform
     in_manual: bool = False  # also look for its editions and views
     only_cited: bool = False  # no link will be followed, so Page.links may lack the others
@@ -93,7 +91,9 @@ class Page:
     views: list[str] = field(default_factory=list)  # a manual's pages for printing and searching
     is_article: bool = False
     is_guessed: bool = False  # no selector or generator named its content, so a template may help
-    cited: list[str] | None = None  # its content's links, where a template has changed the content
+    above: list[str] = field(default_factory=list)  # the Markdown of each box before its text
+    below: list[str] = field(default_factory=list)  # and after it; a template may drop these
+    size: int = 0  # of the body in bytes, which a stored reading comes without
     platform: str = ""  # the software that made it, if core/platforms.py knows that
     listing: str = ""  # what shows that it only lists other pages
     needs_scripts: bool = False  # an empty shell until JavaScript runs

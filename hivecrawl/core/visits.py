@@ -90,7 +90,7 @@ class Visit:
     document: Document | None = None
     reason: Reason | None = None  # why there is no document
     is_withheld: bool = False  # a pipeline took text out of it, which its capture still has
-    is_draft: bool = False  # read alone, before its site's template was known
+    is_draft: bool = False  # its document was made before its site's template was known
     is_put_off: bool = False  # its failure may pass, so it is to be tried again later
 
     @property

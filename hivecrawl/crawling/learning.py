@@ -1,7 +1,8 @@
 """Hold back a site's first documents until its template is learnt from them.
 
 Their links go ahead to the frontier, where the pages themselves stay waiting. Visits arrive here in
-their queue's order, so the sample is the same in every run, also after a kill.
+their queue's order, and one that answers 304 has its stored reading. So the sample is the same in
+every run, also in a refresh and after a kill.
 """
 
 import asyncio
@@ -11,12 +12,11 @@ from collections.abc import Awaitable, Callable
 
 from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.repeats import sighting_in
-from hivecrawl.core.site_template import LEAST_PAGES, SAMPLE_BYTES, SAMPLE_PAGES, Template
+from hivecrawl.core.site_template import SAMPLE_BYTES, SAMPLE_PAGES, template_of
 from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.core.visits import Visit
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.shelf import empty
-from hivecrawl.extraction.jobs import Lesson
 from hivecrawl.store.frontier.node import Results
 
 _STALL_SECONDS = 10  # one page that hangs must not keep the records before it from the output
@@ -30,7 +30,7 @@ class _Sample:
 
     def is_enough_with(self, visit: Visit) -> bool:
         self._visits += 1
-        self._size += len(visit.capture.body) if visit.capture else 0
+        self._size += visit.page.size if visit.page else 0
         if visit.document:
             self._documents += 1
             self._size += len(visit.document.markdown)
@@ -39,14 +39,8 @@ class _Sample:
 
 
 class Learning:
-    def __init__(
-        self,
-        session: Session,
-        earlier: Callable[[str], Awaitable[Template | None]],
-        make_document: Callable[[Visit], Awaitable[None]],
-    ) -> None:
-        """`earlier` gives the template that an origin had in the last good run."""
-        self._session, self._earlier, self._make_document = session, earlier, make_document
+    def __init__(self, session: Session, make_document: Callable[[Visit], Awaitable[None]]) -> None:
+        self._session, self._make_document = session, make_document
         self._held: dict[str, list[Visit]] = {}  # by queue
         self._until: dict[str, float] = {}
         self._samples: dict[str, _Sample] = {}
@@ -88,11 +82,11 @@ class Learning:
                 if self._must_wait(visit):
                     self._held.setdefault(queue, []).append(visit)
                     if self._samples.setdefault(queue, _Sample()).is_enough_with(visit):
-                        await self._release(queue, visits[place + 1 :], results)
+                        self._release(queue, visits[place + 1 :], results)
                 else:
                     results.visits.append(visit)
             if queue in self._held and (self.is_ending or not visits):
-                await self._release(queue, [], results)
+                self._release(queue, [], results)
             elif queue in self._held:
                 delay = self._session.gates.pace(host_key(visits[-1].url)).delay
                 self._until[queue] = time.monotonic() + _STALL_SECONDS + 2 * delay
@@ -117,37 +111,28 @@ class Learning:
             return False
         return visit.queue in self._held or (visit.is_draft and visit.template is None)
 
-    async def _release(self, queue: str, following: list[Visit], results: Results) -> None:
+    def _release(self, queue: str, following: list[Visit], results: Results) -> None:
         held = self._held[queue]
         for visit in held:
             self._session.shelf.take(visit)
         self.drop(queue)
         samples = defaultdict(list)
         for visit in held:
-            if visit.is_draft and visit.template is None:
-                samples[split(visit.url).origin].append(visit)
-        for origin, visits in samples.items():
-            if template := await self._template_from(visits, await self._earlier(origin)):
+            if visit.page and visit.is_draft and visit.template is None:
+                samples[split(visit.url).origin].append(visit.page)
+        for origin, pages in samples.items():
+            if template := template_of(pages):
                 results.templates[origin] = template
                 for visit in (*held, *following, *self._session.window.of_queue(queue)):
                     if split(visit.url).origin == origin:
                         visit.template = template
         results.visits += held
 
-    async def _template_from(self, visits: list[Visit], old: Template | None) -> Template | None:
-        if len(visits) < LEAST_PAGES:
-            return old
-        session = self._session
-        lesson = Lesson([session.visitor.job(v, v.capture) for v in visits if v.capture], old)
-        learnt = await session.pool.learn(lesson)
-        return learnt if isinstance(learnt, Template) else old or Template()
-
     async def _complete(self, visit: Visit, results: Results) -> None:
         """A draft's links have had their verdicts, and a template changes none."""
         outlinks, visit.outlinks, visit.is_draft = visit.outlinks, [], False
         draft = visit.document
         if draft is not None:
-            await self._session.visitor.read_by_template(visit)
             await self._make_document(visit)
             if (sighting := sighting_in(visit)) and sighting.hash != draft.content_hash:
                 results.sightings.append(sighting)

@@ -36,23 +36,18 @@ class Visitor:
         if reason and capture and visit.source == "network" and captures.stale_copy(visit, reason):
             captures.fail(visit, reason, capture._replace(kept_as="failure"))
             await self._interpret(visit)
-
-    async def read_by_template(self, visit: Visit) -> None:
-        """If this fails, the draft is still the page."""
-        if visit.template and visit.template.pages and visit.capture:
-            page = await self._read(self.job(visit, visit.capture))
-            visit.page = page if isinstance(page, Page) else visit.page
+        is_early = self._options.learn and visit.template is None
+        visit.is_draft = is_early and bool(visit.page and visit.page.is_guessed)
 
     async def _read_page(self, visit: Visit, capture: Capture) -> Page | Reason:
-        is_early = self._options.learn and visit.template is None
         page = await self._read(job := self.job(visit, capture))
         if isinstance(page, Reason) and (attachment := job.attachment):
             return _unread_attachment(visit, job, attachment, page)
-        visit.is_draft = is_early and isinstance(page, Page) and page.is_guessed
+        if isinstance(page, Page):
+            page.size = len(capture.body)
         return page
 
     async def _interpret(self, visit: Visit) -> None:
-        visit.is_draft = False
         visit.other_capture = visit.other_capture and self._masked(visit, visit.other_capture)
         if (served := visit.capture) is None:
             return
@@ -94,7 +89,7 @@ class Visitor:
         if is_opaque and not captures.expects_list(visit.hops):
             body, attachments = body[:SNIFFED_BYTES], False  # a film need not travel to a worker
         assets, fragments = options.assets != "none", self.keeps_fragments
-        choice = options.choice._replace(template=visit.template)
+        choice = options.choice._replace(finds_edges=options.learn)
         return Job(
             body, visit.url, content_type, choice, visit.hops, assets, fragments, attachments
         )

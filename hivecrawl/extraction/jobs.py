@@ -45,25 +45,6 @@ class Job(NamedTuple):
         return reading_seconds(*self[:3])
 
 
-class Lesson(NamedTuple):
-    """A site's first pages, to learn its template from."""
-
-    pages: list[Job]
-    earlier: Template | None
-
-    @property
-    def url(self) -> str:
-        return self.pages[0].url
-
-    @property
-    def size(self) -> int:
-        return sum(page.size for page in self.pages)
-
-    @property
-    def seconds(self) -> float:
-        return sum(page.seconds for page in self.pages)
-
-
 class Inquiry(NamedTuple):
     """An HTML page, to tell what its document left out."""
 
@@ -72,6 +53,7 @@ class Inquiry(NamedTuple):
     content_type: str | None
     choice: Choice
     markdown: str  # of the document
+    template: Template | None = None
 
     @property
     def size(self) -> int:
@@ -82,13 +64,11 @@ class Inquiry(NamedTuple):
         return 2 * reading_seconds(*self[:3])
 
 
-Task = Job | Lesson | Inquiry
+Task = Job | Inquiry
 
 
 def do(task: Task) -> object:
-    if isinstance(task, Inquiry):
-        return explain(task)
-    return learn(task) if isinstance(task, Lesson) else run(task)
+    return explain(task) if isinstance(task, Inquiry) else run(task)
 
 
 def explain(inquiry: Inquiry) -> Account | Reason | None:
@@ -96,18 +76,10 @@ def explain(inquiry: Inquiry) -> Account | Reason | None:
     from hivecrawl.extraction.html.explain.account import explain_html
 
     try:
-        page, account = explain_html(*inquiry[:4])
+        page, account = explain_html(*inquiry[:4], inquiry.template)
     except (UnreadableError, MemoryError) as error:
         return Reason(Cause.UNREADABLE, str(error) or NEEDS_MORE_MEMORY)
     return account if page.markdown and page.markdown in inquiry.markdown else None
-
-
-def learn(lesson: Lesson) -> Template:
-    from hivecrawl.extraction.html.read import sample_of
-    from hivecrawl.extraction.html.template.learning import template_from
-
-    samples = [sample_of(*page[:4]) for page in lesson.pages]
-    return template_from([sample for sample in samples if sample], lesson.earlier)
 
 
 def run(job: Job) -> Page | Reason:

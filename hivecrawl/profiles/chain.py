@@ -5,7 +5,7 @@ from dataclasses import replace
 from hivecrawl.core.fingerprint import content_hash
 from hivecrawl.core.pages import METADATA_KEYS, Document, Hop, Link, Page
 from hivecrawl.core.text import one_line
-from hivecrawl.core.urls.parts import WEB_SCHEMES, clean, resolve, without_fragment
+from hivecrawl.core.urls.parts import WEB_SCHEMES, clean, resolve
 from hivecrawl.profiles.provided import provided_rules
 from hivecrawl.profiles.rfc.parser import is_rfc, parse_rfc
 from hivecrawl.profiles.rules import Profile, Rule
@@ -70,13 +70,10 @@ def document_of(profile: Profile, page: Page) -> Document:
 
 
 def _cited(page: Page) -> list[str]:
-    cited = page.cited and set(page.cited)
     urls = dict.fromkeys(
         clean(url)
         for url, hop, in_content in page.links
-        if (in_content is not False if cited is None else without_fragment(url) in cited)
-        and hop in _CITING_HOPS
-        and url.startswith(_CITED_SCHEMES)
+        if in_content is not False and hop in _CITING_HOPS and url.startswith(_CITED_SCHEMES)
     )
     urls.pop(clean(page.url), None)
     return list(urls)

@@ -24,7 +24,7 @@ def of_run(connection: Connection, run: Run, origins: Iterable[str]) -> dict[str
     }
 
 
-def earlier(connection: Connection, origin: str) -> Template | None:
+def published(connection: Connection, origin: str) -> Template | None:
     query = _PUBLISHED.where(templates.c.origin == origin).order_by(templates.c.run.desc())
     row = connection.execute(query).first()
     return Template.from_data(row.template) if row else None

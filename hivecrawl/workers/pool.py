@@ -15,8 +15,7 @@ from hivecrawl.core.errors import TRACEBACKS
 from hivecrawl.core.omissions import Account
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.site_template import Template
-from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, Inquiry, Job, Lesson, Task
+from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, Inquiry, Job, Task
 from hivecrawl.workers.handle import Worker
 from hivecrawl.workers.pipes import Bug
 from hivecrawl.workers.share import Share
@@ -63,9 +62,6 @@ class Pool:
 
     async def read(self, job: Job) -> Page | Reason:
         return cast(Page | Reason, await self._run(job))
-
-    async def learn(self, lesson: Lesson) -> Template | Reason:
-        return cast(Template | Reason, await self._run(lesson))
 
     async def explain(self, inquiry: Inquiry) -> Account | Reason | None:
         return cast(Account | Reason | None, await self._run(inquiry))

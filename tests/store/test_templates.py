@@ -1,11 +1,14 @@
 """A site's template, learnt in whole crawls."""
 
 from string import ascii_uppercase
+from zlib import crc32
 
 import pytest
 
 import hivecrawl
 from hivecrawl.cli.wording import status_lines
+from hivecrawl.crawling import learning
+from hivecrawl.extraction import jobs
 from hivecrawl.store import queries
 from hivecrawl.store.opening import open_store
 from tests.support.simulated import Simulation
@@ -58,7 +61,6 @@ def test_the_frame_leaves_every_page_and_what_repeats_in_the_text_stays(web):
     assert result.paths == [f"/{n}" for n in range(25)]
     assert len(result.asked) == len(set(result.asked))
     for number, record in enumerate(result.records):
-        assert record["title"] == f"Gauge no. {number}"
         assert record["markdown"].startswith(f"# The gauge {number}")
         assert "## Parameters" in record["markdown"]
         assert record["markdown"].count(WARNING) == 2
@@ -102,17 +104,7 @@ def test_a_kill_changes_no_record(web, tmp_path, kill_after):
     assert texts(other.crawl().records) == texts(web.crawl().records)
 
 
-def test_a_refresh_keeps_the_template_though_a_notice_in_the_frame_changes(web):
-    web.crawl()
-    web.pages = site(
-        pitch="The shop is closed for the whole of next week, while the quay is tarred."
-    )
-    web.pages["/20"] = web.pages["/20"].replace("bracket", "clamp")
-    web.crawl()
-    assert web.kinds() == {"/20": "changed"}
-
-
-def test_a_redesign_is_learnt_again(web):
+def test_new_markup_around_the_same_words_is_no_change(web):
     web.crawl()
     web.pages = site(frame="band")
     web.crawl()
@@ -125,22 +117,13 @@ def test_a_failed_run_teaches_nothing(web):
             return status_lines(queries.status(connection))
 
     web.crawl()
-    web.pages = site(count=7, frame="band")
+    web.pages = site(count=7, pitch="Closed.")
     assert web.crawl().failure
-    assert status()[-4:] == [
+    assert status()[-3:] == [
         "Template of http://a.test, from 10 pages:",
-        "  content: main > div.text",
-        "  left out where it repeats: main > div.strip, main > div.strip-text",
-        '  cut from titles: " ~ Quayside"',
+        "  left out above the text: summary help",
+        "  left out above the text: Harbour Tools has made gauges on the same quay since 1921, …",
     ]
-
-
-def test_text_that_one_page_alone_would_lose_is_rescued(web):
-    remark = "<p>Unlike the others, gauge {0} must be drained by hand before each winter {0}.</p>"
-    for n in range(25):
-        web.pages[f"/{n}"] += f'<aside class="sidebar">{remark.format(ascii_uppercase[n])}</aside>'
-    assert all("drained by hand" in record["markdown"] for record in web.crawl().records)
-    assert not any("drained" in record["markdown"] for record in web.crawl(learn=False).records)
 
 
 def test_variants_of_one_page_keep_the_text_that_they_share(web):
@@ -153,14 +136,125 @@ def test_variants_of_one_page_keep_the_text_that_they_share(web):
     assert all("reads the depth" in record["markdown"] for record in web.crawl().records)
 
 
-def test_an_age_alone_leaves_the_stored_version(web):
-    web.pages = site(extra="<p>The last reading came 3 minutes ago, at €5.</p>")
-    before = texts(web.crawl().records)
-    web.pages = site(extra="<p>The last reading came 2 days ago, at €5.</p>")
-    web.pages["/3"] = web.pages["/3"].replace("€5", "€6")
-    after = texts(web.crawl().records)
+def shop(*boxes, product=lambda n: n):
+    """A page for each box, which stands below its text. A server gives each an ETag."""
+    pages, listed = {}, "".join(f'<p>See <a href="/{n}">it</a>.</p>' for n in range(1, len(boxes)))
+    for n, box in enumerate(boxes):
+        box = box if box.startswith("<") or not box else f"<div><p>{box}</p></div>"
+        text = f"<div><h1>Product {product(n)}</h1>{story(product(n))}{listed * (n == 0)}</div>"
+        body = f"<main>{text}{box}</main>"
+        pages[f"/{n}" if n else "/"] = Reply(body, headers={"ETag": f'"{crc32(body.encode())}"'})
+    return pages
+
+
+def having(line, records):
+    return [number for number, record in enumerate(records) if line in record["markdown"]]
+
+
+def assert_is_as_a_fresh_crawl(web):
+    def content(record):
+        return [record[name] for name in ("url", "title", "markdown", "links", "content_hash")]
+
+    fresh = Simulation(None)
+    fresh.pages = web.pages
+    assert list(map(content, web.export().values())) == list(map(content, fresh.crawl().records))
+
+
+NO_NUTS = "This loaf is free of nuts, and is made in a kitchen that handles none."
+PEANUTS = "This loaf contains peanuts, and is not safe for people with a nut allergy."
+RECALL = "Recalled: this batch may contain glass. Do not eat it, and bring it back to the shop."
+
+
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        [NO_NUTS, PEANUTS] * 6,
+        [NO_NUTS] * 9 + [PEANUTS] * 3,
+        [NO_NUTS] * 9 + [f"<blockquote>{PEANUTS}</blockquote>"],
+        [NO_NUTS] * 8 + [""] * 4,
+        [NO_NUTS] * 3 + [""],
+        [f"<section><h2>Allergens</h2><p>{NO_NUTS}</p></section>"] * 12,
+        [f"<blockquote>{NO_NUTS}</blockquote>"] * 12,
+        [f"<table><tr><th>Loaf<th>Nuts<tr><td>Rye<td>{NO_NUTS}</table>"] * 12,
+    ],
+    ids=["half", "one other", "a warning", "two lack it", "few pages", "heading", "quote", "table"],
+)
+def test_a_fact_below_the_text_stays(web, boxes):
+    web.pages = shop(*boxes)
+    records = web.crawl().records
+    for line in (NO_NUTS, PEANUTS):
+        assert having(line, records) == [n for n, box in enumerate(boxes) if line in box]
+
+
+def test_a_box_within_the_text_stays_though_every_page_has_it(web):
+    web.pages = {
+        path: reply.body.replace("</div><div><p>", "<div><p>").replace("</main>", "</div></main>")
+        for path, reply in shop(*[NO_NUTS] * 12).items()
+    }
+    assert having(NO_NUTS, web.crawl().records) == list(range(12))
+
+
+def test_one_page_may_lack_the_boilerplate(web):
+    web.pages = shop("", *[PITCH] * 11)
+    assert having(PITCH, web.crawl().records) == []
+
+
+@pytest.mark.parametrize("other", ["This model runs on 110 volts, and on no other supply.", ""])
+@pytest.mark.parametrize("usual", [1, 10])
+def test_kettles_that_differ_only_in_a_box_are_no_duplicates(web, other, usual):
+    boxes = (["This model runs on 230 volts, and on no other supply."] * usual + [other]) * 2
+    web.pages = shop("", *boxes, product=lambda n: n and n - (boxes[n - 1] == other))
+    assert len(web.crawl().records) == 1 + len(boxes)
+
+
+def test_two_shops_that_differ_only_in_their_boilerplate_are_no_duplicates(web):
+    american = shop(*["All our kettles run on 110 volts, and on no other supply."] * 4)
+    web.pages = shop(*["All our kettles run on 230 volts, and on no other supply."] * 4)
+    web.pages |= {f"http://b.test{path}": reply for path, reply in american.items()}
+    records = web.crawl(url="http://a.test/,http://b.test/").records
+    assert (len(records), having("volts", records)) == (8, [])
+
+
+def test_a_recall_on_three_pages_is_three_changes(web):
+    web.pages = shop(*[PITCH] * 16)
+    web.crawl()
+    web.pages = shop(*[PITCH] * 12, *[RECALL] * 3, PITCH)
+    assert having(RECALL, web.crawl().records) == [12, 13, 14]
+    assert web.kinds() == dict.fromkeys(["/12", "/13", "/14"], "changed")
+    assert_is_as_a_fresh_crawl(web)
+
+
+def test_an_edit_of_one_section_leaves_the_other_as_it_was(web):
+    boxes = [PITCH] * 12 + ["Thank you for reading this post, which you can also get by mail."] * 10
+    for edited in ((), range(12, 22), (3, *range(12, 22))):
+        web.pages = shop(*boxes, product=lambda n, edited=edited: n + 100 * (n in edited))
+        assert having(PITCH, web.crawl().records) == []
     assert web.kinds() == {"/3": "changed"}
-    assert after[:3] == before[:3]
+
+
+def test_a_refresh_equals_a_fresh_crawl_while_the_template_comes_and_goes(web):
+    for fifth, count in ((NO_NUTS, 0), (PEANUTS, 13), (NO_NUTS, 0)):
+        web.pages = shop(*[NO_NUTS] * 4, fifth, *[NO_NUTS] * 9)
+        assert len(having(NO_NUTS, web.crawl().records)) == count
+        assert_is_as_a_fresh_crawl(web)
+
+
+def test_a_page_is_read_once_and_not_again_while_it_is_unchanged(web, monkeypatch):
+    read, run = [], jobs.run
+    monkeypatch.setattr(jobs, "run", lambda job: read.append(job.url) or run(job))
+    web.pages = shop(*[PITCH] * 12)
+    for _ in range(2):
+        assert having(PITCH, web.crawl().records) == []
+        assert len(read) == 12
+    assert web.kinds() == {}
+
+
+def test_large_pages_give_a_refresh_the_same_short_sample(web, monkeypatch):
+    web.pages = shop(*[NO_NUTS] * 6, *[PEANUTS] * 6)
+    monkeypatch.setattr(learning, "SAMPLE_BYTES", 8 * len(web.pages["/"].body))
+    web.crawl()
+    web.crawl()
+    assert web.kinds() == {}
 
 
 def test_a_page_that_hangs_holds_back_no_record_for_long(serve):

@@ -76,14 +76,11 @@ class Simulation:
         async def read(job):
             return jobs.run(job)
 
-        async def learn(lesson):
-            return jobs.learn(lesson)
-
         async def make_document(visit):
             apply_profile(visit)
 
         session.pool.warm_up, session.hold_seconds = lambda: asyncio.sleep(0), [0, 0]
-        session.pool.learn, session.visitor = learn, Visitor(session.options, read)
+        session.visitor = Visitor(session.options, read)
         bounds = Bounds(8, 64, 16, 0.01 if kill_after else 600)
         feeder = Feeder(session, bounds, lambda: True, bool, make_document)
         crawler = SimpleNamespace(spider=SimpleNamespace(session=session))

@@ -57,9 +57,9 @@ def _case(
         return Account(url, len(markdown), len(markdown), False, [])
     if (capture := responses.as_read(connection, url)) is None:
         return _unknown(url, markdown, "A pipeline changed this page, or its body is not stored.")
-    template = templates.earlier(connection, split(url).origin) if learns else None
+    template = templates.published(connection, split(url).origin) if learns else None
     content_type = capture.header("content-type")
-    return Inquiry(capture.body, url, content_type, choice._replace(template=template), markdown)
+    return Inquiry(capture.body, url, content_type, choice, markdown, template)
 
 
 async def _answers(pool: Pool, batch: list[Inquiry | Account]) -> list[Account]:

@@ -1,14 +1,13 @@
 """Read an HTML page into a Page."""
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.pages import Choice, Hop, Link, Page
 from hivecrawl.core.platforms import platform_of
-from hivecrawl.core.site_template import Template
-from hivecrawl.core.urls.parts import without_fragment
 from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import read_declared
+from hivecrawl.extraction.html.edges import Edges, find_edges
 from hivecrawl.extraction.html.editions import find_alternates, find_views
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.metadata.fields import page_facts
@@ -21,24 +20,12 @@ from hivecrawl.extraction.html.select.named import Named
 from hivecrawl.extraction.html.select.selection import select
 from hivecrawl.extraction.html.select.threads import find_thread
 from hivecrawl.extraction.html.stand_ins.decision import stand_in
-from hivecrawl.extraction.html.template.amending import amended
-from hivecrawl.extraction.html.template.learning import Sample
-from hivecrawl.extraction.html.template.places import places_of
-from hivecrawl.extraction.html.template.titles import own_title
 from hivecrawl.extraction.html.to_markdown.writer import Rendering, to_markdown
 
 
 def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
     """Raises ValueError if a selector of `choice` is not valid CSS."""
     return Reading(body, url, content_type, choice).page()
-
-
-def sample_of(body: bytes, url: str, content_type: str | None, choice: Choice) -> Sample | None:
-    reading = Reading(body, url, content_type, choice)
-    if (guess := reading.selection.guess) is None:
-        return None
-    places = places_of(reading.tree, guess.regions.outline)
-    return Sample(reading.declared.title, guess.regions, guess.kept, places)
 
 
 class Reading:
@@ -62,6 +49,7 @@ class Reading:
         is_thread = self.selection.guess and self.selection.guess.regions.is_thread
         self.scraps = set() if self._is_named or is_thread else scraps
         self.named, self.classes, self.skipped = named, classes, self.selection.skipped
+        self.edges = Edges([], [])
 
     def note_served(self, tree: LexborHTMLParser, text: str) -> None:
         """For a subclass that needs the tree before it is changed."""
@@ -70,8 +58,8 @@ class Reading:
         page = self.alone()
         if self._choice.tells_listings:
             self.classify(page)
-        if self._choice.template and page.is_guessed:
-            self.amend(page, self._choice.template)
+        if self._choice.finds_edges and page.is_guessed:
+            self._mark_edges(page)
         return page
 
     def alone(self) -> Page:
@@ -108,7 +96,6 @@ class Reading:
         return page
 
     def classify(self, page: Page) -> None:
-        """By the page alone, so that the verdict is the same before and after a template."""
         declared, guess = self.declared, self.selection.guess
         linked = " ".join(link.get("href") or "" for link in declared.links)
         platform = platform_of(declared.meta, linked)
@@ -119,22 +106,17 @@ class Reading:
 
         page.listing = listing_sign(self.tree, page, declared, platform, is_thread)
 
-    def amend(self, page: Page, template: Template) -> None:
-        """The page's links keep their flags, so a crawl reaches the same pages either way."""
-        guess = self.selection.guess
-        assert guess
-        regions, at = guess.regions, guess.regions.headline
-        headline = "" if at is None else regions.outline.blocks[at].text
-        page.title = own_title(page.title, self.declared.title, headline, template)
-        kept = amended(self.tree, regions, guess.kept, template)
-        if kept == guess.kept:
-            return
-        content = self._written(skipped := guess._replace(kept=kept).skipped)
-        if content.markdown:
-            self.skipped = skipped
-            page.markdown, page.metadata["anchors"] = content.markdown, content.anchors
-            cited = (link.url for link in self._links(content) if link.in_content is not False)
-            page.cited = list(dict.fromkeys(map(without_fragment, cited)))
+    def _mark_edges(self, page: Page) -> None:
+        assert self.selection.guess
+        left_out = self.selection.skipped | self.scraps
+
+        def write(node: LexborNode) -> str:
+            if node.mem_id in left_out:
+                return ""
+            return to_markdown([node], left_out, self._absolute, self.classes.css).markdown
+
+        self.edges = find_edges(self.tree, self.selection.guess, page.markdown, write)
+        page.above, page.below = ([edge.markdown for edge in side] for side in self.edges)
 
     def _written(self, skipped: set[int]) -> Rendering:
         with players_as_links(self.tree, skipped):

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.omissions import Account, Omission, Why
 from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.site_template import Template, without_boilerplate
 from hivecrawl.core.text import one_line
 from hivecrawl.extraction.html.explain.causes import Causes, Piece
 from hivecrawl.extraction.html.explain.places import Places
@@ -29,10 +30,16 @@ class _PlacedReading(Reading):
 
 
 def explain_html(
-    body: bytes, url: str, content_type: str | None, choice: Choice
+    body: bytes,
+    url: str,
+    content_type: str | None,
+    choice: Choice,
+    template: Template | None = None,
 ) -> tuple[Page, Account]:
-    reading = _PlacedReading(body, url, content_type, choice)
-    page = reading.page()
+    reading = _PlacedReading(body, url, content_type, choice._replace(finds_edges=bool(template)))
+    page, _ = without_boilerplate(reading.page(), template)
+    for edges, lines in zip(reading.edges, (page.above, page.below), strict=True):
+        reading.skipped = reading.skipped | {e.node_id for e in edges if e.markdown not in lines}
     pieces = list(Causes(reading, choice).pieces())
     kept = [piece for piece in pieces if piece.why is None]
     lost = [piece for piece in pieces if piece.why]

@@ -1,1 +1,0 @@
-"""Learn what a site's pages share, and amend the choice for one page by it."""
