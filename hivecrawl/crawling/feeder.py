@@ -13,7 +13,6 @@ from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
 from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.captures import give_up
 from hivecrawl.core.reasons import Cause, Reason, describe
-from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.visits import Stored, Visit
@@ -51,7 +50,7 @@ class Feeder:
         self._thread = ThreadPoolExecutor(1, "hivecrawl-store")
         self._frontier: Frontier | None = None
         self._has_begun = False
-        self._learning = Learning(session, self._earlier_template, make_document)
+        self._learning = Learning(session, make_document)
         self._unwritten_bytes = 0  # at most
         session.load_stored = self._load_stored
 
@@ -173,12 +172,6 @@ class Feeder:
         finish = partial(frontier.finish, lambda url: decide(url).refusal, error)
         session.summary.is_complete = await self._persistently(finish)
         return session.summary.is_complete
-
-    async def _earlier_template(self, origin: str) -> Template | None:
-        frontier = self._frontier
-        if frontier is None or not frontier.store.is_durable:
-            return None
-        return await self._persistently(partial(frontier.earlier_template, origin))
 
     async def _load_stored(self, url: str) -> Stored | None:
         assert self._frontier

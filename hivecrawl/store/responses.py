@@ -60,7 +60,7 @@ def _pack_page(page: Page) -> bytes:
 
 
 def _unpack_page(blob: bytes) -> Page:
-    page = Page(**unpack(blob))
+    page = Page(**{name: value for name, value in unpack(blob).items() if name in _PAGE_FIELDS})
     page.links = [Link(url, Hop(hop), in_content) for url, hop, in_content in page.links]
     page.alternates = list(map(Alternate._make, page.alternates))
     return page
@@ -111,7 +111,7 @@ def _outline(stored: Stored) -> Stored:
     """Enough to decide whether to ask the server, and how."""
     if page := stored.page:
         markdown, links = page.markdown[:_OUTLINE_CHARACTERS], page.links[:1]
-        page = replace(page, markdown=markdown, plain_text="", links=links, cited=None)
+        page = replace(page, markdown=markdown, plain_text="", links=links)
     return stored._replace(capture=stored.capture._replace(body=b""), page=page)
 
 

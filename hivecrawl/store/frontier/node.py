@@ -266,10 +266,6 @@ class Frontier:
         self._claims.look_again()
         return False
 
-    def earlier_template(self, origin: str) -> Template | None:
-        with self.store.transaction() as connection:
-            return templates.earlier(connection, origin)
-
     def stored(self, url: str) -> Stored | None:
         """The whole of what a visit has in outline."""
         reader = self._asker.reader if self.reuses_readings else None
