@@ -31,20 +31,29 @@ STAND_INS = {
     ],
     Cause.CONSENT: [
         html("Before you continue", f"<p>We and our partners use cookies.</p>{ACCEPT}"),
-        html("Alder", "<p>Käytämme evästeitä.</p><form><button>Hyväksy</button></form>"),
+        html("Consent", "<p>Käytämme evästeitä.</p><form><button>Hyväksy</button></form>"),
     ],
     Cause.BOT_CHECK: [
         html("Just a moment...", "<p>Checking your browser before you continue.</p>"),
         html("", '<script src="/cdn-cgi/challenge-platform/h/b/orchestrate/v1"></script>'),
+        html(
+            "",
+            '<div id="challenge-container"></div>',
+            head='<script src="//a.awswaf.com/c.js"></script>',
+        ),
         html("Subiri", f"<form>{CAPTCHA}</form>"),
         html("Making sure you're not a bot!", "<p>Loading...</p><script>go()</script>"),
     ],
     Cause.SAYS_GONE: [
         html("Page not found", "<p>Try the search box.</p>"),
+        html("Nothing here", "<p>The page was not found.</p>").replace("Nothing here |", "404 |"),
+        html("Not Found", "<p>The requested URL /p/12 was not found on this server.</p>"),
+        html("Nothing found", "<p>It looks like nothing was found at this location.</p>"),
+        html("Error 404", "<p>Sorry, we can't find that page. Use the search instead.</p>"),
+        html("Page introuvable", "<p>La page que vous cherchez n'existe pas.</p>"),
         html("Oops! That page can’t be found."),
-        html("404", "<p>Ukurasa huu haupatikani.</p>"),
-        html("Ukurasa haupatikani (404)", "<p>Samahani.</p>"),
-        html("Seite nicht gefunden", SHORT),
+        html("404"),
+        html("Seite nicht gefunden", "<p>Bitte nutzen Sie die Suche.</p>"),
         html("Страница не найдена"),
         html("お探しのページは見つかりませんでした"),
         html("Oops!", "<p>We couldn't find what you were looking for.</p>"),
@@ -57,6 +66,13 @@ STAND_INS = {
         html("Maintenance", "<p>We are updating the shop. Please check back later.</p>"),
         html("Wartungsarbeiten", "<p>Wir sind bald wieder für Sie da.</p>"),
         html("503 Service Unavailable"),
+        html("Alder", "<p>Our website is currently undergoing maintenance.</p>"),
+        html("Back soon", "<p>The site is down for planned work.</p>"),
+        html(
+            "Site under maintenance",
+            "<p>Alder is under maintenance. We should be back shortly.</p>",
+        ),
+        html("Briefly unavailable for scheduled maintenance. Check back in a minute."),
         html("", "<p>The site is down for maintenance.</p>"),
     ],
 }
@@ -99,7 +115,7 @@ def test_a_real_page_stays(path, text):
 
 
 def test_a_selector_that_matches_takes_the_page_as_it_is():
-    text = html("Page not found", SHORT)
+    text = html("Page not found")
     assert read(text, content_selector="main").markdown
     assert read(text, content_selector="#none").stands_in
 
@@ -180,7 +196,7 @@ UPKEEP = """
 @pytest.mark.parametrize("sentence", [line.strip() for line in UPKEEP.strip().splitlines()])
 def test_an_outage_told_in_a_sentence(sentence):
     assert read(html(sentence)).stands_in == Cause.MAINTENANCE
-    assert read(html("Alder", f"<p>{sentence}.</p>")).stands_in == Cause.MAINTENANCE
+    assert read(html("", f"<p>{sentence}.</p>")).stands_in == Cause.MAINTENANCE
 
 
 CRASHES = [
@@ -205,3 +221,157 @@ def test_a_crash_is_an_outage_unless_it_is_quoted(crash):
 def test_a_report_may_open_with_the_crash():
     assert read(html("Fatal error: Uncaught TypeError", REPORT)).markdown
     assert read(f"<title>Saving fails</title>{CRASHES[0]}{REPORT}").markdown
+
+
+ORDINARY = {
+    "a glossary entry": (
+        "/glossary/n17",
+        html("404 Not Found", "<p>The status that a server sends if it has no such resource.</p>"),
+    ),
+    "a glossary entry that gives advice": (
+        "/http/404",
+        html("404 Not Found", "<p>The resource was not found. Please check the URL.</p>"),
+    ),
+    "an API's error": (
+        "/api/e12",
+        html("Not found", "<p>Returned when the customer does not exist. Check its id.</p>"),
+    ),
+    "a room": ("/rooms/d", html("404", "<p>Seats twelve, and has a projector.</p>")),
+    "an area code": ("/codes/atlanta", html("Atlanta (404)", "<p>In use since 1947.</p>")),
+    "a form's number": ("/forms/tax", html("Tax: 410", SHORT)),
+    "a bus line": ("/bus/harbour", html("503 - Harbour to Airport", "<p>Every ten minutes.</p>")),
+    "a poem": ("/poems/7", html("Not Found", "<p>I looked for you<br>beneath the pier.</p>")),
+    "a film": ("/f/2", html("Nothing Found", "<p>A documentary of 2019, 84 minutes.</p>")),
+    "a product that is sold out": (
+        "/kettle",
+        html("Copper kettle - no longer available", "<p>Holds two litres. Made in 1990.</p>"),
+    ),
+    "an offer that has ended": (
+        "/offer",
+        html("No longer available", "<p>The spring fare ended on 1 May. It now costs €12.</p>"),
+    ),
+    "a note without a heading": (
+        "/notes/3",
+        html("", "<p>The ferry to Holm no longer exists. Take bus 12 from the quay.</p>"),
+    ),
+    "a lost cat": ("/notes/4", html("", "<p>We couldn't find our cat on Sunday. Ring 555.</p>")),
+    "a bug report": (
+        "/issues/79",
+        html("Page not found", "<p>Please mend the link to the install guide in the README.</p>"),
+    ),
+    "a status page": (
+        "/status",
+        html("Scheduled maintenance", "<p>On 3 May from 02:00 UTC. We will be back by 04:00.</p>"),
+    ),
+    "an incident": (
+        "/incidents/8",
+        html("Service unavailable", "<p>Payments failed from 09:10 to 09:40. We are sorry.</p>"),
+    ),
+    "an announcement": (
+        "/news/12",
+        html("Downtime", "<p>The website is down for maintenance on 3 May.</p>"),
+    ),
+    "a closed pool": (
+        "/pool",
+        html("Closed for maintenance", "<p>The pool opens again on 3 May. Use the lido.</p>"),
+    ),
+    "a lift": ("/lift", html("Lift B: temporarily unavailable", "<p>Take the stairs.</p>")),
+    "roadworks": ("/roads", html("Roads", "<p>We are performing maintenance on the A9.</p>")),
+    "a song": ("/songs/4", html("Be Right Back", "<p>A single, in the key of D.</p>")),
+    "a holiday": ("/shop", html("Back soon", "<p>The bakery opens again on Monday.</p>")),
+    "a manual's offline mode": (
+        "/docs/sync",
+        html("Offline", "<p>Edits are queued, and the app will try again later.</p>"),
+    ),
+    "a manual's maintenance mode": (
+        "/docs/ops",
+        html("Maintenance mode", "<p>Visitors are told to check back later.</p>"),
+    ),
+    "a firm's upkeep page": (
+        "/upkeep",
+        html("Boilers", SHORT).replace("<body>", '<body class="maintenance-page">'),
+    ),
+    "a paste": (
+        "/paste/9",
+        "<title>Paste 9</title><pre>Traceback (most recent call last):\nKeyError</pre>",
+    ),
+    "a password field in a manual": (
+        "/components/input",
+        html("Password input", '<p>Hides what is typed.</p><input type="password">'),
+    ),
+    "a sign-in form in a manual": (
+        "/docs/components/login-form",
+        html("Login form", f"<p>Use this pattern where an account is needed.</p>{LOGIN}"),
+    ),
+    "a tool": (
+        "/strength",
+        html("How strong is it?", '<p>Nothing is sent.</p><form><input type="password"></form>'),
+    ),
+    "a firm in design": (
+        "/design-in-context/sign-on-glass",
+        html("Signs", f"<p>{'We letter shop windows by hand. ' * 8}</p><div>{LOGIN}</div>"),
+    ),
+    "a registration": (
+        "/join",
+        html("Join or log in", f"<p>Membership costs €30 a year.</p>{LOGIN}").replace(
+            "<button>", '<input type="password" name="again"><button>'
+        ),
+    ),
+    "a product with a newsletter": (
+        "/sso",
+        html("Single sign-on", '<p>Comes with the Team plan.</p><input type="email">'),
+    ),
+    "a help page on signing in": (
+        "/faq/17",
+        html("Login", "<p>You need to log in with your staff number, not your name.</p>"),
+    ),
+    "an API's authentication": (
+        "/docs/errors/e7",
+        html("Authentication required", "<p>You must log in first. Send the token again.</p>"),
+    ),
+    "a note for members": ("/n", html("", "<p>Bins go out on Monday. Log in to see more.</p>")),
+    "a help page on cookies": (
+        "/help/cookies",
+        html("How we use cookies", f"<p>We set one cookie, sid, for 30 days.</p>{ACCEPT}"),
+    ),
+    "a privacy notice": (
+        "/privacy",
+        html("Your privacy", f"<p>We keep personal data for two years.</p>{ACCEPT}"),
+    ),
+    "a recipe": (
+        "/oat",
+        html("Oat cookies", "<p>These cookies keep well.</p><button>Allow timers</button>"),
+    ),
+    "a consent form for a study": (
+        "/study/consent",
+        html("Consent", "<p>We keep personal data for a year.</p><button>I agree</button>"),
+    ),
+    "a help page on captchas": (
+        "/help/captcha",
+        html("Captcha", "<p>We ask you to verify that you are human after three tries.</p>"),
+    ),
+    "an essay": ("/essays/2", html("Are you a robot?", "<p>A talk by Ada Lind, on 3 May.</p>")),
+    "a download behind a captcha": (
+        "/files/9",
+        html("Tide tables", f"<p>PDF, 2 MB, for all of 2027.</p><form>{CAPTCHA}</form>"),
+    ),
+    "a contact page with a vendor's captcha": (
+        "/contact",
+        html(
+            "Contact",
+            f'{SHORT}<form><textarea name="m"></textarea><div id="px-captcha"></div></form>',
+        ),
+    ),
+    "a coding challenge": (
+        "/kata/3",
+        html("Kata", f'<div id="challenge-container">{SHORT}</div><noscript>No editor.</noscript>'),
+    ),
+    "a running challenge": ("/run", html("May", f'<div id="challenge-running">{SHORT}</div>')),
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_an_ordinary_page_that_looks_like_a_stand_in_stays(name):
+    path, text = ORDINARY[name]
+    page = read(text, path)
+    assert (page.reason, bool(page.markdown)) == ("", True)

@@ -13,8 +13,8 @@ from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.stand_ins import phrases
-from hivecrawl.extraction.html.stand_ins.forms import Forms, Place
-from hivecrawl.extraction.html.stand_ins.notices import crash, notice
+from hivecrawl.extraction.html.stand_ins.forms import Forms, Place, is_posted, is_sent
+from hivecrawl.extraction.html.stand_ins.notices import crash, is_subject, notice
 from hivecrawl.extraction.html.stand_ins.wording import (
     FEW_ENTRIES,
     FORM,
@@ -38,9 +38,8 @@ _BODY_CLASSES = {
     "template-404": Cause.SAYS_GONE,  # Shopify
     "cms-no-route": Cause.SAYS_GONE,  # Magento
     "cms-noroute-index": Cause.SAYS_GONE,
-    "maintenance-page": Cause.MAINTENANCE,  # Drupal
 }
-_SIGN_IN_IN_URL = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:in|on)(?![a-z])", re.IGNORECASE)
+_SIGN_IN_IN_URL = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:in|on)(?![a-z-])", re.IGNORECASE)
 
 
 def stand_in(
@@ -64,11 +63,7 @@ def stand_in(
     for name in (tree.body.attributes.get("class") or "").split():
         if name in _BODY_CLASSES and said.size <= NOTICE:
             return Reason(_BODY_CLASSES[name], f"its body has the class {name}")
-    return (
-        _sign_in(said, forms, url)
-        or _consent(said, forms, url)
-        or notice(said, tree, declared, url)
-    )
+    return _sign_in(said, forms, url) or _consent(said, forms, url) or notice(said, tree, url)
 
 
 def _bot_check(said: Wording, forms: Forms) -> Reason | None:
@@ -77,13 +72,14 @@ def _bot_check(said: Wording, forms: Forms) -> Reason | None:
     if said.size > NOTICE:
         return None
     demand = phrases.BOT_DEMAND.found_in(said.text)
-    is_announced = said.headline(phrases.BOT_HEADLINE) or said.headline(phrases.BOT_DEMAND)
+    is_announced = said.clause(phrases.BOT_HEADLINE) or said.clause(phrases.BOT_DEMAND)
     if demand and (is_announced or not said.has_subject):
         return Reason(Cause.BOT_CHECK, f'it says "{demand}"')
-    is_bare = said.size <= LINE and said.entries <= FEW_ENTRIES
+    is_bare = not said.size and said.entries <= FEW_ENTRIES
     if (demand or is_announced or is_bare) and forms.has_lone_captcha():
         return Reason(Cause.BOT_CHECK, "it holds little but a captcha")
-    if said.size <= LINES and (headline := said.headline(phrases.BOT_DEMAND)):
+    headline = said.clause(phrases.BOT_DEMAND)
+    if headline and said.size <= LINES and not said.heading.endswith("?"):  # an essay may ask so
         return Reason(Cause.BOT_CHECK, f'it says "{headline}"')
     return None
 
@@ -97,30 +93,33 @@ def _sign_in(said: Wording, forms: Forms, url: str) -> Reason | None:
     place: Place = "central" if is_named or demand else "by the headline"
     if topic and is_bare:
         place = "anywhere"
-    if (is_named or demand or is_bare) and forms.has_password(place):
+    fields = forms.passwords(place) if is_named or demand or is_bare else []
+    if not (is_named or demand):  # a tool, or a manual's example, sends it nowhere
+        fields = list(filter(is_sent, fields))
+    if said.size and is_subject(said, url) and not any(map(is_posted, fields)):
+        return None
+    if fields:
         return Reason(Cause.SIGN_IN, "it asks for a password, and says little else")
     if is_bare and forms.posts_to_identity_provider():
         return Reason(Cause.SIGN_IN, "it only passes on to a sign-in service")
     if said.size > LINES:
         return None
-    if topic and forms.has_user_field():
+    if phrases.SIGN_IN_TOPIC.pattern.match(topic) and forms.has_user_field():
         return Reason(Cause.SIGN_IN, f'it says "{topic}", and asks who you are')
-    if demand and (said.headline(phrases.SIGN_IN_DEMAND) or said.headline(phrases.SIGN_IN_TOPIC)):
-        *folders, name = segments_of(split(url).path) or [""]
-        is_about_it = is_topic(folders, name) and _SIGN_IN_IN_URL.search(url)
-        return None if is_about_it else Reason(Cause.SIGN_IN, f'it says "{demand}"')
-    if demand and is_bare and not said.has_subject:
+    stock = (phrases.SIGN_IN_DEMAND, phrases.ADDRESS, phrases.APOLOGY)
+    if not (demand and all(any(p.found_in(s) for p in stock) for s in said.sentences)):
+        return None
+    *folders, name = segments_of(split(url).path) or [""]
+    is_headed = said.headline(phrases.SIGN_IN_TOPIC) and not is_topic(folders, name)
+    if is_headed or said.headline(phrases.SIGN_IN_DEMAND) or (is_bare and not said.has_subject):
         return Reason(Cause.SIGN_IN, f'it says "{demand}"')
     return None
 
 
 def _consent(said: Wording, forms: Forms, url: str) -> Reason | None:
+    """A page that only tells of cookies may have the button too, but is not named for consent."""
     is_named = said.mentions(phrases.CONSENT_TOPIC) or "consent" in url.lower()
-    if is_named:
-        is_asked = not said.text or bool(phrases.COOKIES.found_in(said.text))
-    else:  # a banner may follow a page's own text, but here there is nothing before it
-        opening = said.text.partition(". ")[0][:LINE]
-        is_asked = said.size <= NOTICE and bool(phrases.COOKIES.found_in(opening))
-    if is_asked and forms.has_accept_button("central" if is_named else "by the headline"):
+    is_asked = is_named and (not said.text or phrases.COOKIES.found_in(said.text))
+    if is_asked and forms.has_accept_button():
         return Reason(Cause.CONSENT, "it asks to accept cookies, and says little else")
     return None

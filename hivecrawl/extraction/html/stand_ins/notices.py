@@ -1,6 +1,7 @@
 """Notices of absence, of an outage or of a crash. They have no form, only words and codes."""
 
 import re
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -10,6 +11,7 @@ from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.stand_ins import phrases
+from hivecrawl.extraction.html.stand_ins.phrases import Phrases
 from hivecrawl.extraction.html.stand_ins.wording import (
     FEW_ENTRIES,
     LINE,
@@ -17,14 +19,12 @@ from hivecrawl.extraction.html.stand_ins.wording import (
     NOTICE,
     Wording,
     plain,
+    says_only,
 )
 
-_ERROR_IN_PATH = re.compile(r"40[134]|410|50[0234]|not.?found|unavailable|maintenance|error", re.I)
-_REPORT_PATH = re.compile(r"/(?:issues?|bugs?|tickets?|questions|threads?|topics?|kb|t)/.*\d")
+_FIGURE = re.compile(r"(?<!\S)(?!(?:404|410|50[0234])\b)[$€£]?\d")  # a date or a price is a fact
 _BYLINE = "article time, main time, [rel=author], [itemprop=author], .byline"
-_SENTENCE_END = re.compile(r"[.!?](?: |$)|[。！]")
 _MARKUP = re.compile(r"^```\w*|^#+ |-{3,}|[|`]", re.MULTILINE)
-_SHORTEST_EXPLANATION = 50
 _OPENING = 1500
 
 
@@ -40,74 +40,62 @@ def crash(tree: LexborHTMLParser, declared: Declared, markdown: str) -> Reason |
     return Reason(Cause.MAINTENANCE, "it is only a server's crash message") if is_crash else None
 
 
-def notice(said: Wording, tree: LexborHTMLParser, declared: Declared, url: str) -> Reason | None:
-    if said.size > NOTICE:
+def notice(said: Wording, tree: LexborHTMLParser, url: str) -> Reason | None:
+    if said.size > NOTICE or (said.size and (tree.css_first(_BYLINE) or is_subject(said, url))):
         return None
-    path = split(url).path
-    # Where the URL has an error's words or number, they may be the page's subject.
-    is_brief = not said.size or (said.size <= LINES and not _ERROR_IN_PATH.search(path))
-    found = _absence(said, is_brief) or _outage(said, is_brief)
-    return found if found and not _is_its_subject(said, tree, declared, url) else None
+    return _absence(said) or _outage(said)
 
 
-def _absence(said: Wording, is_brief: bool) -> Reason | None:
-    headline = said.headline(phrases.NOT_FOUND) or said.status("4(?:04|10)")
-    sentence = phrases.NOT_FOUND.found_in(said.text)
-    if headline and (sentence or is_brief):
+def is_subject(said: Wording, url: str) -> bool:
+    """Whether a manual or a blog has the page under its headline's name, and so explains that."""
+    *folders, name = segments_of(split(url).path) or [""]
+    slug, heading = squeezed(name.partition(".")[0]), squeezed(said.heading)
+    is_named = slug in heading and (len(slug) > len(heading) / 2 or slug.isdigit())
+    return is_named and (is_topic(folders, name) or not ARTICLE_FOLDERS.isdisjoint(folders))
+
+
+def _absence(said: Wording) -> Reason | None:
+    own, stock = _sizes(said, phrases.NOT_FOUND, phrases.ADDRESS.found_in)
+    if (headline := said.headline(phrases.NOT_FOUND)) and own <= stock:
         return Reason(Cause.SAYS_GONE, f'it is headed "{headline}"')
-    if sentence and _is_unheaded(said) and said.entries <= FEW_ENTRIES:
+    sentence = next((s for s in said.sentences if says_only(phrases.NOT_FOUND, s)), "")
+    is_of_the_page = not said.has_subject or said.clause(phrases.NOT_FOUND)
+    if sentence and is_of_the_page and not own and said.entries <= FEW_ENTRIES:
         return Reason(Cause.SAYS_GONE, f'it says little but "{sentence}"')
     return None
 
 
-def _outage(said: Wording, is_brief: bool) -> Reason | None:
-    headline = said.headline(phrases.MAINTENANCE_HEADLINE) or said.status("50[234]")
-    headline = headline or next(filter(_tells_of_upkeep, said.clauses), "")
-    sentence = phrases.COME_BACK.found_in(said.text)
-    if headline and (sentence or is_brief):
+def _outage(said: Wording) -> Reason | None:
+    def is_stock(sentence: str) -> bool:
+        usual = [phrases.COME_BACK, phrases.ADDRESS]
+        usual += [phrases.UPKEEP] if phrases.SITE.found_in(said.heading) else []
+        return any(each.found_in(sentence) for each in usual) or _tells_of_upkeep(sentence)
+
+    own, stock = _sizes(said, phrases.MAINTENANCE_HEADLINE, is_stock)
+    headline = said.headline(phrases.MAINTENANCE_HEADLINE)
+    headline = headline or (said.heading if _tells_of_upkeep(said.heading) else "")
+    headline = headline or (said.headline(phrases.MAINTENANCE_TOPIC) if stock else "")
+    if headline and own <= stock:
         return Reason(Cause.MAINTENANCE, f'it is headed "{headline}"')
-    outage = _is_unheaded(said) and phrases.MAINTENANCE_HEADLINE.found_in(said.text)
-    is_on_topic = said.headline(phrases.MAINTENANCE_TOPIC) or (
-        _is_unheaded(said) and phrases.MAINTENANCE_TOPIC.found_in(said.text)
-    )
-    if outage or (is_on_topic and sentence):
-        return Reason(Cause.MAINTENANCE, f'it says little but "{sentence or outage}"')
-    # Under any other headline, one sentence on something else makes the notice a mere banner.
-    sentences = [part for part in _SENTENCE_END.split(said.text) if part.strip()]
-    upkeep = next(filter(_tells_of_upkeep, sentences), "")
-    is_all = all(part == upkeep or _is_polite(part) for part in sentences)
-    if upkeep and is_all and said.size <= LINES and said.entries <= FEW_ENTRIES:
-        return Reason(Cause.MAINTENANCE, f'it says little but "{upkeep.strip()[:LINE]}"')
+    for sentence in said.sentences if not own and said.entries <= FEW_ENTRIES else ():
+        is_of_the_site = not said.has_subject or phrases.SITE.found_in(sentence)
+        tells = _tells_of_upkeep(sentence) or says_only(phrases.MAINTENANCE_HEADLINE, sentence)
+        if tells and is_of_the_site:
+            return Reason(Cause.MAINTENANCE, f'it says little but "{sentence[:LINE]}"')
     return None
 
 
-def _is_its_subject(said: Wording, tree: LexborHTMLParser, declared: Declared, url: str) -> bool:
-    """Whether the page explains or reports the error that it is headed by."""
-    path = split(url).path
-    *folders, name = segments_of(path) or [""]
-    is_filed = is_topic(folders, name) or not ARTICLE_FOLDERS.isdisjoint(folders)
-    slug, heading = squeezed(name.partition(".")[0]), squeezed(said.heading)
-    is_telling = len(slug) > len(heading) / 2 or _ERROR_IN_PATH.search(slug)
-    is_named = bool(folders and is_telling) and slug in heading
-    if is_filed and is_named and said.size:
-        return True
-    if not said.heading or _is_polite(said.text) or phrases.ADDRESS.found_in(said.text):
-        return False
-    if is_filed and _ERROR_IN_PATH.search(path) and said.size:
-        return True
-    if said.size < _SHORTEST_EXPLANATION:
-        return False
-    if is_named or tree.css_first(_BYLINE) or "article:published_time" in declared.meta:
-        return True
-    # Weaker signs, which a site's own notice may show too. They need text in a language that
-    # is known here, and that does not repeat the headline.
-    is_known = said.headline(phrases.NOT_FOUND) or said.headline(phrases.MAINTENANCE_HEADLINE)
-    echoes = (phrases.NOT_FOUND, phrases.MAINTENANCE_HEADLINE, phrases.UPKEEP)
-    if not is_known or any(echo.found_in(said.text) for echo in echoes):
-        return False
-    canonicals = (link.get("href") for link in declared.links if link.get("rel") == "canonical")
-    is_upkeep = phrases.UPKEEP.found_in(said.heading)
-    return not is_upkeep and bool(_REPORT_PATH.search(path) or {url, path} & set(canonicals))
+def _sizes(said: Wording, news: Phrases, is_stock: Callable[[str], object]) -> tuple[int, int]:
+    """Of the page's own sentences, and of those that any such notice has. An apology is neither."""
+    own = stock = 0
+    for sentence in said.sentences:
+        if _FIGURE.search(sentence):
+            own += len(sentence)
+        elif says_only(news, sentence) or is_stock(sentence):
+            stock += len(sentence)
+        elif not phrases.APOLOGY.found_in(sentence):
+            own += len(sentence)
+    return own, stock
 
 
 def _tells_of_upkeep(sentence: str) -> bool:
@@ -115,14 +103,6 @@ def _tells_of_upkeep(sentence: str) -> bool:
         return False
     is_of_site = phrases.SITE.found_in(sentence) and phrases.IS_NOW.found_in(sentence)
     return bool(is_of_site or phrases.WE_ARE_WORKING.found_in(sentence))
-
-
-def _is_polite(text: str) -> bool:
-    return bool(phrases.APOLOGY.found_in(text) or phrases.COME_BACK.found_in(text))
-
-
-def _is_unheaded(said: Wording) -> bool:
-    return said.size <= LINE * 2 and not said.has_subject
 
 
 def _bare(markdown: str) -> str:

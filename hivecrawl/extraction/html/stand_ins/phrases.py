@@ -24,6 +24,7 @@ FILLERS = Phrases(r"""
     \b(?:o+ps|whoops|ups|hoppla|uh|oh|no|sorry|error|http|please|the|this|that|our|we|we're|we'll|it
     is|are|was|has|been|be|will|you|you're|your|were|looking|for|requested|currently|temporarily
     page|site|website|article|post|product|item|content|document|topic|url|yet|here|scheduled
+    what|seems|looks|like|anymore
     fehler|die|diese|der|seite|webseite|wurde|konnte|werden|leider|ist|angeforderte|gesuchte|bitte
     erreur|la|cette|le|est|en|demandée|désolé|oups|página|pagina|sitio|esta|a|o|se|ha|erro|errore
     sito|in|fout|de|deze|sidan|siden|sivua|strona|strony|została|błąd|stránka|chyba|az|oldal|sayfa
@@ -45,10 +46,10 @@ _NOT_FOUND = r"""
     не найден[ао]?|не существует|не знайден[ао]|לא נמצא|غير موجودة?|(?:یافت|پیدا) نشد|नहीं मिला
     見つかりません|存在しません|未找到|找不到|不存在|찾을 수 없습니다
 """
-NOT_FOUND = Phrases(_NOT_FOUND)
+NOT_FOUND = Phrases(_NOT_FOUND, r"(?<![\d#])(?:404|410)(?!\d)")
 
 MAINTENANCE_TOPIC = Phrases(r"""
-    maintenance(?: mode)?|unavailable|offline|wartung(?:sarbeiten|smodus)?|onderhoud|underhåll
+    maintenance(?: mode)?|wartung(?:sarbeiten|smodus)?|onderhoud|underhåll
     vedligeholdelse|vedlikehold|huolto|mantenimiento|manutenção|manutenzione|mentenanță
     konserwacja|údržba|karbantartás|bakım|συντήρηση|pemeliharaan|bảo trì|обслуживание|صيانة
     メンテナンス|维护|維護|점검
@@ -57,6 +58,7 @@ MAINTENANCE_HEADLINE = Phrases(r"""
     (?:down|closed|offline|briefly unavailable) for (?:scheduled |planned )?maintenance
     (?:under|undergoing) (?:scheduled )?maintenance|maintenance in progress|temporarily unavailable
     service (?:temporarily )?unavailable|bad gateway|internal server error|gateway time-?out
+    (?<![\d#])50[234](?!\d)
     (?:be )?(?:right back|back (?:soon|shortly))|establishing a database connection
     vorübergehend nicht (?:erreichbar|verfügbar)|wir sind (?:bald|gleich) (?:wieder da|zurück)
     site en maintenance|maintenance en cours|temporairement indisponible|en mantenimiento
@@ -65,8 +67,8 @@ MAINTENANCE_HEADLINE = Phrases(r"""
     メンテナンス中|维护中|維護中|正在维护|점검 중(?:입니다)?
 """)
 COME_BACK = Phrases(r"""
-    we(?:'ll| will| should| expect to) be (?:right )?back|(?:check|come) back (?:soon|later|in)
-    try again (?:later|in|shortly|soon)|back (?:online )?(?:soon|shortly)
+    we(?:'ll| will| should| expect to) be (?:right )?back|back (?:online )?(?:soon|shortly)
+    (?<!to )(?:(?:check|come) back|try again) (?:later|in|shortly|soon)|site is (?:down|offline)
     (?:we are|we're|site is) (?:currently|temporarily) (?:performing|undergoing|down|offline|un)\w*
     (?:bald|gleich|in kürze) wieder (?:da|für|erreichbar|online|verfügbar)
     später (?:noch einmal|erneut|wieder)|(?:bald|gleich|in kürze) zurück
@@ -80,9 +82,9 @@ COME_BACK = Phrases(r"""
 """)
 # A notice speaks to the visitor, or of the very request. A page about an error does neither.
 APOLOGY = Phrases(r"""
-    sorry|apolog|\bplease\b|\bo+ps\b|inconvenience|patience|thank you|we(?:'re| are| have been)\b
-    leider|\bbitte\b|entschuldig|verständnis|geduld|désolé|veuillez|excus|merci de|lo sentimos
-    disculp|por favor|gracias por|desculp|lamentamos|spiacent|ci scusiamo|ongemak|helaas|tyvärr
+    sorry|apolog|\bo+ps\b|inconvenience|patience|thank you|we(?:'re| are| have been)\b
+    leider|entschuldig|verständnis|geduld|désolé|excus|merci de|lo sentimos
+    disculp|gracias por|desculp|lamentamos|spiacent|ci scusiamo|ongemak|helaas|tyvärr
     beklager|pahoittel|przepraszamy|omlouváme|elnézést|özür|maaf|xin lỗi|извин|сожалению|вибачте
     申し訳|ご迷惑|抱歉|죄송
 """)
@@ -92,7 +94,7 @@ ADDRESS = Phrases(r"""
     home ?page|(?:go|head) (?:back|home)|return to|\btry (?:again|the|a|our|using|search)|our team
     (?:use|using) the (?:search|menu|navigation)|check the (?:url|address|spelling)|\bwe (?:c|w)
     (?:server|application) (?:encountered|is temporarily|is overloaded)|contact (?:us|the|support)
-    something went wrong|(?:been|was) (?:re)?moved|(?:been|was) deleted
+    something went wrong|(?:been|was) (?:re)?moved|(?:been|was) deleted|at this (?:location|address)
     \b(?:sie|vous|usted|você|вы)\b|startseite|accueil|inicio|inicial|startpagina|главную|お探し|您
 """)
 
@@ -163,7 +165,7 @@ SIGN_IN_DEMAND = Phrases(r"""
 
 BOT_HEADLINE = Phrases(r"""
     just a moment|one more step|attention required|security check|(?:human|bot) verification
-    robot check|pardon our interruption|ddos-guard|access denied|captcha|einen moment|un instant
+    robot check|pardon our interruption|ddos-guard|access denied|einen moment|un instant
     un momento|um momento|sicherheits(?:über)?prüfung|vérification|verificación|один момент
     проверка(?: браузера)?|しばらくお待ちください|请稍候|安全验证|人机验证
 """)
@@ -181,15 +183,11 @@ BOT_DEMAND = Phrases(r"""
 """)
 
 CONSENT_TOPIC = Phrases(r"""
-    before you continue|\bconsent\b|your privacy|privacy (?:choices|settings)|(?:use|uses) cookies
-    bevor (?:sie|du)|einwilligung|zustimmung|privatsphäre|avant (?:de continuer|d'accéder)
-    consentement|vie privée|antes de (?:continuar|ir a)|consentim|prima di continuare|consenso
-    voordat je|toestemming|zanim przejdziesz|прежде чем|続行する前に|继续之前
+    before you continue|\bconsent\b|bevor (?:sie|du)|einwilligung|zustimmung|consentement
+    avant (?:de continuer|d'accéder)|antes de (?:continuar|ir a)|consentim|prima di continuare
+    consenso|voordat je|toestemming|zanim przejdziesz|прежде чем|続行する前に|继续之前
 """)
-COOKIES = Phrases(r"""
-    cookie|eväste|kakor|ciasteczk|çerez|sütik|куки|クッキー|쿠키|personal data|personenbezogen
-    données personnelles|datos personales
-""")
+COOKIES = Phrases("cookie|eväste|kakor|ciasteczk|çerez|sütik|куки|クッキー|쿠키")
 ACCEPT = Phrases(r"""
     accept|agree|allow|consent|akzeptier|zustimm|einverstanden|akkoord|godkänn|godta|hyväksy
     acept|aceit|accett|akceptuj|zgadzam|souhlas|přijmout|elfogad|kabul|αποδοχή|setuju|đồng ý

@@ -15,31 +15,34 @@ _LISTED_LINK = re.compile(r"^[\W\d]*?\[[^\[\]]*+\]\([^()]*+\)\W*?$", re.MULTILIN
 _HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
 _QUOTED = re.compile(r'["“„«`][^"“”«»`]{1,80}["”“»`]')
 _CLAUSE_END = re.compile(r"\s[-–—·•»›‹/]\s|[|:!?()…。！、，｜]|[.,](?!\d)")
+_SENTENCE_END = re.compile(r"[.!?](?: |$)|[。！]")
 _WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _LONGEST_HEADLINE = 200
 
 
 class Wording(NamedTuple):
-    clauses: list[str]  # of the title and the first heading
+    clauses: list[str]  # of the first heading and the title
     heading: str
     text: str  # in lower case; without headings, lists of links and what it only quotes
     size: int  # of that text, with its quotations
     entries: int  # its images, and links that stand alone
 
+    @property
+    def sentences(self) -> list[str]:
+        return [part.strip() for part in _SENTENCE_END.split(self.text) if not _is_filler(part)]
+
     def headline(self, phrases: Phrases) -> str:
-        """A clause that has one of the phrases, and says nothing else."""
-        for clause in self.clauses:
-            if phrases.found_in(clause) and _is_filler(phrases.pattern.sub(" ", clause)):
-                return clause
-        return ""
+        """The heading, if it says only that. Under no heading or a mere "Oops!", the title may."""
+        if any(says_only(phrases, part) for part in _SENTENCE_END.split(self.heading)):
+            return self.heading
+        return "" if self.has_subject else self.clause(phrases)
+
+    def clause(self, phrases: Phrases) -> str:
+        """A clause that says only that, though others may name a site or a subject."""
+        return next((clause for clause in self.clauses if says_only(phrases, clause)), "")
 
     def mentions(self, phrases: Phrases) -> str:
         return next((clause for clause in self.clauses if phrases.found_in(clause)), "")
-
-    def status(self, codes: str) -> str:
-        """A clause that is only such a status code, in any language."""
-        pattern = rf"^[^\d#]*\b{codes}\b\D*$"
-        return next((c for c in self.clauses if re.search(pattern, c) and _is_filler(c)), "")
 
     @property
     def has_subject(self) -> bool:
@@ -57,6 +60,10 @@ def read_wording(title: str, first_h1: str, markdown: str) -> Wording:
     clauses = [clause.strip() for clause in _CLAUSE_END.split(headlines) if clause.strip()]
     size = len(text) + 2 * len(_WIDE.findall(text))  # such a character says about as much as three
     return Wording(clauses, heading, _QUOTED.sub(" ", text), size, images + links)
+
+
+def says_only(phrases: Phrases, text: str) -> bool:
+    return bool(phrases.found_in(text)) and _is_filler(phrases.pattern.sub(" ", text))
 
 
 def plain(markdown: str) -> str:
