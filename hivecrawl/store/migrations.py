@@ -128,6 +128,7 @@ _FORMAT_2_ROWS = (
 
 def _to_format_3(op: Operations) -> None:
     op.add_column("urls", Column("login", Text))
+    op.add_column("sketches", Column("words", LargeBinary))
     op.add_column("crawl", _required("sign_out_pages", JSON, "{}"))
     op.create_table(
         "rechecks",

@@ -163,6 +163,7 @@ sketches = Table(
     Column("url", Text, nullable=False, index=True),
     Column("original", Text, index=True),  # if the document itself looks like a copy
     Column("lines", LargeBinary, nullable=False),
+    Column("words", LargeBinary),  # in a manual
 )
 
 # The URLs that are asked for at the end of a run. See store/frontier/rechecks.py.

@@ -367,7 +367,7 @@ def test_a_change_that_is_committed_late_is_not_missed(tmp_path):
     assert "/a" in found(site)
 
 
-def test_an_older_record_may_gain_its_version_without_a_change(tmp_path):
+def test_an_older_record_gains_its_version(tmp_path):
     site = site_of(tmp_path / "site", paths="a")
     site.pages["/a"] = '<meta name="docsearch:version" content="2.1">' + site.pages["/a"]
     site.crawl()
@@ -382,7 +382,7 @@ def test_an_older_record_may_gain_its_version_without_a_change(tmp_path):
     edit_store(site, age)
     assert found(site) == ["/a"]
     site.crawl()
-    assert site.changes() == {}
+    assert site.kinds()["/a"] == "changed"
     assert search_crawls([StoredCrawl(site.project)], "sconce", 1)[0].version == "2.1"
 
 

@@ -41,6 +41,7 @@ def test_a_careless_canonical_loses_nothing(site):
         "/bats": page("Bats"),
         "/owls/print": page("Owls", head=CANONICAL),
         "/bats?size=large": page("Bats", head=CANONICAL, extra="<p>It costs $30.</p>"),
+        "/bats/print": page("Bats", head=CANONICAL, extra="<p>A print costs $40.</p>"),
         "/print/a": page("Poster"),
         "/print/a?size=2": page("Poster", head=POSTER, extra="<p>It costs $30.</p>"),
     }

@@ -2,6 +2,7 @@
 
 import pytest
 
+from hivecrawl import extract
 from hivecrawl.store import queries
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page, redirect, text
@@ -179,11 +180,27 @@ def test_a_translation_needs_no_folder(site):
     assert crawl(site).paths == ["/", "/a", "/latin"]
 
 
+def source_of(name):
+    """The page that `doc` makes, as its author wrote it."""
+    words = extract(doc(name).encode(), "http://a.test/").markdown.replace(" the ", "\nthe ")
+    return text(f"{words}\n\n:::", "text/markdown")
+
+
+def test_a_markdown_file_with_other_text_than_its_page_is_no_twin(site):
+    rules = text("# Rules for tools\n\nRun the linter before each commit.", "text/markdown")
+    site.pages = {
+        "/": doc("/", "/agents/", "/agents.md"),
+        "/agents/": doc("a"),
+        "/agents.md": rules,
+    }
+    assert crawl(site).paths == ["/", "/agents/", "/agents.md"]
+
+
 def test_sources_and_print_pages_are_skipped(site):
     views = ["/_sources/a.rst.txt", "/_modules/oven.html", "/_print/", "/a.md"]
     button = link("print.html", '<i class="fa fa-print"></i>', 'title="Print this book"')
     site.pages = {path: doc(path) for path in (*views, "/print.html", "/a")}
-    site.pages |= {"/": doc("/", *views, button, "/a"), "/a.md": text("# A", "text/markdown")}
+    site.pages |= {"/": doc("/", *views, button, "/a"), "/a.md": source_of("/a")}
     assert crawl(site).paths == ["/", "/a"]
     assert crawl(site, focus="_modules").paths == ["/", "/_modules/oven.html", "/a"]
 
@@ -191,7 +208,7 @@ def test_sources_and_print_pages_are_skipped(site):
 def test_unlinked_pages_come_from_the_lists_of_the_manual(site):
     listed = "".join(f"- [Page](/m/{name}.md)\n" for name in "acd")
     site.pages = {f"/m/{name}.html": doc(name) for name in "abc"}
-    site.pages |= {f"/m/{name}.md": text(f"# Only {name}", "text/markdown") for name in "acd"}
+    site.pages |= {f"/m/{name}.md": source_of(name) for name in "acd"}
     site.pages |= {"/m/": doc("/m/", "a.html"), "/m/llms.txt": text(f"# Manual\n\n{listed}")}
     site.pages["/m/sitemap.xml"] = sitemap("/m/a.html", "/m/b.html", "/shop")
     result = crawl(site, "/m/")

@@ -72,10 +72,12 @@ def test_it_opens_whole_and_tells_what_format_1_only_left_out(old):
     assert len(old.read(responses.every_capture)) == 11
 
 
-def test_it_carries_on_and_then_finds_no_change(old):
+def test_it_carries_on_and_then_comes_to_rest(old):
     resumed = old.crawl(**OPTIONS)
     assert (names(resumed.asked), resumed.failure) == (["gone", "slow"], None)
     assert names(resumed.paths) == ["", "a", "new", "b", "slow"]
+    assert old.crawl(**OPTIONS).failure is None
+    assert set(old.kinds().values()) == {"changed"}  # they gain the newer fields of `metadata`
     assert old.crawl(**OPTIONS).failure is None
     assert old.changes() == {}
 
@@ -123,3 +125,32 @@ def test_format_2_opens_whole_with_its_template(tmp_path):
     assert web.kinds() == {"/1": "changed", "/4": "not found"}
     assert len(web.read(changes.older_versions)) == 2
     assert web.read(templates.current, 1) == ["http://a.test"]
+
+
+@pytest.fixture
+def frozen(tmp_path):
+    """Signed in. Its plan went from 1,000 reads to 50, which 0.2.0 took for a counter."""
+    fixture = ROOT / "tests/fixtures/project-format-2-frozen"
+    return Simulation(shutil.copytree(fixture, tmp_path / "p"))
+
+
+def test_a_page_that_format_2_froze_comes_right_on_a_304(frozen):
+    assert "1,000 reads" in frozen.export()["/plan"]["markdown"]
+    home = page("Home", "/plan", menu='<nav><a href="/logout">Log out</a></nav>')
+    frozen.pages = {"/": home, "/plan": Reply("never sent", headers={"ETag": '"1"'})}
+    assert frozen.crawl(headers={"Cookie": "session=1"}).failure is None
+    assert "gives 50 reads" in frozen.export()["/plan"]["markdown"]
+    assert frozen.kinds() == {"/plan": "changed"}
+
+
+def test_the_first_refresh_of_format_2_notices_an_expired_session(frozen):
+    frozen.pages = {"/": page("Home")}
+    assert "expired" in frozen.crawl(headers={"Cookie": "session=1"}).failure
+    assert list(frozen.export()) == ["/", "/plan"]
+
+
+def test_format_3_opens_whole(tmp_path):
+    web = Simulation(shutil.copytree(ROOT / "tests/fixtures/project-format-3", tmp_path / "p"))
+    assert list(web.export()) == ["/", "/1", "/2"]
+    assert web.kinds() == {"/1": "changed", "/3": "not found"}
+    assert len(web.read(changes.older_versions)) == 2

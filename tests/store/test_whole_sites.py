@@ -40,7 +40,7 @@ def test_a_new_post_is_one_change_and_a_deleted_one_is_removed(web):
     assert cause(web, "/tag/sea/") == Cause.FOLLOWED
     web.pages = blog(["/a", "/c"])
     assert web.crawl(preset="site").failure is None
-    assert web.kinds() == {"/c": "added", "/b": Cause.UNLINKED}
+    assert web.kinds() == {"/c": "added", "/b": "not found"}
 
 
 @pytest.mark.parametrize("answer", [plain("Any URL gives this"), redirect("/")])

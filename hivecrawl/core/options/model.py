@@ -314,7 +314,7 @@ class Options(BaseModel):
         selectors = (self.content_selector, self.drop_selector)
         tells_listings = self.listings == "follow" or self.views == "skip"
         in_manual = self.preset == "docs" or self.editions == "one"
-        return Choice(self.extractor, *selectors, None, tells_listings, in_manual)
+        return Choice(self.extractor, *selectors, False, tells_listings, in_manual)
 
     @property
     def obeys_robots_tags(self) -> bool:

@@ -14,10 +14,13 @@ _MARKUP = b" \t#*_`>[]!\\|"
 _MOST_LINES = 2000
 # What a copy may add, such as "Printed from ...".
 _MOST_ADDED_BYTES, _MOST_ADDED_SHARE = 300, 0.2
+_OF_THE_PRINTING = re.compile(rb"://|(?:19|20)\d\d")  # where or when; any other figure is a fact
+_WORD = re.compile(r"[^\W_]+")
+_MOST_SOURCE_ONLY = 0.2  # of a Markdown file's words, such as its directives and components
 _MARKDOWN = re.compile(r"(?:/index)?(?:\.html?)?\.mdx?$")
 _HTML = re.compile(r"(?:/index)?(?:\.html?)?/?$")
 
-Lines = dict[int, int]  # the length of each line of text, by its hash
+Lines = dict[int, bytes]  # each line of text, by its hash
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +37,7 @@ def is_copy_of(url: str, original: str) -> bool:
 
 def lines_of(markdown: str) -> Lines:
     text = _LINK_TARGET.sub(b"", markdown.encode(errors="replace")).translate(None, _MARKUP)
-    return {crc32(line): len(line) for line in text.split()}
+    return {crc32(line): line for line in text.split()}
 
 
 def sketch_of(lines: Lines) -> list[int]:
@@ -44,9 +47,24 @@ def sketch_of(lines: Lines) -> list[int]:
 
 def repeats(later: Lines, earlier: set[int], may_add: bool) -> bool:
     """Whether the later text is most of the earlier one, and says nothing of its own."""
-    added = sum(length for line, length in later.items() if line not in earlier)
-    allowed = min(_MOST_ADDED_BYTES, _MOST_ADDED_SHARE * sum(later.values())) if may_add else 0
-    return added <= allowed and 2 * len(earlier & later.keys()) >= len(earlier) > 0
+    added = [line for key, line in later.items() if key not in earlier]
+    if any(re.search(rb"\d", line) and not _OF_THE_PRINTING.search(line) for line in added):
+        return False
+    allowed = min(_MOST_ADDED_BYTES, _MOST_ADDED_SHARE * sum(map(len, later.values())))
+    is_little = sum(map(len, added)) <= allowed * may_add
+    return is_little and 2 * len(earlier & later.keys()) >= len(earlier) > 0
+
+
+def words_of(markdown: str) -> set[int]:
+    """Their hashes. A source and its HTML wrap and mark up their lines differently."""
+    text = _LINK_TARGET.sub(b"", markdown.encode(errors="replace")).decode()
+    return {crc32(word.encode()) for word in set(_WORD.findall(text.lower()))}
+
+
+def is_twin(later: set[int], earlier: set[int]) -> bool:
+    """Whether two forms of a page, HTML and Markdown, have the same words."""
+    is_held = len(later - earlier) <= _MOST_SOURCE_ONLY * len(later)
+    return is_held and 2 * len(later & earlier) >= len(earlier) > 0
 
 
 def is_markdown(url: str) -> bool:

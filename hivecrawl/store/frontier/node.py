@@ -158,7 +158,8 @@ class Frontier:
             visits = [visit for visit in results.visits if visit.queue in mine]
             held = {visit for visit in results.arrivals if visit.queue in mine} - {*visits}
             ledger = Ledger(connection, self._options, crawl.next_rank, alone)
-            done, originals = Settlement(crawl.taken), Originals(connection, ledger, visits)
+            done = Settlement(crawl.taken)
+            originals = Originals(connection, ledger, visits, self._options.preset == "docs")
             copies.note(connection, results.sightings)
             if self._options.editions == "one":
                 arrived = [v for v in results.arrivals if v.queue in mine]

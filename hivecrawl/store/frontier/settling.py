@@ -11,6 +11,7 @@ from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.manual_files import is_guessed_list
 from hivecrawl.core.policy.repeats import sighting_in
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.policy.sessions import login_shown
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.reasons import Cause, Reason
@@ -94,8 +95,8 @@ def settle(
                 entry.mark_duplicate(holders[content])
             elif original := originals.holder_of(visit.document):
                 entry.mark_copy(original)
-            elif twin := twins.refusal(ledger, entry.url, entry.hops, options):
-                entry.mark(State.SKIPPED, twin)
+            elif _may_be_twin(entry, options) and (twin := originals.twin_of(visit.document)):
+                entry.mark(State.SKIPPED, Reason(Cause.MANUAL_VIEW, f"a twin of {twin}"))
             else:
                 holders[content] = entry.url
                 originals.add(visit.document)
@@ -144,6 +145,10 @@ def _mark(entry: Entry, visit: Visit) -> None:
         entry.detail = visit.redirect.url
     elif visit.failure and not entry.cause:
         entry.detail = safe_line(str(visit.failure))
+
+
+def _may_be_twin(entry: Entry, options: Options) -> bool:
+    return options.preset == "docs" and not (is_seed(entry.hops) or options.is_in_focus(entry.url))
 
 
 def _keeps_its_url(holder: str | None, copy: Entry, ledger: Ledger) -> bool:
