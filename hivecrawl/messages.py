@@ -1,4 +1,4 @@
-"""Between Scrapy's requests, responses and exceptions, and our visits, captures and reasons.
+"""Between Scrapy's requests, responses and exceptions, and our visits, responses and reasons.
 
 A request is a visit's own (meta `visit`), is made for a visit, as for robots.txt or a page's script
 (meta `for_visit`), or belongs to another component and has neither.
@@ -19,11 +19,11 @@ from scrapy.responsetypes import responsetypes
 
 from hivecrawl.core import limits
 from hivecrawl.core.gunzip import MAGIC, gunzip
-from hivecrawl.core.policy import captures
+from hivecrawl.core.policy import http_rules
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.secrets import Mask, hide
-from hivecrawl.core.visits import Capture, HeaderPairs, Visit
+from hivecrawl.core.visits import HeaderPairs, HttpResponse, Visit
 from hivecrawl.crawling.session import ABANDONED, Session
 from hivecrawl.workers.share import Share
 
@@ -82,7 +82,7 @@ def plain_request(url: str, session: Session, **meta: Any) -> Request:
 def request_for(visit: Visit, session: Session) -> Request:
     request = plain_request(visit.url, session, visit=visit, depth=visit.depth)
     request.meta["first_url"] = request.url  # as Scrapy spells it
-    if captures.expects_list(visit.hops) and visit.url.endswith((".xml", ".xml.gz")):
+    if http_rules.expects_list(visit.hops) and visit.url.endswith((".xml", ".xml.gz")):
         largest = session.options.max_mb * limits.MIB
         request.meta["download_maxsize"] = max(largest, limits.SITEMAP_BYTES)
     return request
@@ -112,7 +112,7 @@ def is_wanted(request: Request, content_type: str | None) -> bool:
     return wants is None or bool(wants(content_type))
 
 
-async def fetch(crawler: Crawler, request: Request) -> Capture | Reason:
+async def fetch(crawler: Crawler, request: Request) -> HttpResponse | Reason:
     """For a request that goes past the scheduler and the spider."""
     request.meta["holder"] = holder = object()
     try:
@@ -122,7 +122,7 @@ async def fetch(crawler: Crawler, request: Request) -> Capture | Reason:
     finally:
         session_of(crawler).budget.release(holder)
     response.request = response.request or request
-    return capture_of(response, session_of(crawler))
+    return http_response_of(response, session_of(crawler))
 
 
 def too_large(limit: int, when: str = "") -> Reason:
@@ -170,7 +170,7 @@ def without_body(response: Response) -> Response:
 
 
 def stored_response(
-    request: Request, stored: Capture, outcome: Capture | Reason | None
+    request: Request, stored: HttpResponse, outcome: HttpResponse | Reason | None
 ) -> Response:
     """Other components see the stored page. `outcome_of` tells the spider what really came."""
     request.meta["outcome"] = outcome
@@ -180,16 +180,20 @@ def stored_response(
     return kind(request.url, stored.status, headers, stored.body, flags, request=request)
 
 
-def outcome_of(response: Response, session: Session) -> Capture | Reason | None:
-    """None if the stored capture was fresh."""
-    return response.meta["outcome"] if "stored" in response.flags else capture_of(response, session)
+def outcome_of(response: Response, session: Session) -> HttpResponse | Reason | None:
+    """None if the stored response was fresh."""
+    return (
+        response.meta["outcome"]
+        if "stored" in response.flags
+        else http_response_of(response, session)
+    )
 
 
-def capture_of(response: Response, session: Session) -> Capture:
+def http_response_of(response: Response, session: Session) -> HttpResponse:
     assert response.request
     own = {name.lower() for name in session.seeding.trust.headers_for(response.url)}
     masks = masks_for(response.request, session)
-    return Capture(
+    return HttpResponse(
         status=response.status,
         headers=_pairs(response.headers, _SECRET_HEADERS, masks),
         body=_hidden_in(response.body, masks),

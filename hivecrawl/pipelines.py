@@ -81,12 +81,12 @@ class ClosingPipeline:
 
 
 def apply_profile(visit: Visit) -> None:
-    capture, page = visit.capture, visit.page
-    assert capture and page
+    response, page = visit.response, visit.page
+    assert response and page
     page, boilerplate = without_boilerplate(page, visit.template)
     try:
         profile, parsed = apply_chain(
-            replace(page, body=capture.body, links=list(page.links), metadata=dict(page.metadata))
+            replace(page, body=response.body, links=list(page.links), metadata=dict(page.metadata))
         )
         document = document_of(profile, parsed)
     except Exception as error:  # whatever one page does, it costs only that page
@@ -111,8 +111,8 @@ def apply_profile(visit: Visit) -> None:
         document,
         depth=visit.depth,
         referrer=visit.referrer,
-        status=capture.status,
-        fetched_at=f"{datetime.fromtimestamp(capture.fetched_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
+        status=response.status,
+        fetched_at=f"{datetime.fromtimestamp(response.fetched_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
         metadata=document.metadata | ({"stale": True} if visit.is_stale else {}),
     )
 

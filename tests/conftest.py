@@ -15,6 +15,16 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+_SLOW_FIXTURES = {"crawl", "cli", "project", "folder_project", "postgres"}
+
+
+def pytest_collection_modifyitems(items):
+    """Mark the tests whose fixtures start a process or need PostgreSQL."""
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames) or "postgres" in item.name:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def serve():
     """Start a site on loopback."""

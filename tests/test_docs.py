@@ -13,6 +13,8 @@ from hivecrawl.core.version import VERSION
 from tests.support.runs import ROOT, finish
 from tests.support.sites import page, text
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 

@@ -25,11 +25,11 @@ from sqlalchemy import text
 
 import hivecrawl
 from hivecrawl.core.pages import Document, Hop
-from hivecrawl.core.visits import Capture, Outlink, Visit
+from hivecrawl.core.visits import HttpResponse, Outlink, Visit
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.store.database import Database, crawl_row
 from hivecrawl.store.frontier.claims import Bounds
-from hivecrawl.store.frontier.node import Asker, Batch, Frontier, Results
+from hivecrawl.store.frontier.node import Batch, CacheIdentity, Frontier, Results
 from hivecrawl.store.opening import open_store
 from hivecrawl.store.postgres import connection_settings, schema_name
 
@@ -119,7 +119,7 @@ def made_up_visit(visit: Visit, size: int, model: Document) -> Visit:
     visit.outlinks = [
         Outlink(f"http://h{n % FRONTIER_HOSTS}.test/{n}", Hop.LINK, True, "L") for n in numbers
     ]
-    visit.capture = Capture(200, [], body, time.time(), [])
+    visit.response = HttpResponse(200, [], body, time.time(), [])
     visit.document = replace(model, url=visit.url, content_hash=sha256(body).hexdigest())
     return visit
 
@@ -130,20 +130,22 @@ def model_document() -> Document:
 
 def joined(store: Database, window: int = 256) -> Frontier:
     plan = make_plan({"url": "h0.test", "max_depth": None, "max_pages": 10**9})
-    frontier = Frontier(store, plan.options, Bounds(32, window, 40, 600), Asker(plan.reader))
+    frontier = Frontier(
+        store, plan.options, Bounds(32, window, 40, 600), CacheIdentity(plan.reader)
+    )
     frontier.wants_records = False
     frontier.begin(plan.terms, plan.given)
     return frontier
 
 
 def frontier_costs(database: str, size: int) -> tuple[float, float, float]:
-    """Milliseconds to claim a URL and to settle a page, and bytes for a URL in the frontier."""
+    """Milliseconds to claim a URL and to commit a page, and bytes for a URL in the frontier."""
     with new_crawl(database) as (_, store):
         frontier, model = joined(store), model_document()
         fill(store, size)
         with store.snapshot() as connection:
             stored = connection.execute(text("SELECT pg_total_relation_size('urls')")).scalar_one()
-        claims, settles = [], []
+        claims, commits = [], []
         while len(claims) < ROUNDS:
             batch, began = Batch(has_handed_in=True), time.perf_counter()
             frontier.exchange(Results(), batch)
@@ -151,24 +153,24 @@ def frontier_costs(database: str, size: int) -> tuple[float, float, float]:
             results = Results([made_up_visit(visit, size, model) for visit in batch.visits])
             began = time.perf_counter()
             frontier.hand_in(results, Batch())
-            settles.append(1000 * (time.perf_counter() - began) / len(batch.visits))
-    return median(claims), median(settles), stored / size
+            commits.append(1000 * (time.perf_counter() - began) / len(batch.visits))
+    return median(claims), median(commits), stored / size
 
 
 def by_frontier(database: str, sizes: list[int]) -> None:
     first = None
     for size in sizes:
-        claim, settle, url_bytes = costs = frontier_costs(database, size)
+        claim, commit, url_bytes = costs = frontier_costs(database, size)
         first = first or costs
         print(
             f"{size:,} URLs: claim {claim:.3f} ms a URL ({claim / first[0]:.2f}x),",
-            f"settle {settle:.2f} ms a page ({settle / first[1]:.2f}x),",
+            f"commit {commit:.2f} ms a page ({commit / first[1]:.2f}x),",
             f"{url_bytes:.0f} bytes a URL",
             flush=True,
         )
 
 
-def settle_for_ever(database: str, name: str, window: int) -> None:
+def commit_for_ever(database: str, name: str, window: int) -> None:
     with open_store(name, database, write=True) as store:
         frontier, model, visits = joined(store, window), model_document(), []
         while True:
@@ -184,7 +186,7 @@ def time_held(database: str, far_database: str, nodes: int, window: int) -> tupl
         fill(store, SHARED_SIZE)
         start = multiprocessing.get_context("spawn").Process
         arguments = (far_database, name, window)
-        processes = [start(target=settle_for_ever, args=arguments) for _ in range(nodes)]
+        processes = [start(target=commit_for_ever, args=arguments) for _ in range(nodes)]
         try:
             for process in processes:
                 process.start()

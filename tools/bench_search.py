@@ -18,9 +18,8 @@ from sqlalchemy import update
 from hivecrawl.core.pages import METADATA_KEYS, Record
 from hivecrawl.search.project import INDEX_FILE, search_crawls
 from hivecrawl.store import documents, schema
-from hivecrawl.store.opening import open_store
+from hivecrawl.store.opening import StoredCrawl, open_store
 from hivecrawl.store.publishing import Run, publish
-from hivecrawl.store.stored import StoredCrawl
 
 SECTIONS_A_PAGE = 20
 SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprtvz", "aou")]

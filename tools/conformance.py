@@ -13,12 +13,12 @@ from hivecrawl.core.urls.parts import is_web, resolve, without_fragment
 AGAINST_THE_RFC = {"non-ascii-paths-2.2", "non-ascii-paths-3.2", "non-ascii-paths-4.1"}
 
 
-def url_holds(case: dict) -> bool:
+def url_retries(case: dict) -> bool:
     url = resolve(case["base"], case["href"])
     return (without_fragment(url) if url and is_web(url) else None) == case["url"]
 
 
-def robots_holds(case: dict) -> bool:
+def robots_retries(case: dict) -> bool:
     robots = parse_robots(base64.b64decode(case["robots_base64"]), product_token(case["agent"]))
     return (robots.refusal(case["url"]) is None) == case["allowed"]
 
@@ -37,8 +37,8 @@ def main() -> int:
         if case["kind"] == "standard" and case["id"] not in AGAINST_THE_RFC
     ]
     suites = {
-        "URLs": (read_cases(data / "url-cases.jsonl"), url_holds),
-        "robots.txt": (robots_cases, robots_holds),
+        "URLs": (read_cases(data / "url-cases.jsonl"), url_retries),
+        "robots.txt": (robots_cases, robots_retries),
     }
     failed = 0
     for name, (cases, holds) in suites.items():

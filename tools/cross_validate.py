@@ -7,6 +7,7 @@ import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import trafilatura
@@ -17,6 +18,7 @@ from training.labels import words_of
 from training.manuals import manual_examples
 
 import hivecrawl
+from hivecrawl.extraction.html.select.model import Model
 
 READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
@@ -51,12 +53,21 @@ def word_f1(found, wanted):
     return 2 * (ours & theirs).total() / total if total else 1.0
 
 
-def held_out_pages(folds):
-    """Yield each page while a model that never saw its fold stands in for the shipped one."""
-    manuals, examples = manual_examples(), [examples_of(pages) for pages in folds]
-    for held, pages in enumerate(folds):
-        others = [one for fold, some in enumerate(examples) if fold != held for one in some]
-        model = fit(manuals + others)
+def fold_models(folds, folder):
+    """For each fold, a model that never saw it. Those in `folder` are used, and new ones kept."""
+    paths = [folder / f"without-fold-{number}.npz" for number in range(len(folds))]
+    if not all(path.exists() for path in paths):
+        folder.mkdir(parents=True, exist_ok=True)
+        manuals, examples = manual_examples(), [examples_of(pages) for pages in folds]
+        for held, path in enumerate(paths):
+            others = [one for fold, some in enumerate(examples) if fold != held for one in some]
+            path.write_bytes(fit(manuals + others).to_bytes())
+    return [Model.from_bytes(path.read_bytes()) for path in paths]
+
+
+def held_out_pages(folds, models):
+    """Yield each page while the model that never saw its fold stands in for the shipped one."""
+    for pages, model in zip(folds, models, strict=True):
         with patch("hivecrawl.extraction.html.select.model.shipped_model", return_value=model):
             yield from pages
 
@@ -64,8 +75,12 @@ def held_out_pages(folds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    scores = defaultdict(list)
-    for page in held_out_pages(read_folds(parser.parse_args().data)):
+    parser.add_argument("--models", type=Path, help="a folder that keeps the folds' models")
+    args = parser.parse_args()
+    folds, scores = read_folds(args.data), defaultdict(list)
+    with TemporaryDirectory() as scratch:
+        models = fold_models(folds, args.models or Path(scratch))
+    for page in held_out_pages(folds, models):
         body, url = page["html"].encode(), page["url"] or "https://example.org/"
         found = (extract(body, url) for extract in (by_hivecrawl, by_trafilatura))
         scores[page["type"]].append([word_f1(text_of(one), page["text"]) for one in found])

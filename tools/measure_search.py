@@ -15,7 +15,7 @@ import zlib
 from pathlib import Path
 
 from hivecrawl.search.project import search_crawls
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.store.opening import StoredCrawl
 
 QUESTIONS = Path(__file__).with_name("search_questions.jsonl")
 ENTRY = re.compile(r"^(\S+) (?:py:(?!module)\w+|c:(?!functionParam)\w+|std:envvar) \S+ (\S+)", re.M)

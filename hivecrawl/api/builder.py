@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Generic, Literal, TypeVar
 
+from hivecrawl.api.child_process import ChildLink
 from hivecrawl.api.crawls import AsyncCrawl, Crawl
-from hivecrawl.api.link import ChildLink
 from hivecrawl.core.options import model
 from hivecrawl.core.options.model import Options, canonical, make_options
 from hivecrawl.core.urls.seeds import without_secret

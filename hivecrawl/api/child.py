@@ -11,10 +11,10 @@ from typing import IO, Any, cast
 
 from scrapy import Spider, signals
 
-from hivecrawl.api.link import NEXT
-from hivecrawl.commands.running import own_process, run
+from hivecrawl.api.child_process import NEXT
+from hivecrawl.commands.runner import own_process, run
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.profiles.provided import register
+from hivecrawl.profiles.rules import register
 from hivecrawl.signals import seed_added
 from hivecrawl.spiders.web import WebSpider
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from hivecrawl.api.link import ChildLink
+from hivecrawl.api.child_process import ChildLink
 from hivecrawl.core.pages import Document
 from hivecrawl.core.summary import Summary
 from hivecrawl.core.urls.seeds import first_seed, locate

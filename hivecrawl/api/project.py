@@ -10,13 +10,11 @@ from hivecrawl.core.pages import Document, Record
 from hivecrawl.core.urls.seeds import locate, make_seed
 from hivecrawl.search.chunks import Chunk, chunks_of
 from hivecrawl.search.chunks.changes import ChunkChange, chunk_changes
-from hivecrawl.search.chunks.sizing import Sizing
-from hivecrawl.search.chunks.tokens import Tokenizer
-from hivecrawl.store import documents, queries
-from hivecrawl.store.changes import Change, changes_since, versions_since
-from hivecrawl.store.cursors import Since
-from hivecrawl.store.queries import Explanation, Status
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.search.chunks.sizing import Sizing, Tokenizer
+from hivecrawl.store import documents, status
+from hivecrawl.store.changes import Change, Since, changes_since, versions_since
+from hivecrawl.store.opening import StoredCrawl
+from hivecrawl.store.status import Explanation, Status
 
 if TYPE_CHECKING:
     from hivecrawl.search.index import Hit
@@ -78,14 +76,14 @@ class Project:
     def status(self) -> Status:
         """Read its `cursor` before the changes, and give it as `since` the next time."""
         with self._stored.snapshot() as connection:
-            return queries.status(connection)
+            return status.status(connection)
 
     def why(self, url: str) -> Explanation:
         """The way from a seed to a URL, and what became of it."""
         with self._stored.snapshot() as connection:
-            if not queries.way_to(connection, url):
+            if not status.way_to(connection, url):
                 url = make_seed(locate(url, Path.cwd())).url
-            return queries.explain(connection, url)
+            return status.explain(connection, url)
 
     def __repr__(self) -> str:
         return f"Project({self._stored.project!r})"  # the database's URL may hold a password

@@ -3,11 +3,11 @@
 from typing import Literal
 
 from hivecrawl.core.errors import UnreadableError
-from hivecrawl.core.pages import Choice, Document, Page
+from hivecrawl.core.pages import Document, ExtractOptions, Page
 from hivecrawl.core.urls.parts import clean, resolve
 from hivecrawl.extraction.readers import read_page, reader_for
 from hivecrawl.profiles.chain import make_document
-from hivecrawl.profiles.provided import provided_rules
+from hivecrawl.profiles.rules import provided_rules
 
 
 def extract(
@@ -29,9 +29,11 @@ def extract(
     if address is None:
         raise ValueError(f"url must be absolute, such as https://example.org/page, not {url!r}")
     # Another package's rule may read any link of the page.
-    choice = Choice(extractor, content_selector, drop_selector, only_cited=not provided_rules())
+    extract_options = ExtractOptions(
+        extractor, content_selector, drop_selector, only_cited=not provided_rules()
+    )
     try:
-        page = read_page(body, clean(address), content_type, choice)
+        page = read_page(body, clean(address), content_type, extract_options)
     except UnreadableError as error:
         reader = reader_for(clean(address), content_type, body)
         page = Page(

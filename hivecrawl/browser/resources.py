@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hivecrawl.core import limits
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
-from hivecrawl.core.visits import Capture
+from hivecrawl.core.visits import HttpResponse
 
 _CACHED_BYTES = 32 * limits.MIB
 
@@ -35,21 +35,21 @@ class Rendered(NamedTuple):
 
 
 # The second argument is to be called once the request has its turn.
-Fetch = Callable[[Asked, Callable[[], None]], Awaitable[Capture | Reason]]
+Fetch = Callable[[Asked, Callable[[], None]], Awaitable[HttpResponse | Reason]]
 
 
 class ScriptCache:
     """A site's pages share their scripts, and every request for one costs the delay."""
 
     def __init__(self) -> None:
-        self._captures: dict[tuple[str, str], Capture] = {}
+        self._responses: dict[tuple[str, str], HttpResponse] = {}
 
-    def get(self, key: tuple[str, str]) -> Capture | None:
-        if capture := self._captures.pop(key, None):
-            self._captures[key] = capture
-        return capture
+    def get(self, key: tuple[str, str]) -> HttpResponse | None:
+        if response := self._responses.pop(key, None):
+            self._responses[key] = response
+        return response
 
-    def put(self, key: tuple[str, str], capture: Capture) -> None:
-        self._captures[key] = capture
-        while sum(len(kept.body) + 1024 for kept in self._captures.values()) > _CACHED_BYTES:
-            del self._captures[next(iter(self._captures))]
+    def put(self, key: tuple[str, str], response: HttpResponse) -> None:
+        self._responses[key] = response
+        while sum(len(kept.body) + 1024 for kept in self._responses.values()) > _CACHED_BYTES:
+            del self._responses[next(iter(self._responses))]

@@ -11,9 +11,9 @@ from hivecrawl.browser.cookies import TabCookies
 from hivecrawl.browser.resources import Asked, Fetch, Rendered
 from hivecrawl.core import limits
 from hivecrawl.core.cookies import PageCookies
-from hivecrawl.core.policy.captures import status_reason
+from hivecrawl.core.policy.http_rules import status_reason
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.visits import Capture
+from hivecrawl.core.visits import HttpResponse
 
 _FETCHED_TYPES = ("script", "xhr", "fetch")
 _METHODS = ("GET", "HEAD", "POST")
@@ -35,8 +35,8 @@ def _has_settled(length: int, text_still: float, network_still: float) -> bool:
 
 
 class Tab:
-    def __init__(self, url: str, capture: Capture, fetch: Fetch, seconds: float) -> None:
-        self._url, self._capture, self._fetch, self._seconds = url, capture, fetch, seconds
+    def __init__(self, url: str, response: HttpResponse, fetch: Fetch, seconds: float) -> None:
+        self._url, self._response, self._fetch, self._seconds = url, response, fetch, seconds
         self._page: Page | None = None
         self._has_begun = False
         self._destination: str | None = None
@@ -100,7 +100,7 @@ class Tab:
         request = route.request
         if not self._has_begun:
             self._has_begun = True
-            await _fulfill(route, self._capture)
+            await _fulfill(route, self._response)
             return
         is_main = self._page and request.frame == self._page.main_frame
         if is_main and request.method == "GET":
@@ -138,6 +138,6 @@ class Tab:
         await _fulfill(route, outcome)
 
 
-async def _fulfill(route: Route, capture: Capture) -> None:
-    headers = {n: value for n, value in capture.headers if n.lower() not in _FRAMING_HEADERS}
-    await route.fulfill(status=capture.status, headers=headers, body=capture.body)
+async def _fulfill(route: Route, response: HttpResponse) -> None:
+    headers = {n: value for n, value in response.headers if n.lower() not in _FRAMING_HEADERS}
+    await route.fulfill(status=response.status, headers=headers, body=response.body)

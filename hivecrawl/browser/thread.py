@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from hivecrawl.browser.resources import Asked, Fetch
 from hivecrawl.core.reasons import Reason
-from hivecrawl.core.visits import Capture
+from hivecrawl.core.visits import HttpResponse
 
 Result = TypeVar("Result")
 
@@ -33,7 +33,7 @@ class BrowserThread:
         """For the browser to call. `fetch` itself runs on the loop that is running now."""
         home = asyncio.get_running_loop()
 
-        async def at_home(asked: Asked, on_turn: Callable[[], None]) -> Capture | Reason:
+        async def at_home(asked: Asked, on_turn: Callable[[], None]) -> HttpResponse | Reason:
             return await fetch(asked, partial(self._call, on_turn))
 
         return lambda asked, on_turn: asyncio.wrap_future(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hivecrawl.cli.flags import DatabaseUrl, Project
-from hivecrawl.cli.reading import stored_crawl
+from hivecrawl.cli.stored_crawls import stored_crawl
 from hivecrawl.core.summary import counted
 from hivecrawl.core.text import safe_line
 from hivecrawl.exports.atomic import STANDARD_OUTPUT, whole_file, whole_folder

@@ -10,14 +10,14 @@ import typer
 
 import hivecrawl
 from hivecrawl.cli.flags import takes_options
-from hivecrawl.cli.omissions import account_lines
 from hivecrawl.cli.running import Verbosity, run_crawl
 from hivecrawl.core.advice import Flags
 from hivecrawl.core.errors import CrawlError, UnreadableError
 from hivecrawl.core.media_types import type_of_file
-from hivecrawl.core.omissions import Account
+from hivecrawl.core.omissions import OmissionReport
 from hivecrawl.core.options.model import ABOUT, make_options
 from hivecrawl.core.pages import Document
+from hivecrawl.core.summary import counted
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.seeds import locate
 from hivecrawl.core.visits import Visit
@@ -35,6 +35,9 @@ hivecrawl extract https://example.org/article --explain
 _CHOICE = {"extractor", "content_selector", "drop_selector"}
 _GROUPS = ("Requests", "Content")
 _OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
+
+
+# `hivecrawl extract`.
 
 
 class _Served(NamedTuple):
@@ -65,7 +68,7 @@ def extract(
     if explains:
         account = _account(given, served or _fetched(given, locate(source, Path.cwd())))
         record = account._asdict() | {"omissions": [each._asdict() for each in account.omissions]}
-        plain = "\n".join(account_lines(account))
+        plain = "\n".join(omission_lines(account))
     else:
         record = (
             _from_bytes(given, served) if served else _from_crawl(given, locate(source, Path.cwd()))
@@ -77,9 +80,9 @@ def extract(
 
 
 def _document(given: dict[str, Any], served: _Served) -> Document:
-    choice = make_options(given).model_dump(include=_CHOICE)
+    extract_options = make_options(given).model_dump(include=_CHOICE)
     try:
-        return hivecrawl.extract(*served, **choice)
+        return hivecrawl.extract(*served, **extract_options)
     except ValueError as error:
         raise hivecrawl.OptionError(str(error)) from None
 
@@ -90,18 +93,18 @@ def _from_bytes(given: dict[str, Any], served: _Served) -> dict[str, Any]:
     return document.record()
 
 
-def _account(given: dict[str, Any], served: _Served) -> Account:
+def _account(given: dict[str, Any], served: _Served) -> OmissionReport:
     """An HTML page has one even if it gives no content."""
-    from hivecrawl.extraction.html.explain.account import explain_html
+    from hivecrawl.extraction.html.explain.omissions import explain_html
     from hivecrawl.extraction.readers import format_of
 
     body, url, content_type = served
     if format_of(url, content_type, body) != "html":
         size = len(_from_bytes(given, served)["markdown"])
-        return Account(url, size, size, False, [])
+        return OmissionReport(url, size, size, False, [])
     url = _document(given, served).url
     try:
-        page, account = explain_html(body, url, content_type, make_options(given).choice)
+        page, account = explain_html(body, url, content_type, make_options(given).extract_options)
     except UnreadableError as error:
         raise CrawlError(f"no content: {error}") from None
     if not page.markdown:
@@ -117,8 +120,12 @@ def _fetched(given: dict[str, Any], url: str) -> _Served:
 
     class Keeper(VisitMiddleware):
         def process_visit(self, visit: Visit) -> None:
-            if (capture := visit.capture) and visit.page and not (visit.redirect or visit.referrer):
-                found.append(_Served(capture.body, visit.url, capture.header("content-type")))
+            if (
+                (response := visit.response)
+                and visit.page
+                and not (visit.redirect or visit.referrer)
+            ):
+                found.append(_Served(response.body, visit.url, response.header("content-type")))
 
     try:
         _from_crawl(given, url, {"SPIDER_MIDDLEWARES": {Keeper: 100}})
@@ -145,3 +152,19 @@ def _from_crawl(given: dict[str, Any], url: str, more: Mapping[str, Any] = {}) -
             "it gives no document itself, and only leads to others; try hivecrawl crawl"
         )
     return records[0]
+
+
+# What `extract --explain` prints.
+
+
+def omission_lines(account: OmissionReport) -> list[str]:
+    lines = [f"Kept {account.kept:,} of the {counted(account.shown, 'character')} that it shows."]
+    if account.is_thin:
+        lines.append("That is unusually little.")
+    if not account.omissions:
+        lines.append("Nothing was left out.")
+    for omission in account.omissions:
+        lines += ["", f"Left out, {counted(omission.size, 'character')}: {omission.cause}"]
+        details = {"where": omission.place, "text": omission.text, "to keep": omission.advice}
+        lines += [f"  {label + ':':9}{value}" for label, value in details.items() if value]
+    return [safe_line(line) for line in lines]

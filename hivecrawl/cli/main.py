@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli import crawl, explain, export, extract, index, mirror, report, search, serve
+from hivecrawl.cli import crawl, export, export_index, extract, mcp, mirror, report, search, status
 from hivecrawl.cli.flags import respell
 from hivecrawl.core.errors import TRACEBACKS, HivecrawlError, OptionError
 from hivecrawl.core.text import safe_line
@@ -24,15 +24,15 @@ app = typer.Typer(
 app.command(rich_help_panel="Crawl", epilog=crawl.EXAMPLES)(crawl.crawl)
 app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
 app.command(rich_help_panel="Crawl", epilog=mirror.EXAMPLES)(mirror.mirror)
-app.command(rich_help_panel="Crawl")(serve.mcp)
-export.app.command()(index.chunks)
-export.app.command()(index.llms)
+app.command(rich_help_panel="Crawl")(mcp.mcp)
+export.app.command()(export_index.chunks)
+export.app.command()(export_index.llms)
 app.add_typer(export.app, name="export", rich_help_panel="Use a project")
 app.command(rich_help_panel="Use a project")(search.search)
-app.command(rich_help_panel="Use a project")(explain.prune)
-app.command(rich_help_panel="Explain a project")(explain.status)
-app.command(rich_help_panel="Explain a project")(explain.why)
-app.command(rich_help_panel="Explain a project")(explain.changes)
+app.command(rich_help_panel="Use a project")(status.prune)
+app.command(rich_help_panel="Explain a project")(status.status)
+app.command(rich_help_panel="Explain a project")(status.why)
+app.command(rich_help_panel="Explain a project")(status.changes)
 app.command(rich_help_panel="Explain a project")(report.report)
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from hivecrawl.cli.crawl import DryRun, show_plan
 from hivecrawl.cli.flags import takes_options
-from hivecrawl.cli.reading import stored_crawl
 from hivecrawl.cli.running import UrlArguments, Verbosity, VerbosityFlag, conclude, run_crawl
+from hivecrawl.cli.stored_crawls import stored_crawl
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import make_options
 from hivecrawl.core.options.presets import MIRROR_DEFAULTS
@@ -18,7 +18,7 @@ from hivecrawl.core.summary import Summary, counted
 from hivecrawl.core.text import safe_line
 
 if TYPE_CHECKING:
-    from hivecrawl.exports.mirror.parts import Gap
+    from hivecrawl.exports.mirror.writing import Gap
 
 EXAMPLES = """\
 Examples:
@@ -61,7 +61,7 @@ def mirror(
 
 
 def _save_files(project: str, summary: Summary, started_at: float) -> None:
-    from hivecrawl.exports.mirror.layout import STATUS_FOLDER
+    from hivecrawl.exports.mirror.file_names import STATUS_FOLDER
     from hivecrawl.exports.mirror.writing import write_mirror
 
     folder = Path(project).expanduser()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hivecrawl.cli.flags import DatabaseUrl, Project
-from hivecrawl.cli.reading import stored_crawl
+from hivecrawl.cli.stored_crawls import stored_crawl
 
 
 def report(

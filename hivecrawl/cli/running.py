@@ -58,7 +58,7 @@ def run_crawl(
 ) -> Summary:
     from scrapy import signals
 
-    from hivecrawl.commands.running import own_process, run
+    from hivecrawl.commands.runner import own_process, run
 
     quiet = {"LOG_LEVEL": _SCRAPY_LEVELS[verbosity], "HIVECRAWL_SUMMARY": False}
     process = own_process({**quiet, **settings})

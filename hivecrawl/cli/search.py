@@ -26,7 +26,7 @@ def search(
 ) -> None:
     """Find the sections of stored pages that best match some words."""
     from hivecrawl.search.project import search_crawls
-    from hivecrawl.store.stored import StoredCrawl
+    from hivecrawl.store.opening import StoredCrawl
 
     crawls = [StoredCrawl(project, database) for project in projects]
     hits = search_crawls(crawls, " ".join(words), limit)

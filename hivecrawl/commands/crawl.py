@@ -7,7 +7,7 @@ import sys
 from scrapy.commands import crawl
 from scrapy.spiderloader import get_spider_loader
 
-from hivecrawl.commands.running import run
+from hivecrawl.commands.runner import run
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.options.model import is_list
 from hivecrawl.spiders.web import WebSpider

@@ -1,8 +1,10 @@
-"""A hash of what a page says, whichever address it was fetched from and whenever."""
+"""A hash of what a page says, and whether two records are the same version of it."""
 
 import hashlib
+import json
 import re
 
+from hivecrawl.core.pages import Record
 from hivecrawl.core.urls.parts import clean, without_parameters
 
 # Code is matched only to be passed over: a URL in it is text.
@@ -28,6 +30,11 @@ _OF_A_SIGNATURE = re.compile(
 )
 # Elsewhere these names say which video, topic or coin is meant.
 _ASSET_VERSION = re.compile(r"(v|ver|t|ts|timestamp|token|exp)=.*|1\d{9}", re.IGNORECASE)
+
+_OF_THE_VISIT = ("depth", "referrer", "status", "content_type", "fetched_at")
+
+
+# A hash of what a page says, whichever address it was fetched from and whenever.
 
 
 def content_hash(url: str, title: str, markdown: str) -> str:
@@ -69,3 +76,18 @@ def _stable(url: str) -> str:
 
 def _without_index(url: str) -> str:
     return _INDEX_FILE.sub("/", url)
+
+
+# Whether two records of one URL are the same version of its document.
+
+
+def is_same_version(old: Record, new: Record) -> bool:
+    """Any difference is a change, unless it only describes the visit."""
+    return _version(old) == _version(new)
+
+
+def _version(record: Record) -> str:
+    """As JSON, since a tuple is stored as a list, and a number as a key becomes a string."""
+    fields = {name: value for name, value in record.items() if name not in _OF_THE_VISIT}
+    fields["metadata"] = {k: v for k, v in record["metadata"].items() if k != "stale"}
+    return json.dumps(fields)

@@ -18,8 +18,8 @@ ROBOTS_BYTES = 1 * MIB  # RFC 9309 asks for at least 500 KiB
 ROBOTS_REDIRECTS = 5
 LONGEST_WAIT_SECONDS = 120  # of a Crawl-delay or Retry-After
 FAILURES_IN_A_ROW = 40
-HOLD_SECONDS = (2, 4, 8, 16)  # before each later try of a URL whose failure may pass
-VAIN_HOLDS = 10  # URLs of one host that used them all
+RETRY_SECONDS = (2, 4, 8, 16)  # before each later try of a URL whose failure may pass
+FAILED_RETRIES = 10  # URLs of one host that used them all
 
 BROWSER_REQUESTS = 200  # that one page may make
 BROWSER_BYTES = 64 * MIB  # of their answers together, or max_mb if that is more

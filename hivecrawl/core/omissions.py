@@ -10,7 +10,7 @@ class Why(StrEnum):
     TRAFILATURA = "trafilatura"
     OUTSIDE_CONTAINER = "outside the generator's container"
     OUTSIDE_MAIN = "outside the main landmark"
-    CHROME = "menu or footer"
+    BOILERPLATE = "menu or footer"
     COMMENTS = "readers' comments"
     HIDDEN = "hidden text"
     CONTROL = "control"
@@ -28,7 +28,7 @@ class Omission(NamedTuple):
     advice: str  # the flags that bring it back, or else a sentence
 
 
-class Account(NamedTuple):
+class OmissionReport(NamedTuple):
     url: str
     kept: int
     shown: int  # what was kept or left out, less hidden text

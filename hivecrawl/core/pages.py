@@ -61,7 +61,7 @@ class Alternate(NamedTuple):
     is_marked: bool  # as rel=alternate, or as part of a version switcher
 
 
-class Choice(NamedTuple):
+class ExtractOptions(NamedTuple):
     """The user's say in which part of a page is its content."""
 
     extractor: Literal["hivecrawl", "trafilatura"] = "hivecrawl"

@@ -1,6 +1,6 @@
 """What is known of web software: how it is recognised, its views and its listings.
 
-The general rules, in policy/views.py and extraction/html/overviews.py, do without any of this.
+The general rules, in policy/views.py and extraction/html/listings.py, do without any of this.
 """
 
 from collections.abc import Mapping

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from hivecrawl.core.advice import LIBRARY, Advice, Dialect, Note
 from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
 from hivecrawl.core.options.model import Options
+from hivecrawl.core.policy.fixes import ALL_ASSETS, FIXES, SkipReason, advice_in, literal
 from hivecrawl.core.policy.health import Setback
 from hivecrawl.core.policy.manuals import parent_folder
-from hivecrawl.core.policy.remedies import ALL_ASSETS, REMEDIES, Obstacle, advice_in, literal
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.text import safe_line
 
@@ -23,7 +23,7 @@ _HAVE_OWN_LINES = (Cause.NEEDS_SCRIPTS, Cause.TYPE, Cause.ROUTE, Cause.EDITION)
 class Opening(NamedTuple):
     """Some URLs that were left out, and all that is in their way."""
 
-    obstacles: tuple[Obstacle, ...]
+    obstacles: tuple[SkipReason, ...]
     urls: int
     may_be_more: bool = False  # not all URLs were looked at
 
@@ -63,7 +63,7 @@ class Tally:
     def advice_for(self, cause: Cause) -> tuple[Advice, ...]:
         """All that it takes to get some of the URLs that this rule left out."""
         opening = self.openings.get(cause)
-        return advice_in(opening.obstacles) if opening else (REMEDIES[cause],)
+        return advice_in(opening.obstacles) if opening else (FIXES[cause],)
 
     def is_lifted_by_a_preset(self, cause: str) -> bool:
         opening = self.openings.get(cause)

@@ -9,11 +9,11 @@ from hivecrawl.core.site_template import Template
 
 HeaderPairs = list[tuple[str, str]]
 
-# Where a visit's capture came from.
+# Where a visit's response came from.
 Source = Literal["network", "cache", "revalidated", "stale"]
 
 
-class Capture(NamedTuple):
+class HttpResponse(NamedTuple):
     """An HTTP response, as plain data."""
 
     status: int
@@ -43,7 +43,7 @@ class AddedSeed(NamedTuple):
 class Stored(NamedTuple):
     """What a project last knew to be at a URL."""
 
-    capture: Capture  # has its body only when there is no page to reuse
+    response: HttpResponse  # has its body only when there is no page to reuse
     page: Page | None
     checked_at: float
     is_stale: bool = False  # the last attempt to check it failed
@@ -74,14 +74,16 @@ class Visit:
     hops: str = ""  # from the last ordinary link on; empty for a seed
     referrer: str | None = None
     returned: bool = False  # a redirect has led back to it
-    holds: int = 0  # times that it was put off
+    retries: int = 0  # times that it was put off
     stored: Stored | None = None
     template: Template | None = None  # its site's, once this run has learnt it
     # From the server
-    capture: Capture | None = None
+    response: HttpResponse | None = None
     source: Source = "network"
-    failure: Reason | None = None  # why a stale capture stands in
-    other_capture: Capture | None = None  # to store: one that failed, or that was then rendered
+    failure: Reason | None = None  # why a stale response stands in
+    other_response: HttpResponse | None = (
+        None  # to store: one that failed, or that was then rendered
+    )
     # From the worker, the pipelines and the middlewares
     page: Page | None = None
     outlinks: list[Outlink] = field(default_factory=list)
@@ -89,9 +91,9 @@ class Visit:
     new_seed: AddedSeed | None = None
     document: Document | None = None
     reason: Reason | None = None  # why there is no document
-    is_withheld: bool = False  # a pipeline took text out of it, which its capture still has
+    is_withheld: bool = False  # a pipeline took text out of it, which its response still has
     is_draft: bool = False  # its document was made before its site's template was known
-    is_put_off: bool = False  # its failure may pass, so it is to be tried again later
+    is_retried_later: bool = False  # its failure may pass, so it is to be tried again later
 
     @property
     def redirect(self) -> Outlink | None:

@@ -21,12 +21,14 @@ def of_page(page: Page | None) -> int:
 
 
 def of_stored(stored: Stored | None) -> int:
-    return len(stored.capture.body) + of_page(stored.page) if stored else 0
+    return len(stored.response.body) + of_page(stored.page) if stored else 0
 
 
 def of_visit(visit: Visit) -> int:
     size = of_page(visit.page) + of_stored(visit.stored)
-    size += sum(len(capture.body) for capture in (visit.capture, visit.other_capture) if capture)
+    size += sum(
+        len(response.body) for response in (visit.response, visit.other_response) if response
+    )
     return size + (getsizeof(visit.document.markdown) if visit.document else 0)
 
 

@@ -1,1 +1,1 @@
-"""A running crawl, apart from Scrapy: its plan, window, gates and summary."""
+"""A running crawl, apart from Scrapy: its plan, window, limiters and summary."""

@@ -11,19 +11,19 @@ from typing import TypeVar
 from hivecrawl.core import weights
 from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
 from hivecrawl.core.pages import Hop, Record
-from hivecrawl.core.policy.captures import give_up
+from hivecrawl.core.policy.http_rules import give_up
 from hivecrawl.core.reasons import Cause, Reason, describe
 from hivecrawl.core.summary import Tally
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.visits import Stored, Visit
-from hivecrawl.crawling.learning import Learning
 from hivecrawl.crawling.session import Session
+from hivecrawl.crawling.template_sampling import TemplateSampling
 from hivecrawl.crawling.window import Postorder
-from hivecrawl.profiles.provided import load_entry_points, provided_rules
-from hivecrawl.store import queries
+from hivecrawl.profiles.rules import load_entry_points, provided_rules
+from hivecrawl.store import status
 from hivecrawl.store.folder import write_config
 from hivecrawl.store.frontier.claims import Bounds
-from hivecrawl.store.frontier.node import Asker, Batch, Frontier, Results
+from hivecrawl.store.frontier.node import Batch, CacheIdentity, Frontier, Results
 from hivecrawl.store.opening import open_store
 from hivecrawl.store.schema import State
 
@@ -50,7 +50,7 @@ class Feeder:
         self._thread = ThreadPoolExecutor(1, "hivecrawl-store")
         self._frontier: Frontier | None = None
         self._has_begun = False
-        self._learning = Learning(session, make_document)
+        self._sampling = TemplateSampling(session, make_document)
         self._unwritten_bytes = 0  # at most
         session.load_stored = self._load_stored
 
@@ -63,13 +63,13 @@ class Feeder:
 
     def _open(self) -> None:
         session, options = self._session, self._session.options
-        asker = Asker(
+        identity = CacheIdentity(
             session.plan.reader,
             session.default_headers,
             session.seeding.trust.secrets_for,
         )
         store = open_store(options.project, options.database, write=True)
-        self._frontier = Frontier(store, options, self._bounds, asker)
+        self._frontier = Frontier(store, options, self._bounds, identity)
 
     async def run(self, wants_records: bool) -> AsyncIterator[Visit | Record]:
         session, frontier = self._session, self._frontier
@@ -80,9 +80,9 @@ class Feeder:
         await self._begin(frontier)
         postorder = Postorder(session.options.traversal == "DEPTH_FIRST_POSTORDER", session.shelf)
         while not session.is_stopping:
-            is_last = self._learning.is_ending
+            is_last = self._sampling.is_ending
             batch = await self._batch(frontier)
-            for visit in session.window.add(batch.visits, session.hold_seconds):
+            for visit in session.window.add(batch.visits, session.retry_seconds):
                 if visit.reason:  # the frontier has no use for its answer
                     session.report(visit)
                 else:
@@ -115,8 +115,8 @@ class Feeder:
                     await self._wait()
 
     def wind_down(self) -> None:
-        """End `run` once the pages that were read have settled."""
-        self._learning.is_ending = True
+        """End `run` once the pages that were read have committed."""
+        self._sampling.is_ending = True
         self._session.wake.set()
 
     async def close(self) -> None:
@@ -145,7 +145,7 @@ class Feeder:
         session, batch = self._session, Batch()
         session.wake.clear()
         results, session.results = session.results, Results()
-        await self._learning.take_ready(results)
+        await self._sampling.take_ready(results)
         if session.is_stopping:  # the workers are gone, and may have left a page half read
             return batch
         results.rests = self._rests(frontier)
@@ -156,10 +156,10 @@ class Feeder:
             session.seeding.add(seed)
         for queue in batch.lost_queues:
             session.window.drop(queue)
-            self._learning.drop(queue)
-        self._learning.shelve(results)
+            self._sampling.drop(queue)
+        self._sampling.shelve(results)
         for queue, seconds in batch.rests.items():
-            session.gates.rest(queue, seconds)
+            session.limiters.rest(queue, seconds)
         if frontier.store.is_shared:
             session.leased_until = batch.leased_until
         session.summary.taken = batch.taken
@@ -189,12 +189,12 @@ class Feeder:
         self._unwritten_bytes = 0
 
     def _rests(self, frontier: Frontier) -> dict[str, float]:
-        return self._session.gates.rests(frontier.queues) if frontier.store.is_durable else {}
+        return self._session.limiters.rests(frontier.queues) if frontier.store.is_durable else {}
 
     async def _wait(self) -> None:
         """Let visits gather, since one transaction for many costs little more than for one."""
         session = self._session
-        if session.window.is_pressing or self._learning.due_queues:
+        if session.window.is_pressing or self._sampling.due_queues:
             return
         was_idle = self._is_idle()
         try:
@@ -227,7 +227,7 @@ class Feeder:
 
 def _count(frontier: Frontier) -> Tally:
     with frontier.store.snapshot() as connection:
-        return queries.advised_count(connection)
+        return status.advised_count(connection)
 
 
 def _log(batch: Batch) -> None:

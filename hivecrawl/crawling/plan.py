@@ -53,7 +53,7 @@ class Plan:
         """Names all that a stored reading depends on."""
         options = self.options
         manner = (options.assets != "none", options.render, options.learn, options.attachments)
-        return repr((VERSION, FORMAT, *options.choice, *manner))
+        return repr((VERSION, FORMAT, *options.extract_options, *manner))
 
 
 def make_plan(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {}) -> Plan:

@@ -6,15 +6,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from hivecrawl.core import limits, weights
-from hivecrawl.core.policy import captures
+from hivecrawl.core.policy import http_rules
 from hivecrawl.core.policy.robots import Robots, robots_from
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import clean, is_web, split
-from hivecrawl.core.visits import Capture
+from hivecrawl.core.visits import HttpResponse
 from hivecrawl.crawling.shelf import Shelf
 from hivecrawl.workers.share import Share
 
-Fetch = Callable[[str], Awaitable[Capture | Reason]]
+Fetch = Callable[[str], Awaitable[HttpResponse | Reason]]
 
 _ORIGINS_KEPT = 1024
 _SECONDS_KEPT = 24 * 3600
@@ -26,7 +26,7 @@ class _Known:
     robots: Robots | None  # None while it is on disk
     unreachable: Reason | None
     until: float
-    holds: int  # of the URL for which it was asked
+    retries: int  # of the URL for which it was asked
 
 
 class RobotsFiles:
@@ -40,12 +40,12 @@ class RobotsFiles:
         self._known: dict[str, asyncio.Task[_Known]] = {}
         self._in_memory: dict[_Known, None] = {}
 
-    async def for_url(self, url: str, fetch: Fetch, holds: int = 0) -> Robots:
+    async def for_url(self, url: str, fetch: Fetch, retries: int = 0) -> Robots:
         origin = split(url).origin
         task = self._known.pop(origin, None)
-        if task is None or (task.done() and self._is_outdated(task.result(), holds)):
+        if task is None or (task.done() and self._is_outdated(task.result(), retries)):
             self._drop(task)
-            task = asyncio.create_task(self._load(origin, fetch, holds))
+            task = asyncio.create_task(self._load(origin, fetch, retries))
         self._known[origin] = task
         if len(self._known) > _ORIGINS_KEPT:
             self._drop(self._known.pop(next(iter(self._known))))
@@ -81,30 +81,30 @@ class RobotsFiles:
             if known in self._disk:  # somebody may be about to use it
                 known.robots = self._disk.pop(known)
 
-    def _is_outdated(self, known: _Known, holds: int) -> bool:
+    def _is_outdated(self, known: _Known, retries: int) -> bool:
         """A URL that was put off for want of robots.txt asks for it again."""
-        return bool(known.unreachable and holds > known.holds) or known.until < self._clock()
+        return bool(known.unreachable and retries > known.retries) or known.until < self._clock()
 
-    async def _load(self, origin: str, fetch: Fetch, holds: int) -> _Known:
+    async def _load(self, origin: str, fetch: Fetch, retries: int) -> _Known:
         outcome = await _past_redirects(f"{origin}/robots.txt", fetch)
-        if isinstance(outcome, Capture):
+        if isinstance(outcome, HttpResponse):
             robots = robots_from(outcome.status, outcome.body, self._token, origin)
         elif outcome.cause in (Cause.PRIVATE, Cause.GIVEN_UP):
             robots = Robots(unreachable=outcome)
         else:
             robots = Robots(unreachable=Reason(Cause.NO_ROBOTS, outcome.detail))
         kept = _SECONDS_KEPT_IF_UNREACHABLE if robots.unreachable else _SECONDS_KEPT
-        known = _Known(robots, robots.unreachable, self._clock() + kept, holds)
+        known = _Known(robots, robots.unreachable, self._clock() + kept, retries)
         self._recall(known)  # now, as many files may arrive before any is used
         return known
 
 
-async def _past_redirects(url: str, fetch: Fetch) -> Capture | Reason:
+async def _past_redirects(url: str, fetch: Fetch) -> HttpResponse | Reason:
     for _ in range(limits.ROBOTS_REDIRECTS + 1):
         outcome = await fetch(url)
-        if isinstance(outcome, Reason) or not captures.is_redirect(outcome):
+        if isinstance(outcome, Reason) or not http_rules.is_redirect(outcome):
             break
-        target = captures.redirect_target(url, outcome)
+        target = http_rules.redirect_target(url, outcome)
         if not (isinstance(target, str) and is_web(target)):
             break
         url = clean(target)[: limits.URL_LENGTH]

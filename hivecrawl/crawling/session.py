@@ -7,17 +7,17 @@ from collections.abc import Awaitable, Callable, Sequence
 from hivecrawl.core import limits
 from hivecrawl.core.errors import CrawlError, HivecrawlError
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.repeats import sighting_in
+from hivecrawl.core.policy.duplicates import sighting_in
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.summary import Summary
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.seeds import Seed
-from hivecrawl.core.visits import AddedSeed, Capture, Stored, Visit
+from hivecrawl.core.visits import AddedSeed, HttpResponse, Stored, Visit
 from hivecrawl.crawling.budget import Budget
 from hivecrawl.crawling.cookie_jars import CookieJars
 from hivecrawl.crawling.deadlines import Deadlines
-from hivecrawl.crawling.gates import Gates, RefusedError
+from hivecrawl.crawling.host_limiter import HostLimiters, RefusedError
 from hivecrawl.crawling.plan import Plan
 from hivecrawl.crawling.seeding import Seeding
 from hivecrawl.crawling.shelf import Shelf
@@ -44,7 +44,7 @@ class Session:
         self.plan, self.options = plan, plan.options
         self.seeding = Seeding(plan, announce)
         self.cookies = CookieJars(self.seeding.trust)
-        self.gates = Gates(self.options.delay_ms / 1000, self.options.connections)
+        self.limiters = HostLimiters(self.options.delay_ms / 1000, self.options.connections)
         self.deadlines = Deadlines()
         self.budget = budget or Budget()
         self.shelf = Shelf(self.budget.waiting)
@@ -58,7 +58,7 @@ class Session:
         self.wake = asyncio.Event()
         self.leased_until = float("inf")
         self.is_stopping = False
-        self.hold_seconds: Sequence[float] = limits.HOLD_SECONDS
+        self.retry_seconds: Sequence[float] = limits.RETRY_SECONDS
         self.default_headers: dict[str, str] = {}
         self.needs_bodies = False  # even of the stored responses whose page can be reused
         self.load_stored: Callable[[str], Awaitable[Stored | None]]  # the feeder's
@@ -70,15 +70,15 @@ class Session:
         if self.is_stopping or not self.window.awaits(visit):
             return  # it may have been cut short, so it stays waiting for the next run
         self.visited += 1
-        if visit.capture and not (self.options.project or visit.is_draft):
-            visit.capture = visit.capture._replace(body=b"")
+        if visit.response and not (self.options.project or visit.is_draft):
+            visit.response = visit.response._replace(body=b"")
         failure = visit.failure or visit.reason
-        if failure and failure.leaves_doubt and self.hold_seconds:
-            pace, failed = self.gates.pace(host_key(visit.url)), visit.other_capture
-            holds_left = len(self.hold_seconds) - visit.holds
+        if failure and failure.leaves_doubt and self.retry_seconds:
+            backoff, failed = self.limiters.backoff(host_key(visit.url)), visit.other_response
+            retries_left = len(self.retry_seconds) - visit.retries
             is_list = visit.hops.endswith((Hop.NEXT_PAGE, Hop.LIST))  # the rest of it is at stake
-            visit.is_put_off = pace.puts_off(
-                failure, failed.status if failed else None, holds_left, is_list
+            visit.is_retried_later = backoff.puts_off(
+                failure, failed.status if failed else None, retries_left, is_list
             )
         if sighting := sighting_in(visit):
             self.results.sightings.append(sighting)
@@ -89,9 +89,9 @@ class Session:
         except CrawlError as error:
             self.abort(error)
 
-    def keep_robots_capture(self, url: str, capture: Capture) -> None:
-        self.results.robots_captures.append((url, capture))
-        if len(capture.body) > limits.ROBOTS_BYTES // 8:
+    def keep_robots_response(self, url: str, response: HttpResponse) -> None:
+        self.results.robots_responses.append((url, response))
+        if len(response.body) > limits.ROBOTS_BYTES // 8:
             self.wake.set()
 
     def add_seed(self, seed: Seed) -> None:

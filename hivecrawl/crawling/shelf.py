@@ -15,7 +15,7 @@ from hivecrawl.workers.share import Share
 from hivecrawl.workers.system import give_back_free_memory
 
 _PIECE_BYTES = limits.MIB
-_HEAVY_FIELDS = ("stored", "capture", "other_capture", "page", "document", "outlinks")
+_HEAVY_FIELDS = ("stored", "response", "other_response", "page", "document", "outlinks")
 # With no name, SQLite makes one file that no kill leaves behind, and reuses its free space.
 _SETUP = """
     PRAGMA temp_store = FILE; PRAGMA page_size = 65536; PRAGMA journal_mode = OFF;
@@ -118,5 +118,5 @@ class Shelf:
 
 def empty(visit: Visit) -> None:
     """Its request may outlive it."""
-    visit.stored = visit.capture = visit.other_capture = visit.page = visit.document = None
+    visit.stored = visit.response = visit.other_response = visit.page = visit.document = None
     visit.outlinks = visit.outlinks[:1]

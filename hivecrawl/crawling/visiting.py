@@ -1,22 +1,22 @@
-"""From a capture to its page and its links."""
+"""From a response to its page and its links."""
 
 from collections.abc import Awaitable, Callable
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Format, Hop, Page
-from hivecrawl.core.policy import captures
+from hivecrawl.core.policy import http_rules
 from hivecrawl.core.policy.account_keys import without_account_keys
 from hivecrawl.core.policy.attachments import ATTACHMENTS
-from hivecrawl.core.policy.repeats import is_short
+from hivecrawl.core.policy.duplicates import is_short
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
-from hivecrawl.core.visits import Capture, Outlink, Visit
+from hivecrawl.core.visits import HttpResponse, Outlink, Visit
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.extraction.readers import SNIFFED_BYTES, is_binary, media_type, reader_for
 
 Read = Callable[[Job], Awaitable[Page | Reason]]
 # Gives the page once its scripts have run, the URL that they lead to, or why there is neither.
-Render = Callable[[Visit, Capture], Awaitable[bytes | str | Reason]]
+Render = Callable[[Visit, HttpResponse], Awaitable[bytes | str | Reason]]
 
 
 class Visitor:
@@ -27,71 +27,83 @@ class Visitor:
         self.secrets_for: Callable[[str], str] = lambda url: ""
 
     async def complete(self, visit: Visit) -> None:
-        """If a new capture cannot be read, a stored one stands in, as for a failed request."""
+        """If a new response cannot be read, a stored one stands in, as for a failed request."""
         await self._interpret(visit)
-        reason, capture = (
+        reason, response = (
             visit.reason or _loss(visit, self._options.assets != "none"),
-            visit.capture,
+            visit.response,
         )
-        if reason and capture and visit.source == "network" and captures.stale_copy(visit, reason):
-            captures.fail(visit, reason, capture._replace(kept_as="failure"))
+        if (
+            reason
+            and response
+            and visit.source == "network"
+            and http_rules.stale_copy(visit, reason)
+        ):
+            http_rules.fail(visit, reason, response._replace(kept_as="failure"))
             await self._interpret(visit)
         is_early = self._options.learn and visit.template is None
         visit.is_draft = is_early and bool(visit.page and visit.page.is_guessed)
 
-    async def _read_page(self, visit: Visit, capture: Capture) -> Page | Reason:
-        page = await self._read(job := self.job(visit, capture))
+    async def _read_page(self, visit: Visit, response: HttpResponse) -> Page | Reason:
+        page = await self._read(job := self.job(visit, response))
         if isinstance(page, Reason) and (attachment := job.attachment):
             return _unread_attachment(visit, job, attachment, page)
         if isinstance(page, Page):
-            page.size = len(capture.body)
+            page.size = len(response.body)
         return page
 
     async def _interpret(self, visit: Visit) -> None:
-        visit.other_capture = visit.other_capture and self._masked(visit, visit.other_capture)
-        if (served := visit.capture) is None:
+        visit.other_response = visit.other_response and self._masked(visit, visit.other_response)
+        if (served := visit.response) is None:
             return
-        visit.capture = capture = self._masked(visit, served)
-        if captures.is_redirect(capture):
-            _redirect(visit, captures.redirect_target(visit.url, capture))
-        elif not captures.is_success(capture.status):
-            visit.reason = await self._refusal(visit, capture)
-        elif not capture.whole:
-            visit.reason = _not_text(capture)
+        visit.response = response = self._masked(visit, served)
+        if http_rules.is_redirect(response):
+            _redirect(visit, http_rules.redirect_target(visit.url, response))
+        elif not http_rules.is_success(response.status):
+            visit.reason = await self._refusal(visit, response)
+        elif not response.whole:
+            visit.reason = _not_text(response)
         else:
-            is_read = captures.reads_attachment(visit, self._options.attachments)
+            is_read = http_rules.reads_attachment(visit, self._options.attachments)
             if visit.page and visit.page.format in ATTACHMENTS and not is_read:  # it was a seed
                 visit.page = Page(visit.url, "text", visit.page.content_type, kind="asset")
-            self._use(visit, visit.page or await self._read_page(visit, capture))
+            self._use(visit, visit.page or await self._read_page(visit, response))
             if self.render and self._wants_rendering(visit):
-                await self._use_rendering(visit, capture, await self.render(visit, served))
+                await self._use_rendering(visit, response, await self.render(visit, served))
 
-    def _masked(self, visit: Visit, capture: Capture) -> Capture:
+    def _masked(self, visit: Visit, response: HttpResponse) -> HttpResponse:
         """Only the page's own scripts get to see the account's keys."""
         if not self.secrets_for(visit.url):
-            return capture
-        body = without_account_keys(capture.body, visit.url, capture.header("content-type"))
-        return capture._replace(body=body)
+            return response
+        body = without_account_keys(response.body, visit.url, response.header("content-type"))
+        return response._replace(body=body)
 
-    async def _refusal(self, visit: Visit, capture: Capture) -> Reason:
+    async def _refusal(self, visit: Visit, response: HttpResponse) -> Reason:
         """A bot check or a lost login also answers 403, which then forbids nothing for good."""
-        reason = captures.status_reason(capture.status)
-        if reason.cause == Cause.FORBIDDEN and capture.body:
-            page = await self._read(self.job(visit, capture))
+        reason = http_rules.status_reason(response.status)
+        if reason.cause == Cause.FORBIDDEN and response.body:
+            page = await self._read(self.job(visit, response))
             if isinstance(page, Page) and page.stands_in:
                 return Reason(Cause(page.stands_in), page.reason)
         return reason
 
-    def job(self, visit: Visit, capture: Capture) -> Job:
-        content_type, options, body = capture.header("content-type"), self._options, capture.body
-        attachments = captures.reads_attachment(visit, options.attachments)
+    def job(self, visit: Visit, response: HttpResponse) -> Job:
+        content_type, options, body = response.header("content-type"), self._options, response.body
+        attachments = http_rules.reads_attachment(visit, options.attachments)
         is_opaque = not reader_for(visit.url, content_type, body, attachments) and is_binary(body)
-        if is_opaque and not captures.expects_list(visit.hops):
+        if is_opaque and not http_rules.expects_list(visit.hops):
             body, attachments = body[:SNIFFED_BYTES], False  # a film need not travel to a worker
         assets, fragments = options.assets != "none", self.keeps_fragments
-        choice = options.choice._replace(finds_edges=options.learn)
+        extract_options = options.extract_options._replace(finds_edges=options.learn)
         return Job(
-            body, visit.url, content_type, choice, visit.hops, assets, fragments, attachments
+            body,
+            visit.url,
+            content_type,
+            extract_options,
+            visit.hops,
+            assets,
+            fragments,
+            attachments,
         )
 
     def _use(self, visit: Visit, page: Page | Reason) -> None:
@@ -100,15 +112,15 @@ class Visitor:
         if isinstance(page, Reason):
             visit.reason, visit.page, visit.outlinks = page, None, []
             return
-        asked = visit.capture and captures.refresh_by_header(
-            visit.url, visit.capture, page.markdown
+        asked = visit.response and http_rules.refresh_by_header(
+            visit.url, visit.response, page.markdown
         )
         links = [asked, *page.links] if asked and page.kind == "page" else page.links
         visit.page, visit.outlinks = page, [Outlink(*link) for link in links]
         if refresh := next((link for link in links if link.hop == Hop.REDIRECT), None):
             _redirect(visit, refresh.url)
-        elif page.kind == "asset" and self._options.assets == "none" and visit.capture:
-            visit.reason = _not_text(visit.capture)
+        elif page.kind == "asset" and self._options.assets == "none" and visit.response:
+            visit.reason = _not_text(visit.response)
 
     def _wants_rendering(self, visit: Visit) -> bool:
         page, mode = visit.page, self._options.render
@@ -119,18 +131,21 @@ class Visitor:
         return page.format == "html" and (mode == "always" or page.needs_scripts)
 
     async def _use_rendering(
-        self, visit: Visit, served: Capture, result: bytes | str | Reason
+        self, visit: Visit, served: HttpResponse, result: bytes | str | Reason
     ) -> None:
         if isinstance(result, str):
-            visit.capture, visit.other_capture = captures.scripted_redirect(served, result), served
+            visit.response, visit.other_response = (
+                http_rules.scripted_redirect(served, result),
+                served,
+            )
             visit.page = None
             _redirect(visit, result)
         elif isinstance(result, Reason):
             self._use(visit, result)
         else:
-            rendered = self._masked(visit, captures.rendered(served, result))
-            visit.capture, visit.other_capture = rendered, served
-            self._use(visit, await self._read_page(visit, visit.capture))
+            rendered = self._masked(visit, http_rules.rendered(served, result))
+            visit.response, visit.other_response = rendered, served
+            self._use(visit, await self._read_page(visit, visit.response))
             if (page := visit.page) and page.needs_scripts:
                 page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
 
@@ -145,26 +160,26 @@ def _unread_attachment(visit: Visit, job: Job, format: Format, reason: Reason) -
 
 def _loss(visit: Visit, has_assets: bool) -> Reason | None:
     """A blank page, or a short one where a mirror has a file, is how some sites fail."""
-    stored, capture, page = visit.stored, visit.capture, visit.page
-    if not (stored and capture and page and captures.is_success(stored.capture.status)):
+    stored, response, page = visit.stored, visit.response, visit.page
+    if not (stored and response and page and http_rules.is_success(stored.response.status)):
         return None
-    is_blank = (page.is_blank or not capture.body) and not visit.redirect  # by a Refresh header
+    is_blank = (page.is_blank or not response.body) and not visit.redirect  # by a Refresh header
     if is_blank and stored.page and not stored.page.is_blank:
         has_had_text = stored.page.markdown or stored.page.kind == "asset"
         return Reason(Cause.UNREADABLE, "it is blank now") if has_had_text else None
-    was, now = (media_type(each.header("content-type")) for each in (stored.capture, capture))
+    was, now = (media_type(each.header("content-type")) for each in (stored.response, response))
     was_saved = stored.page and stored.page.kind == "asset" and has_assets
     is_swapped = was_saved and was != now == "text/html" and is_short(page.markdown)
     return Reason(Cause.UNREADABLE, f"HTML came in place of {was}") if is_swapped else None
 
 
 def _redirect(visit: Visit, target: str | Reason) -> None:
-    target = captures.chain_refusal(visit.hops) or target
+    target = http_rules.chain_refusal(visit.hops) or target
     if isinstance(target, Reason):
         visit.reason, visit.outlinks = target, []
     else:
         visit.outlinks = [Outlink(target, Hop.REDIRECT)]
 
 
-def _not_text(capture: Capture) -> Reason:
-    return Reason(Cause.TYPE, media_type(capture.header("content-type")) or "a binary body")
+def _not_text(response: HttpResponse) -> Reason:
+    return Reason(Cause.TYPE, media_type(response.header("content-type")) or "a binary body")

@@ -33,19 +33,19 @@ class Window:
     def __len__(self) -> int:
         return len(self._visits)
 
-    def add(self, visits: list[Visit], hold_seconds: Sequence[float]) -> list[Visit]:
-        """Returns the visits to request now. One that was put off waits here, not at its gate."""
+    def add(self, visits: list[Visit], retry_seconds: Sequence[float]) -> list[Visit]:
+        """Returns the visits to request now. A retry waits here, not at its limiter."""
         now = self._clock()
         for visit in visits:
             self._visits[visit.url] = visit
             if visit.stored and not visit.stored.left_out:
                 self._shelf.share.add(visit, weights.of_stored(visit.stored))
             insort(self._queues.setdefault(visit.queue, []), visit, key=lambda v: (v.level, v.rank))
-            if visit.holds:
-                self._held[visit.url] = now + sum(hold_seconds[visit.holds - 1 : visit.holds])
+            if visit.retries:
+                self._held[visit.url] = now + sum(retry_seconds[visit.retries - 1 : visit.retries])
         due = [self._visits[url] for url, at in self._held.items() if at <= now]
         self._held = {url: at for url, at in self._held.items() if at > now}
-        return [visit for visit in visits if not visit.holds] + due
+        return [visit for visit in visits if not visit.retries] + due
 
     def drop(self, queue: str) -> None:
         for visit in self._queues.pop(queue, []):
@@ -59,7 +59,7 @@ class Window:
         return visit in self and visit.url not in self._ended
 
     def report(self, visit: Visit, is_short: bool = False) -> bool:
-        """Returns whether its queue is running out of work, so that settling should not wait."""
+        """Returns whether its queue is running out of work, so that committing should not wait."""
         self._ended.add(visit.url)
         if is_short:
             self._short[visit.url] = self._clock() + _SECONDS_AHEAD

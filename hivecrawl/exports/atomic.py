@@ -16,8 +16,7 @@ from filelock import FileLock, Timeout
 
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.urls.files import any_length
-from hivecrawl.store.folder import refuse_project_file
-from hivecrawl.store.replacing import put_in_place
+from hivecrawl.store.folder import put_in_place, refuse_project_file
 
 STANDARD_OUTPUT = "-"
 MANIFEST = ".hivecrawl-export"  # names an export's files, which the next export may replace

@@ -13,12 +13,12 @@ from sqlalchemy import Connection
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from hivecrawl.core.policy.captures import is_success
+from hivecrawl.core.policy.http_rules import is_success
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import is_web, split
 from hivecrawl.core.version import VERSION
-from hivecrawl.core.visits import Capture
-from hivecrawl.exports.headers import headers_for
+from hivecrawl.core.visits import HttpResponse
+from hivecrawl.exports.stored_headers import headers_for
 from hivecrawl.store import documents, responses
 
 _ABOUT = {
@@ -39,31 +39,33 @@ def write_warc(connection: Connection, file: BinaryIO, *, gzip: bool) -> int:
     about = _ABOUT | {"json-metadata": json.dumps(_recording(connection))}
     writer.write_record(writer.create_warcinfo_record(None, about))
     written = 0
-    for url, of_url in groupby(responses.every_capture(connection), key=itemgetter(0)):
-        answers = {kind: capture for _, kind, capture in of_url}
-        for kind, capture in answers.items():
+    for url, of_url in groupby(responses.every_response(connection), key=itemgetter(0)):
+        answers = {kind: response for _, kind, response in of_url}
+        for kind, response in answers.items():
             if not is_web(url):  # a local file came with no HTTP, so it has no status to record
                 if kind != "good":
                     continue
-                media = capture.header("content-type") or "application/octet-stream"
-                record = _record(writer, "resource", url, capture, warc_content_type=media)
+                media = response.header("content-type") or "application/octet-stream"
+                record = _record(writer, "resource", url, response, warc_content_type=media)
                 writer.write_record(record)
             elif why := _unfit_for_replay(kind, answers):
-                writer.write_record(_note(writer, url, capture, why))
+                writer.write_record(_note(writer, url, response, why))
             else:
                 writer.write_request_response_pair(
-                    _request(writer, url, capture), _response(writer, url, capture)
+                    _request(writer, url, response), _response(writer, url, response)
                 )
             written += 1
     return written
 
 
-def _unfit_for_replay(kind: str, answers: dict[str, Capture]) -> str | None:
+def _unfit_for_replay(kind: str, answers: dict[str, HttpResponse]) -> str | None:
     """A replay tool shows the nearest answer in time, whatever its status or WARC-Truncated."""
     if kind == "failure" and len(answers) > 1:
         return "it failed, and another answer is kept"
-    capture = answers[kind]
-    return "its body was not fetched" if is_success(capture.status) and not capture.whole else None
+    response = answers[kind]
+    return (
+        "its body was not fetched" if is_success(response.status) and not response.whole else None
+    )
 
 
 def _recording(connection: Connection) -> dict[str, Any]:
@@ -77,40 +79,40 @@ def _recording(connection: Connection) -> dict[str, Any]:
     return {"type": "recording", "pages": pages}
 
 
-def _time(capture: Capture) -> datetime:
-    return datetime.fromtimestamp(capture.fetched_at, UTC)
+def _time(response: HttpResponse) -> datetime:
+    return datetime.fromtimestamp(response.fetched_at, UTC)
 
 
-def _note(writer: Any, url: str, capture: Capture, why: str) -> Any:
+def _note(writer: Any, url: str, response: HttpResponse, why: str) -> Any:
     """Indexers pass over a record of this type."""
-    fields = [("not-replayed", why), ("status", str(capture.status))]
-    fields += [("header", f"{name}: {value}") for name, value in capture.headers]
-    if capture.body:
-        fields.append(("body-base64", b64encode(capture.body).decode()))
+    fields = [("not-replayed", why), ("status", str(response.status))]
+    fields += [("header", f"{name}: {value}") for name, value in response.headers]
+    if response.body:
+        fields.append(("body-base64", b64encode(response.body).decode()))
     block = "".join(f"{name}: {one_line(value)}\r\n" for name, value in fields).encode()
-    note = capture._replace(body=block, whole=True)
+    note = response._replace(body=block, whole=True)
     return _record(writer, "metadata", url, note, warc_content_type="application/warc-fields")
 
 
-def _request(writer: Any, url: str, capture: Capture) -> Any:
+def _request(writer: Any, url: str, response: HttpResponse) -> Any:
     parts = split(url)
-    sent = [pair for pair in capture.request_headers if pair[0].lower() != "host"]
+    sent = [pair for pair in response.request_headers if pair[0].lower() != "host"]
     line = f"GET {url.removeprefix(parts.origin)} HTTP/1.1"
     head = _Head(line, [("Host", parts.authority), *sent], is_http_request=True)
     return writer.create_warc_record(url, "request", http_headers=head)
 
 
-def _response(writer: Any, url: str, capture: Capture) -> Any:
-    line = f"{capture.status} {phrases.get(capture.status, 'Unknown')}"
-    head = _Head(line, headers_for(capture.headers, capture.body), protocol="HTTP/1.1")
-    return _record(writer, "response", url, capture, http_headers=head)
+def _response(writer: Any, url: str, response: HttpResponse) -> Any:
+    line = f"{response.status} {phrases.get(response.status, 'Unknown')}"
+    head = _Head(line, headers_for(response.headers, response.body), protocol="HTTP/1.1")
+    return _record(writer, "response", url, response, http_headers=head)
 
 
-def _record(writer: Any, record_type: str, url: str, capture: Capture, **more: Any) -> Any:
-    fields = {"WARC-Date": f"{_time(capture):%Y-%m-%dT%H:%M:%S.%fZ}"}
-    if not capture.whole:
+def _record(writer: Any, record_type: str, url: str, response: HttpResponse, **more: Any) -> Any:
+    fields = {"WARC-Date": f"{_time(response):%Y-%m-%dT%H:%M:%S.%fZ}"}
+    if not response.whole:
         fields["WARC-Truncated"] = "unspecified"
-    body = BytesIO(capture.body)
+    body = BytesIO(response.body)
     return writer.create_warc_record(
-        url, record_type, body, len(capture.body), warc_headers_dict=fields, **more
+        url, record_type, body, len(response.body), warc_headers_dict=fields, **more
     )

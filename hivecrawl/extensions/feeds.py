@@ -23,8 +23,7 @@ from hivecrawl.core.urls.parts import host_key
 from hivecrawl.crawling.session import Session
 from hivecrawl.exports.atomic import sole_writer
 from hivecrawl.messages import session_of
-from hivecrawl.store.folder import refuse_project_file
-from hivecrawl.store.replacing import put_in_place
+from hivecrawl.store.folder import put_in_place, refuse_project_file
 
 
 def name_default_feed(settings: BaseSettings, session: Session) -> None:

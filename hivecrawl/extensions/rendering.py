@@ -10,16 +10,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from hivecrawl.browser.acting import request_refusal
-from hivecrawl.browser.finding import find_chromium
+from hivecrawl.browser.chromium import find_chromium
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.browser.thread import BrowserThread
 from hivecrawl.core import limits
 from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.policy import captures
+from hivecrawl.core.policy import http_rules
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web, split, without_credentials, without_fragment
-from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.core.visits import HttpResponse, Visit
 from hivecrawl.crawling.session import ABANDONED, Session
 from hivecrawl.messages import fetch, plain_request
 
@@ -41,7 +41,7 @@ class Rendering:
             self._program = find_chromium(named)
             self._thread = BrowserThread()
 
-    async def render(self, visit: Visit, capture: Capture) -> bytes | str | Reason:
+    async def render(self, visit: Visit, response: HttpResponse) -> bytes | str | Reason:
         from hivecrawl.browser.chromium import Chromium
 
         session, options = self._session, self._session.options
@@ -52,7 +52,7 @@ class Rendering:
                 result = await self._thread.run(
                     self._chromium.render(
                         visit.url,
-                        capture,
+                        response,
                         fetch_for_page,
                         options.timeout,
                         self._cookies(visit.url),
@@ -70,7 +70,7 @@ class Rendering:
             return Reason(
                 Cause.TOO_LARGE, f"rendered, it is over the limit of {options.max_mb} MiB"
             )
-        was_rendered = bool(visit.stored and visit.stored.capture.kept_as == "made")
+        was_rendered = bool(visit.stored and visit.stored.response.kept_as == "made")
         return result.refusal(visit.url, was_rendered) or result.html
 
     async def close(self) -> None:
@@ -86,11 +86,11 @@ class Rendering:
 
     async def _fetch(
         self, visit: Visit, sizes: list[int], asked: Asked, on_turn: Callable[[], None]
-    ) -> Capture | Reason:
+    ) -> HttpResponse | Reason:
         """`sizes` has those of the page's answers so far, all of which the browser may keep."""
         outcome = await self._answer(visit, asked, on_turn)
         most = max(limits.BROWSER_BYTES, self._session.options.max_mb * limits.MIB)
-        if isinstance(outcome, Capture):
+        if isinstance(outcome, HttpResponse):
             if sum(sizes) + len(outcome.body) > most:
                 detail = f"the page's requests are over the limit of {most // limits.MIB} MiB"
                 return Reason(Cause.TOO_LARGE, detail)
@@ -99,10 +99,10 @@ class Rendering:
 
     async def _answer(
         self, visit: Visit, asked: Asked, on_turn: Callable[[], None]
-    ) -> Capture | Reason:
+    ) -> HttpResponse | Reason:
         key = (split(visit.url).origin, asked.url)
-        if asked.is_script and (capture := self._scripts.get(key)):
-            return capture
+        if asked.is_script and (response := self._scripts.get(key)):
+            return response
         # By the page, and not the target: its scripts may hold a token for another origin.
         signed_in = bool(self._session.seeding.trust.secrets_for(visit.url))
         for _ in range(limits.REDIRECTS + 1):
@@ -115,11 +115,11 @@ class Rendering:
             outcome = await asyncio.shield(fetch(self._crawler, request))
             if isinstance(outcome, Reason):
                 return outcome
-            if not captures.is_redirect(outcome):
+            if not http_rules.is_redirect(outcome):
                 if asked.is_script and outcome.status == 200:
                     self._scripts.put(key, outcome)
                 return outcome
-            target = captures.redirect_target(asked.url, outcome)
+            target = http_rules.redirect_target(asked.url, outcome)
             if isinstance(target, Reason):
                 return target
             asked = asked._replace(url=target)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 from hivecrawl.core import limits
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.gunzip import MAGIC, TooLargeError, gunzip
-from hivecrawl.core.omissions import Account
-from hivecrawl.core.pages import Choice, Format, Hop, Link, Page
+from hivecrawl.core.omissions import OmissionReport
+from hivecrawl.core.pages import ExtractOptions, Format, Hop, Link, Page
 from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.attachments import ATTACHMENTS
-from hivecrawl.core.policy.captures import expects_list
+from hivecrawl.core.policy.http_rules import expects_list
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
-from hivecrawl.core.urls.routes import page_address
+from hivecrawl.core.urls.parts import page_address
 from hivecrawl.extraction.readers import format_of, read_page, reader_for, reading_seconds
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
@@ -23,7 +23,7 @@ class Job(NamedTuple):
     body: bytes
     url: str
     content_type: str | None
-    choice: Choice
+    extract_options: ExtractOptions
     hops: str
     assets: bool
     keeps_fragments: bool = False  # if the crawl drops them, they need not cross the pipe
@@ -45,13 +45,13 @@ class Job(NamedTuple):
         return reading_seconds(*self[:3])
 
 
-class Inquiry(NamedTuple):
+class ExplainJob(NamedTuple):
     """An HTML page, to tell what its document left out."""
 
     body: bytes
     url: str
     content_type: str | None
-    choice: Choice
+    extract_options: ExtractOptions
     markdown: str  # of the document
     template: Template | None = None
 
@@ -64,22 +64,22 @@ class Inquiry(NamedTuple):
         return 2 * reading_seconds(*self[:3])
 
 
-Task = Job | Inquiry
+Task = Job | ExplainJob
 
 
 def do(task: Task) -> object:
-    return explain(task) if isinstance(task, Inquiry) else run(task)
+    return explain(task) if isinstance(task, ExplainJob) else run(task)
 
 
-def explain(inquiry: Inquiry) -> Account | Reason | None:
+def explain(job: ExplainJob) -> OmissionReport | Reason | None:
     """None if this reading does not give the document, and so would explain another."""
-    from hivecrawl.extraction.html.explain.account import explain_html
+    from hivecrawl.extraction.html.explain.omissions import explain_html
 
     try:
-        page, account = explain_html(*inquiry[:4], inquiry.template)
+        page, account = explain_html(*job[:4], job.template)
     except (UnreadableError, MemoryError) as error:
         return Reason(Cause.UNREADABLE, str(error) or NEEDS_MORE_MEMORY)
-    return account if page.markdown and page.markdown in inquiry.markdown else None
+    return account if page.markdown and page.markdown in job.markdown else None
 
 
 def run(job: Job) -> Page | Reason:
@@ -107,7 +107,7 @@ def _as_list(job: Job) -> Page | None:
     if is_llms_txt(url, content_type, body):
         # Reached by an ordinary link, it must not bring in a whole site at no depth.
         hop = Hop.LISTED if expects_list(job.hops) else Hop.LINK
-        links = [Link(link.url, hop, True) for link in read_page(*job[:3], Choice()).links]
+        links = [Link(link.url, hop, True) for link in read_page(*job[:3], ExtractOptions()).links]
     elif expects_list(job.hops):
         if body.startswith(MAGIC) and not (job.assets and Hop.LIST not in job.hops):
             body, content_type = gunzip(body, limits.SITEMAP_BYTES), None
@@ -124,10 +124,10 @@ def _as_page(job: Job) -> Page:
     if is_embedded(job.hops):
         page = Page(job.url, "text", job.content_type, kind="asset")
         if format_of(job.url, job.content_type, job.body) == "html":  # a login may answer for it
-            found = read_page(*job[:3], Choice())
+            found = read_page(*job[:3], ExtractOptions())
             page.stands_in, page.reason = found.stands_in, found.reason
     else:
-        page = read_page(*job[:3], job.choice, job.attachments)
+        page = read_page(*job[:3], job.extract_options, job.attachments)
     if job.assets:
         from hivecrawl.extraction.references.embeds import find_embeds  # only a mirror needs it
 

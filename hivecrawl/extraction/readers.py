@@ -9,14 +9,16 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from hivecrawl.core import limits
-from hivecrawl.core.pages import Choice, Format, Page
+from hivecrawl.core.pages import ExtractOptions, Format, Page
 from hivecrawl.core.policy.attachments import ANY_FILE, ATTACHMENTS, may_hide_attachment
 from hivecrawl.core.urls.parts import split
 
 FOLDER_LISTING = "text/uri-list"
 SNIFFED_BYTES = 1445  # the resource header of the MIME Sniffing Standard
 
-Read = Callable[[bytes, str, str | None, Choice], Page]  # body, URL, Content-Type and choice
+Read = Callable[
+    [bytes, str, str | None, ExtractOptions], Page
+]  # body, URL, Content-Type and choice
 
 
 class Reader(NamedTuple):
@@ -160,11 +162,15 @@ def reading_seconds(body: bytes, url: str, content_type: str | None) -> float:
 
 
 def read_page(
-    body: bytes, url: str, content_type: str | None, choice: Choice, attachments: bool = True
+    body: bytes,
+    url: str,
+    content_type: str | None,
+    options: ExtractOptions,
+    attachments: bool = True,
 ) -> Page:
     """The Page comes back without its body, which the caller already has."""
     if reader := reader_for(url, content_type, body, attachments):
         read: Read = resolve_name(reader.function)
-        return read(body, url, content_type, choice)
+        return read(body, url, content_type, options)
     reason = f"not text: {media_type(content_type)}"
     return Page(url, "text", content_type, reason=reason, kind="asset")

@@ -27,7 +27,7 @@ class _MalformedError(ValueError):
     pass
 
 
-class Answer:
+class ResponseNormaliser:
     """One request's answer. It does no I/O."""
 
     def __init__(self, to_head_request: bool = False) -> None:
@@ -40,7 +40,7 @@ class Answer:
         self._room = LONGEST_HEAD  # for heads, interim ones included, and trailers
         self._left = 0  # of the body or the chunk
 
-    def mend(self, data: bytes) -> bytes:
+    def feed(self, data: bytes) -> bytes:
         """What to give the parser for these bytes. If `error` is set then, nothing will follow."""
         mended: list[bytes] = []
         at = 0

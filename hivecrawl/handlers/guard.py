@@ -75,15 +75,15 @@ class Download:
             self.session.seeding.trust.connected(split(self.request.url).host, address)
 
     def check_lease(self) -> None:
-        """Called just before sending: the host may have gone to another node since the gate."""
+        """Called just before sending: the host may have gone to another node since the limiter."""
         visit = owner_of(self.request)
         if visit and not self.session.has_lease(visit):
             self.request.meta["is_unsent"] = True
             raise ConnectionAbortedError("the lease on its host has run out")
 
     def sent(self) -> None:
-        if passage := self.request.meta.get("passage"):
-            passage.sent()
+        if permit := self.request.meta.get("permit"):
+            permit.sent()
 
     def _check(self, address: str) -> None:
         trust = self.session.seeding.trust

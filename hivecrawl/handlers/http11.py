@@ -18,7 +18,7 @@ from scrapy.http import Headers, Response
 from hivecrawl.core.policy.proxies import Proxy
 from hivecrawl.handlers.bodies import within_budget
 from hivecrawl.handlers.certificates import with_system_trust
-from hivecrawl.handlers.framing import LONGEST_HEAD, Answer
+from hivecrawl.handlers.framing import LONGEST_HEAD, ResponseNormaliser
 from hivecrawl.handlers.guard import (
     current,
     guarded,
@@ -28,7 +28,7 @@ from hivecrawl.handlers.own_limits import OwnLimits
 from hivecrawl.handlers.socks import connect_through, socks_proxy_of
 from hivecrawl.messages import session_of
 
-_NO_LIMIT = 2 * LONGEST_HEAD  # `Answer` bounds the head, which may grow as it is mended
+_NO_LIMIT = 2 * LONGEST_HEAD  # `ResponseNormaliser` bounds the head, which may grow as it is mended
 
 
 def _checked_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
@@ -38,17 +38,17 @@ def _checked_socket(address_info: aiohttp.AddrInfoType) -> socket.socket:
 
 
 class _Protocol(ResponseHandler):
-    _answer: Answer | None = None
+    _answer: ResponseNormaliser | None = None
 
     def set_response_params(self, **params: Any) -> None:
-        self._answer = Answer(to_head_request=params.get("skip_payload", False))
+        self._answer = ResponseNormaliser(to_head_request=params.get("skip_payload", False))
         super().set_response_params(**params)
 
     def data_received(self, data: bytes) -> None:
         if not (data and (answer := self._answer)):
             super().data_received(data)
             return
-        if mended := answer.mend(data):
+        if mended := answer.feed(data):
             # aiohttp frees the connection as soon as it has seen the body's end.
             self._should_close |= answer.is_doubtful
             super().data_received(mended)

@@ -20,7 +20,7 @@ from hivecrawl.core.policy.proxies import Proxy
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.handlers.bodies import within_budget
 from hivecrawl.handlers.certificates import with_system_trust
-from hivecrawl.handlers.framing import Answer
+from hivecrawl.handlers.framing import ResponseNormaliser
 from hivecrawl.handlers.guard import (
     current,
     guarded,
@@ -31,18 +31,20 @@ from hivecrawl.handlers.socks import connect_through, socks_proxy_of
 from hivecrawl.messages import Refused, session_of
 
 
-class _MendedStream(httpcore2.AsyncNetworkStream):
+class _NormalisedStream(httpcore2.AsyncNetworkStream):
     """Mends HTTP/1 answers, and leaves HTTP/2 alone."""
 
     def __init__(self, stream: httpcore2.AsyncNetworkStream) -> None:
         self._stream = stream
-        self._answer: Answer | None = None
+        self._answer: ResponseNormaliser | None = None
         self._is_asking = self._is_http2 = False
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         if buffer and not (self._is_asking or self._is_http2):  # a request begins
             self._is_asking, self._is_http2 = True, buffer.startswith(b"PRI * HTTP/2")
-            self._answer = None if self._is_http2 else Answer(buffer.startswith(b"HEAD "))
+            self._answer = (
+                None if self._is_http2 else ResponseNormaliser(buffer.startswith(b"HEAD "))
+            )
         await self._stream.write(buffer, timeout)
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
@@ -52,12 +54,12 @@ class _MendedStream(httpcore2.AsyncNetworkStream):
         while not answer.error:
             if not (data := await self._stream.read(max_bytes, timeout)):
                 return b""
-            if mended := answer.mend(data):
+            if mended := answer.feed(data):
                 return mended
         raise httpcore2.RemoteProtocolError(answer.error)
 
     async def start_tls(self, *args: Any, **kwargs: Any) -> httpcore2.AsyncNetworkStream:
-        return _MendedStream(await self._stream.start_tls(*args, **kwargs))
+        return _NormalisedStream(await self._stream.start_tls(*args, **kwargs))
 
     async def aclose(self) -> None:
         await self._stream.aclose()
@@ -74,7 +76,7 @@ class _SocksBackend(httpcore2.AnyIOBackend):
 
     async def connect_tcp(self, host: str, port: int, *args: Any, **kwargs: Any) -> Any:
         tunnel = await connect_through(self._proxy, host, port, self._local)
-        return _MendedStream(AnyIOStream(await SocketStream.from_socket(tunnel)))
+        return _NormalisedStream(AnyIOStream(await SocketStream.from_socket(tunnel)))
 
 
 class _CheckedBackend(httpcore2.AnyIOBackend):
@@ -93,7 +95,7 @@ class _CheckedBackend(httpcore2.AnyIOBackend):
             except (OSError, httpcore2.ConnectError) as error:
                 failure = error
             else:
-                return _MendedStream(stream)
+                return _NormalisedStream(stream)
         raise httpcore2.ConnectError(str(failure)) from failure
 
 

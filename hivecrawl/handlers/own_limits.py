@@ -12,7 +12,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 
 from hivecrawl.core.errors import CrawlError
-from hivecrawl.core.policy.captures import REDIRECTS
+from hivecrawl.core.policy.http_rules import REDIRECTS
 from hivecrawl.handlers.guard import NO_TIMEOUT, current
 from hivecrawl.messages import is_wanted, url_to_send, without_body
 

@@ -13,9 +13,8 @@ from hivecrawl.api.project import Project
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.pages import Record
 from hivecrawl.search.chunks import Chunk, chunks_of
-from hivecrawl.search.chunks.sizing import Sizing
-from hivecrawl.search.chunks.tokens import Tokenizer
-from hivecrawl.store.cursors import Since
+from hivecrawl.search.chunks.sizing import Sizing, Tokenizer
+from hivecrawl.store.changes import Since
 from hivecrawl.store.folder import STORE_FILE
 
 T = TypeVar("T")

@@ -6,15 +6,15 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.policy import captures
+from hivecrawl.core.policy import http_rules
 from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
-from hivecrawl.core.visits import Capture, Stored, Visit
+from hivecrawl.core.visits import HttpResponse, Stored, Visit
 from hivecrawl.crawling.session import ABANDONED
 from hivecrawl.extraction.readers import media_type
-from hivecrawl.messages import Refused, capture_of, stored_response, take_room, visit_of
+from hivecrawl.messages import Refused, http_response_of, stored_response, take_room, visit_of
 from hivecrawl.middlewares.base import Middleware
 from hivecrawl.middlewares.textual import wants_type
 
@@ -30,18 +30,18 @@ class CacheMiddleware(Middleware):
         stored, options = visit.stored, self.options
         if stored and (failure := request.meta.pop("failed_with", None)):
             return stored_response(request, await self._whole(request, visit, stored), failure)
-        if stored is None or not self._is_enough(visit, stored.capture):
+        if stored is None or not self._is_enough(visit, stored.response):
             if options.offline:
                 raise Refused(Reason(Cause.NOT_STORED))
             return None
-        if not options.offline and captures.awaits_rendering(stored, options.render):
+        if not options.offline and http_rules.awaits_rendering(stored, options.render):
             return None
         may_reuse = is_web(visit.url) and not visit.returned
-        is_fresh = may_reuse and captures.is_fresh(stored, options.expire_seconds, time.time())
+        is_fresh = may_reuse and http_rules.is_fresh(stored, options.expire_seconds, time.time())
         if options.offline or is_fresh:
             return stored_response(request, await self._whole(request, visit, stored), None)
         if not request.meta.get("is_unconditional"):
-            request.headers.update(captures.validators(stored.capture))
+            request.headers.update(http_rules.validators(stored.response))
         return None
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -51,28 +51,28 @@ class CacheMiddleware(Middleware):
         stored = await self._whole(request, visit, visit.stored)  # it may yet have to stand in
         if status < 304:
             return response
-        capture = capture_of(response.replace(request=request), self.session)
-        is_failure = captures.is_failure(capture)
-        if captures.confirms(stored, capture):
-            return stored_response(request, captures.updated(stored, capture), capture)
+        received = http_response_of(response.replace(request=request), self.session)
+        is_failure = http_rules.is_failure(received)
+        if http_rules.confirms(stored, received):
+            return stored_response(request, http_rules.updated(stored, received), received)
         if status == 304 and not request.meta.get("is_unconditional"):
             again = request.replace(meta=request.meta | {"is_unconditional": True})
-            for name in captures.validators(stored):
+            for name in http_rules.validators(stored):
                 again.headers.pop(name, None)
             return again
-        if is_failure and captures.stale_copy(visit, captures.status_reason(status)):
-            return stored_response(request, stored, capture)
+        if is_failure and http_rules.stale_copy(visit, http_rules.status_reason(status)):
+            return stored_response(request, stored, received)
         return response
 
-    async def _whole(self, request: Request, visit: Visit, stored: Stored) -> Capture:
+    async def _whole(self, request: Request, visit: Visit, stored: Stored) -> HttpResponse:
         if stored.left_out:
             await take_room(self.session.budget.stored, request, stored.left_out)
             if (whole := await self.session.load_stored(visit.url)) is None:
                 raise Refused(ABANDONED)
             visit.stored = stored = whole
-        return stored.capture
+        return stored.response
 
-    def _was_only_saved(self, visit: Visit, stored: Capture) -> bool:
+    def _was_only_saved(self, visit: Visit, stored: HttpResponse) -> bool:
         """An attachment that was reached by a link then, and is a seed now."""
         page, options = visit.stored and visit.stored.page, self.options
         if not page or page.kind != "asset" or page.format != "text" or options.offline:
@@ -80,10 +80,10 @@ class CacheMiddleware(Middleware):
         media = media_type(stored.header("content-type"))
         return is_seed(visit.hops) and is_attachment(visit.url, media)
 
-    def _is_enough(self, visit: Visit, stored: Capture) -> bool:
+    def _is_enough(self, visit: Visit, stored: HttpResponse) -> bool:
         """A body that an earlier crawl refused at its headers may be wanted now."""
         if self._was_only_saved(visit, stored):
             return False
-        if stored.whole or not captures.is_success(stored.status):
+        if stored.whole or not http_rules.is_success(stored.status):
             return True
         return not wants_type(visit, self.options, stored.header("content-type"))

@@ -15,7 +15,7 @@ from scrapy.utils._compression import _DecompressionMaxSizeExceeded
 
 from hivecrawl.core import limits
 from hivecrawl.core.gunzip import TooLargeError, gunzip
-from hivecrawl.core.policy.captures import REDIRECTS
+from hivecrawl.core.policy.http_rules import REDIRECTS
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Visit
 from hivecrawl.crawling.session import ABANDONED

@@ -8,8 +8,7 @@ from hivecrawl.core.policy.links import content_refusal, crawlable, option_refus
 from hivecrawl.core.policy.manuals import manual_folder
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import without_fragment
-from hivecrawl.core.urls.routes import is_route, page_address
+from hivecrawl.core.urls.parts import is_route, page_address, without_fragment
 from hivecrawl.core.visits import AddedSeed, Outlink, Visit
 from hivecrawl.middlewares.base import VisitMiddleware
 

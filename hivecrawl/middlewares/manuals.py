@@ -4,8 +4,8 @@ from scrapy.crawler import Crawler
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.copies import is_markdown
-from hivecrawl.core.policy.manual_files import is_guessed_list, likely_lists, view_refusal
+from hivecrawl.core.policy.duplicates import is_markdown
+from hivecrawl.core.policy.manuals import is_guessed_list, likely_lists, view_refusal
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web

@@ -12,7 +12,7 @@ from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.robots import Robots, page_directives, product_token
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key, is_web
-from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.core.visits import HttpResponse, Visit
 from hivecrawl.crawling.robots_files import RobotsFiles
 from hivecrawl.crawling.session import ABANDONED
 from hivecrawl.messages import Refused, fetch, plain_request, visit_of
@@ -35,7 +35,9 @@ class RobotsMiddleware(Middleware):
         visit = visit_of(request)
         robots = await self._robots_for(request.url, visit)
         if robots.crawl_delay:
-            self.session.gates.pace(host_key(request.url)).obey_crawl_delay(robots.crawl_delay)
+            self.session.limiters.backoff(host_key(request.url)).obey_crawl_delay(
+                robots.crawl_delay
+            )
         if reason := robots.refusal(request.url):
             raise Refused(reason)
         if visit and request.url.endswith("/robots.txt") and visit.hops.endswith(Hop.LIST):
@@ -46,32 +48,32 @@ class RobotsMiddleware(Middleware):
 
     async def _robots_for(self, url: str, visit: Visit | None) -> Robots:
         """The visit that it was being fetched for may have gone to another node meanwhile."""
-        session, holds = self.session, visit.holds if visit else 0
+        session, retries = self.session, visit.retries if visit else 0
         while True:
-            robots = await self._files.for_url(url, partial(self._fetch, visit), holds)
+            robots = await self._files.for_url(url, partial(self._fetch, visit), retries)
             if robots.unreachable != ABANDONED:
                 return robots
             self._files.forget(url, robots)
             if session.is_stopping or (visit and visit not in session.window):
                 return robots
 
-    async def _fetch(self, visit: Visit | None, url: str) -> Capture | Reason:
+    async def _fetch(self, visit: Visit | None, url: str) -> HttpResponse | Reason:
         meta = {"dont_obey_robotstxt": True, "first_bytes": limits.ROBOTS_BYTES}
         outcome = await fetch(
             self.crawler, plain_request(url, self.session, for_visit=visit, **meta)
         )
-        if isinstance(outcome, Capture):
+        if isinstance(outcome, HttpResponse):
             outcome = outcome._replace(body=outcome.body[: limits.ROBOTS_BYTES + 1])
-            self.session.keep_robots_capture(url, outcome._replace(whole=True))
+            self.session.keep_robots_response(url, outcome._replace(whole=True))
         return outcome
 
 
 class RobotsTagsMiddleware(VisitMiddleware):
     def process_visit(self, visit: Visit) -> None:
-        capture, page = visit.capture, visit.page
-        if not (self.options.obeys_robots_tags and capture and page and page.kind == "page"):
+        response, page = visit.response, visit.page
+        if not (self.options.obeys_robots_tags and response and page and page.kind == "page"):
             return
-        tags, headers = page.robots_tags, capture.values("x-robots-tag")
+        tags, headers = page.robots_tags, response.values("x-robots-tag")
         if visit.redirect or not (tags or headers):
             return
         directives = page_directives(headers, tags, product_token(self.options.user_agent))

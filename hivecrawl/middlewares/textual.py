@@ -8,7 +8,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.policy.captures import expects_list, reads_attachment
+from hivecrawl.core.policy.http_rules import expects_list, reads_attachment
 from hivecrawl.core.visits import Visit
 from hivecrawl.extraction.readers import may_be_read
 from hivecrawl.messages import header_text, is_wanted, visit_of

@@ -6,9 +6,8 @@ from hivecrawl.core.fingerprint import content_hash
 from hivecrawl.core.pages import METADATA_KEYS, Document, Hop, Link, Page
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import WEB_SCHEMES, clean, resolve
-from hivecrawl.profiles.provided import provided_rules
 from hivecrawl.profiles.rfc.parser import is_rfc, parse_rfc
-from hivecrawl.profiles.rules import Profile, Rule
+from hivecrawl.profiles.rules import Profile, Rule, provided_rules
 
 BUILT_IN_RULES = (
     Rule(Profile("rfc", None, "specification", parse_rfc), is_rfc),

@@ -8,12 +8,11 @@ from urllib.parse import quote, unquote
 
 from hivecrawl.core.pages import Record
 from hivecrawl.core.text import one_line, without_controls
-from hivecrawl.core.urls.routes import is_route
+from hivecrawl.core.urls.parts import is_route
 from hivecrawl.search import terms
 from hivecrawl.search.chunks import Chunk, chunks_of
 from hivecrawl.search.chunks.blocks import Label
-from hivecrawl.search.chunks.sections import sections_of
-from hivecrawl.search.chunks.symbols import endings, flags_in, name_of
+from hivecrawl.search.chunks.sections import endings, flags_in, name_of, sections_of
 
 _SIZE = 2000
 _LEADING_CODE = re.compile(r"^ *(?:[-+*] |\| )\**\[?`([^`\n]+)`(?!\]\()", re.MULTILINE)

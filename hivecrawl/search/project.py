@@ -13,13 +13,12 @@ from platformdirs import user_cache_path
 
 from hivecrawl.core.errors import StoreError
 from hivecrawl.core.version import VERSION
-from hivecrawl.search.following import catch_up
 from hivecrawl.search.index import Hit, Index
 from hivecrawl.search.ranking import search
+from hivecrawl.search.updating import catch_up
 from hivecrawl.store.folder import STORE_FILE
-from hivecrawl.store.opening import database_for
+from hivecrawl.store.opening import StoredCrawl, database_for
 from hivecrawl.store.postgres import connection_settings
-from hivecrawl.store.stored import StoredCrawl
 
 # The layout's number, and the version, as another may cut and index text differently.
 INDEX_FILE = f"search-2-{VERSION}.sqlite"

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from hivecrawl.core.errors import NoCrawlError, OptionError, StoreError
 from hivecrawl.core.urls.seeds import make_seed
-from hivecrawl.server.library import Card, Library
-from hivecrawl.server.names import checked, default_names, folded, key_of
-from hivecrawl.store.endings import run_state
-from hivecrawl.store.holdings import Holdings, holdings
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.server.library import Card, Library, checked, default_names, folded, key_of
+from hivecrawl.store.opening import StoredCrawl
+from hivecrawl.store.run_outcome import run_state
+from hivecrawl.store.stats import Stats, stats
 
 _NAMED_IN_AN_ERROR = 20
 
@@ -20,7 +19,7 @@ class Entry(NamedTuple):
     crawl: StoredCrawl
     card: Card | None  # None outside the library
     state: str
-    held: Holdings = Holdings()
+    held: Stats = Stats()
     fault: str | None = None  # why it cannot be read
 
     @property
@@ -118,7 +117,7 @@ class Catalogue:
         try:
             with entry.crawl.snapshot() as connection:
                 state = entry.state or run_state(connection)
-                return entry._replace(state=state, held=holdings(connection))
+                return entry._replace(state=state, held=stats(connection))
         except StoreError as error:
             if entry.card and isinstance(error, NoCrawlError):  # its first job has yet to begin
                 return entry

@@ -13,8 +13,8 @@ from hivecrawl.server.library import Card, Library
 from hivecrawl.source.policy import Policy, RefusalError
 from hivecrawl.source.web_crawl import WebIngestion
 from hivecrawl.store.folder import CONFIG_FILE
-from hivecrawl.store.holdings import holdings, last_changes
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.store.opening import StoredCrawl
+from hivecrawl.store.stats import last_changes, stats
 
 POLL_SECONDS = 0.1
 
@@ -104,7 +104,7 @@ class Job:
         with suppress(StoreError):  # what cannot be read may yet hold pages
             pages = 0
             with suppress(NoCrawlError), self._stored.snapshot() as connection:
-                pages = holdings(connection).pages
+                pages = stats(connection).pages
             if pages and card.state == "failed":
                 card.summary += f"\nThe source keeps its pages ({pages:,})."
             elif not pages and not card.crawled_at:

@@ -5,9 +5,12 @@ lock, which the system frees when a server dies. Locks are taken and looked at o
 library's own, so a look never passes for a job.
 """
 
+import hashlib
 import logging
+import re
 import shutil
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,10 +19,13 @@ from typing import Any, Literal
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from hivecrawl.core.errors import StoreError
-from hivecrawl.server.names import key_of
-from hivecrawl.store.folder import LOCK_FILE
-from hivecrawl.store.replacing import put_in_place
+from hivecrawl.core.errors import OptionError, StoreError
+from hivecrawl.store.folder import LOCK_FILE, put_in_place
+
+LONGEST_NAME = 100
+
+_LABEL = re.compile(r"[\w@][\w@.+:/ -]*")
+_INDEX = re.compile(r"/(?:index\.\w+)?$")
 
 State = Literal["queued", "running", "finished", "failed", "cancelled", "interrupted"]
 ACTIVE = ("queued", "running")
@@ -29,6 +35,44 @@ _log = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 20
 _FAILURE_KEPT_SECONDS = 86400
+
+
+# What sources are called. A name is a label, and never a path.
+
+
+def checked(label: str, what: str) -> str:
+    if not _LABEL.fullmatch(label) or ".." in label or label != label.strip():
+        raise OptionError(
+            f"{label!r} cannot be a {what}: begin with a letter or digit, as in react or 18.2,"
+            " and go on with those or single . + - : / @"
+        )
+    return label
+
+
+def folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold()
+
+
+def key_of(name: str, version: str) -> str:
+    """A folder's name that any file system keeps apart from that of another source."""
+    label = folded(f"{name}\n{version}")
+    readable = "-".join(re.findall(r"[a-z0-9]+", label))[:40] or "source"
+    return f"{readable}-{_digest(label)}"
+
+
+def default_names(url: str) -> list[str]:
+    """The URL without its trimmings; then a name for when another URL has that one."""
+    address = _INDEX.sub("", url.partition("://")[2] or url).removeprefix("www.")
+    name = re.sub(r"[^\w@.+:/-]+|\.{2,}", "-", address)[: LONGEST_NAME - 20].strip("./+:-")
+    name = name or "source"
+    return [name, f"{name}-{_digest(url)}"]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+# A folder with a project for each source, which several servers may use at once.
 
 
 class Card(BaseModel):

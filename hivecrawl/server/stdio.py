@@ -22,7 +22,7 @@ from hivecrawl.server.jobs import tell_operator
 from hivecrawl.server.library import Library
 from hivecrawl.server.tools import Tools
 from hivecrawl.source import Policy
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.store.opening import StoredCrawl
 
 Context = ServerRequestContext[Any, Any]
 

@@ -10,15 +10,15 @@ from pydantic import BaseModel
 
 from hivecrawl.core.errors import CrawlError, HivecrawlError, OptionError
 from hivecrawl.core.urls.seeds import locate, without_secret
-from hivecrawl.server import reading, shapes
+from hivecrawl.server import read_tools, schemas
 from hivecrawl.server.catalogue import Catalogue
 from hivecrawl.server.jobs import POLL_SECONDS, Job, Jobs
 from hivecrawl.server.library import ACTIVE, Card, Library
 from hivecrawl.source import Policy, Registry, Source, served_schema
 from hivecrawl.source.hosting import Schema
 from hivecrawl.source.web_crawl import KEY, OWNER, WebCrawlSource
-from hivecrawl.store.holdings import first_records
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.store.opening import StoredCrawl
+from hivecrawl.store.stats import first_records
 
 Progress = Callable[[float, float | None, str], Awaitable[None]]
 
@@ -42,22 +42,24 @@ class Tools:
         self._library, self._catalogue = library, Catalogue(library, projects)
         self._source = WebCrawlSource(policy, library.delays)
         self.jobs = Jobs(library, policy)
-        report, reader = shapes.JobReport, self._reader
+        report, reader = schemas.JobReport, self._reader
         self.by_name = {
-            "ingest": Tool(shapes.Ingest, report, self._ingest, may_delete=True, crawls=True),
-            "list_sources": reader(shapes.ListSources, shapes.SourceList, reading.list_sources),
-            "search": reader(shapes.Search, shapes.Hits, reading.search),
-            "read": reader(shapes.Read, shapes.Text, reading.read),
-            "watch": Tool(shapes.Watch, report, self._watch, only_reads=True),
-            "cancel": Tool(shapes.Cancel, report, self._cancel),
-            "refresh": Tool(shapes.Refresh, report, self._refresh, may_delete=True, crawls=True),
-            "remove": Tool(shapes.Remove, shapes.Removed, self._remove, may_delete=True),
+            "ingest": Tool(schemas.Ingest, report, self._ingest, may_delete=True, crawls=True),
+            "list_sources": reader(
+                schemas.ListSources, schemas.SourceList, read_tools.list_sources
+            ),
+            "search": reader(schemas.Search, schemas.Hits, read_tools.search),
+            "read": reader(schemas.Read, schemas.Text, read_tools.read),
+            "watch": Tool(schemas.Watch, report, self._watch, only_reads=True),
+            "cancel": Tool(schemas.Cancel, report, self._cancel),
+            "refresh": Tool(schemas.Refresh, report, self._refresh, may_delete=True, crawls=True),
+            "remove": Tool(schemas.Remove, schemas.Removed, self._remove, may_delete=True),
         }
 
     def input_schema(self, tool: Tool) -> Schema:
         own = tool.takes.model_json_schema()
         del own["description"]  # the tool has it
-        if tool.takes is not shapes.Ingest:
+        if tool.takes is not schemas.Ingest:
             return own
         sources = Registry[Source]("source")
         sources.register(KEY, self._source, owner=OWNER)
@@ -74,7 +76,7 @@ class Tools:
 
         return Tool(takes, gives, run, only_reads=True)
 
-    async def _ingest(self, asked: shapes.Ingest, progress: Progress) -> shapes.JobReport:
+    async def _ingest(self, asked: schemas.Ingest, progress: Progress) -> schemas.JobReport:
         if asked.source != KEY:
             raise OptionError(
                 f"there is no source {asked.source!r}; there is {KEY}. To name this one, give name"
@@ -86,30 +88,30 @@ class Tools:
         card = await self._crawl(card, asked.url, parameters, asked.wait, progress)
         return await asyncio.to_thread(self._report, card, with_pages=True)
 
-    async def _refresh(self, asked: shapes.Refresh, progress: Progress) -> shapes.JobReport:
+    async def _refresh(self, asked: schemas.Refresh, progress: Progress) -> schemas.JobReport:
         earlier = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version)
         card = Card(**earlier.model_dump(include={"name", "version", "url", "parameters"}))
         once = {} if asked.max_loss is None else {_MAX_LOSS: asked.max_loss}
         card = await self._crawl(card, card.url, card.parameters | once, asked.wait, progress)
         return await asyncio.to_thread(self._report, card)
 
-    async def _watch(self, asked: shapes.Watch, progress: Progress) -> shapes.JobReport:
+    async def _watch(self, asked: schemas.Watch, progress: Progress) -> schemas.JobReport:
         card = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version, True)
         card = await self._follow(card, time.monotonic() + asked.wait, progress)
         return await asyncio.to_thread(self._report, card)
 
-    async def _cancel(self, asked: shapes.Cancel, progress: Progress) -> shapes.JobReport:
+    async def _cancel(self, asked: schemas.Cancel, progress: Progress) -> schemas.JobReport:
         card = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version, True)
         return await asyncio.to_thread(self._report, await self._stop(card, progress))
 
-    async def _remove(self, asked: shapes.Remove, progress: Progress) -> shapes.Removed:
+    async def _remove(self, asked: schemas.Remove, progress: Progress) -> schemas.Removed:
         card = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version)
         await self._stop(card, progress)
         entry = await asyncio.to_thread(self._catalogue.entry, card)
         await asyncio.to_thread(self._library.await_project, card.key)
         if not await asyncio.to_thread(self._library.remove, card.key):
             raise HivecrawlError(f"{entry.label} is still being crawled; try again")
-        return shapes.Removed(name=entry.name, version=entry.version, pages=entry.held.pages)
+        return schemas.Removed(name=entry.name, version=entry.version, pages=entry.held.pages)
 
     async def _crawl(
         self, card: Card, url: str, parameters: Mapping[str, Any], wait: float, progress: Progress
@@ -160,10 +162,10 @@ class Tools:
                 return now
             await asyncio.sleep(POLL_SECONDS)
 
-    def _report(self, card: Card, with_pages: bool = False) -> shapes.JobReport:
+    def _report(self, card: Card, with_pages: bool = False) -> schemas.JobReport:
         entry = self._catalogue.entry(card)
         going = "The job goes on. Use watch to wait for it, or cancel; search works meanwhile."
-        report = shapes.JobReport(
+        report = schemas.JobReport(
             name=entry.name,
             version=entry.version,
             state=card.state,
@@ -176,13 +178,13 @@ class Tools:
         return report
 
 
-def _page_lines(crawl: StoredCrawl) -> list[shapes.PageLine]:
+def _page_lines(crawl: StoredCrawl) -> list[schemas.PageLine]:
     with crawl.snapshot() as connection:
         return [
-            shapes.PageLine(
+            schemas.PageLine(
                 url=record["url"],
-                title=record["title"][: reading.LONGEST_TITLE],
-                parts=len(reading.parts_of(record["markdown"])),
+                title=record["title"][: read_tools.LONGEST_TITLE],
+                parts=len(read_tools.parts_of(record["markdown"])),
             )
             for record in first_records(connection, _PAGES_LISTED)
         ]

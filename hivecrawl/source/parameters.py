@@ -1,18 +1,26 @@
-"""The source's parameters, made from the options model and named `crawl-*`."""
+"""The source's `crawl-*` parameters, made from the options model, and how advice spells them."""
 
+import json
+import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from hivecrawl.core.advice import Dialect, Value, as_text
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import ABOUT, Options
 from hivecrawl.source.hosting import Schema
+from hivecrawl.source.policy import Policy
 
 OPTION_NAMES = {about.source_name: name for name, about in ABOUT.items() if about.source_name}
 
 _ALL_LINKS = "crawl-all-links"  # a switch, where the option has two named values
+
+
+# The source's parameters, made from the options model and named `crawl-*`.
 
 
 def parameter_schemas(defaults: Mapping[str, Any]) -> dict[str, Schema]:
@@ -44,3 +52,34 @@ def options_from(parameters: Mapping[str, Any]) -> dict[str, Any]:
                 raise OptionError(f"{parameter} must be true or false") from None
         options[OPTION_NAMES[parameter]] = value
     return options
+
+
+# The dialect of a caller, who can set the source's parameters and nothing else.
+
+
+@dataclass(frozen=True)
+class Parameters(Dialect):
+    policy: Policy
+    max_pages: int | None = None  # of the crawl that is told of
+
+    carry_on = "a refresh carries on"
+
+    def setting(self, option: str, value: Value) -> str | None:
+        if option == "robots_tags":  # which follows robots
+            option = "robots"
+        parameter = ABOUT[option].source_name if option in ABOUT else None
+        if parameter is None or (option == "robots" and not self.policy.allow_no_robots):
+            return None
+        if option == "max_pages":
+            value = self.policy.page_ceiling
+            if value == self.max_pages:
+                return None
+        if option == "links":
+            value = value == "all"
+        is_json = value is None or isinstance(value, tuple)
+        return f"{parameter}={json.dumps(value) if is_json else as_text(value)}"
+
+    def naming(self, text: str) -> str:
+        for parameter, name in OPTION_NAMES.items():
+            text = re.sub(rf"(?<!\S){name}=", f"{parameter}=", text)
+        return text.replace(" (max_mb)", "")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.urls import templates
+from hivecrawl.core.urls import expansion
 from hivecrawl.core.urls.files import looks_like_path
 
 _DEFAULT = Options()
@@ -37,7 +37,7 @@ class Policy:
         if not self.allow_short_delay and options.delay_ms < (least := _DEFAULT.delay_ms):
             told = f"that delay is too short here; ingest with crawl-delay-ms={least} or more"
             return RefusalError(told, "--allow-short-delay")
-        most, seeds = self.page_ceiling, sum(map(templates.count, options.url))
+        most, seeds = self.page_ceiling, sum(map(expansion.count, options.url))
         if options.max_pages is None or max(options.max_pages, seeds) > most:
             advice = (
                 "give fewer URLs" if seeds > most else f"ingest with crawl-pages={most} or less"

@@ -20,9 +20,8 @@ from hivecrawl.core.urls.seeds import looks_like_url, masked, split_urls
 from hivecrawl.core.version import VERSION
 from hivecrawl.exports.atomic import scratch_folder
 from hivecrawl.source.hosting import Health, Schema, Source
-from hivecrawl.source.parameters import options_from, parameter_schemas
+from hivecrawl.source.parameters import Parameters, options_from, parameter_schemas
 from hivecrawl.source.policy import Policy, RefusalError, is_local
-from hivecrawl.source.wording import Parameters
 
 KEY, OWNER = "web-crawl", "hivecrawl"
 

@@ -84,8 +84,8 @@ def budget(settings: BaseSettings) -> Budget:
     return Budget(int(given) * limits.MIB)
 
 
-def hold_seconds(settings: BaseSettings) -> list[float]:
-    pauses = settings.getlist("HIVECRAWL_HOLD_SECONDS", list(limits.HOLD_SECONDS))
+def retry_seconds(settings: BaseSettings) -> list[float]:
+    pauses = settings.getlist("HIVECRAWL_HOLD_SECONDS", list(limits.RETRY_SECONDS))
     return list(map(float, pauses)) if settings.getbool("RETRY_ENABLED") else []
 
 

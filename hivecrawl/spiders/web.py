@@ -16,7 +16,7 @@ from twisted.python.failure import Failure
 from hivecrawl.addon import Addon
 from hivecrawl.core.advice import SCRAPYD, SPIDER
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.policy import captures
+from hivecrawl.core.policy import http_rules
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.seeds import expand_seeds
 from hivecrawl.core.visits import AddedSeed, Visit
@@ -59,7 +59,7 @@ class WebSpider(Spider):
         spider.session = Session(plan, workers, spider._announce, budget)
         spider.session.summary.dialect = SCRAPYD if plan.job else SPIDER
         if board := crawler.settings["HIVECRAWL_DELAY_FOLDER"]:
-            spider.session.gates.board = Path(board)
+            spider.session.limiters.board = Path(board)
         spider._rendering = Rendering(crawler, spider.session)
         spider.session.visitor.render = spider._rendering.render
         crawler.signals.connect(spider._note_ending, signals.spider_closed)
@@ -74,7 +74,7 @@ class WebSpider(Spider):
 
     async def open(self) -> None:
         session, settings = self.session, self.settings
-        session.hold_seconds = arguments.hold_seconds(settings)
+        session.retry_seconds = arguments.retry_seconds(settings)
         session.default_headers = arguments.default_headers(settings)
         parts = (*self.crawler.engine.scraper.spidermw.middlewares, type(self).parse)
         session.needs_bodies = any(not p.__module__.startswith(_KNOWN_PACKAGES) for p in parts)
@@ -111,7 +111,7 @@ class WebSpider(Spider):
     async def parse(self, response: Response, **_: Any) -> AsyncIterator[Visit]:
         visit = visit_of(response.request)
         if visit and self.session.window.awaits(visit):
-            captures.receive(visit, outcome_of(response, self.session))
+            http_rules.receive(visit, outcome_of(response, self.session))
             await self.session.visitor.complete(visit)
             yield visit
 
@@ -130,7 +130,7 @@ class WebSpider(Spider):
         except Exception as error:  # of a user's pipeline
             self.logger.exception("a pipeline failed on %s", visit.url)
             self.session.fail(f"internal error: {error!r}")
-            captures.give_up(visit, Reason(Cause.INTERNAL, repr(error)))
+            http_rules.give_up(visit, Reason(Cause.INTERNAL, repr(error)))
 
     def _request(self, visit: Visit) -> Request:
         request = request_for(visit, self.session)
@@ -173,11 +173,11 @@ class WebSpider(Spider):
         if not (failure.value and visit and self.session.window.awaits(visit)):
             return None
         reason = reason_for(failure.value, request, self.crawler)
-        if captures.stale_copy(visit, reason) and not request.meta.get("is_last_resort"):
+        if http_rules.stale_copy(visit, reason) and not request.meta.get("is_last_resort"):
             return request.replace(
                 meta=request.meta | {"failed_with": reason, "is_last_resort": True}
             )
-        captures.give_up(visit, reason)
+        http_rules.give_up(visit, reason)
         self.session.report(visit)
         return None
 
@@ -185,7 +185,7 @@ class WebSpider(Spider):
         self.session.fail(f"internal error: {failure.value!r}")
         visit = visit_of(response.request) if isinstance(response, Response) else None
         if visit and self.session.window.awaits(visit):
-            captures.give_up(visit, Reason(Cause.INTERNAL, repr(failure.value)))
+            http_rules.give_up(visit, Reason(Cause.INTERNAL, repr(failure.value)))
             self.session.report(visit)
 
     def _note_ending(self, reason: str) -> None:

@@ -129,7 +129,7 @@ class Database:
 
 
 def crawl_row(connection: Connection, *, lock: bool = False) -> Row[Any]:
-    """With `lock`, no node settles until this transaction ends."""
+    """With `lock`, no node commits until this transaction ends."""
     if lock:
         locks.take_turn(connection, alone=True)
     return connection.execute(_LOCKED_CRAWL if lock else _CRAWL).one()

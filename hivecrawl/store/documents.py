@@ -6,9 +6,9 @@ from operator import itemgetter
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from hivecrawl.core import weights
+from hivecrawl.core.fingerprint import is_same_version
 from hivecrawl.core.pages import Record
-from hivecrawl.core.policy.fates import Removal
-from hivecrawl.core.versions import is_same_version
+from hivecrawl.core.policy.removal import Removal
 from hivecrawl.store.database import STREAMED, batches, if_small
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import changes, documents, pack, unpack

@@ -1,5 +1,7 @@
 """The files of a project's folder, and the options that it remembers in one of them."""
 
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +10,15 @@ import yaml
 from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.core.options.model import canonical
-from hivecrawl.store.replacing import put_in_place
 
 STORE_FILE = "crawl.sqlite"
 LOCK_FILE = ".lock"
 CONFIG_FILE = ".crawl-config.yml"
+
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1)
+
+
+# The files of a project's folder, and the options that it remembers in one of them.
 
 
 def refuse_project_file(output: Path) -> None:
@@ -44,3 +50,16 @@ def write_config(folder: Path, given: dict[str, Any]) -> None:
         put_in_place(draft, folder / CONFIG_FILE)
     except OSError as error:
         raise StoreError(f"cannot write {folder / CONFIG_FILE}: {error.strerror}") from None
+
+
+# Give a finished file its name.
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has either open, which is seldom long."""
+    for seconds in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)

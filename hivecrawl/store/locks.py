@@ -1,6 +1,6 @@
 """How writers keep out of each other's way. SQLite has one writer, so there these lock nothing.
 
-Nodes settle side by side, and lock in one order so that none waits for one that waits for it:
+Nodes commit side by side, and lock in one order so that none waits for one that waits for it:
 their turn, their own queues, short contents, documents, URLs, other queues and the crawl's row.
 """
 

@@ -24,7 +24,7 @@ from sqlalchemy import (
 from sqlalchemy.types import TypeEngine
 
 from hivecrawl.core.pages import Link
-from hivecrawl.core.policy.sessions import offers_sign_out
+from hivecrawl.core.policy.logins import offers_sign_out
 from hivecrawl.core.urls.parts import split
 from hivecrawl.store.database import STREAMED
 from hivecrawl.store.schema import unpack
@@ -128,6 +128,7 @@ _FORMAT_2_ROWS = (
 
 def _to_format_3(op: Operations) -> None:
     op.add_column("urls", Column("login", Text))
+    op.alter_column("urls", "holds", new_column_name="retries")
     op.add_column("sketches", Column("words", LargeBinary))
     op.add_column("crawl", _required("sign_out_pages", JSON, "{}"))
     op.create_table(

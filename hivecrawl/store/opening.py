@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from sqlalchemy import Engine, StaticPool, create_engine, event, select
+from sqlalchemy import Connection, Engine, StaticPool, create_engine, event, select
 
 from hivecrawl.core.errors import NoCrawlError, StoreError
 from hivecrawl.core.urls.files import file_url
@@ -16,6 +18,9 @@ from hivecrawl.store.journals import is_on_network, journal_pragmas
 from hivecrawl.store.postgres import Postgres
 
 DATABASE_VARIABLE = "HIVECRAWL_DATABASE"
+
+
+# Open a store: in PostgreSQL, in a project's folder, or a temporary one.
 
 
 def database_for(project: str | None, database: str | None) -> str | None:
@@ -111,3 +116,22 @@ def _sqlite(address: str, *pragmas: str) -> Engine:
     # Left to itself, sqlite3 would run reads and CREATE TABLE outside the transaction.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
     return engine
+
+
+# A stored crawl, for those who only read it.
+
+
+class StoredCrawl(NamedTuple):
+    project: str  # a folder, or a crawl's name in the database
+    database: str | None = None
+
+    @property
+    def folder(self) -> Path | None:
+        return None if database_for(*self) else Path(self.project).expanduser()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """One consistent view, even while a crawl writes."""
+        store = open_store(self.project, database_for(*self), write=False)
+        with store, store.snapshot() as connection:
+            yield connection

@@ -10,11 +10,11 @@ from sqlalchemy import Connection, Row, bindparam, case, delete, exists, insert,
 
 from hivecrawl.core import limits, weights
 from hivecrawl.core.pages import Alternate, Hop, Link, Page
-from hivecrawl.core.policy.captures import is_failure
-from hivecrawl.core.policy.fates import BLANKS
+from hivecrawl.core.policy.http_rules import is_failure
+from hivecrawl.core.policy.removal import BLANKS
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause
-from hivecrawl.core.visits import Capture, HeaderPairs, Stored, Visit
+from hivecrawl.core.visits import HeaderPairs, HttpResponse, Stored, Visit
 from hivecrawl.store.database import batches, if_small
 from hivecrawl.store.frontier.entries import state_after
 from hivecrawl.store.publishing import Run, is_published
@@ -36,23 +36,23 @@ _AS_READ = (
 _HEAD = [column for column in responses.c if column.name != "body"]
 
 
-def kind_of(capture: Capture) -> str:
-    if capture.kept_as:
-        return capture.kept_as
-    if is_failure(capture):
+def kind_of(response: HttpResponse) -> str:
+    if response.kept_as:
+        return response.kept_as
+    if is_failure(response):
         return "failure"
-    return "good" if capture.status in (200, 203) and capture.whole else "other"
+    return "good" if response.status in (200, 203) and response.whole else "other"
 
 
 def _pairs(stored: list[list[str]]) -> HeaderPairs:
     return [(name, value) for name, value in stored]
 
 
-def _capture(row: Row[*tuple[Any, ...]]) -> Capture:
+def _response(row: Row[*tuple[Any, ...]]) -> HttpResponse:
     body = zlib.decompress(row.body) if row.body else b""
     headers, sent = _pairs(row.headers), _pairs(row.request_headers)
-    capture = Capture(row.status, headers, body, row.fetched_at, sent, row.whole)
-    return capture._replace(kept_as=row.kind) if row.kind in ("made", "absent") else capture
+    response = HttpResponse(row.status, headers, body, row.fetched_at, sent, row.whole)
+    return response._replace(kept_as=row.kind) if row.kind in ("made", "absent") else response
 
 
 def _pack_page(page: Page) -> bytes:
@@ -99,12 +99,12 @@ def load(
 
 
 def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
-    capture, page = _capture(row), None
+    response, page = _response(row), None
     if row.blob and row.is_reading:
         page = _unpack_page(row.blob)
     elif row.blob:
-        capture = capture._replace(body=zlib.decompress(row.blob))
-    return Stored(capture, page, row.checked_at, row.stale, row.credentials)
+        response = response._replace(body=zlib.decompress(row.blob))
+    return Stored(response, page, row.checked_at, row.stale, row.credentials)
 
 
 def _outline(stored: Stored) -> Stored:
@@ -112,15 +112,15 @@ def _outline(stored: Stored) -> Stored:
     if page := stored.page:
         markdown, links = page.markdown[:_OUTLINE_CHARACTERS], page.links[:1]
         page = replace(page, markdown=markdown, plain_text="", links=links)
-    return stored._replace(capture=stored.capture._replace(body=b""), page=page)
+    return stored._replace(response=stored.response._replace(body=b""), page=page)
 
 
-def save_captures(
-    connection: Connection, run: Run, captures: Iterable[tuple[str, Capture]]
+def save_responses(
+    connection: Connection, run: Run, captures: Iterable[tuple[str, HttpResponse]]
 ) -> None:
-    by_kind: dict[str, dict[str, Capture]] = {}
-    for url, capture in captures:
-        by_kind.setdefault(kind_of(capture), {})[url] = capture
+    by_kind: dict[str, dict[str, HttpResponse]] = {}
+    for url, response in captures:
+        by_kind.setdefault(kind_of(response), {})[url] = response
     for kind, by_url in by_kind.items():
         for batch in batches(by_url):
             replaced = (responses.c.kind == kind) & responses.c.url.in_(batch)
@@ -148,22 +148,24 @@ def save_visits(
 ) -> None:
     captures, known, fetched_bytes = [], {}, 0
     for visit in visits:
-        url, capture, stored = visit.url, visit.capture, visit.stored
-        if visit.other_capture:
-            captures.append((url, visit.other_capture))
-        if capture is None:
+        url, response, stored = visit.url, visit.response, visit.stored
+        if visit.other_response:
+            captures.append((url, visit.other_response))
+        if response is None:
             continue
         is_in_doubt = visit.reason and visit.reason.leaves_doubt
         if visit.reason and visit.reason.cause == Cause.SAYS_GONE:
-            capture = capture._replace(kept_as="absent")
+            response = response._replace(kept_as="absent")
         if visit.source == "network":
-            capture = capture._replace(kept_as="failure") if is_in_doubt else capture
-            captures.append((url, capture))
-        elif stored and capture != stored.capture:
-            body = find(connection, url, kind_of(stored.capture)).body
-            captures.append((url, capture._replace(body=body)))
+            response = response._replace(kept_as="failure") if is_in_doubt else response
+            captures.append((url, response))
+        elif stored and response != stored.response:
+            body = find(connection, url, kind_of(stored.response)).body
+            captures.append((url, response._replace(body=body)))
             if (fetched_bytes := fetched_bytes + len(body)) > _REWRITTEN_BYTES:
-                save_captures(connection, run, captures)  # the batch's size allows for none of them
+                save_responses(
+                    connection, run, captures
+                )  # the batch's size allows for none of them
                 captures, fetched_bytes = [], 0
         if not is_in_doubt:
             kept = stored if visit.source in ("cache", "stale") else None
@@ -171,7 +173,7 @@ def save_visits(
                 "url": url,
                 "run": run.number,
                 "credentials": kept.credentials if kept else credentials_for(url),
-                "kind": kind_of(capture),
+                "kind": kind_of(response),
                 "checked_at": kept.checked_at if kept else now,
                 "stale": visit.is_stale,
                 "withheld": visit.is_withheld,
@@ -181,7 +183,7 @@ def save_visits(
                 "links": pack(_links_to_keep(connection, visit)),
                 "reading": _pack_page(visit.page) if visit.page else None,
             }
-    save_captures(connection, run, captures)
+    save_responses(connection, run, captures)
     for batch in batches(known):
         replaced = readings.c.url.in_(batch) & run.may_replace(readings)
         connection.execute(delete(readings).where(replaced))
@@ -205,14 +207,14 @@ def _links_to_keep(connection: Connection, visit: Visit) -> list[str]:
     return list(dict.fromkeys(links))
 
 
-def every_capture(connection: Connection) -> Iterator[tuple[str, str, Capture]]:
+def every_response(connection: Connection) -> Iterator[tuple[str, str, HttpResponse]]:
     """Every answer that a server gave, as (URL, kind, answer), one at a time."""
     query = select(responses).where(_SERVED).order_by(responses.c.url, responses.c.kind)
     for row in connection.execute(query, execution_options={"yield_per": 1}):
-        yield row.url, row.kind, _capture(row)
+        yield row.url, row.kind, _response(row)
 
 
-def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Capture]]:
+def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, HttpResponse]]:
     """(URL, whether this run visited it, kind, answer without body), less robots.txt files."""
     visited = exists().where(
         urls.c.url == responses.c.url, urls.c.state.not_in([State.WAITING, State.PASSED])
@@ -221,19 +223,19 @@ def crawled_heads(connection: Connection) -> Iterator[tuple[str, bool, str, Capt
     query = select(*_HEAD, null().label("body"), visited.label("visited")).where(visited | was_read)
     in_order = query.where(_SERVED).order_by(responses.c.url)
     for row in connection.execute(in_order, execution_options={"yield_per": 200}):
-        yield row.url, row.visited, row.kind, _capture(row)
+        yield row.url, row.visited, row.kind, _response(row)
 
 
-def find(connection: Connection, url: str, kind: str) -> Capture:
+def find(connection: Connection, url: str, kind: str) -> HttpResponse:
     query = select(responses).where(responses.c.url == url, responses.c.kind == kind)
-    return _capture(connection.execute(query.where(is_published(responses))).one())
+    return _response(connection.execute(query.where(is_published(responses))).one())
 
 
-def last_capture(connection: Connection, url: str) -> Capture | None:
+def last_response(connection: Connection, url: str) -> HttpResponse | None:
     """The newest answer that a server gave, also in a run that is not published."""
     query = select(responses).where(responses.c.url == url, responses.c.kind != "made")
     row = connection.execute(query.order_by(responses.c.fetched_at.desc()).limit(1)).first()
-    return _capture(row) if row else None
+    return _response(row) if row else None
 
 
 def last_page(connection: Connection, url: str) -> Page | None:
@@ -247,10 +249,10 @@ def robots_urls(connection: Connection) -> Iterable[str]:
     return connection.execute(query).scalars()
 
 
-def as_read(connection: Connection, url: str) -> Capture | None:
+def as_read(connection: Connection, url: str) -> HttpResponse | None:
     """The answer or rendering that the URL's document was made of, unless that is withheld."""
     row = connection.execute(_AS_READ, {"url": url}).first()
-    return _capture(row) if row else None
+    return _response(row) if row else None
 
 
 def is_any_withheld(connection: Connection) -> bool:

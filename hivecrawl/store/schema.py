@@ -36,7 +36,7 @@ class State(StrEnum):
     FAILED = "failed"
 
 
-# One row. Each batch that settles locks it last, which puts the batches in one order.
+# One row. Each batch that commits locks it last, which puts the batches in one order.
 crawl = Table(
     "crawl",
     tables,
@@ -81,8 +81,8 @@ urls = Table(
     Column("detail", Text),
     Column("source", Text),
     Column("status", Integer),
-    Column("holds", Integer, nullable=False, server_default="0"),  # times it was put off
-    Column("login", Text),  # what its answer showed of the session; see core/policy/sessions.py
+    Column("retries", Integer, nullable=False, server_default="0"),  # times it was put off
+    Column("login", Text),  # what its answer showed of the session; see core/policy/logins.py
     Index("urls_in_order", "state", "queue", "level", "rank"),
     Index("urls_by_via", "via"),
 )
@@ -130,7 +130,7 @@ sightings = Table(
     Column("is_seed", Boolean, nullable=False),
 )
 
-# What each shape of URL has given in this run. See core/policy/shapes.py.
+# What each shape of URL has given in this run. See core/policy/url_patterns.py.
 shapes = Table(
     "shapes",
     tables,

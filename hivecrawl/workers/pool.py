@@ -12,10 +12,10 @@ from typing import cast
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import TRACEBACKS
-from hivecrawl.core.omissions import Account
+from hivecrawl.core.omissions import OmissionReport
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, Inquiry, Job, Task
+from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, ExplainJob, Job, Task
 from hivecrawl.workers.handle import Worker
 from hivecrawl.workers.pipes import Bug
 from hivecrawl.workers.share import Share
@@ -63,8 +63,8 @@ class Pool:
     async def read(self, job: Job) -> Page | Reason:
         return cast(Page | Reason, await self._run(job))
 
-    async def explain(self, inquiry: Inquiry) -> Account | Reason | None:
-        return cast(Account | Reason | None, await self._run(inquiry))
+    async def explain(self, job: ExplainJob) -> OmissionReport | Reason | None:
+        return cast(OmissionReport | Reason | None, await self._run(job))
 
     async def _run(self, job: Task) -> object:
         holder, cost = object(), job.size * _BYTES_A_BYTE

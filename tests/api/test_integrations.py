@@ -14,6 +14,8 @@ from tests.support.runs import ROOT
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import page, redirect
 
+pytestmark = pytest.mark.slow
+
 PATHS = [f"/{n}" for n in range(8)]
 
 

@@ -11,6 +11,8 @@ from hivecrawl.core.options.model import ABOUT
 from tests.support.runs import finish, is_alive, wait_until
 from tests.support.sites import Reply, page
 
+pytestmark = pytest.mark.slow
+
 QUICK = Crawler().delay_ms(0)
 
 

@@ -15,6 +15,8 @@ import pytest
 from tests.support.runs import ROOT, is_alive, need, scrapy_command, wait_until
 from tests.support.sites import Reply, page, redirect, text
 
+pytestmark = pytest.mark.slow
+
 APP = """fetch("/api" + location.pathname).then(r => r.json()).then(html => {
     document.getElementById("root").innerHTML = html;
 });"""

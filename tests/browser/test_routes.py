@@ -3,8 +3,12 @@
 import shutil
 from importlib.util import find_spec
 
+import pytest
+
 from tests.support.runs import need
 from tests.support.sites import page
+
+pytestmark = pytest.mark.slow
 
 APP = """<html><head><title>App</title></head><body><div id="app"></div><script>
 const name = location.hash.slice(2) || "home";

@@ -13,6 +13,8 @@ from tests.support.programs import Postgres, copy_of_project, scrapyd
 from tests.support.runs import ROOT, read_records, scrapy_command, wait_until
 from tests.support.sites import Reply, page
 
+pytestmark = pytest.mark.slow
+
 LEASE_SECONDS = 4
 
 

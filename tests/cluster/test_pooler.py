@@ -2,9 +2,13 @@
 
 import subprocess
 
+import pytest
+
 from tests.support.programs import pgbouncer
 from tests.support.runs import COMMAND, read_records
 from tests.support.sites import page
+
+pytestmark = pytest.mark.slow
 
 STATE = """SELECT current_setting('search_path'), current_setting('lock_timeout'),
     current_setting('jit'), (SELECT count(*) FROM pg_prepared_statements),

@@ -1,4 +1,4 @@
-"""Frontiers that settle at the same time on one PostgreSQL give what one alone would."""
+"""Frontiers that commit at the same time on one PostgreSQL give what one alone would."""
 
 import random
 import time
@@ -13,12 +13,12 @@ from sqlalchemy import event, text
 import hivecrawl
 from hivecrawl.core.errors import StoreUnavailableError
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.repeats import sighting_in
-from hivecrawl.core.visits import AddedSeed, Capture, Outlink
+from hivecrawl.core.policy.duplicates import sighting_in
+from hivecrawl.core.visits import AddedSeed, HttpResponse, Outlink
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.store import changes
 from hivecrawl.store.frontier.claims import Bounds
-from hivecrawl.store.frontier.node import Asker, Batch, Frontier, Results, SeedBatch
+from hivecrawl.store.frontier.node import Batch, CacheIdentity, Frontier, Results, SeedBatch
 from hivecrawl.store.opening import open_store
 from hivecrawl.store.postgres import _END_STALLED
 from tests.support.runs import wait_until
@@ -34,7 +34,7 @@ def join(postgres):
     def join(queues=3, **options):
         plan = make_plan({"url": "a.test", "max_depth": None, "max_pages": None} | options)
         store = stack.enter_context(open_store(name, postgres.url, write=True))
-        node = Frontier(store, plan.options, Bounds(queues, 12, 4, 600), Asker(plan.reader))
+        node = Frontier(store, plan.options, Bounds(queues, 12, 4, 600), CacheIdentity(plan.reader))
         node.begin(plan.terms, plan.given)
         return node
 
@@ -46,7 +46,7 @@ def read(visit, words, *links, is_short=False, **metadata):
     markdown = words if is_short else f"{words} " * 400
     fields = {"markdown": markdown, "content_hash": words, "metadata": metadata}
     visit.document = replace(MODEL, url=visit.url, **fields)
-    visit.capture = Capture(200, [], b"", 0, [])
+    visit.response = HttpResponse(200, [], b"", 0, [])
     visit.outlinks = [Outlink(url, Hop.LINK, True, "L") for url in links]
     return visit
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hivecrawl.core.pages import Choice, Hop
+from hivecrawl.core.pages import ExtractOptions, Hop
 from hivecrawl.core.policy.actions import action_refusal
 from hivecrawl.core.policy.links import crawlable, without_actions
 from hivecrawl.core.urls.parts import resolve
@@ -81,7 +81,7 @@ def test_the_reason_names_the_sign_but_not_the_token():
 
 def followed(html, signed_in=True):
     source = Visit(f"{SITE}/start")
-    page = read_html(html.encode(), source.url, None, Choice())
+    page = read_html(html.encode(), source.url, None, ExtractOptions())
     outlinks = crawlable([Outlink(*link) for link in page.links], source, ())
     outlinks = without_actions(outlinks, source, lambda url: signed_in)
     return [outlink.url.removeprefix(SITE) for outlink in outlinks if not outlink.refusal]

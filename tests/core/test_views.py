@@ -1,7 +1,7 @@
 import pytest
 
 from hivecrawl.core.options.model import make_options
-from hivecrawl.core.policy.shapes import shape_of
+from hivecrawl.core.policy.url_patterns import pattern_of
 from hivecrawl.core.policy.views import view_at
 from hivecrawl.core.summary import Summary, Tally
 
@@ -63,7 +63,7 @@ def test_pages(path, platform):
     ],
 )
 def test_shapes(path, shape):
-    assert shape_of(SITE + path, f"{SITE}/pier/") == (shape and SITE + shape)
+    assert pattern_of(SITE + path, f"{SITE}/pier/") == (shape and SITE + shape)
 
 
 def last_line(url, documents=3, skips=None, **options):

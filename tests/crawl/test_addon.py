@@ -2,11 +2,14 @@
 
 import json
 
+import pytest
 from scrapy import signals
 from scrapy.exceptions import DropItem
 
 from hivecrawl.signals import seed_added
 from tests.support.sites import page, redirect
+
+pytestmark = pytest.mark.slow
 
 HERE = "tests.crawl.test_addon"
 

@@ -7,10 +7,13 @@ import zlib
 
 import brotli
 import psutil
+import pytest
 
 from tests.support.bad_pages import MIB, bad_pages
 from tests.support.runs import COMMAND, peak_memory, read_records
 from tests.support.sites import Reply, page, redirect, text
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_hundred_good_pages_among_all_the_bad_ones(serve, tmp_path):

@@ -13,6 +13,8 @@ from hivecrawl.spiders.web import WebSpider
 from tests.support.runs import ROOT, finish, scrapy_command, wait_until
 from tests.support.sites import Reply, page, redirect, text
 
+pytestmark = pytest.mark.slow
+
 HERE = "tests.crawl.test_components"
 OURS = "hivecrawl.middlewares"
 

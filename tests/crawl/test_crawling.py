@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.sites import Reply, page, redirect, text
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_page_and_what_it_cites(serve, crawl):
     other = serve(address="127.0.0.2")
@@ -96,11 +98,11 @@ def test_traversals(serve, crawl, traversal, order):
 
 
 def test_a_redirect_may_return_once_to_set_a_cookie(serve, crawl):
-    def gate(handler):
+    def limiter(handler):
         has_cookie = "seen=1" in (handler.headers["Cookie"] or "")
         return page("Inside", "/loop") if has_cookie else redirect("/consent")
 
-    site = serve({"/": gate, "/loop": redirect("/pool"), "/pool": redirect("/loop")})
+    site = serve({"/": limiter, "/loop": redirect("/pool"), "/pool": redirect("/loop")})
     site.pages["/consent"] = redirect("/", **{"Set-Cookie": "seen=1"})
     run = crawl(site.url, headers="Cookie: mine=2")
     assert run.paths == ["/"]

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.sites import Reply, page, redirect, text
 
+pytestmark = pytest.mark.slow
+
 XML = "application/xml"
 
 

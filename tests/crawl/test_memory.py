@@ -19,6 +19,8 @@ from hivecrawl.workers.pool import how_many_may_stay
 from tests.support.downloads import crawler_for
 from tests.support.sites import Reply, page
 
+pytestmark = pytest.mark.slow
+
 PADDING = f"<script>{'var a=1;' * 150_000}</script>"
 CODECS = {None: bytes, "gzip": gzip.compress, "br": lambda body: brotli.compress(body, quality=1)}
 

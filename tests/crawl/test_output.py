@@ -23,6 +23,8 @@ from tests.support.runs import (
 )
 from tests.support.sites import Reply, page, text
 
+pytestmark = pytest.mark.slow
+
 
 def error_of(run):
     assert run.status != 0

@@ -3,15 +3,18 @@
 import asyncio
 
 import psutil
+import pytest
 
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.workers.pool import Pool
 from hivecrawl.workers.share import Share
 from tests.support.bad_jobs import Swelling
 from tests.support.runs import is_alive
 
-JOB = Job(b"Some words.", "http://127.0.0.1/a.txt", "text/plain", Choice(), "L", False)
+pytestmark = pytest.mark.slow
+
+JOB = Job(b"Some words.", "http://127.0.0.1/a.txt", "text/plain", ExtractOptions(), "L", False)
 
 
 def after(mishap, seconds):

@@ -8,6 +8,8 @@ import trustme
 from tests.support.programs import free_port, nginx
 from tests.support.sites import page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def servers(tmp_path_factory):

@@ -10,6 +10,8 @@ from tests.support.programs import copy_of_project, scrapyd
 from tests.support.runs import is_alive, wait_until
 from tests.support.sites import Reply, page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def node(tmp_path_factory):

@@ -8,6 +8,8 @@ import pytest
 from tests.support.programs import free_port
 from tests.support.sites import Handler, Reply, page, redirect, text
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--delay-ms", 0, "-o", "out.jsonl")
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from hivecrawl.core.limits import MIB
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.core.visits import HttpResponse, Visit
 from hivecrawl.crawling.budget import Budget
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.robots_files import RobotsFiles
@@ -29,23 +29,23 @@ def visits(count):
     return [Visit(f"http://a.test/{rank}", rank=rank) for rank in range(count)]
 
 
-def capture(status=200, body=b"", **headers):
-    return Capture(status, list(headers.items()), body, 0, [])
+def response(status=200, body=b"", **headers):
+    return HttpResponse(status, list(headers.items()), body, 0, [])
 
 
 def test_bodies_wait_behind_a_slow_page_on_disk_and_leave_in_small_batches(tmp_path):
     session = Session(make_plan({"url": URL, "project": tmp_path}), 1, print, Budget(6 * MIB))
     slow, *films = session.window.add(visits(6), [])
     for film in films:
-        film.capture = capture(body=bytes([film.rank]) * 400_000)
+        film.response = response(body=bytes([film.rank]) * 400_000)
         session.report(film)
-    assert [bool(film.capture) for film in films] == [True, True, False, False, False]
+    assert [bool(film.response) for film in films] == [True, True, False, False, False]
     assert session.window.take_ready(MIB) == []
     session.report(slow)
     assert session.window.take_ready(MIB) == [slow, *films[:3]]
     assert session.window.is_pressing
     assert session.window.take_ready(MIB) == films[3:]
-    assert [film.capture.body for film in films] == [bytes([n]) * 400_000 for n in range(1, 6)]
+    assert [film.response.body for film in films] == [bytes([n]) * 400_000 for n in range(1, 6)]
     assert session.budget.waiting.used == 0
 
 
@@ -60,7 +60,7 @@ def test_postorder_is_the_same_from_disk():
 
 def test_a_url_that_was_put_off_waits_longer_each_time():
     window = Window(Shelf(Share(MIB)), clock := Clock())
-    second_try, fourth_try = Visit("a", holds=1), Visit("b", holds=3)
+    second_try, fourth_try = Visit("a", retries=1), Visit("b", retries=3)
     assert window.add([second_try, fourth_try], [2, 4, 8]) == window.requested() == []
     due = []
     for clock.now in (1, 2, 7, 8):
@@ -88,8 +88,8 @@ def robots_after(outcomes, steps):
 
     async def run():
         causes = []
-        for clock.now, holds in steps:
-            both = await asyncio.gather(*(files.for_url(URL, fetch, holds) for _ in range(2)))
+        for clock.now, retries in steps:
+            both = await asyncio.gather(*(files.for_url(URL, fetch, retries) for _ in range(2)))
             causes.append((reason := both[1].refusal(URL)) and reason.cause)
         return causes
 
@@ -97,15 +97,15 @@ def robots_after(outcomes, steps):
 
 
 def test_robots_txt_is_fetched_once_a_day():
-    shut = capture(body=b"User-agent: *\nDisallow: /")
-    causes, asked = robots_after([capture(), shut], [(0, 0), (86_000, 0), (87_000, 0)])
+    shut = response(body=b"User-agent: *\nDisallow: /")
+    causes, asked = robots_after([response(), shut], [(0, 0), (86_000, 0), (87_000, 0)])
     assert (causes, len(asked)) == ([None, None, Cause.ROBOTS], 2)
 
 
 @pytest.mark.parametrize("later", [(301, 0), (2, 1)])
-@pytest.mark.parametrize("failure", [capture(503), Reason(Cause.TIMEOUT)])
+@pytest.mark.parametrize("failure", [response(503), Reason(Cause.TIMEOUT)])
 def test_a_failure_is_kept_for_minutes_or_until_a_later_try(failure, later):
-    causes, _ = robots_after([failure, capture(404)], [(0, 0), (1, 0), later])
+    causes, _ = robots_after([failure, response(404)], [(0, 0), (1, 0), later])
     assert causes == [Cause.NO_ROBOTS, Cause.NO_ROBOTS, None]
 
 
@@ -115,7 +115,7 @@ def test_rules_that_went_to_disk_still_hold_and_are_not_fetched_again():
 
     async def fetch(url):
         asked.append(url)
-        return capture(body=f"User-agent: *\nDisallow: /{url[7]}".encode())
+        return response(body=f"User-agent: *\nDisallow: /{url[7]}".encode())
 
     async def run():
         for host in "abcdef" * 2:
@@ -128,5 +128,5 @@ def test_rules_that_went_to_disk_still_hold_and_are_not_fetched_again():
 
 
 def test_too_many_redirects_allow_everything():
-    causes, asked = robots_after([capture(302, Location="/again")] * 6, [(0, 0)])
+    causes, asked = robots_after([response(302, Location="/again")] * 6, [(0, 0)])
     assert (causes, len(asked)) == ([None], 6)

@@ -3,12 +3,12 @@ import tinycss2
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hivecrawl.core.pages import Choice, Hop
+from hivecrawl.core.pages import ExtractOptions, Hop
 from hivecrawl.extraction import jobs
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.extraction.references.css import visit_css
 from hivecrawl.extraction.references.embeds import find_embeds
-from hivecrawl.extraction.references.srcset import visit_srcset
+from hivecrawl.extraction.references.markup import visit_srcset
 
 SITE = "http://site.test/"
 
@@ -72,7 +72,7 @@ def test_svg():
 
 def test_a_worker_looks_for_embeds_only_with_assets():
     def read(body, content_type, hops, assets):
-        page = jobs.run(Job(body, SITE, content_type, Choice(), hops, assets))
+        page = jobs.run(Job(body, SITE, content_type, ExtractOptions(), hops, assets))
         return page.kind, [(link.url.removeprefix(SITE), link.hop) for link in page.links]
 
     assert read(b"<img src=a>", "text/html", "L", False) == ("page", [])

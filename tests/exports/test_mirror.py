@@ -4,10 +4,13 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
 import yaml
 
 from tests.support.runs import COMMAND, wait_until
 from tests.support.sites import Reply, page, redirect, text
+
+pytestmark = pytest.mark.slow
 
 QUICK = ("--delay-ms", "0")
 

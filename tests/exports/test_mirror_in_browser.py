@@ -4,8 +4,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
+
 from tests.support.runs import need
 from tests.support.sites import Reply, page, text
+
+pytestmark = pytest.mark.slow
 
 MANUAL = Path("/usr/share/doc/python3.11/html")
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]

@@ -3,16 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hivecrawl.core.urls.parts import resolve
-from hivecrawl.core.visits import Capture
-from hivecrawl.exports.mirror.extensions import extension_for
-from hivecrawl.exports.mirror.register import REGISTER_FILE, open_register
+from hivecrawl.core.visits import HttpResponse
+from hivecrawl.exports.mirror.file_names import REGISTER_FILE, extension_for, open_register
 from hivecrawl.exports.names import Names, wanted_path
 
 
 def wanted(url, content_type="text/html", disposition=None, body=b""):
     pairs = [("Content-Type", content_type), ("Content-Disposition", disposition)]
-    capture = Capture(200, [pair for pair in pairs if pair[1]], body, 0, [])
-    return wanted_path(url, extension_for(url, capture))
+    response = HttpResponse(200, [pair for pair in pairs if pair[1]], body, 0, [])
+    return wanted_path(url, extension_for(url, response))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.exports.records import read_records
+from hivecrawl.exports.jsonl import read_records
 from tests.support.sites import page
 
 RECORDS = [

@@ -12,6 +12,8 @@ from tests.support.programs import free_port, running
 from tests.support.runs import COMMAND, finish, need
 from tests.support.sites import Reply, Site, page, redirect
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):

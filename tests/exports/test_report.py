@@ -13,6 +13,8 @@ from hivecrawl.store.publishing import Run
 from tests.support.runs import COMMAND, finish, need
 from tests.support.sites import MENU, Reply, Site, page, redirect
 
+pytestmark = pytest.mark.slow
+
 FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 WIDE, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 HOSTILE = "</script><!--<img src=x onerror=\"document.title='taken'\">$name"

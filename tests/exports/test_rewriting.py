@@ -3,9 +3,8 @@ import codecs
 import pytest
 from w3lib.encoding import html_to_unicode
 
-from hivecrawl.core.visits import Capture
-from hivecrawl.exports.mirror.addresses import Addresses
-from hivecrawl.exports.mirror.rewriting import rewritten
+from hivecrawl.core.visits import HttpResponse
+from hivecrawl.exports.mirror.rewriting import Addresses, rewritten
 
 ADDRESSES = Addresses(
     drop_query=("sort",),
@@ -20,8 +19,8 @@ ADDRESSES = Addresses(
 
 
 def rewrite(body, content_type="text/html"):
-    capture = Capture(200, [("Content-Type", content_type)], body, 0, [])
-    return rewritten("http://h/d/", capture, lambda url, _: ADDRESSES.local(url, "h/d/index.html"))
+    response = HttpResponse(200, [("Content-Type", content_type)], body, 0, [])
+    return rewritten("http://h/d/", response, lambda url, _: ADDRESSES.local(url, "h/d/index.html"))
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,7 @@ from hivecrawl.search.chunks.sections import sections_of
 from hivecrawl.search.index import Index
 from hivecrawl.search.project import INDEX_FILE, search_crawls
 from hivecrawl.store import documents, pruning, schema
-from hivecrawl.store.opening import open_store
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.store.opening import StoredCrawl, open_store
 from tests.support.runs import COMMAND, wait_until
 from tests.support.simulated import Simulation, path_of
 from tests.support.sites import Reply, page

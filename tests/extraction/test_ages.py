@@ -3,7 +3,7 @@
 import pytest
 
 import hivecrawl
-from tests.extraction.test_exact_values import written
+from tests.extraction.test_numbers_and_labels import written
 
 TIME = "2026-03-04T09:30:00Z"
 STORY = "<p>The crew checks the ramp, the lights and the radio before any vehicle comes aboard.</p>"

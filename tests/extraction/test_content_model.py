@@ -6,6 +6,8 @@ import pytest
 from hivecrawl.extraction.html.select.model import Model, shipped_model
 from hivecrawl.extraction.html.select.network import Inputs, Network
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def tools(monkeypatch):

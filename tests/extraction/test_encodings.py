@@ -6,9 +6,9 @@ import pytest
 
 import hivecrawl
 from hivecrawl.core.media_types import type_of_file
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.core.urls.parts import resolve
-from hivecrawl.core.visits import Capture
+from hivecrawl.core.visits import HttpResponse
 from hivecrawl.exports.mirror.rewriting import rewritten
 from hivecrawl.extraction.readers import format_of, may_be_read, read_page
 from hivecrawl.extraction.references.embeds import find_embeds
@@ -61,14 +61,14 @@ def test_a_query_is_in_its_pages_encoding(encoding, href, expected):
 def test_links_embeds_and_a_mirror_agree_on_a_legacy_page():
     body = '<p>See <a href="/s?q=я">this</a> <a href="mailto:a?b=я">or</a> <img src="/i?q=я">'
     body, media = body.encode("cp1251"), "text/html; charset=windows-1251"
-    page = read_page(body, URL, media, Choice())
+    page = read_page(body, URL, media, ExtractOptions())
     assert [link.url for link in page.links] == [f"{URL}s?q=%FF", "mailto:a?b=%D1%8F"]
     assert f"({URL}s?q=%FF)" in page.markdown
     assert [link.url for link in find_embeds(body, URL, media, with_links=False)] == [
         f"{URL}i?q=%FF"
     ]
-    capture = Capture(200, [("Content-Type", media)], body, 0, [])
-    saved = rewritten(URL, capture, lambda url, _: {f"{URL}i?q=%FF": "i.png"}.get(url))
+    response = HttpResponse(200, [("Content-Type", media)], body, 0, [])
+    saved = rewritten(URL, response, lambda url, _: {f"{URL}i?q=%FF": "i.png"}.get(url))
     assert b'src="i.png"' in saved
     assert b'href="http://a.org/s?q=%FF"' in saved
 

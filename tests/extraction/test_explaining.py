@@ -4,8 +4,8 @@ import shlex
 import pytest
 
 from hivecrawl.core.omissions import Why
-from hivecrawl.core.pages import Choice
-from hivecrawl.extraction.html.explain.account import LONGEST_TEXT, MOST_OMISSIONS, explain_html
+from hivecrawl.core.pages import ExtractOptions
+from hivecrawl.extraction.html.explain.omissions import LONGEST_TEXT, MOST_OMISSIONS, explain_html
 from hivecrawl.extraction.html.read import read_html
 from tests.support.runs import in_this_process
 from tests.support.sites import page
@@ -16,19 +16,19 @@ SPHINX = '<div class="body" role="main"><h1>Tides</h1><p>It is about water.</p><
 STORY = "".join(f"<p>Part {n}. {SENTENCE * 3}</p>" for n in range(6))
 
 
-def account_of(html, **choice):
-    return explain_html(html.encode(), URL, "text/html", Choice(**choice))[1]
+def omissions_of(html, **choice):
+    return explain_html(html.encode(), URL, "text/html", ExtractOptions(**choice))[1]
 
 
 def markdown_with(flags, html, **choice):
     words = shlex.split(flags)
     given = zip(words[::2], words[1::2], strict=True)
     choice |= {flag[2:].replace("-", "_"): value or None for flag, value in given}
-    return read_html(html.encode(), URL, "text/html", Choice(**choice)).markdown
+    return read_html(html.encode(), URL, "text/html", ExtractOptions(**choice)).markdown
 
 
 CASES = [
-    (Why.CHROME, page("Tides", menu='<nav><a href="/z">Zebra</a></nav>'), {}),
+    (Why.BOILERPLATE, page("Tides", menu='<nav><a href="/z">Zebra</a></nav>'), {}),
     (Why.HIDDEN, page("Tides", extra="<p hidden>Zebra</p>"), {}),
     (Why.HIDDEN, page("Tides", extra="<div hidden><p style='display:none'>Zebra</p></div>"), {}),
     (Why.CONTROL, page("Tides", extra="<p>A word. <button class=copy>Zebra</button></p>"), {}),
@@ -48,7 +48,7 @@ CASES = [
 @pytest.mark.parametrize(("why", "html", "choice"), CASES, ids=[case[0].name for case in CASES])
 def test_each_cause_is_told_and_its_advice_brings_the_text_back(why, html, choice):
     before = markdown_with("", html, **choice)
-    (omission,) = [o for o in account_of(html, **choice).omissions if "Zebra" in o.text]
+    (omission,) = [o for o in omissions_of(html, **choice).omissions if "Zebra" in o.text]
     after = markdown_with(omission.advice, html, **choice)
     assert omission.cause == why and "Zebra" not in before and "Zebra" in after
     assert set(before.split()) <= set(after.split())
@@ -57,7 +57,7 @@ def test_each_cause_is_told_and_its_advice_brings_the_text_back(why, html, choic
 
 def test_omissions_are_few_and_short_and_their_sizes_add_up():
     boxes = "".join(f"<div class={name}>{name * 1000}</div>" for name in "abcdefghijkl")
-    account = account_of(SPHINX + boxes)
+    account = omissions_of(SPHINX + boxes)
     *largest, rest = account.omissions
     assert [(len(o.text), o.size) for o in largest] == [(LONGEST_TEXT, 1000)] * MOST_OMISSIONS
     assert (rest.cause, rest.size) == (Why.REST, 4000)
@@ -66,9 +66,9 @@ def test_omissions_are_few_and_short_and_their_sizes_add_up():
 
 def test_a_page_is_thin_if_it_lost_its_prose_but_not_if_it_is_short():
     menu = "".join(f"<a href=/{n}>{SENTENCE}</a>" for n in range(50))
-    assert not account_of(f"<nav>{menu}</nav>{SPHINX}").is_thin
-    assert account_of(f"<p class=lead>Water.</p>{STORY}", content_selector=".lead").is_thin
-    assert account_of("<main><h1>Tides</h1></main>").is_thin
+    assert not omissions_of(f"<nav>{menu}</nav>{SPHINX}").is_thin
+    assert omissions_of(f"<p class=lead>Water.</p>{STORY}", content_selector=".lead").is_thin
+    assert omissions_of("<main><h1>Tides</h1></main>").is_thin
 
 
 def test_the_command_explains_a_file_safely(tmp_path):

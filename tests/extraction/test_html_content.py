@@ -1,6 +1,6 @@
 import pytest
 
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.read import read_html
 
 FIRST = (
@@ -22,7 +22,10 @@ INDEX = "<ul>" + "".join(f'<li><a href="{url}">A note on the river</a>' for url 
 
 def read(html, **choice):
     return read_html(
-        f"<title>The weir</title>{html}".encode(), "https://example.org/", None, Choice(**choice)
+        f"<title>The weir</title>{html}".encode(),
+        "https://example.org/",
+        None,
+        ExtractOptions(**choice),
     )
 
 

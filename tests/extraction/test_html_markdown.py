@@ -1,12 +1,15 @@
 import pytest
 
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.read import read_html
 
 
 def page_of(html, content_type=None):
     return read_html(
-        html.encode(), "https://example.org/a/", content_type, Choice(content_selector="body")
+        html.encode(),
+        "https://example.org/a/",
+        content_type,
+        ExtractOptions(content_selector="body"),
     )
 
 

@@ -6,7 +6,7 @@ from html import escape
 import pytest
 from markdown_it import MarkdownIt
 
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.read import read_html
 
 READER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
@@ -44,7 +44,9 @@ def random_inline(chance, depth=0, in_link=False):
 
 
 def parsed(html):
-    page = read_html(html.encode(), "https://example.org/", None, Choice(content_selector="body"))
+    page = read_html(
+        html.encode(), "https://example.org/", None, ExtractOptions(content_selector="body")
+    )
     return page.markdown, READER.parse(page.markdown)
 
 

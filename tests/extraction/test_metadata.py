@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 import hivecrawl
-from hivecrawl.core.versions import is_same_version
+from hivecrawl.core.fingerprint import is_same_version
 from hivecrawl.exports.markdown import markdown_file
 from hivecrawl.extraction.html.metadata.dates import date_of
-from hivecrawl.extraction.html.metadata.items import MAX_SIZE
+from hivecrawl.extraction.html.metadata.schema_org import MAX_SIZE
 
 URL = "https://example.org/guides/moths"
 PROSE = "<p>Moths come to the lamp on warm nights, and most of them leave again before dawn.</p>"

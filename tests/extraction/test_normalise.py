@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from hivecrawl.core.pages import Choice, Hop
+from hivecrawl.core.pages import ExtractOptions, Hop
 from hivecrawl.extraction.html.read import read_html
 
 OPENING = "The ferry has crossed the river at this bend since the old bridge was washed away."
@@ -13,7 +13,7 @@ CLOSING = "When the gauge stands above the red mark, the service stops for the r
 
 
 def page_of(html, **choice):
-    return read_html(html.encode(), "https://example.org/", None, Choice(**choice))
+    return read_html(html.encode(), "https://example.org/", None, ExtractOptions(**choice))
 
 
 def article(middle, after=""):

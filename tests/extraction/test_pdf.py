@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 import hivecrawl
 from hivecrawl.core.errors import UnreadableError
-from hivecrawl.core.pages import Choice, Link, Page
+from hivecrawl.core.pages import ExtractOptions, Link, Page
 from hivecrawl.extraction.pdf.read import read_pdf
 from hivecrawl.search.chunks import chunks_of
 from tests.support.pdfs import Text, lines, pdf
@@ -20,7 +20,7 @@ CODE = "def weigh(hive):\n    for frame in hive:\n        total += frame.mass\n\
 
 
 def read(body: bytes) -> Page:
-    return read_pdf(body, URL, "application/pdf", Choice())
+    return read_pdf(body, URL, "application/pdf", ExtractOptions())
 
 
 def markdown(*pages: Sequence[Text]) -> str:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import hivecrawl
-from hivecrawl.core.pages import Choice, Hop
+from hivecrawl.core.pages import ExtractOptions, Hop
 from hivecrawl.extraction.text.read import read_markdown, read_text
 
 URL = "https://example.org/docs/a.md"
@@ -32,14 +32,14 @@ class Rendered(HTMLParser):
 
 
 def from_markdown(text):
-    return read_markdown(text.encode(errors="replace"), URL, "text/markdown", Choice())
+    return read_markdown(text.encode(errors="replace"), URL, "text/markdown", ExtractOptions())
 
 
 def test_text_keeps_its_lines_and_columns():
     text = (
         "Notes\n=====\n\nUse *stars* on snake_case [1].\n1. x\n\n  a   b\n\n\n  c   d\n\nEnd.  Bye."
     )
-    page = read_text(text.encode(errors="replace"), URL, "text/plain", Choice())
+    page = read_text(text.encode(errors="replace"), URL, "text/plain", ExtractOptions())
     assert (page.title, page.format, page.plain_text) == ("Notes", "text", text)
     assert page.markdown == (
         "Notes  \n\\=====\n\nUse \\*stars\\* on snake_case [1].  \n1\\. x\n\n"
@@ -49,7 +49,9 @@ def test_text_keeps_its_lines_and_columns():
 
 def test_a_long_first_line_is_cut_at_a_word():
     assert (
-        read_text(("---\n" + "kettle " * 40).encode(errors="replace"), URL, None, Choice()).title
+        read_text(
+            ("---\n" + "kettle " * 40).encode(errors="replace"), URL, None, ExtractOptions()
+        ).title
         == " ".join(["kettle"] * 17) + "…"
     )
 
@@ -60,7 +62,7 @@ TEXT_PIECES = [*"\n\n  \t*_`~#>-+=|:[]()<!&;\\.a1é\xa0", "&amp;", "<b>", "```",
 @FUZZ
 @given(st.lists(st.sampled_from(TEXT_PIECES), max_size=30).map("".join))
 def test_any_text_reads_the_same_once_parsed(text):
-    seen = Rendered(read_text(text.encode(errors="replace"), URL, None, Choice()).markdown)
+    seen = Rendered(read_text(text.encode(errors="replace"), URL, None, ExtractOptions()).markdown)
     assert seen.text.split() == text.split()
     assert seen.tags <= {"p", "br", "pre", "code"}
 
@@ -68,13 +70,13 @@ def test_any_text_reads_the_same_once_parsed(text):
 @pytest.mark.parametrize("read", [read_text, read_markdown])
 def test_control_characters_go(read):
     text = "\ufeff\x1b[31mRed\x1b[0m\x1b]0;title\x07 a\x00\x9b\x7f\r\n\r\nb\x0c"
-    page = read(text.encode(), URL, None, Choice())
+    page = read(text.encode(), URL, None, ExtractOptions())
     assert (page.title, page.markdown) == ("Red a", "Red a\n\nb")
 
 
 @pytest.mark.parametrize("read", [read_text, read_markdown])
 def test_empty_text_has_a_reason(read):
-    page = read(b" \n\x00\t\n", URL, None, Choice())
+    page = read(b" \n\x00\t\n", URL, None, ExtractOptions())
     assert (page.markdown, page.title, page.reason) == ("", "", "the file holds no text")
 
 

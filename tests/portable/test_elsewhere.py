@@ -14,13 +14,15 @@ import psutil
 import pytest
 
 from hivecrawl import Crawler
-from hivecrawl.browser.finding import find_chromium
+from hivecrawl.browser.chromium import find_chromium
 from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.store.opening import open_store
 from hivecrawl.workers.system import allow_many_sockets
 from tests.support.programs import IS_ROOT
 from tests.support.runs import COMMAND, ROOT, is_alive, need, wait_until
 from tests.support.sites import Reply, page, text
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)

@@ -8,17 +8,19 @@ import psutil
 import pytest
 
 from hivecrawl.core import limits
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.workers.handle import Worker
 from hivecrawl.workers.pool import Pool
 from tests.support.bad_jobs import Brief, Greedy
 from tests.support.runs import ROOT, is_alive, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_memory_bomb_costs_only_its_page(monkeypatch):
     monkeypatch.setattr(limits, "WORKER_BYTES", 300 * limits.MIB)  # the worker is not told
-    good = Job(b"Some words.", "http://127.0.0.1/a.txt", "text/plain", Choice(), "L", False)
+    good = Job(b"Some words.", "http://127.0.0.1/a.txt", "text/plain", ExtractOptions(), "L", False)
 
     async def run():
         pool = Pool(1, asyncio.timeout)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.pages import ExtractOptions, Page
 from hivecrawl.extraction.text.read import read_text
 from hivecrawl.profiles.chain import make_document
 
@@ -38,7 +38,9 @@ JOINED = f"{FULL.strip()} single line."
 
 
 def document(text, url="https://example.org/memo"):
-    return make_document(read_text(text.encode(errors="replace"), url, "text/plain", Choice()))
+    return make_document(
+        read_text(text.encode(errors="replace"), url, "text/plain", ExtractOptions())
+    )
 
 
 def body(text):

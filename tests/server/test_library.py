@@ -7,17 +7,18 @@ import pytest
 
 from hivecrawl.core.advice import Note
 from hivecrawl.core.errors import HivecrawlError
-from hivecrawl.core.policy.remedies import REMEDIES
+from hivecrawl.core.policy.fixes import FIXES
 from hivecrawl.server.catalogue import Catalogue
-from hivecrawl.server.library import JOBS_AT_ONCE, Card, Library
-from hivecrawl.server.names import checked, default_names, key_of
+from hivecrawl.server.library import JOBS_AT_ONCE, Card, Library, checked, default_names, key_of
 from hivecrawl.server.tools import Tools
 from hivecrawl.source import Policy
-from hivecrawl.source.wording import Parameters
-from hivecrawl.store.stored import StoredCrawl
+from hivecrawl.source.parameters import Parameters
+from hivecrawl.store.opening import StoredCrawl
 from tests.support.mcp_client import OPEN, call, with_server
 from tests.support.runs import is_alive
 from tests.support.sites import Reply, page
+
+pytestmark = pytest.mark.slow
 
 LAX = Policy(allow_private=True, allow_short_delay=True)
 
@@ -173,7 +174,7 @@ def test_names_and_versions(tmp_path):
         library.claim(Card(name="lib", version="2", url=second.url))
 
 
-@pytest.mark.parametrize("advice", REMEDIES.values())
+@pytest.mark.parametrize("advice", FIXES.values())
 def test_advice_names_only_the_callers_parameters(advice):
     told = Note("no documents: a cause", (advice,)).said(Parameters(Policy()))
     options = [word for word in told.split() if "=" in word or "_" in word or "--" in word]

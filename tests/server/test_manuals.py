@@ -6,8 +6,12 @@ import lzma
 from pathlib import Path
 from urllib.parse import quote
 
+import pytest
+
 from tests.support.mcp_client import OPEN, call, with_server
 from tests.support.sites import Reply, page, redirect
+
+pytestmark = pytest.mark.slow
 
 MANUALS = Path(__file__).parents[3] / "shared" / "data" / "manuals"
 

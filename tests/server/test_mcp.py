@@ -11,6 +11,8 @@ from tests.support.mcp_client import OPEN, with_server
 from tests.support.runs import is_alive, need, wait_until
 from tests.support.sites import page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def endless(serve):

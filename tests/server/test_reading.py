@@ -3,8 +3,8 @@
 import pytest
 
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.urls.routes import page_address
-from hivecrawl.server.reading import _anchor, _heading_lines, _stretch
+from hivecrawl.core.urls.parts import page_address
+from hivecrawl.server.read_tools import _anchor, _heading_lines, _stretch
 
 MARKDOWN = (
     "# Guide\n\nIntro.\n\n## Größe\n\nSizes.\n\n### Small\n\nTiny.\n\n## Group\n\n### One\n\n"

@@ -9,6 +9,8 @@ from hivecrawl.store.database import crawl_row
 from tests.support.simulated import Simulation, path_of
 from tests.support.sites import Reply, page, redirect
 
+pytestmark = pytest.mark.slow
+
 PAGES = 24
 OF_THE_VISIT = ("change", "depth", "referrer", "status", "content_type", "fetched_at")
 NOINDEX = "<meta name=robots content=noindex>"

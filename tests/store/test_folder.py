@@ -12,6 +12,8 @@ import yaml
 from tests.support.runs import COMMAND, ROOT, finish, scrapy_command, wait_until
 from tests.support.sites import Reply, page
 
+pytestmark = pytest.mark.slow
+
 PAGES = 120
 
 
@@ -34,7 +36,7 @@ def test_after_kills_each_page_is_written_once(tree, folder_project):
             wait_until(lambda moment=moment: len(set(tree.paths)) >= moment)
             process.kill()
     assert folder_project.crawl().paths == [f"/{n}" for n in range(PAGES)]
-    assert tree.paths.count("/0") <= 2  # only the first kill can come before it is settled
+    assert tree.paths.count("/0") <= 2  # only the first kill can come before it is committed
 
 
 def test_after_a_full_disk_the_same_command_carries_on(tree, folder_project):

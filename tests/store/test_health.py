@@ -39,7 +39,7 @@ def known(web):
 
 
 def stored(web):
-    return web.export(), web.read(responses.every_capture), web.read(changes.older_versions)
+    return web.export(), web.read(responses.every_response), web.read(changes.older_versions)
 
 
 @pytest.mark.parametrize(
@@ -334,13 +334,15 @@ def test_a_mirrors_files_count_and_stay(web):
     } | files
     web.pages = site
     web.crawl(assets="site")
-    before = web.read(responses.every_capture)
+    before = web.read(responses.every_response)
     web.pages = dict.fromkeys(site, UNKNOWN_NOTICE)
     assert "9 of 10" in web.crawl(assets="site").failure
     web.pages = site | {"/i.png": UNKNOWN_NOTICE, "/0.pdf": Reply("", type="application/pdf")}
     assert web.crawl(assets="site").failure is None
-    bodies = {(url, c.body) for url, kind, c in web.read(responses.every_capture) if kind == "good"}
-    assert bodies == {(url, capture.body) for url, _, capture in before}
+    bodies = {
+        (url, c.body) for url, kind, c in web.read(responses.every_response) if kind == "good"
+    }
+    assert bodies == {(url, response.body) for url, _, response in before}
 
 
 def test_expire_does_not_vouch_for_a_first_crawl_that_failed(web):

@@ -21,10 +21,10 @@ def test_they_come_whole_or_in_outline_and_end_a_batch(web):
             web.read(lambda connection: responses.load(connection, urls, None, room).items())
         )
 
-    assert loaded(10**6)[urls[0]].capture.body == NOTES.encode()
+    assert loaded(10**6)[urls[0]].response.body == NOTES.encode()
     large, small = map(loaded(10**5).get, urls)
-    assert (large.capture.body, large.left_out) == (b"", len(NOTES))
-    assert (small.capture.body, small.left_out) == (page("B").encode(), 0)
+    assert (large.response.body, large.left_out) == (b"", len(NOTES))
+    assert (small.response.body, small.left_out) == (page("B").encode(), 0)
 
     written, has_more = web.read(
         lambda c: documents.written_after(c, Run.of(crawl_row(c)), 0, 100, 10**5)

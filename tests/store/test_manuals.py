@@ -3,7 +3,7 @@
 import pytest
 
 from hivecrawl import extract
-from hivecrawl.store import queries
+from hivecrawl.store import status
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page, redirect, text
 
@@ -50,7 +50,7 @@ def crawl(site, seed="/", **options):
 
 
 def tally(site):
-    return site.read(lambda connection: [queries.count(connection)])[0]
+    return site.read(lambda connection: [status.count(connection)])[0]
 
 
 def under(*folders):

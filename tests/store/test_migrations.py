@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 from sqlalchemy import inspect
 
-from hivecrawl.store import changes, responses, templates
+from hivecrawl.store import changes, responses, site_templates
 from hivecrawl.store.opening import open_store
 from tests.support.runs import ROOT, finish
 from tests.support.simulated import Simulation
@@ -69,7 +69,7 @@ def test_it_opens_whole_and_tells_what_format_1_only_left_out(old):
     assert old.changes()[f"{SITE}/old"]["moved_to"] == f"{SITE}/new"
     older = old.read(changes.older_versions)
     assert sorted(record["title"] for record in older) == ["a", "gone", "hidden", "old"]
-    assert len(old.read(responses.every_capture)) == 11
+    assert len(old.read(responses.every_response)) == 11
 
 
 def test_it_carries_on_and_then_comes_to_rest(old):
@@ -124,7 +124,7 @@ def test_format_2_opens_whole_with_its_template(tmp_path):
     assert list(web.export()) == ["/0", "/1", "/2", "/3"]
     assert web.kinds() == {"/1": "changed", "/4": "not found"}
     assert len(web.read(changes.older_versions)) == 2
-    assert web.read(templates.current, 1) == ["http://a.test"]
+    assert web.read(site_templates.current, 1) == ["http://a.test"]
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ from tests.support.runs import finish
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page
 
+pytestmark = pytest.mark.slow
+
 PATHS = [f"/{n}" for n in range(6)]
 
 

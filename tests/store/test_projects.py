@@ -9,6 +9,8 @@ from tests.support.programs import free_port, nginx
 from tests.support.runs import need
 from tests.support.sites import Reply, page, redirect, text
 
+pytestmark = pytest.mark.slow
+
 
 def tagged(body):
     return Reply(body, headers={"ETag": f'"{hash(body)}"'})

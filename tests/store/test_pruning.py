@@ -11,7 +11,7 @@ def pruned(web, runs_kept):
     store = open_store(web.project, web.database, write=True)
     with store, store.transaction() as connection:
         pruning.prune(connection, runs_kept)
-    return {(path_of(url), answer.status) for url, _, answer in web.read(responses.every_capture)}
+    return {(path_of(url), answer.status) for url, _, answer in web.read(responses.every_response)}
 
 
 def test_a_removed_page_keeps_its_response_for_the_runs_that_are_kept(web):

@@ -8,6 +8,8 @@ from sqlalchemy import Engine, event
 from tests.support.simulated import Simulation
 from tests.support.sites import Reply, redirect
 
+pytestmark = pytest.mark.slow
+
 SMALL, LARGE = 80, 320
 STEPS_A_TICK = 50
 NIGHTS = {

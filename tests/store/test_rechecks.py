@@ -2,7 +2,7 @@
 
 import pytest
 
-from hivecrawl.store import queries
+from hivecrawl.store import status
 from tests.support.simulated import ORIGIN
 from tests.support.sites import Reply, page, redirect, text
 
@@ -91,7 +91,7 @@ def test_a_raised_limit_still_finds_what_was_only_rechecked(web):
     web.pages = {"/": page("Home", *POSTS)} | {post: page(post) for post in POSTS}
     web.crawl()
     assert web.crawl(max_pages=2).paths == ["/", "/post0"]
-    [why] = web.read(lambda connection: [queries.explain(connection, f"{ORIGIN}/post5")])
+    [why] = web.read(lambda connection: [status.explain(connection, f"{ORIGIN}/post5")])
     assert why.reason.cause == "max_pages"
     extended = web.crawl(max_pages=None)
     assert (extended.paths, extended.asked) == (["/", *POSTS], POSTS[1:])

@@ -14,7 +14,7 @@ from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
 from hivecrawl.handlers.http2 import Http2Handler
 from hivecrawl.handlers.http11 import Http11Handler
-from hivecrawl.messages import capture_of, plain_request, reason_for
+from hivecrawl.messages import http_response_of, plain_request, reason_for
 from hivecrawl.middlewares.proxies import ProxyMiddleware
 
 PROTOCOLS = ("HTTP11", "H2,HTTP11")
@@ -36,7 +36,7 @@ def crawler_for(url, **options):
 
 
 def download(urls, protocol="HTTP11", meta=None, **options):
-    """A capture or a reason for each URL, in turn. The first is the seed."""
+    """A response or a reason for each URL, in turn. The first is the seed."""
 
     async def run():
         crawler, outcomes = crawler_for(urls[0], protocol=protocol, **options), []
@@ -48,7 +48,7 @@ def download(urls, protocol="HTTP11", meta=None, **options):
             try:
                 proxies.process_request(request)
                 response = await handler.download_request(request)
-                outcomes.append(capture_of(response.replace(request=request), session))
+                outcomes.append(http_response_of(response.replace(request=request), session))
             except Exception as error:
                 outcomes.append(reason_for(error, request, crawler))
         await handler.close()

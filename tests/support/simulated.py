@@ -5,8 +5,8 @@ import time
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from hivecrawl.core.policy import captures
-from hivecrawl.core.visits import Capture, Visit
+from hivecrawl.core.policy import http_rules
+from hivecrawl.core.visits import HttpResponse, Visit
 from hivecrawl.crawling.feeder import Feeder
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
@@ -79,7 +79,7 @@ class Simulation:
         async def make_document(visit):
             apply_profile(visit)
 
-        session.pool.warm_up, session.hold_seconds = lambda: asyncio.sleep(0), [0, 0]
+        session.pool.warm_up, session.retry_seconds = lambda: asyncio.sleep(0), [0, 0]
         session.visitor = Visitor(session.options, read)
         bounds = Bounds(8, 64, 16, 0.01 if kill_after else 600)
         feeder = Feeder(session, bounds, lambda: True, bool, make_document)
@@ -99,7 +99,7 @@ class Simulation:
                 if len(asked) == kill_after:
                     return None
                 asked.append(path_of(work.url))
-                captures.receive(work, self._capture(work))
+                http_rules.receive(work, self._response(work))
                 await visitor.complete(work)
                 sites.ListingsMiddleware(crawler).process_visit(work)
                 RobotsTagsMiddleware(crawler).process_visit(work)
@@ -112,12 +112,12 @@ class Simulation:
             await feeder.close()
         return Result(session.summary.failure, records, asked)
 
-    def _capture(self, visit):
+    def _response(self, visit):
         reply = self.pages.get(path_of(visit.url)) or Reply(status=404)
         reply = reply() if callable(reply) else reply
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         headers = [("Content-Type", reply.type), *reply.headers.items()]
         etag = reply.headers.get("ETag")
-        if etag and visit.stored and visit.stored.capture.header("etag") == etag:
-            return Capture(304, headers, b"", time.time(), [])
-        return Capture(reply.status, headers, reply.body.encode(), time.time(), [])
+        if etag and visit.stored and visit.stored.response.header("etag") == etag:
+            return HttpResponse(304, headers, b"", time.time(), [])
+        return HttpResponse(reply.status, headers, reply.body.encode(), time.time(), [])

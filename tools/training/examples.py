@@ -11,10 +11,10 @@ from hivecrawl.extraction.html.declared import read_declared
 from hivecrawl.extraction.html.normalise.steps import normalise
 from hivecrawl.extraction.html.parse import parse
 from hivecrawl.extraction.html.select.features import Features
-from hivecrawl.extraction.html.select.frame import site_frame
 from hivecrawl.extraction.html.select.noise import find_noise
 from hivecrawl.extraction.html.select.outline import outline_of
 from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.site_frame import site_frame
 from training.labels import label_blocks, move_to_first_copies, words_of
 
 

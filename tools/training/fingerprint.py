@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from hivecrawl.extraction.html.select.features import Features
-from hivecrawl.extraction.html.select.wording import Vocabulary
+from hivecrawl.extraction.html.select.word_features import Vocabulary
 from training.examples import regions_of
 
 VOCABULARY = Vocabulary(

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.read import Reading
 from hivecrawl.extraction.html.select.features import Features
-from hivecrawl.extraction.html.select.frame import site_frame
 from hivecrawl.extraction.html.select.noise import find_noise
 from hivecrawl.extraction.html.select.outline import outline_of
 from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.site_frame import site_frame
 from training.examples import Example
 from training.labels import words_of
 
@@ -47,7 +47,7 @@ def _sample_of(folder):
 
 
 def _example_of(path, host):
-    page = Reading(path.read_bytes(), "https://example.org/", None, Choice())
+    page = Reading(path.read_bytes(), "https://example.org/", None, ExtractOptions())
     tree, (roots, skipped, guess) = page.tree, page.selection
     if guess or tree.body is None:
         return None

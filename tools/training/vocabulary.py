@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hivecrawl.extraction.html.select.wording import Vocabulary
+from hivecrawl.extraction.html.select.word_features import Vocabulary
 
 LEAST_HOSTS = 4  # a rarer word would teach one site's habits
 DOUBT = 3  # hosts' worth of evidence that a word means nothing

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from hivecrawl.core.urls import templates
+from hivecrawl.core.urls import expansion
 from hivecrawl.core.urls.prefixes import accepted_urls
 from hivecrawl.core.urls.seeds import without_secret
 
@@ -74,9 +74,9 @@ def prefixes(entries: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def hostname_template(text: str) -> str:
-    if templates.count(text) > _MOST_HOSTNAMES:
+    if expansion.count(text) > _MOST_HOSTNAMES:
         raise ValueError(f"may give at most {_MOST_HOSTNAMES} forms")
-    if any(form.count("%s") != 1 for form in templates.expand(text)):
+    if any(form.count("%s") != 1 for form in expansion.expand(text)):
         raise ValueError("must hold %s once, where the seed's host goes")
     return text
 

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options import checks
 from hivecrawl.core.options.presets import PRESETS
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.core.urls.seeds import split_urls
 from hivecrawl.core.version import VERSION
 
@@ -310,11 +310,11 @@ class Options(BaseModel):
     ] = False
 
     @property
-    def choice(self) -> Choice:
+    def extract_options(self) -> ExtractOptions:
         selectors = (self.content_selector, self.drop_selector)
         tells_listings = self.listings == "follow" or self.views == "skip"
         in_manual = self.preset == "docs" or self.editions == "one"
-        return Choice(self.extractor, *selectors, False, tells_listings, in_manual)
+        return ExtractOptions(self.extractor, *selectors, False, tells_listings, in_manual)
 
     @property
     def obeys_robots_tags(self) -> bool:

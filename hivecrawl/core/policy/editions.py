@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from hivecrawl.core.pages import Alternate, Page
-from hivecrawl.core.policy import edition_names as names
-from hivecrawl.core.policy.edition_families import (
+from hivecrawl.core.policy import edition_signs as names
+from hivecrawl.core.policy.edition_signs import (
     LANGUAGE,
     PLAIN,
     VERSION,
@@ -45,7 +45,7 @@ class Editions:
         versions = list(version_families(url, version, alternates))
         families = [*language_families(url, language, alternates)]
         families += [family for family in versions if not self._is_chapter(family, version)]
-        verdicts = [*map(self._settle, families), self._as_translation(language, alternates)]
+        verdicts = [*map(self._commit, families), self._as_translation(language, alternates)]
         refusal = None if is_seed else next(filter(None, verdicts), None)
         if version and not refusal and not any(family.own for family in versions):
             _remember(self.plain, split(url).path.rpartition("/")[0] + "/", version)
@@ -80,7 +80,7 @@ class Editions:
         plain = (*self.plain.values(), family.members.get(PLAIN))
         return bool(family.own and version) and version in plain
 
-    def _settle(self, family: Family) -> Reason | None:
+    def _commit(self, family: Family) -> Reason | None:
         kind, parent = family.kind, family.parent
         if kind == VERSION and family.members.keys() - family.unproven == {family.own}:
             # With no switcher to tell, pages in another version beside this folder are an edition.

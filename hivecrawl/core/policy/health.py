@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hivecrawl.core.advice import Advice, Note
 from hivecrawl.core.policy.attachments import is_named_as_attachment
-from hivecrawl.core.policy.fates import Ending
-from hivecrawl.core.policy.remedies import SIGN_IN
+from hivecrawl.core.policy.fixes import SIGN_IN
+from hivecrawl.core.policy.removal import Destination
 from hivecrawl.core.reasons import Cause, Reason
 
 LEAST_HARM = 5  # fewer pages than this fail no run
@@ -32,7 +32,7 @@ class Outcome:
     harmed: list[Setback] = field(default_factory=list)  # those that this run failed on or lost
 
 
-def trouble(ending: Ending, sharing: int, has_credentials: bool) -> Reason | None:
+def trouble(ending: Destination, sharing: int, has_credentials: bool) -> Reason | None:
     """What went wrong with a link. `sharing` links lead for now to the same place as this one."""
     reason = ending.reason
     if reason and (reason.is_failure or reason.cause == Cause.EMPTY):

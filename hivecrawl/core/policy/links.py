@@ -9,7 +9,7 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import traps
 from hivecrawl.core.policy.actions import action_refusal, is_embedded, mark_refusal
-from hivecrawl.core.policy.copies import looks_like_copy
+from hivecrawl.core.policy.duplicates import looks_like_copy
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.pagination import is_next_page
@@ -17,12 +17,12 @@ from hivecrawl.core.urls.parts import (
     clean,
     host_key,
     is_web,
+    page_address,
     split,
     without_credentials,
     without_fragment,
     without_parameters,
 )
-from hivecrawl.core.urls.routes import page_address
 from hivecrawl.core.visits import Outlink, Visit
 
 _LONGEST_OTHER_URL = 200  # a data: URL is recorded, but not whole

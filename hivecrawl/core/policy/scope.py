@@ -9,7 +9,7 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.manuals import folder_after_redirect
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls import templates
+from hivecrawl.core.urls import expansion
 from hivecrawl.core.urls.parts import Parts, is_web, split, without_www
 from hivecrawl.core.urls.prefixes import (
     Prefix,
@@ -51,8 +51,8 @@ def _site(parts: Parts) -> str:
     return without_www(parts.host) + (f":{parts.port}" if parts.port else "")
 
 
-def _hostname_pattern(expansion: str) -> re.Pattern[str]:
-    before, _, after = expansion.rstrip("/").partition("%s")
+def _hostname_pattern(template: str) -> re.Pattern[str]:
+    before, _, after = template.rstrip("/").partition("%s")
     scheme = "" if "://" in before else "https?://"
     return re.compile(f"{scheme}{re.escape(before)}([^/]+){re.escape(after)}([/?]|$)")
 
@@ -68,7 +68,7 @@ class Scope:
         self._from_seeds = Prefixes()
         self._surts = Prefixes()
         self._accepted = Prefixes()
-        self._hostnames = list(map(_hostname_pattern, templates.expand(options.accept_hostname)))
+        self._hostnames = list(map(_hostname_pattern, expansion.expand(options.accept_hostname)))
         self._focus = list(map(re.compile, options.focus))
         self._exclude = list(map(re.compile, options.exclude))
         self.decide = lru_cache(maxsize=4096)(self._decide)  # a site's menu is on every page

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import ada_url
 
-from hivecrawl.core.urls.queries import with_query_in
+from hivecrawl.core.urls.query_encoding import with_query_in
 
 WEB_SCHEMES = ("http://", "https://")
 _LEGACY_SCHEMES = (*WEB_SCHEMES, "ftp:", "file:")  # whose query is in its page's encoding
@@ -34,6 +34,13 @@ _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\(S\(\w{24}\)\)"
 _PARTS = re.compile(
     r"([^:]*):(?://(?:[^/?#]*@)?(\[[^\]]*\]|[^:/?#]*)(?::(\d+))?)?([^?#]*)\??([^#]*)"
 )
+
+_ROUTE = re.compile(r"!?/[^#]*")
+# docsify names a section as #/guide?id=section.
+_SECTION = re.compile(r"\?(?:id|anchor)=[^&]*$")
+
+
+# URLs as a browser resolves them, and as a crawl requests them.
 
 
 class Parts(NamedTuple):
@@ -113,3 +120,19 @@ def clean(url: str) -> str:
     if ";" in address or "(" in address:
         address = _SESSION_IN_PATH.sub("", address)
     return without_parameters(f"{address}?{query}", _is_noise) if query else address + mark
+
+
+# Fragments such as #/guide, by which a script chooses the page to show.
+
+
+def page_address(url: str) -> str:
+    """The URL without its fragment, unless that is a route to a further page."""
+    address, _, fragment = url.partition("#")
+    if not (found := fragment and _ROUTE.match(fragment)):
+        return address
+    route = _SECTION.sub("", found[0])
+    return f"{address}#{route}" if route.strip("!/") else address
+
+
+def is_route(url: str) -> bool:
+    return "#" in page_address(url)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.urls import templates
+from hivecrawl.core.urls import expansion
 from hivecrawl.core.urls.parts import Parts, split
 from hivecrawl.core.urls.seeds import Seed, make_seed
 
@@ -85,9 +85,9 @@ def surt_prefix(text: str) -> Prefix:
 def accepted_urls(entry: str) -> list[str]:
     """The prefixes that one `accept` entry stands for; with no scheme it stands for both."""
     template = entry if "://" in entry else "{http|https}://" + entry
-    if templates.count(template) > _MOST_PREFIXES:
+    if expansion.count(template) > _MOST_PREFIXES:
         raise OptionError(f"a template in accept may give at most {_MOST_PREFIXES:,} prefixes")
-    return [make_seed(text).url for text in templates.expand(template)]
+    return [make_seed(text).url for text in expansion.expand(template)]
 
 
 def url_prefix(url: str) -> Prefix:

@@ -8,7 +8,7 @@ from html import escape
 from urllib.parse import unquote
 
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.urls import templates
+from hivecrawl.core.urls import expansion
 from hivecrawl.core.urls.parts import split, without_parameters
 
 PLACEHOLDER = re.compile(r"hivecrawl-secret-\d+")
@@ -142,7 +142,7 @@ def _unwanted(pairs: list[tuple[str, str]]) -> set[tuple[str, str]]:
 
 def _first_form(template: str) -> str:
     with suppress(OptionError):
-        return next(filter(None, templates.expand(template)), "")
+        return next(filter(None, expansion.expand(template)), "")
     return template
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.policy.attachments import ATTACHMENTS
-from hivecrawl.core.urls import templates
+from hivecrawl.core.urls import expansion
 from hivecrawl.core.urls.files import file_url, looks_like_path, path_of
 from hivecrawl.core.urls.parts import clean, is_web, resolve
 from hivecrawl.core.urls.secrets import without_tokens, without_typed_tokens
@@ -118,4 +118,4 @@ def first_seed(entry: str) -> Seed:
 
 def expand_seeds(entries: Iterable[str]) -> Iterator[Seed]:
     for entry in entries:
-        yield from map(make_seed, templates.expand(entry))
+        yield from map(make_seed, expansion.expand(entry))

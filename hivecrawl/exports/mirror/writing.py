@@ -1,25 +1,112 @@
 """Write a mirror's files from the store, one body in memory at a time."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+from http import HTTPStatus
 from itertools import groupby
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from hivecrawl.core.policy.actions import is_embedded
+from hivecrawl.core.policy.links import without_query
 from hivecrawl.core.urls.files import any_length
+from hivecrawl.core.urls.parts import clean
+from hivecrawl.core.visits import HeaderPairs, HttpResponse
 from hivecrawl.exports.atomic import explained, replacing
-from hivecrawl.exports.mirror.addresses import Addresses
-from hivecrawl.exports.mirror.layout import Planned, plan_files
-from hivecrawl.exports.mirror.meta import meta_file
-from hivecrawl.exports.mirror.parts import Gap, Parts
-from hivecrawl.exports.mirror.register import META, open_register
-from hivecrawl.exports.mirror.rewriting import rewritten
+from hivecrawl.exports.mirror.file_names import META, Planned, open_register, plan_files
+from hivecrawl.exports.mirror.rewriting import Addresses, rewritten
 from hivecrawl.exports.names import precedence
+from hivecrawl.exports.stored_headers import headers_for
+from hivecrawl.extraction.references.sources import Role
 from hivecrawl.store import responses
-from hivecrawl.store.frontier.ending import entries
-from hivecrawl.store.schema import urls
+from hivecrawl.store.frontier.redirects import destination_of, entries, find_entry
+from hivecrawl.store.schema import State, urls
+
+_STATUS_NAMES = {status.value: status.name for status in HTTPStatus}
+
+
+# The `.meta` file beside each saved one.
+
+
+def meta_file(url: str, response: HttpResponse, saved_body: bytes, links: list[str]) -> bytes:
+    meta = {
+        "url": url,
+        "method": "GET",
+        "statusCode": f"{response.status} {_STATUS_NAMES.get(response.status, '')}".strip(),
+        "statusCodeValue": response.status,
+        "responseHeaders": _by_name(headers_for(response.headers, saved_body)),
+        "requestHeaders": _by_name(response.request_headers),
+        "links": links,
+    }
+    return f"{json.dumps(meta, indent=2)}\n".encode()
+
+
+def _by_name(headers: HeaderPairs) -> dict[str, list[str]]:
+    by_name: dict[str, list[str]] = {}
+    for name, value in headers:
+        by_name.setdefault(name, []).append(value)
+    return by_name
+
+
+# What each saved file embeds, and so which pages are not whole.
+
+
+class Gap(NamedTuple):
+    page: str
+    missing: dict[str, str]  # why, by URL
+
+
+class Parts:
+    """It learns them as the links of each file are rewritten."""
+
+    def __init__(self, addresses: Addresses) -> None:
+        self._addresses = addresses
+        self._urls: dict[str, str] = {}  # by file
+        self._saved: dict[str, set[str]] = defaultdict(set)  # by file: the files that it embeds
+        self._missing: dict[str, set[str]] = defaultdict(set)  # by file: URLs
+
+    def link(self, url: str, path: str, target: str, role: Role) -> str | None:
+        """The link to `target` from the file of `url`, at `path`."""
+        if role in (Role.EMBED, Role.FRAME):
+            self._urls[path] = url
+            if found := self._addresses.find(target):
+                self._saved[path].add(found[0])
+            else:
+                self._missing[path].add(intern(clean(target)))
+        return self._addresses.local(target, path)
+
+    def gaps(self, connection: Connection) -> list[Gap]:
+        """A page also lacks what its stylesheets and frames lack."""
+        why, gaps = cache(partial(self._why_missing, connection)), []
+        for path, url in self._urls.items():
+            if missing := sorted(set(self._lacked_by(path))):
+                entry = find_entry(connection, url)
+                if not (entry and is_embedded(entry.hops)):
+                    gaps.append(Gap(url, {part: why(part) for part in missing}))
+        return gaps
+
+    def _lacked_by(self, page: str) -> Iterator[str]:
+        seen, waiting = {page}, [page]
+        while waiting:
+            yield from self._missing.get(path := waiting.pop(), ())
+            waiting += (new := self._saved.get(path, set()) - seen)
+            seen |= new
+
+    def _why_missing(self, connection: Connection, url: str) -> str:
+        entry = find_entry(connection, without_query(url, self._addresses.drop_query))
+        if entry is None:
+            return "not requested"
+        ending = destination_of(connection, entry)
+        last = find_entry(connection, ending.url)
+        return "not fetched yet" if last and last.state == State.WAITING else str(ending.reason)
+
+
+# Write a mirror's files from the store, one body in memory at a time.
 
 
 class Saved(NamedTuple):
@@ -74,14 +161,14 @@ def _write(
     connection: Connection, file: Planned, folder: Path, real: Path, path: str, parts: Parts
 ) -> Saved:
     """`folder` is as the user named it, and `real` is the same place for paths of any length."""
-    capture = responses.find(connection, file.url, file.kind)
-    body = capture.body
+    response = responses.find(connection, file.url, file.kind)
+    body = response.body
     if file.is_copy:
-        body = rewritten(file.url, capture, partial(parts.link, file.url, path))
+        body = rewritten(file.url, response, partial(parts.link, file.url, path))
     links = [] if file.kind == "failure" else responses.links_of(connection, file.url)
     _put(real / path, body)
-    _put(real / (path + META), meta_file(file.url, capture, body, links))
-    return Saved(file.url, folder / path, file.is_copy, capture.fetched_at)
+    _put(real / (path + META), meta_file(file.url, response, body, links))
+    return Saved(file.url, folder / path, file.is_copy, response.fetched_at)
 
 
 def _put(path: Path, content: bytes) -> None:

@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from hivecrawl.core.advice import COMMAND, Advice
-from hivecrawl.core.policy.remedies import Obstacle
+from hivecrawl.core.policy.fixes import SkipReason
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.summary import run_line
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import NOISE_PAIR
-from hivecrawl.exports.report.accounts import Omission, accounts
+from hivecrawl.exports.report.omissions import Omission, accounts
 from hivecrawl.store import documents
 from hivecrawl.store.changes import changes_since
 from hivecrawl.store.database import batches, crawl_row
-from hivecrawl.store.endings import ending
 from hivecrawl.store.frontier.entries import Entry
-from hivecrawl.store.obstacles import Obstacles, every_entry
+from hivecrawl.store.run_outcome import ending
 from hivecrawl.store.schema import State
+from hivecrawl.store.skip_reasons import SkipReasons, every_entry
 
 Part = tuple[str, Any]
 
@@ -88,7 +88,7 @@ def _accounts(connection: Connection) -> Iterator[Part]:
 
 def _urls(connection: Connection, outcomes: dict[Outcome, int]) -> Iterator[Part]:
     """Rows name their outcome by its number in `outcomes`."""
-    obstacles = Obstacles(connection)
+    obstacles = SkipReasons(connection)
 
     def row_of(entry: Entry) -> tuple[object, ...]:
         outcome = _outcome(entry.state, entry.source == "stale", obstacles.alike(entry))
@@ -99,7 +99,7 @@ def _urls(connection: Connection, outcomes: dict[Outcome, int]) -> Iterator[Part
 
 
 @lru_cache(maxsize=1024)
-def _outcome(state: str, is_stale: bool, obstacles: tuple[Obstacle, ...]) -> Outcome:
+def _outcome(state: str, is_stale: bool, obstacles: tuple[SkipReason, ...]) -> Outcome:
     if state in _OTHERS:
         return Outcome("other", _OTHERS[state])
     if state == State.WRITTEN:

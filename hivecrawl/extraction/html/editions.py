@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.pages import Alternate
-from hivecrawl.core.policy.edition_families import LANGUAGE, VERSION
-from hivecrawl.core.policy.edition_names import language_match, version_in
+from hivecrawl.core.policy.edition_signs import LANGUAGE, VERSION, language_match, version_in
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import clean
 from hivecrawl.extraction.html.declared import Declared

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.limits import URL_LENGTH
 from hivecrawl.core.pages import Hop, Link
-from hivecrawl.core.policy.refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
+from hivecrawl.core.policy.meta_refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
 from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
 from hivecrawl.core.urls.parts import (
     host_key,
@@ -18,9 +18,21 @@ from hivecrawl.core.urls.parts import (
     without_credentials,
     without_fragment,
 )
-from hivecrawl.extraction.html.controls import Attributes, labelled_hop, scripted_hop
 from hivecrawl.extraction.html.declared import Declared
-from hivecrawl.extraction.html.stubs import scripted_target
+from hivecrawl.extraction.html.link_controls import Attributes, labelled_hop, scripted_hop
+
+_LONGEST_SCRIPT = 1000
+_COMMENT = re.compile(r"/\*.*?\*/|(?:^|(?<=[\s;]))//[^\n]*|<!--|-->", re.DOTALL)
+_LOCATION = r"(?:(?:window|document|top|self)\.)*location"
+_KEPT_PART = rf"(?:\s*\+\s*{_LOCATION}\.(?:search|hash))*"
+_TEXT = r"""(?P<quote>["'`])(?P<url>(?:(?!(?P=quote)|\$\{)[^\n])+)(?P=quote)"""
+_MOVE = rf"{_LOCATION}(?:(?:\.href)?\s*=|\.(?:replace|assign)\s*\()\s*{_TEXT}{_KEPT_PART}\s*\)?"
+_FUNCTION = r"(?:function\s*\(\s*\)|\(\s*\)\s*=>)\s*\{?\s*"
+# At once, on load or after a pause, but under no condition and in no handler of a click.
+_SCRIPT = re.compile(
+    rf"(?:(?:(?:window\.)?(?:onload\s*=|setTimeout\s*\()|\()\s*{_FUNCTION})?"
+    rf"{_MOVE}[\s;}}]*(?:,\s*(?P<pause>\d{{1,9}})\s*)?[\s;()]*"
+)
 
 Resolver = Callable[[str], str | None]
 _Pager = Literal["alone", "among numbers"]
@@ -32,6 +44,25 @@ _SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
 _NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
 _PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
 _LONGEST_PAGER_TEXT = 30
+
+
+# Pages whose script does nothing but send the browser on.
+
+
+def scripted_target(tree: LexborHTMLParser, longest_pause: float) -> str | None:
+    """The URL, as written, to which a script of the page moves within that many seconds."""
+    for script in tree.css("script:not([src]):not([nomodule])"):
+        code, kind = script.text(), script.attributes.get("type") or "javascript"
+        if len(code) > _LONGEST_SCRIPT or "location" not in code:
+            continue
+        found = _SCRIPT.fullmatch(_COMMENT.sub("", code).strip())
+        is_run = "javascript" in kind or kind == "module"
+        if found and is_run and int(found["pause"] or 0) <= 1000 * longest_pause:
+            return found["url"].replace("\\/", "/")
+    return None
+
+
+# Every link of a page, with the kind of hop that it is.
 
 
 def resolver(url: str, base_href: str | None, encoding: str) -> Resolver:

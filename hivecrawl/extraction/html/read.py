@@ -3,51 +3,53 @@
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
-from hivecrawl.core.pages import Choice, Hop, Link, Page
+from hivecrawl.core.pages import ExtractOptions, Hop, Link, Page
 from hivecrawl.core.platforms import platform_of
 from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import read_declared
 from hivecrawl.extraction.html.edges import Edges, find_edges
 from hivecrawl.extraction.html.editions import find_alternates, find_views
 from hivecrawl.extraction.html.links import find_links, resolver
+from hivecrawl.extraction.html.listings import listing_sign
 from hivecrawl.extraction.html.metadata.fields import page_facts
-from hivecrawl.extraction.html.metadata.headlines import read_heading
-from hivecrawl.extraction.html.normalise.players import players_as_links
+from hivecrawl.extraction.html.metadata.titles import read_heading
+from hivecrawl.extraction.html.normalise.media import players_as_links
 from hivecrawl.extraction.html.normalise.steps import normalise
-from hivecrawl.extraction.html.overviews import listing_sign
 from hivecrawl.extraction.html.parse import check_size, parse
-from hivecrawl.extraction.html.select.named import Named
 from hivecrawl.extraction.html.select.selection import select
 from hivecrawl.extraction.html.select.threads import find_thread
-from hivecrawl.extraction.html.stand_ins.decision import stand_in
+from hivecrawl.extraction.html.select.user_selectors import Named
+from hivecrawl.extraction.html.soft_errors.detection import soft_error
 from hivecrawl.extraction.html.to_markdown.writer import Rendering, to_markdown
 
 
-def read_html(body: bytes, url: str, content_type: str | None, choice: Choice) -> Page:
+def read_html(body: bytes, url: str, content_type: str | None, options: ExtractOptions) -> Page:
     """Raises ValueError if a selector of `choice` is not valid CSS."""
-    return Reading(body, url, content_type, choice).page()
+    return Reading(body, url, content_type, options).page()
 
 
 class Reading:
-    def __init__(self, body: bytes, url: str, content_type: str | None, choice: Choice) -> None:
+    def __init__(
+        self, body: bytes, url: str, content_type: str | None, options: ExtractOptions
+    ) -> None:
         check_size(body)
-        self._body, self._url, self._content_type, self._choice = body, url, content_type, choice
+        self._body, self._url, self._content_type, self._options = body, url, content_type, options
         encoding, text = html_to_unicode(content_type, body, url=url)
         self.tree = tree = parse(text, content_type)
         self.note_served(tree, text)
-        self.declared, named = read_declared(tree), Named(tree, choice)
+        self.declared, named = read_declared(tree), Named(tree, options)
         self._absolute = resolver(url, self.declared.base, encoding)
-        self._alternates = find_alternates(tree, self._absolute) if choice.in_manual else []
-        self._views = find_views(tree, self.declared, self._absolute) if choice.in_manual else []
+        self._alternates = find_alternates(tree, self._absolute) if options.in_manual else []
+        self._views = find_views(tree, self.declared, self._absolute) if options.in_manual else []
         classes = normalise(tree, self.declared)
         self._title, headline = read_heading(tree, url, self.declared)
-        self._facts, scraps = page_facts(
+        self._facts, byline_nodes = page_facts(
             tree, classes, url, self.declared, self._absolute, headline
         )
         self._is_named = bool(named.content())
-        self.selection = select(tree, text, self.declared, choice, named, classes, url)
+        self.selection = select(tree, text, self.declared, options, named, classes, url)
         is_thread = self.selection.guess and self.selection.guess.regions.is_thread
-        self.scraps = set() if self._is_named or is_thread else scraps
+        self.byline_nodes = set() if self._is_named or is_thread else byline_nodes
         self.named, self.classes, self.skipped = named, classes, self.selection.skipped
         self.edges = Edges([], [])
 
@@ -56,9 +58,9 @@ class Reading:
 
     def page(self) -> Page:
         page = self.alone()
-        if self._choice.tells_listings:
+        if self._options.tells_listings:
             self.classify(page)
-        if self._choice.finds_edges and page.is_guessed:
+        if self._options.finds_edges and page.is_guessed:
             self._mark_edges(page)
         return page
 
@@ -74,16 +76,16 @@ class Reading:
         page.needs_scripts = shells.needs_scripts(tree, content.markdown)
         by_selector = "" if content.markdown else self.named.why_empty()
         if by_selector and page.needs_scripts and not shells.has_mount_point(self.selection.roots):
-            unselected = self._choice._replace(content_selector=None, drop_selector=None)
+            unselected = self._options._replace(content_selector=None, drop_selector=None)
             whole = read_html(self._body, url, self._content_type, unselected)
             page.needs_scripts = whole.needs_scripts
         is_judged = not (self._is_named or (page.links and page.links[0].hop == Hop.REDIRECT))
-        found = is_judged and stand_in(tree, url, declared, content.markdown, page.needs_scripts)
+        found = is_judged and soft_error(tree, url, declared, content.markdown, page.needs_scripts)
         if found:
             page.stands_in, page.reason, page.needs_scripts = found.cause.value, found.detail, False
         elif page.needs_scripts:
             page.reason = "the page is empty until its scripts run"
-            if self._choice.content_selector and not self._is_named:
+            if self._options.content_selector and not self._is_named:
                 page.reason = f"content_selector matched nothing, and {page.reason}"
         elif by_selector:
             page.reason = by_selector
@@ -108,7 +110,7 @@ class Reading:
 
     def _mark_edges(self, page: Page) -> None:
         assert self.selection.guess
-        left_out = self.selection.skipped | self.scraps
+        left_out = self.selection.skipped | self.byline_nodes
 
         def write(node: LexborNode) -> str:
             if node.mem_id in left_out:
@@ -120,9 +122,9 @@ class Reading:
 
     def _written(self, skipped: set[int]) -> Rendering:
         with players_as_links(self.tree, skipped):
-            left_out = skipped | self.scraps
+            left_out = skipped | self.byline_nodes
             return to_markdown(self.selection.roots, left_out, self._absolute, self.classes.css)
 
     def _links(self, content: Rendering) -> list[Link]:
         page = (self.tree, self._url, self.declared, self._absolute)
-        return find_links(*page, content.link_ids, content.markdown, self._choice.only_cited)
+        return find_links(*page, content.link_ids, content.markdown, self._options.only_cited)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.errors import UnreadableError
-from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.pages import ExtractOptions, Page
 from hivecrawl.core.text import escape_inline, escape_line, one_line, without_controls
 from hivecrawl.extraction.office.writing import as_title, finished
 from hivecrawl.extraction.readers import is_binary
@@ -17,7 +17,7 @@ _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)  # as Excel 
 _SAMPLED_ROWS = 200
 
 
-def read_csv(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+def read_csv(body: bytes, url: str, content_type: str | None, _: ExtractOptions) -> Page:
     if is_binary(body):
         raise UnreadableError("its bytes are not those of a csv file")
     # The header is passed over: servers call every text UTF-8, while Excel saves in a code page.

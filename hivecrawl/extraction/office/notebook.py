@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 from hivecrawl.core.errors import UnreadableError
-from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.pages import ExtractOptions, Page
 from hivecrawl.core.text import fenced, without_controls
 from hivecrawl.extraction.office.writing import add_html, as_title, finished
 
@@ -18,7 +18,7 @@ _FORMULA = re.compile(r"\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)")
 _OBJECT = re.compile(r"<[^\n]*>")  # all that Python can print of a figure or widget
 
 
-def read_notebook(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+def read_notebook(body: bytes, url: str, content_type: str | None, _: ExtractOptions) -> Page:
     try:
         notebook = _mapping(json.loads(body))
     except (ValueError, RecursionError):

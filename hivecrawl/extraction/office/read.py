@@ -3,16 +3,16 @@
 import anydoc
 
 from hivecrawl.core.errors import UnreadableError
-from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.pages import ExtractOptions, Page
 from hivecrawl.extraction.office import package
-from hivecrawl.extraction.office.markup import html_of
+from hivecrawl.extraction.office.anydoc_html import html_of
 from hivecrawl.extraction.office.writing import add_html, as_title, finished
 from hivecrawl.extraction.readers import reader_for
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
-def read_office(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+def read_office(body: bytes, url: str, content_type: str | None, _: ExtractOptions) -> Page:
     reader = reader_for(url, content_type, body)
     assert reader
     if not body.startswith(b"PK"):

@@ -1,4 +1,4 @@
-"""Listings: which lines belong to one, and its text from the positions of its words."""
+"""CodeBlocks: which lines belong to one, and its text from the positions of its words."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, groupby, pairwise
 from statistics import median, median_low
 
-from hivecrawl.extraction.pdf.model import Block, Line, rows_of
+from hivecrawl.extraction.pdf.page_model import Block, Line, rows_of
 from hivecrawl.extraction.pdf.tables import has_columns
 
 _COMMENTS = ("#", "//", "/*", ";", "%", "--")  # which some styles set in the font of the prose
@@ -34,7 +34,7 @@ def with_listings(blocks: list[Block], is_typewritten: bool) -> list[Block]:
     return result
 
 
-def listing(lines: list[Line]) -> str:
+def code_block(lines: list[Line]) -> str:
     pitches = [word.pitch for line in lines for word in line.words if word.pitch]
     if not pitches:
         return "\n".join(line.text for line in lines)
@@ -127,7 +127,7 @@ def _leads(line: Line, below: Line, right: float) -> bool:
 def _parts(block: Block, code: set[int]) -> Iterator[Block]:
     prose = [line for line in block.lines if id(line) not in code]
     if block.kind == "table":
-        # The frame or the columns of a listing are often taken for a table.
+        # The frame or the columns of a code block are often taken for a table.
         is_table = any(has_columns(line, 1.5) for line in prose)
         is_table = is_table or len(prose) > 2 * (len(block.lines) - len(prose))
         if is_table or not block.is_placed:
@@ -163,7 +163,7 @@ def _goes_on(above: Block, block: Block) -> bool:
         return False
     first, last = block.lines[0], above.lines[-1]
     if first.top < last.top - first.size / 2 or first.is_beside(last):
-        # Further columns of the same listing, unless it is the next column of the page.
+        # Further columns of the same code block, unless it is the next column of the page.
         is_narrow = all(line.right - line.left < 15 * line.size for line in above.lines)
         rise = (above.lines[0].top - first.top) / max(1.0, first.size)
         is_within = first.left < max(line.right for line in above.lines)

@@ -10,7 +10,7 @@ from pypdfium2 import raw
 
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.text import one_line
-from hivecrawl.extraction.pdf.model import Bookmark
+from hivecrawl.extraction.pdf.page_model import Bookmark
 
 _HEADER_WITHIN = 1024
 _OBJECT = re.compile(rb"\d \d{1,5} obj\b")

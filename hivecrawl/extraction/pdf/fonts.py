@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from hivecrawl.extraction.pdf.model import Line, Sheet
+from hivecrawl.extraction.pdf.page_model import Line, Sheet
 
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|^(?:cm|sf)bx")
 _ITALIC = re.compile(r"(?i)ital|oblique|-(?:bold)?it$|^(?:cm|sf)(?:bx)?(?:ti|sl)\d")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from statistics import median
 
-from hivecrawl.extraction.pdf.model import Block, Bookmark, Line, Sheet, letters
+from hivecrawl.extraction.pdf.page_model import Block, Bookmark, Line, Sheet, letters
 
 _LABEL = r"(?:chapter|appendix|part|section) (?:\d+|[a-z]|[ivx]+)\b"
 _NUMBER = re.compile(rf"\s*(?:{_LABEL}|(?:[a-z]\.)?\d[\d.]*\s|(?:[a-z]|[ivx]+)\.?\s)")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from hivecrawl.extraction.pdf.model import Block
+from hivecrawl.extraction.pdf.page_model import Block
 
 _SENTENCE_END = re.compile(r"[.!?:。][\"')\]]*\d{0,2}$")
 _LEADERS = re.compile(r"(?: ?\.){5}")

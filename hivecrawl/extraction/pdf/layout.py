@@ -10,7 +10,7 @@ from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem, W
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.text import one_line
 from hivecrawl.extraction.pdf.margins import FEWEST_PAGES
-from hivecrawl.extraction.pdf.model import Block, Kind, Line, Sheet, Word, letters, rows_of
+from hivecrawl.extraction.pdf.page_model import Block, Kind, Line, Sheet, Word, letters, rows_of
 
 _PAGES_AT_ONCE = 100
 _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item", "table": "table"}

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hivecrawl.extraction.pdf.model import Line, Sheet
+from hivecrawl.extraction.pdf.page_model import Line, Sheet
 
 FEWEST_PAGES = 3  # on which a line must recur
 _MARGIN = 0.16  # of the page's height

@@ -7,7 +7,7 @@ from itertools import groupby
 from string import punctuation
 
 from hivecrawl.extraction.html.to_markdown.escaping import destination, escape
-from hivecrawl.extraction.pdf.model import Line, Sheet, Word
+from hivecrawl.extraction.pdf.page_model import Line, Sheet, Word
 
 _BROKEN = re.compile(r"[^\W\d_]-$")
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")  # Chinese and Japanese

@@ -6,7 +6,7 @@ from threading import Lock
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import UnreadableError
-from hivecrawl.core.pages import Choice, Link, Page
+from hivecrawl.core.pages import ExtractOptions, Link, Page
 from hivecrawl.extraction.pdf.code import with_listings
 from hivecrawl.extraction.pdf.file import File, whole
 from hivecrawl.extraction.pdf.fonts import Fonts
@@ -14,18 +14,18 @@ from hivecrawl.extraction.pdf.headings import Headings
 from hivecrawl.extraction.pdf.joining import joined
 from hivecrawl.extraction.pdf.layout import batches_of
 from hivecrawl.extraction.pdf.margins import Margins
-from hivecrawl.extraction.pdf.model import Sheet
+from hivecrawl.extraction.pdf.page_model import Sheet
 from hivecrawl.extraction.pdf.prose import Prose
 from hivecrawl.extraction.pdf.tables import with_tables
 from hivecrawl.extraction.pdf.writer import Writer
-from hivecrawl.extraction.text.markdown.targets import target
+from hivecrawl.extraction.text.markdown.inline import target
 
 _PDFIUM = Lock()  # it is not thread-safe
 _STAMP_WORDS = 5  # that a scanner or an archive may add to a scan
 _SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
 
 
-def read_pdf(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+def read_pdf(body: bytes, url: str, content_type: str | None, _: ExtractOptions) -> Page:
     body = whole(body)
     with _PDFIUM, closing(File(body)) as file:
         return _read(body, file, Page(url, "pdf", content_type))

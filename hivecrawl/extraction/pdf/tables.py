@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from hivecrawl.extraction.pdf.model import Block, Line, Word
+from hivecrawl.extraction.pdf.page_model import Block, Line, Word
 
 _LONGEST_KEY = 4  # words, in the first column
 
@@ -25,7 +25,7 @@ def has_columns(line: Line, gap: float) -> bool:
 
 
 def _is_prose(block: Block) -> bool:
-    """The rules of a header, a listing and the footnotes can look like a grid."""
+    """The rules of a header, a code block and the footnotes can look like a grid."""
     if block.kind != "table" or not block.is_placed or len(block.rows[0]) < 2:
         return False
     long = sum(len(line.words) > 10 and not has_columns(line, 0.7) for line in block.lines)

@@ -7,13 +7,13 @@ from textwrap import indent
 
 from hivecrawl.core.text import fenced, heading, without_controls
 from hivecrawl.extraction.html.to_markdown.escaping import escape_line_start
-from hivecrawl.extraction.pdf.code import listing
+from hivecrawl.extraction.pdf.code import code_block
 from hivecrawl.extraction.pdf.joining import runs_on
-from hivecrawl.extraction.pdf.model import Block, Line, Sheet, Word
+from hivecrawl.extraction.pdf.page_model import Block, Line, Sheet, Word
 from hivecrawl.extraction.pdf.prose import Prose
 
 _ORDINAL = re.compile(r"\d{1,9}[.)]")
-_FOOT = 0.75  # of the page's height; a listing that ends above it was not cut
+_FOOT = 0.75  # of the page's height; a code block that ends above it was not cut
 
 
 @dataclass(slots=True)
@@ -128,7 +128,7 @@ class Writer:
 
     def _markdown(self, block: Block) -> str:
         if block.kind == "code":
-            return fenced(without_controls(listing(block.lines)))
+            return fenced(without_controls(code_block(block.lines)))
         if block.kind == "table":
             return self._table(block.rows)
         if block.kind == "heading":

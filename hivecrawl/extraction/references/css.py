@@ -6,7 +6,7 @@ from typing import Any
 
 import tinycss2
 
-from hivecrawl.extraction.references.edits import Edit, Role, Visitor, edited
+from hivecrawl.extraction.references.sources import Edit, Role, Visitor, edited
 
 _MAY_HAVE_URLS = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE)
 _TAKES_STRINGS = ("url", "src", "image-set", "-webkit-image-set")

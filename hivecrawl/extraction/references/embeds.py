@@ -6,9 +6,8 @@ from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.urls.parts import WEB_SCHEMES
 from hivecrawl.extraction.html.links import resolver
 from hivecrawl.extraction.references.css import visit_css
-from hivecrawl.extraction.references.edits import Role
 from hivecrawl.extraction.references.markup import base_href, visit_markup
-from hivecrawl.extraction.references.sources import read_source
+from hivecrawl.extraction.references.sources import Role, read_source
 
 _HOPS = {
     Role.EMBED: [(Hop.EMBED, True)],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from hivecrawl.core.decoding import text_to_unicode
-from hivecrawl.core.pages import Choice, Page
+from hivecrawl.core.pages import ExtractOptions, Page
 from hivecrawl.core.text import escape_line, fenced, one_line, without_controls
 
 _LONGEST_TITLE = 120
@@ -16,7 +16,7 @@ _LAYOUT = re.compile(r"^\s|\n\s|\t|[^.?!:\"')\s]  ++\S|\S   ++\S")
 _WORDED_LINE = re.compile(r"^.*?[^\W_].*", re.MULTILINE)
 
 
-def read_text(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+def read_text(body: bytes, url: str, content_type: str | None, _: ExtractOptions) -> Page:
     """Markdown that reads as the text does, line for line."""
     source = without_controls(text_to_unicode(content_type, body, url)[1], form_feed="\f")
     text = source.replace("\f", "\n")
@@ -32,10 +32,10 @@ def read_text(body: bytes, url: str, content_type: str | None, _: Choice) -> Pag
     )
 
 
-def read_markdown(body: bytes, url: str, content_type: str | None, _: Choice) -> Page:
+def read_markdown(body: bytes, url: str, content_type: str | None, _: ExtractOptions) -> Page:
     """The Markdown as it was written, less active HTML and with absolute links."""
     # Most crawls meet no Markdown, and its parsers are slow to import.
-    from hivecrawl.extraction.text.markdown.reader import read_source
+    from hivecrawl.extraction.text.markdown.read import read_source
 
     page = read_source(text_to_unicode(content_type, body, url)[1], url, content_type)
     page.title = page.title or _first_line(page.markdown)

@@ -3,8 +3,8 @@
 import re
 
 from hivecrawl.profiles.rfc.headings import is_usual_heading, section_number
-from hivecrawl.profiles.rfc.parts import Part, indent_of
-from hivecrawl.profiles.rfc.wrapping import Unwrapper, wraps
+from hivecrawl.profiles.rfc.pages import Part, indent_of
+from hivecrawl.profiles.rfc.to_markdown import Unwrapper, wraps
 
 _DEEPEST_ENTRY = 18  # further right, a line is a centred heading
 # Matched against the reversed line, where it is anchored and so takes linear time.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hivecrawl.profiles.rfc.headings import is_usual_heading
-from hivecrawl.profiles.rfc.parts import Block, Part, indent_of
-from hivecrawl.profiles.rfc.wrapping import Unwrapper
+from hivecrawl.profiles.rfc.pages import Block, Part, indent_of
+from hivecrawl.profiles.rfc.to_markdown import Unwrapper
 
 _OPENING_CHARACTERS = 4000
 _OPENING_BLOCKS = 4  # a mirror may put its own lines above the header

@@ -2,8 +2,8 @@
 
 import re
 
-from hivecrawl.profiles.rfc.parts import indent_of
-from hivecrawl.profiles.rfc.wrapping import wraps
+from hivecrawl.profiles.rfc.pages import indent_of
+from hivecrawl.profiles.rfc.to_markdown import wraps
 
 _SECTION_NUMBER = re.compile(
     r"(?:(?i:appendix|annex) +(?P<appendix>[A-Z\d]{1,4}(?:\.\d{1,3})*)(?:[.:]|(?= |$))"

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from hivecrawl.profiles.rfc.parts import Block, Part, indent_of
-from hivecrawl.profiles.rfc.wrapping import Unwrapper, wraps
+from hivecrawl.profiles.rfc.pages import Block, Part, indent_of
+from hivecrawl.profiles.rfc.to_markdown import Unwrapper, wraps
 
 _MARKER = re.compile(
     r" *+(?:(?P<bullet>[o*+•-])|(?P<number>\d{1,3}[.)])"
@@ -48,7 +48,7 @@ def read_layout(block: Block, margin: int, unwrapper: Unwrapper) -> Iterator[Par
         indent = indent_of(run[0])
         following = runs[at + 1] if at + 1 < len(runs) else []
         may_be_prose = not in_code or (indent <= prose_indent and _SMALL_WORD.search(run[0]))
-        may_be_prose = may_be_prose and not _opens_listing(run, following)
+        may_be_prose = may_be_prose and not _opens_code_block(run, following)
         at_margin = indent <= max(margin, prose_indent)
         if may_be_prose and _is_term(run, following):
             yield Part("term", unwrapper.join(run), indent)
@@ -171,14 +171,14 @@ def _is_prose(run: list[str]) -> bool:
     return is_fluent and text[0].isupper() and not _MESSAGE_LINE.match(text)
 
 
-def _opens_listing(run: list[str], following: list[str]) -> bool:
+def _opens_code_block(run: list[str], following: list[str]) -> bool:
     """A lone line with code straight below it is part of that code, unless it introduces it."""
     if len(run) > 1 or not following or _MARKER.match(run[0]) or run[0].endswith(":"):
         return False
-    return indent_of(following[0]) <= indent_of(run[0]) and _is_listing(following)
+    return indent_of(following[0]) <= indent_of(run[0]) and _is_code_block(following)
 
 
-def _is_listing(run: list[str]) -> bool:
+def _is_code_block(run: list[str]) -> bool:
     return not (_is_prose(run) or _is_plain_line(run, []))
 
 

@@ -1,16 +1,43 @@
-"""Undo pagination: drop footers and running headers, and split the rest into blocks."""
+"""Take an RFC's pages apart into blocks, without their footers and running headers."""
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from itertools import pairwise
-
-from hivecrawl.profiles.rfc.parts import Block
+from typing import Literal, NamedTuple
 
 _PAGE_NUMBER = re.compile(r"\[ ?page +[\divxlc]{1,6} ?\]", re.IGNORECASE)
 _RUNNING_HEADER = re.compile(r" *RFC[ :#-]{0,3}\d+(?:  | .* (?:19|20)\d\d$)")
 _WORD = re.compile(r"[A-Za-z]{3}")
 _TALLEST_HEADER = 3
 _LEAST_REPEATS = 3
+
+
+# The pieces that an RFC is taken apart into.
+
+
+@dataclass(slots=True)
+class Block:
+    """Lines with no blank one among them."""
+
+    lines: list[str]
+    blanks_before: int = 1
+    starts_page: bool = False
+
+
+class Part(NamedTuple):
+    kind: Literal["heading", "paragraph", "term", "item", "quote", "code"]
+    text: str  # code keeps its indentation; in a paragraph, a line feed is a line break
+    indent: int = 0  # the column it starts in, or the level of a heading
+    marker: str = "-"  # of an item
+    blanks_before: int = 1
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+# Undo pagination: drop footers and running headers, and split the rest into blocks.
 
 
 def read_blocks(text: str) -> list[Block]:

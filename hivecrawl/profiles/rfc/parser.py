@@ -9,8 +9,7 @@ from hivecrawl.core.urls.parts import resolve, split
 from hivecrawl.profiles.rfc.front import is_rfc_text, read_front
 from hivecrawl.profiles.rfc.pages import read_blocks
 from hivecrawl.profiles.rfc.sections import read_sections
-from hivecrawl.profiles.rfc.to_markdown import to_markdown
-from hivecrawl.profiles.rfc.wrapping import Unwrapper
+from hivecrawl.profiles.rfc.to_markdown import Unwrapper, to_markdown
 
 _FILE_NAME = re.compile(r"/rfc-?(\d{1,5})(?:\.txt)?(?:\.html?)?/?$", re.IGNORECASE)
 _PUBLISHED_AT = re.compile(r"(?:\w+\.)?(?:rfc-editor|ietf)\.org/(?:rfc|html|doc/html)/")

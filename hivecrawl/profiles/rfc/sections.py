@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from hivecrawl.profiles.rfc.code_blocks import CodeBlocks
 from hivecrawl.profiles.rfc.contents import is_contents, read_contents
 from hivecrawl.profiles.rfc.headings import Outline
 from hivecrawl.profiles.rfc.layout import continues_over_blank, continues_over_page, read_layout
-from hivecrawl.profiles.rfc.listings import Listings
-from hivecrawl.profiles.rfc.parts import Block, Part, indent_of
-from hivecrawl.profiles.rfc.wrapping import Unwrapper, wraps
+from hivecrawl.profiles.rfc.pages import Block, Part, indent_of
+from hivecrawl.profiles.rfc.to_markdown import Unwrapper, wraps
 
 _USUAL_MARGIN = 3
 _CONTENTS = re.compile(r"(table of )?contents:?$", re.IGNORECASE)
@@ -20,11 +20,11 @@ def read_sections(blocks: list[Block], unwrapper: Unwrapper) -> Iterator[Part]:
     margin = _margin(blocks)
     outline = Outline(margin)
     blocks = _rejoined(blocks)
-    listings = Listings(blocks)
+    code_blocks = CodeBlocks(blocks)
     section = ""
     for block in blocks:
         lines = block.lines
-        if listings.holds(block):
+        if code_blocks.holds(block):
             yield Part("code", "\n".join(lines), margin, blanks_before=block.blanks_before)
             continue
         if _CONTENTS.match(section) and is_contents(lines):
@@ -43,7 +43,7 @@ def read_sections(blocks: list[Block], unwrapper: Unwrapper) -> Iterator[Part]:
         else:
             parts = list(read_layout(Block(lines, block.blanks_before), margin, unwrapper))
             if parts[-1].kind == "code":
-                listings.note_code(block)
+                code_blocks.note_code(block)
             yield from parts
 
 

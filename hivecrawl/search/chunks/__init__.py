@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from hivecrawl.core.text import one_line, without_controls
-from hivecrawl.core.urls.routes import is_route
+from hivecrawl.core.urls.parts import is_route
 from hivecrawl.search.chunks.sections import sections_of
 from hivecrawl.search.chunks.sizing import LONGEST_NAME, Sizing
 

@@ -7,12 +7,44 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hivecrawl.search.chunks.blocks import Block, Label, blocks_of, line_offsets
-from hivecrawl.search.chunks.symbols import name_of
+
+_NAME = re.compile(r"[\w$]+(?:(?:\.|::|#)[\w$]+)*")
+_CALLED = re.compile(rf"(?<![\w$.:#])({_NAME.pattern})(?:<[^()]*>)? ?\(")
+_FLAG = re.compile(r"(?<![^\s,|])--?[\w?][\w-]*")
+_LONGEST = 200  # of a signature, as far as it is read
 
 _ITEM_MARKER = re.compile(r" *(?:[-+*]|\d+[.)]) ")
 _SIGNATURE_LINE = re.compile(rf"(?:{_ITEM_MARKER.pattern})?(`{{1,3}})[^`\n]+\1$", re.MULTILINE)
 _MOST_NAMES = 3  # in a trail, of the symbols that share a description
 _SYMBOL_LEVEL = 7  # below every heading
+
+
+# The name of an API symbol, from its signature and its anchor.
+
+
+def flags_in(signature: str) -> list[str]:
+    """`-o, --output FILE` has two."""
+    return _FLAG.findall(signature) if signature.startswith("-") else []
+
+
+def name_of(signature: str, anchor: str = "") -> str:
+    """As the signature spells it: `Path.glob` for `classmethod Path.glob(pattern)`."""
+    signature = signature[:_LONGEST]
+    if flags := flags_in(signature):
+        return max(flags, key=len)
+    ending = endings(anchor)[-1]
+    if named := [name for name in _NAME.findall(signature) if endings(name)[-1] == ending]:
+        return str(named[0])
+    called = _CALLED.search(signature)
+    return called[1] if called else signature
+
+
+def endings(name: str) -> list[str]:
+    """`os.path.join`, `path.join` and `join`."""
+    return [name, *(name[mark.end() :] for mark in re.finditer(r"(?:\.|::|#)(?=.)", name))]
+
+
+# A document's sections, each with the headings above it and the anchor that leads to it.
 
 
 class Section(NamedTuple):

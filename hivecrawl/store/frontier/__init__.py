@@ -1,1 +1,1 @@
-"""The frontier: one table of a run's URLs, which nodes claim and settle."""
+"""The frontier: one table of a run's URLs, which nodes claim and commit."""

@@ -14,7 +14,7 @@ from hivecrawl.store.schema import State, urls
 
 _WAITING = (
     select(
-        *urls.c["url", "queue", "level", "rank", "depth", "hops", "referrer", "returned", "holds"]
+        *urls.c["url", "queue", "level", "rank", "depth", "hops", "referrer", "returned", "retries"]
     )
     .where(urls.c.state == State.WAITING, urls.c.queue == bindparam("queue"))
     .order_by(urls.c.level, urls.c.rank)
@@ -197,7 +197,7 @@ def _next_at_level(
     wanted: int,
     level: int | None = None,
 ) -> list[Visit]:
-    """No level starts before the one above it is settled, so every depth is the true one."""
+    """No level starts before the one above it is committed, so every depth is the true one."""
     found = connection.execute(_WAITING, {"queue": queue, "most": len(out) + len(held) + wanted})
     rows = [row for row in found.all() if row.url not in held]
     if level is None:

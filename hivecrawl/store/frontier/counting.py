@@ -1,4 +1,4 @@
-"""The last step of settling, and the only one for which nodes wait in line.
+"""The last step of committing, and the only one for which nodes wait in line.
 
 It adds a batch to the crawl's counters, and so locks that row until the commit. Places and the ids
 of added seeds are given out under that lock, so a reader that follows either never skips one.
@@ -10,7 +10,7 @@ from sqlalchemy import Row, bindparam, case, insert, select, update
 
 from hivecrawl.core.visits import AddedSeed
 from hivecrawl.store.database import Step, batches
-from hivecrawl.store.frontier.settling import Settlement
+from hivecrawl.store.frontier.commit import Commit
 from hivecrawl.store.schema import added_seeds, crawl, documents
 
 _NO_CAP = 2**62
@@ -36,7 +36,7 @@ _MOVE_BACK = (
 )
 
 
-def count(before: Row[Any], done: Settlement, next_rank: int, max_pages: int | None) -> Step:
+def count(before: Row[Any], done: Commit, next_rank: int, max_pages: int | None) -> Step:
     more = done.taken - before.taken
     return _COUNT, {
         "more_taken": more,
@@ -50,7 +50,7 @@ def count_seeds(start: int, size: int, is_last: bool) -> Step:
     return _COUNT_SEEDS, {"start": start, "end": start + size, "is_last": is_last}
 
 
-def move_back(before: Row[Any], done: Settlement) -> list[Step]:
+def move_back(before: Row[Any], done: Commit) -> list[Step]:
     """After `count`: put the batch's documents behind those that others wrote meanwhile."""
     values = {"expected": done.taken, "number": before.run}
     written = (record["url"] for record in done.placed.values())

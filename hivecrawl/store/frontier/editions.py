@@ -14,7 +14,7 @@ from hivecrawl.core.reasons import Cause
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.database import batches
-from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier.unit_of_work import UnitOfWork
 from hivecrawl.store.schema import State, editions, urls
 
 
@@ -35,7 +35,7 @@ def names_of_others(connection: Connection) -> list[str]:
     return sorted(found)
 
 
-def judge(connection: Connection, ledger: Ledger, visits: list[Visit], options: Options) -> None:
+def judge(connection: Connection, unit: UnitOfWork, visits: list[Visit], options: Options) -> None:
     """Give a reason to the pages and links of other editions."""
     sites = load(connection, {split(visit.url).origin for visit in visits})
     before = deepcopy(sites)
@@ -45,7 +45,7 @@ def judge(connection: Connection, ledger: Ledger, visits: list[Visit], options: 
         known = set(site.others)
         _judge_visit(visit, site, options)
         for folder in site.others.keys() - known:
-            _pass_over(connection, ledger, visit, origin + folder, site, options)
+            _pass_over(connection, unit, visit, origin + folder, site, options)
     for origin, site in sites.items():
         if site != before.get(origin, Editions()):
             connection.execute(delete(editions).where(editions.c.origin == origin))
@@ -73,7 +73,7 @@ def _is_wanted(url: str, hops: str, options: Options) -> bool:
 
 def _pass_over(
     connection: Connection,
-    ledger: Ledger,
+    unit: UnitOfWork,
     after: Visit,
     folder: str,
     site: Editions,
@@ -88,9 +88,9 @@ def _pass_over(
         urls.c.url.startswith(folder, autoescape=True),
     )
     waiting = connection.execute(query).scalars().all()
-    ledger.load(waiting)
-    for entry in filter(None, map(ledger.get, waiting)):
+    unit.load(waiting)
+    for entry in filter(None, map(unit.get, waiting)):
         refusal = site.refusal(entry.url)
         if refusal and not _is_wanted(entry.url, entry.hops, options):
             entry.mark(State.PASSED, refusal)
-            ledger.put(entry)
+            unit.put(entry)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.fates import COPY_OF
 from hivecrawl.core.policy.links import costs_depth
-from hivecrawl.core.policy.shapes import may_be_held_back
+from hivecrawl.core.policy.removal import COPY_OF
 from hivecrawl.core.policy.traps import waits_until_last
+from hivecrawl.core.policy.url_patterns import may_be_held_back
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
@@ -36,7 +36,7 @@ class Entry:
     detail: str | None = None
     source: str | None = None
     status: int | None = None
-    holds: int = 0
+    retries: int = 0
     login: str | None = None
 
     @property
@@ -123,7 +123,7 @@ def replaces(new: Entry, old: Entry) -> bool:
         return new.state == State.WAITING
     if State.PASSED in (new.state, old.state):
         return _nearness(new) < _nearness(old)
-    if old.state != State.WAITING or old.returned or old.holds:
+    if old.state != State.WAITING or old.returned or old.retries:
         return False
     is_late = (is_last(new.level), is_last(old.level))
     if is_late[1] and not waits_until_last(old.hops) and may_be_held_back(new.hops):

@@ -10,20 +10,19 @@ from hivecrawl.core.advice import Note
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import health
-from hivecrawl.core.policy.fates import Fate, Removal
+from hivecrawl.core.policy.duplicates import notices
 from hivecrawl.core.policy.health import Outcome, Setback
-from hivecrawl.core.policy.repeats import notices
+from hivecrawl.core.policy.removal import Disposition, Removal
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink
 from hivecrawl.store import documents as stored
-from hivecrawl.store import queries
+from hivecrawl.store import status
 from hivecrawl.store.database import STREAMED, batches, crawl_row, now_in
-from hivecrawl.store.frontier import rechecks, sessions
-from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries, find_entry
-from hivecrawl.store.frontier.ledger import Ledger
+from hivecrawl.store.frontier import logins, rechecks
+from hivecrawl.store.frontier.redirects import IS_GUESS, destination_of, entries, find_entry
 from hivecrawl.store.frontier.removal import Removals, ScopeRefusal, referrers
-from hivecrawl.store.obstacles import Obstacles
+from hivecrawl.store.frontier.unit_of_work import UnitOfWork
 from hivecrawl.store.publishing import Run, is_published, publish
 from hivecrawl.store.schema import (
     State,
@@ -36,6 +35,7 @@ from hivecrawl.store.schema import (
     unpack,
     urls,
 )
+from hivecrawl.store.skip_reasons import SkipReasons
 
 _IS_PAGE = ~urls.c.hops.contains(Hop.EMBED)
 _IS_KEPT = urls.c.state.in_([State.WRITTEN, State.SAVED])
@@ -57,7 +57,7 @@ def start_rechecks(connection: Connection, judge: Judge) -> None:
     if rechecks.have_begun(connection) or not connection.execute(_FRESH).scalar_one():
         return  # a run that got nothing fails anyway
     row, left = crawl_row(connection), Removals(connection, ())
-    checks = sessions.pages_to_check(connection, left.hashes)
+    checks = logins.pages_to_check(connection, left.hashes)
     checks = [url for url in checks if judge.has_credentials(url) and not judge.scope_refusal(url)]
     unreached = [url for url in left.unreached if not (judge.scope_refusal(url) or url in checks)]
     wanted = [
@@ -68,10 +68,10 @@ def start_rechecks(connection: Connection, judge: Judge) -> None:
         entry, link = find_entry(connection, url), Outlink(url, Hop.RECHECK, hops=Hop.SESSION_CHECK)
         wanted.append((link, entry.referrer if entry else None))
     if wanted:
-        ledger = Ledger(connection, judge.options, row.next_rank)
-        rechecks.queue(connection, ledger, wanted)
-        ledger.write()
-        connection.execute(update(crawl).values(next_rank=ledger.next_rank))
+        unit = UnitOfWork(connection, judge.options, row.next_rank)
+        rechecks.queue(connection, unit, wanted)
+        unit.write()
+        connection.execute(update(crawl).values(next_rank=unit.next_rank))
 
 
 def finish(connection: Connection, judge: Judge) -> None:
@@ -79,17 +79,17 @@ def finish(connection: Connection, judge: Judge) -> None:
     run, accepts_all = Run.of(row), judge.options.max_loss == 1
     were_dead = {row.url: row.accepted for row in connection.execute(select(dead_ends))}
     accepted = {url for url, is_accepted in were_dead.items() if is_accepted}
-    left = Removals(connection, were_dead).fates(
+    left = Removals(connection, were_dead).dispositions(
         run, rechecked, judge.scope_refusal, row.seeds_done, accepts_all
     )
     failures = dict(_failures(connection, judge))
     outcome = _outcome(connection, judge, left)
     outcome.failed += [s for s, counts in failures.items() if counts and s.url not in were_dead]
-    expiry = sessions.expired(connection, rechecked, judge.has_credentials, were_dead)
+    expiry = logins.expired(connection, rechecked, judge.has_credentials, were_dead)
     note: Note | None = health.expired(expiry) if expiry and not accepts_all else None
-    note = note or queries.count(connection).no_documents
+    note = note or status.count(connection).no_documents
     note = note or health.failure(
-        outcome, judge.options.max_loss, accepted, Obstacles(connection).advice_on
+        outcome, judge.options.max_loss, accepted, SkipReasons(connection).advice_on
     )
     failure = judge.error or (note.packed() if note else None)
     connection.execute(update(crawl).values(finished_at=now_in(connection), failure=failure))
@@ -99,8 +99,10 @@ def finish(connection: Connection, judge: Judge) -> None:
         )
     else:
         _publish(connection, run, left)
-        sessions.remember(connection, judge.has_credentials, forgets=bool(expiry))
-        in_doubt = [url for url, fate in left.items() if fate.reason.cause == Cause.REDIRECTS]
+        logins.remember(connection, judge.has_credentials, forgets=bool(expiry))
+        in_doubt = [
+            url for url, disposition in left.items() if disposition.reason.cause == Cause.REDIRECTS
+        ]
         dead = dict.fromkeys([*in_doubt, *(setback.url for setback in failures)], False)
         dead |= {s.url: True for s in outcome.harmed if accepts_all or s.url in accepted}
         connection.execute(delete(dead_ends))
@@ -109,7 +111,7 @@ def finish(connection: Connection, judge: Judge) -> None:
     rechecks.forget(connection)
 
 
-def _outcome(connection: Connection, judge: Judge, left: dict[str, Fate]) -> Outcome:
+def _outcome(connection: Connection, judge: Judge, left: dict[str, Disposition]) -> Outcome:
     row = crawl_row(connection)
     stale = [
         Setback(entry.url, Reason(Cause.STALE, entry.detail or ""))
@@ -118,7 +120,7 @@ def _outcome(connection: Connection, judge: Judge, left: dict[str, Fate]) -> Out
     outcome = Outcome(connection.execute(_FRESH).scalar_one(), stale[:])
     if row.published < row.run:
         earlier = select(func.count()).where(is_published(documents))
-        surplus = sum(fate.is_surplus for fate in left.values())
+        surplus = sum(disposition.is_surplus for disposition in left.values())
         outcome.earlier = connection.execute(earlier).scalar_one() - surplus
         outcome.harmed = [*stale, *_lost(connection, left), *_notices(connection, row.run)]
         if judge.options.assets != "none":
@@ -126,7 +128,7 @@ def _outcome(connection: Connection, judge: Judge, left: dict[str, Fate]) -> Out
     return outcome
 
 
-def _publish(connection: Connection, run: Run, left: dict[str, Fate]) -> None:
+def _publish(connection: Connection, run: Run, left: dict[str, Disposition]) -> None:
     removals = {u: Removal(f.reason.cause, f.moved_to) for u, f in left.items() if f.is_removed}
     stored.remove(connection, run, removals)
     publish(connection, run.number)
@@ -151,7 +153,7 @@ def _failures(connection: Connection, judge: Judge) -> Iterator[tuple[Setback, b
     """Each link or seed that gave no page of its own, and whether that counts against the run."""
     may_fail = urls.c.state.in_([State.FAILED, State.REDIRECTED]) | (urls.c.cause == Cause.EMPTY)
     found = entries(connection, _IS_PAGE, ~IS_GUESS, ~urls.c.hops.endswith(Hop.REDIRECT), may_fail)
-    endings = [(entry, ending_of(connection, entry)) for entry in found]
+    endings = [(entry, destination_of(connection, entry)) for entry in found]
     targets = Counter(end.url.partition("?")[0] for _, end in endings if end.is_temporary)
     for entry, ending in endings:
         sharing = targets[ending.url.partition("?")[0]] if ending.is_temporary else 0
@@ -162,18 +164,20 @@ def _failures(connection: Connection, judge: Judge) -> Iterator[tuple[Setback, b
             yield Setback(entry.url, reason), counts
 
 
-def _lost(connection: Connection, left: dict[str, Fate]) -> Iterator[Setback]:
+def _lost(connection: Connection, left: dict[str, Disposition]) -> Iterator[Setback]:
     """A move loses nothing, if it leads to a new document that no other page moved to."""
     targets: set[str] = set()
     was_there = exists().where(documents.c.url == urls.c.url, is_published(documents))
-    for batch in batches({fate.moved_to for fate in left.values() if fate.moved_to}):
+    for batch in batches(
+        {disposition.moved_to for disposition in left.values() if disposition.moved_to}
+    ):
         new = (urls.c.url.in_(batch), urls.c.state == State.WRITTEN, ~was_there)
         targets.update(connection.execute(select(urls.c.url).where(*new)).scalars())
-    for url, fate in left.items():
-        if fate.moved_to in targets:
-            targets.remove(fate.moved_to)
-        elif fate.is_harm:
-            yield Setback(url, fate.reason)
+    for url, disposition in left.items():
+        if disposition.moved_to in targets:
+            targets.remove(disposition.moved_to)
+        elif disposition.is_harm:
+            yield Setback(url, disposition.reason)
 
 
 def _add_files(connection: Connection, good_run: int, outcome: Outcome) -> None:

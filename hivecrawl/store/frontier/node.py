@@ -1,7 +1,7 @@
 """One node's dealings with the frontier: hand in what it has visited, take what comes next.
 
 A claim is not written down. The node's lease on a queue keeps others out, so after a crash every
-unsettled URL is simply still waiting.
+uncommitted URL is simply still waiting.
 """
 
 import hashlib
@@ -18,22 +18,30 @@ from sqlalchemy import Connection, Row, bindparam, select, update
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
-from hivecrawl.core.policy.captures import is_for_us
-from hivecrawl.core.policy.repeats import Sighting, is_short
+from hivecrawl.core.policy.duplicates import Sighting, is_short
+from hivecrawl.core.policy.http_rules import is_for_us
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import split
-from hivecrawl.core.visits import AddedSeed, Capture, Outlink, Stored, Visit
-from hivecrawl.store import documents, locks, responses, schema, templates
+from hivecrawl.core.visits import AddedSeed, HttpResponse, Outlink, Stored, Visit
+from hivecrawl.store import documents, locks, responses, schema, site_templates
 from hivecrawl.store.database import Database, Step, crawl_row, now_in
-from hivecrawl.store.frontier import copies, counting, editions, finishing, leases, rechecks, runs
+from hivecrawl.store.frontier import (
+    counting,
+    duplicates,
+    editions,
+    finishing,
+    leases,
+    rechecks,
+    runs,
+)
 from hivecrawl.store.frontier.claims import Bounds, Claims
+from hivecrawl.store.frontier.commit import Admitted, Commit, admit_links, commit
+from hivecrawl.store.frontier.duplicates import Originals
 from hivecrawl.store.frontier.entries import Entry
-from hivecrawl.store.frontier.ledger import Ledger
-from hivecrawl.store.frontier.originals import Originals
 from hivecrawl.store.frontier.removal import ScopeRefusal
-from hivecrawl.store.frontier.settling import Admitted, Settlement, admit_links, settle
-from hivecrawl.store.frontier.shapes import Shapes
+from hivecrawl.store.frontier.unit_of_work import UnitOfWork
+from hivecrawl.store.frontier.url_patterns import UrlPatterns
 from hivecrawl.store.publishing import Run
 
 SEEDS_AT_A_TIME = 10_000
@@ -55,7 +63,7 @@ class SeedBatch(NamedTuple):
     outlinks: list[Outlink]
 
 
-class Asker(NamedTuple):
+class CacheIdentity(NamedTuple):
     """All that decides whether a stored response, or what was read from it, is for this crawl."""
 
     reader: str
@@ -71,7 +79,7 @@ class Results:
     arrivals: list[Visit] = field(default_factory=list)  # in order, with those that are held
     templates: dict[str, Template] = field(default_factory=dict)  # by origin
     sightings: list[Sighting] = field(default_factory=list)  # also of visits that come later
-    robots_captures: list[tuple[str, Capture]] = field(default_factory=list)
+    robots_responses: list[tuple[str, HttpResponse]] = field(default_factory=list)
     seed_batch: SeedBatch | None = None
     added_seeds: list[AddedSeed] = field(default_factory=list)
     added_outlinks: list[Outlink] = field(default_factory=list)
@@ -79,7 +87,9 @@ class Results:
 
     def is_empty(self) -> bool:
         seeds = self.seed_batch or self.added_seeds
-        return not (self.visits or self.arrivals or self.sightings or self.robots_captures or seeds)
+        return not (
+            self.visits or self.arrivals or self.sightings or self.robots_responses or seeds
+        )
 
 
 @dataclass
@@ -104,8 +114,10 @@ class Batch:
 class Frontier:
     """Its methods block, and each may be tried again if the database fails."""
 
-    def __init__(self, store: Database, options: Options, bounds: Bounds, asker: Asker) -> None:
-        self.store, self._options, self._asker = store, options, asker
+    def __init__(
+        self, store: Database, options: Options, bounds: Bounds, identity: CacheIdentity
+    ) -> None:
+        self.store, self._options, self._identity = store, options, identity
         self.node = leases.new_node_name()
         self._claims = Claims(self.node, bounds, options.max_pages)
         self._lease_seconds = bounds.lease_seconds
@@ -157,16 +169,16 @@ class Frontier:
                 results = Results()
             visits = [visit for visit in results.visits if visit.queue in mine]
             held = {visit for visit in results.arrivals if visit.queue in mine} - {*visits}
-            ledger = Ledger(connection, self._options, crawl.next_rank, alone)
-            done = Settlement(crawl.taken)
-            originals = Originals(connection, ledger, visits, self._options.preset == "docs")
-            copies.note(connection, results.sightings)
+            unit = UnitOfWork(connection, self._options, crawl.next_rank, alone)
+            done = Commit(crawl.taken)
+            originals = Originals(connection, unit, visits, self._options.preset == "docs")
+            duplicates.note(connection, results.sightings)
             if self._options.editions == "one":
                 arrived = [v for v in results.arrivals if v.queue in mine]
-                editions.judge(connection, ledger, arrived, self._options)
-            settle(
+                editions.judge(connection, unit, arrived, self._options)
+            commit(
                 connection,
-                ledger,
+                unit,
                 originals,
                 self._run,
                 done,
@@ -176,12 +188,12 @@ class Frontier:
             )
             self._keep(connection, results, done)
             # Links come last, since other nodes may meet the same ones and wait for this one.
-            admit_links(ledger, done, held, results.arrivals, self._known)
-            seed_steps = _add_seeds(ledger, crawl, results, done)
-            woken = ledger.write()
+            admit_links(unit, done, held, results.arrivals, self._known)
+            seed_steps = _add_seeds(unit, crawl, results, done)
+            woken = unit.write()
             originals.write()
             released = self._claims.release(connection, idle & mine, results.rests)
-            steps = [counting.count(crawl, done, ledger.next_rank, self._options.max_pages)]
+            steps = [counting.count(crawl, done, unit.next_rank, self._options.max_pages)]
             steps += [] if alone else counting.move_back(crawl, done)
             self.store.end_with(connection, steps + seed_steps)
         self._claims.handed_in(handed, held, woken, released)
@@ -190,7 +202,7 @@ class Frontier:
             self._known.clear()
         if len(done.admitted) <= _LINKS_REMEMBERED:
             self._known.update(done.admitted)
-        batch.entries = list(ledger.changed.values())
+        batch.entries = list(unit.changed.values())
         if not self.store.is_durable:
             batch.records = list(done.placed.values())
 
@@ -214,7 +226,7 @@ class Frontier:
                 visits = claims.claim_parts(connection) if has_parts else []
                 visits += claims.claim(connection, crawl.taken, now)
                 batch.visits = self._with_stored(connection, visits)
-                shapes = Shapes(connection, batch.visits, self._options)
+                shapes = UrlPatterns(connection, batch.visits, self._options)
                 shapes.spare_requests(batch.visits, crawl.taken)
             alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
             leases.report(connection, self.node, settled=self._settled, **alive)
@@ -246,9 +258,9 @@ class Frontier:
         with self.store.transaction() as connection:
             crawl, run = crawl_row(connection, lock=True), self._run
             if crawl.run == run.number and crawl.finished_at is None:
-                ledger = Ledger(connection, self._options, crawl.next_rank)
-                taken = copies.call_up(connection, ledger, run, crawl.taken, self._options)
-                ledger.write()
+                unit = UnitOfWork(connection, self._options, crawl.next_rank)
+                taken = duplicates.call_up(connection, unit, run, crawl.taken, self._options)
+                unit.write()
                 connection.execute(_UPDATE_CRAWL, {"taken": taken})
 
     def finish(self, scope_refusal: ScopeRefusal, error: str | None) -> bool:
@@ -269,7 +281,7 @@ class Frontier:
 
     def stored(self, url: str) -> Stored | None:
         """The whole of what a visit has in outline."""
-        reader = self._asker.reader if self.reuses_readings else None
+        reader = self._identity.reader if self.reuses_readings else None
         with self.store.transaction() as connection:
             return responses.load(connection, [url], reader).get(url)
 
@@ -283,39 +295,41 @@ class Frontier:
     def queues(self) -> list[str]:
         return self._claims.queues
 
-    def _keep(self, connection: Connection, results: Results, done: Settlement) -> None:
-        run, reader, now = self._run, self._asker.reader, time.time()
+    def _keep(self, connection: Connection, results: Results, done: Commit) -> None:
+        run, reader, now = self._run, self._identity.reader, time.time()
         documents.save(connection, run, done.placed, self.store.is_durable)
-        templates.save(connection, run, results.templates)
-        responses.save_captures(connection, run, results.robots_captures)  # advice needs them
+        site_templates.save(connection, run, results.templates)
+        responses.save_responses(connection, run, results.robots_responses)  # advice needs them
         if self.store.is_durable:
             responses.save_visits(connection, run, done.visits, reader, self._credentials, now)
-            responses.forget(connection, run, done.stand_ins)
+            responses.forget(connection, run, done.soft_errors)
             for url in done.withdrawn:
                 documents.withdraw(connection, run, url, Cause.REPEATED)
 
     def _with_stored(self, connection: Connection, visits: list[Visit]) -> list[Visit]:
         if visits and self._options.learn:
-            learnt = templates.of_run(connection, self._run, {split(v.url).origin for v in visits})
+            learnt = site_templates.of_run(
+                connection, self._run, {split(v.url).origin for v in visits}
+            )
             for visit in visits if learnt else ():
                 visit.template = learnt.get(split(visit.url).origin)
         if not (visits and self.store.is_durable):
             return visits
-        reader = self._asker.reader if self.reuses_readings else None
+        reader = self._identity.reader if self.reuses_readings else None
         found = responses.load(
             connection, (visit.url for visit in visits), reader, self.room_for_stored
         )
         for visit in visits:
             if visit.hops != Hop.SESSION_CHECK and (stored := found.get(visit.url)):
-                is_ours = is_for_us(stored, self._credentials(visit.url), self._asker.headers)
+                is_ours = is_for_us(stored, self._credentials(visit.url), self._identity.headers)
                 visit.stored = stored if is_ours or self._options.offline else None
         return visits
 
     def _has_credentials(self, url: str) -> bool:
-        return bool(self._asker.secrets_for(url))
+        return bool(self._identity.secrets_for(url))
 
     def _credentials(self, url: str) -> str:
-        secrets = self._asker.secrets_for(url)
+        secrets = self._identity.secrets_for(url)
         return secrets and _digest(secrets, self._salt)
 
     def _seeds_added_since(self, connection: Connection) -> dict[int, AddedSeed]:
@@ -341,7 +355,7 @@ class Frontier:
         return dict(sure), has_more and not in_doubt
 
 
-def _add_seeds(ledger: Ledger, crawl: Row[Any], results: Results, done: Settlement) -> list[Step]:
+def _add_seeds(unit: UnitOfWork, crawl: Row[Any], results: Results, done: Commit) -> list[Step]:
     """Returns what is left for the end of the transaction."""
     outlinks, seeds = results.added_outlinks, results.seed_batch
     added = [*results.added_seeds, *(visit.new_seed for visit in done.visits if visit.new_seed)]
@@ -349,9 +363,9 @@ def _add_seeds(ledger: Ledger, crawl: Row[Any], results: Results, done: Settleme
     if seeds and seeds.start == crawl.seeds_loaded:  # or another node has loaded them
         outlinks = seeds.outlinks + outlinks
         steps.append(counting.count_seeds(seeds.start, seeds.size, seeds.size < SEEDS_AT_A_TIME))
-    ledger.load(outlink.url for outlink in outlinks)
+    unit.load(outlink.url for outlink in outlinks)
     for outlink in outlinks:
-        ledger.admit(outlink, None)
+        unit.admit(outlink, None)
     return steps
 
 

@@ -14,9 +14,9 @@ from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.database import batches
-from hivecrawl.store.frontier import copies
+from hivecrawl.store.frontier import duplicates
 from hivecrawl.store.frontier.entries import FIRST, Entry, is_recheck
-from hivecrawl.store.frontier.ledger import ENTRIES, Ledger
+from hivecrawl.store.frontier.unit_of_work import ENTRIES, UnitOfWork
 from hivecrawl.store.schema import State, pack, rechecks, unpack, urls
 
 _LIVE = Reason(Cause.UNLINKED, "it still answers")
@@ -33,44 +33,44 @@ def any_waiting(connection: Connection) -> bool:
 
 
 def queue(
-    connection: Connection, ledger: Ledger, wanted: Iterable[tuple[Outlink, str | None]]
+    connection: Connection, unit: UnitOfWork, wanted: Iterable[tuple[Outlink, str | None]]
 ) -> None:
     """Each link comes with the page that last led to its URL."""
     for batch in batches(wanted):
-        ledger.load(link.url for link, _ in batch)
+        unit.load(link.url for link, _ in batch)
         rows = []
         for link, referrer in batch:
-            old, new = ledger.get(link.url), ledger.new_entry(link)
+            old, new = unit.get(link.url), unit.new_entry(link)
             new.level, new.referrer = FIRST, referrer
             rows.append({"url": link.url, "entry": pack(asdict(old)) if old else None})
-            ledger.put(new)
+            unit.put(new)
         connection.execute(insert(rechecks), rows)
 
 
 def note_answer(
     connection: Connection,
-    ledger: Ledger,
+    unit: UnitOfWork,
     entry: Entry,
     visit: Visit,
-    stand_ins: Mapping[str, list[str]],
+    soft_errors: Mapping[str, list[str]],
 ) -> None:
     """Keep what the URL gave until the run is judged. No link is followed but a redirect."""
     document, link = visit.document, visit.redirect
     if visit.failure:
         entry.mark(State.FAILED, visit.failure)
-    elif document and document.content_hash in stand_ins:
-        entry.mark(State.FAILED, copies.repeated(stand_ins[document.content_hash]))
+    elif document and document.content_hash in soft_errors:
+        entry.mark(State.FAILED, duplicates.repeated(soft_errors[document.content_hash]))
     elif document and entry.state == State.WRITTEN:
         entry.mark(State.SKIPPED, _LIVE)
         row = update(rechecks).where(rechecks.c.url == entry.url)
         connection.execute(row.values(record=pack(document.record())))
-    ledger.put(entry)
+    unit.put(entry)
     if link and entry.state == State.REDIRECTED:
-        target = ledger.get(link.url)
+        target = unit.get(link.url)
         is_unasked = target and target.state in (State.WAITING, State.PASSED)
         if target is None or (is_unasked and not (link.refusal or is_recheck(target.hops))):
             link.hops = entry.hops + Hop.REDIRECT
-            queue(connection, ledger, [(link, entry.referrer)])
+            queue(connection, unit, [(link, entry.referrer)])
 
 
 def put_back(connection: Connection) -> dict[str, Entry]:

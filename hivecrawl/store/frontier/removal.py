@@ -1,4 +1,4 @@
-"""The fate of each earlier document that a finished run did not write.
+"""The disposition of each earlier document that a finished run did not write.
 
 Each is judged by its answer: the run either reached it, or asked for it at the end. One that is
 still live, and that nothing links to, stays if a limit or a failure may have hidden the link.
@@ -11,15 +11,22 @@ from functools import cached_property
 from sqlalchemy import Connection, exists, select
 
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.fates import BLANKS, LIMITS, Fate, fate_of, fate_of_unreached, hinders
-from hivecrawl.core.policy.manual_files import view_refusal
+from hivecrawl.core.policy.manuals import view_refusal
+from hivecrawl.core.policy.removal import (
+    BLANKS,
+    LIMITS,
+    Disposition,
+    disposition_of,
+    disposition_of_unreached,
+    hinders,
+)
 from hivecrawl.core.reasons import ABSENCES, Cause, Reason
 from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.store import documents as stored
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier import editions, rechecks
-from hivecrawl.store.frontier.ending import IS_GUESS, ending_of, entries, find_entry
 from hivecrawl.store.frontier.entries import Entry
+from hivecrawl.store.frontier.redirects import IS_GUESS, destination_of, entries, find_entry
 from hivecrawl.store.publishing import Run, is_published
 from hivecrawl.store.schema import State, changes, documents, readings, unpack, urls
 
@@ -33,7 +40,7 @@ _IS_UNREAD = urls.c.state.in_([State.WAITING, State.FAILED]) | urls.c.cause.in_(
 _IS_ABSENT = urls.c.cause.in_(ABSENCES)
 _IS_LIST = urls.c.hops.contains(Hop.NEXT_PAGE) | urls.c.hops.endswith(Hop.LIST)
 _IS_REDIRECT_TARGET = urls.c.hops.endswith(Hop.REDIRECT)
-_STAND_INS = (Cause.SIGN_IN, Cause.CONSENT, Cause.BOT_CHECK, Cause.MAINTENANCE)
+_SOFT_ERRORS = (Cause.SIGN_IN, Cause.CONSENT, Cause.BOT_CHECK, Cause.MAINTENANCE)
 
 
 class Removals:
@@ -44,39 +51,39 @@ class Removals:
         is_written = exists().where(urls.c.url == documents.c.url, urls.c.state == State.WRITTEN)
         query = select(documents.c.url, documents.c.hash).where(~is_written).order_by("url")
         self.hashes: dict[str, str] = dict(connection.execute(query).all())  # of those not written
-        self._judged: dict[str, Fate] = {}
+        self._judged: dict[str, Disposition] = {}
         self._cut_off: dict[str, Reason] = {}  # linked, but past a limit
         for batch in batches(self.hashes):
             for entry in entries(connection, urls.c.url.in_(batch), _IS_JUDGED):
                 if entry.reason and entry.reason.cause in LIMITS:
                     self._cut_off[entry.url] = entry.reason
                 else:
-                    self._judged[entry.url] = self._fate_of_reached(entry)
+                    self._judged[entry.url] = self._disposition_of_reached(entry)
         unseen = [url for url in self.hashes if url not in self._judged]
         self._judged |= _surplus(connection, [url for url in unseen if url not in self._cut_off])
         self.unreached = [url for url in unseen if url not in self._judged]
 
-    def fates(
+    def dispositions(
         self,
         run: Run,
         rechecked: Mapping[str, Entry],
         scope_refusal: ScopeRefusal,
         has_all_seeds: bool,
         accepts_all: bool,
-    ) -> dict[str, Fate]:
+    ) -> dict[str, Disposition]:
         connection, found = self._connection, dict(self._judged)
         behind = self._behind(has_all_seeds, accepts_all) if self.unreached else {}
         beside = self._beside([url for url in self.unreached if url not in behind])
         for url in self.unreached:
             answer = rechecked.get(url)
             if url not in behind and (refusal := scope_refusal(url)):
-                found[url] = Fate(refusal, is_removed=True)
+                found[url] = Disposition(refusal, is_removed=True)
             else:
-                ending = ending_of(connection, answer, rechecked) if answer else None
-                found[url] = fate_of_unreached(ending, behind.get(url) or beside.get(url))
+                ending = destination_of(connection, answer, rechecked) if answer else None
+                found[url] = disposition_of_unreached(ending, behind.get(url) or beside.get(url))
         return found | self._repeats(run, found)
 
-    def _repeats(self, run: Run, found: Mapping[str, Fate]) -> dict[str, Fate]:
+    def _repeats(self, run: Run, found: Mapping[str, Disposition]) -> dict[str, Disposition]:
         """Those whose content another document has now."""
         hashes = dict(self.hashes)
         for url in self.unreached:
@@ -86,17 +93,17 @@ class Removals:
         for url in sorted(hashes, key=lambda url: hashes[url] != self.hashes[url]):
             holder = holders.get(hashes[url])
             if holder and not found[url].moved_to:
-                moved[url] = Fate(Reason(Cause.MOVED, f"to {holder}"), True, holder)
+                moved[url] = Disposition(Reason(Cause.MOVED, f"to {holder}"), True, holder)
             elif not found[url].is_removed:
                 holders[hashes[url]] = url
         return moved
 
-    def _fate_of_reached(self, entry: Entry) -> Fate:
-        if entry.cause in _STAND_INS and entry.source != "network":  # what was stored is one too
-            return Fate(Reason(Cause(entry.cause), entry.detail or ""), is_removed=True)
-        ending = ending_of(self._connection, entry)
+    def _disposition_of_reached(self, entry: Entry) -> Disposition:
+        if entry.cause in _SOFT_ERRORS and entry.source != "network":  # what was stored is one too
+            return Disposition(Reason(Cause(entry.cause), entry.detail or ""), is_removed=True)
+        ending = destination_of(self._connection, entry)
         is_move = ending.is_temporary and self._is_likely_move(entry, ending.holder)
-        return fate_of(ending, is_move, entry.url in self._were_dead)
+        return disposition_of(ending, is_move, entry.url in self._were_dead)
 
     def _is_likely_move(self, entry: Entry, target: str | None) -> bool:
         """It leads to a new document, to which nothing else redirects."""
@@ -115,8 +122,8 @@ class Removals:
         for entry in entries(
             connection, _WAS_READ, _IS_UNREAD | (urls.c.state == State.REDIRECTED)
         ):
-            if not (fate := self._fate_of_reached(entry)).is_removed:
-                starts[entry.url] = fate.reason
+            if not (disposition := self._disposition_of_reached(entry)).is_removed:
+                starts[entry.url] = disposition.reason
         if not has_all_seeds:
             old = connection.execute(select(readings.c.url).where(readings.c.root, ~_IS_SEEN))
             starts |= dict.fromkeys(old.scalars(), Reason(Cause.MAX_PAGES))
@@ -145,7 +152,7 @@ def referrers(connection: Connection, wanted: Iterable[str]) -> Iterator[tuple[s
             yield url, unpack(record)["referrer"]
 
 
-def _surplus(connection: Connection, unseen: list[str]) -> dict[str, Fate]:
+def _surplus(connection: Connection, unseen: list[str]) -> dict[str, Disposition]:
     """A run that skips an edition, or a manual's views, never sees most of their URLs."""
     sites = editions.load(connection, {split(url).origin for url in unseen})
     a_view = select(urls.c.url).where(urls.c.cause == Cause.MANUAL_VIEW).limit(1)
@@ -154,7 +161,7 @@ def _surplus(connection: Connection, unseen: list[str]) -> dict[str, Fate]:
     for url in unseen:
         site = sites.get(split(url).origin)
         if reason := (site and site.refusal(url)) or (skips_views and view_refusal(url)):
-            found[url] = Fate(reason, is_removed=True)
+            found[url] = Disposition(reason, is_removed=True)
     return found
 
 
@@ -172,7 +179,7 @@ def _gaps(connection: Connection, were_dead: Container[str]) -> Iterator[tuple[s
         if entry.source == "stale":
             reason: Reason | None = Reason(Cause.STALE)
         else:
-            ending = ending_of(connection, entry)
+            ending = destination_of(connection, entry)
             is_news = not (entry.url in were_dead or ending.asks_to_sign_in)
             reason = (
                 ending.reason if is_news and ending.reason and ending.reason.is_failure else None
@@ -186,7 +193,7 @@ def _gaps(connection: Connection, were_dead: Container[str]) -> Iterator[tuple[s
     for entry in entries(
         connection, is_page, is_list, urls.c.cause.is_distinct_from(Cause.MAX_DEPTH)
     ):
-        ending = ending_of(connection, entry)
+        ending = destination_of(connection, entry)
         found = Reason(Cause.REDIRECTS) if ending.is_temporary else ending.reason
         if found and hinders(found):
             yield host_key(entry.url), Reason(found.cause, f"at {entry.url}")

@@ -11,7 +11,7 @@ from hivecrawl.store import responses
 from hivecrawl.store.database import Database, batches, crawl_row, now_in
 from hivecrawl.store.frontier import rechecks
 from hivecrawl.store.frontier.entries import Entry
-from hivecrawl.store.frontier.ledger import ENTRIES, wake_queues
+from hivecrawl.store.frontier.unit_of_work import ENTRIES, wake_queues
 from hivecrawl.store.publishing import Run, discard_unpublished, is_published, publish
 from hivecrawl.store.schema import (
     State,
@@ -35,7 +35,7 @@ Start = Literal["new", "resumed", "extended", "joined"]
 
 _NO_LIMIT = float("inf")
 _IS_PAST_THE_CAP = (urls.c.state == State.SKIPPED) & (urls.c.cause == Cause.MAX_PAGES)  # a frame
-_AGAIN = {"state": State.WAITING, "holds": 0} | dict.fromkeys(
+_AGAIN = {"state": State.WAITING, "retries": 0} | dict.fromkeys(
     ("cause", "detail", "source", "login")
 )
 _OF_ONE_RUN = (urls, queues, added_seeds, nodes, sightings, reserves, shapes, editions, sketches)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.omissions import Why
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.read import Reading
-from hivecrawl.extraction.html.select.frame import site_frame
-from hivecrawl.extraction.html.select.manuals import manual_content
+from hivecrawl.extraction.html.select.generators import manual_content
 from hivecrawl.extraction.html.select.noise import find_noise, is_out_of_sight
 from hivecrawl.extraction.html.select.selection import goes_by_landmarks
+from hivecrawl.extraction.html.select.site_frame import site_frame
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT, TEXT
 
 _APART = BLOCKS | {"a", "br", "button", "label"}
@@ -24,7 +24,7 @@ class Setting(NamedTuple):
     is_chosen: bool = False
     is_skipped: bool = False
     is_skipped_alone: bool = False  # without the site's template
-    is_scrap: bool = False
+    is_byline: bool = False
     is_link: bool = False
     is_heading: bool = False
     dropped: LexborNode | None = None
@@ -40,13 +40,13 @@ class Piece(NamedTuple):
 
 
 class Causes:
-    def __init__(self, reading: Reading, choice: Choice) -> None:
+    def __init__(self, reading: Reading, options: ExtractOptions) -> None:
         self._reading, tree = reading, reading.tree
         self._roots = {node.mem_id for node in reading.selection.roots}
         self._dropped = {node.mem_id for node in reading.named.dropped()}
         self._noise = find_noise(tree, reading.classes) & reading.selection.skipped
         self._frame = site_frame(tree)
-        self._outside, self._inside = _usual_causes(reading, choice)
+        self._outside, self._inside = _usual_causes(reading, options)
         self._by_block = _named_blocks(reading)
 
     def pieces(self) -> Iterator[Piece]:
@@ -77,7 +77,7 @@ class Causes:
             around.is_chosen,
             around.is_skipped or key in reading.skipped,
             around.is_skipped_alone or key in reading.selection.skipped,
-            around.is_scrap or key in reading.scraps,
+            around.is_byline or key in reading.byline_nodes,
             around.is_link or tag == "a",
             around.is_heading or tag in HEADINGS,
             around.dropped or (node if key in self._dropped else None),
@@ -86,16 +86,16 @@ class Causes:
         )
 
     def _why(self, node: LexborNode, setting: Setting) -> Why | None:
-        if setting.is_chosen and not (setting.is_skipped or setting.is_scrap):
+        if setting.is_chosen and not (setting.is_skipped or setting.is_byline):
             return None
         if setting.dropped:
             return Why.SELECTOR
         if setting.noise:
             return Why.HIDDEN if is_out_of_sight(setting.noise[0]) else Why.CONTROL
-        if setting.is_scrap:
+        if setting.is_byline:
             return Why.METADATA
         if setting.frame:
-            return Why.CHROME
+            return Why.BOILERPLATE
         if not setting.is_chosen:
             return self._outside
         if not setting.is_skipped_alone:
@@ -103,27 +103,27 @@ class Causes:
         return self._by_block.get(node.mem_id, self._inside)
 
 
-def _usual_causes(reading: Reading, choice: Choice) -> tuple[Why, Why]:
+def _usual_causes(reading: Reading, options: ExtractOptions) -> tuple[Why, Why]:
     """For text outside the chosen nodes, and for text that is left out within them."""
     if reading.named.content():
         return Why.SELECTOR, Why.SELECTOR
-    if choice.extractor == "trafilatura":
+    if options.extractor == "trafilatura":
         return Why.SELECTOR, Why.TRAFILATURA
     if guess := reading.selection.guess:
         return Why.SELECTOR, Why.OUTSIDE_MAIN if goes_by_landmarks(guess.regions) else Why.MODEL
     generator = reading.declared.meta.get("generator", "")
     is_manual = manual_content(reading.tree, reading.classes, generator)
-    return Why.OUTSIDE_CONTAINER if is_manual else Why.CHROME, Why.CHROME
+    return Why.OUTSIDE_CONTAINER if is_manual else Why.BOILERPLATE, Why.BOILERPLATE
 
 
 def _named_blocks(reading: Reading) -> dict[int, Why]:
-    """The text that the page's own markup calls comments or chrome."""
+    """The text that the page's own markup calls comments or boilerplate."""
     if (guess := reading.selection.guess) is None:
         return {}
     regions = guess.regions
     return {
-        key: Why.COMMENTS if regions.is_comment[at] else Why.CHROME
+        key: Why.COMMENTS if regions.is_comment[at] else Why.BOILERPLATE
         for at, block in enumerate(regions.outline.blocks)
-        if regions.is_chrome[at]
+        if regions.is_boilerplate[at]
         for key in block.node_ids
     }

@@ -8,11 +8,11 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.metadata import words
+from hivecrawl.extraction.html.dom import Classes, Nesting
+from hivecrawl.extraction.html.metadata import byline_words
+from hivecrawl.extraction.html.metadata.bounded_search import ancestry, short_texts, texts_beside
 from hivecrawl.extraction.html.metadata.dates import HAS_YEAR, date_of, dates_in
-from hivecrawl.extraction.html.metadata.nodes import ancestry, short_texts, texts_beside
 from hivecrawl.extraction.html.metadata.people import after_label, names_in
-from hivecrawl.extraction.html.normalise.finding import Classes, Nesting
 from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, names
 
 _MARKED = (
@@ -33,8 +33,8 @@ _ELSEWHERE = re.compile(
 _NO_BYLINE = CODE_BLOCKS | names("code nav blockquote figcaption select button dialog dt")
 _VERSION = re.compile(r"\d\.\d")
 _WORD = re.compile(r"[^\W\d_]+")
-_VERBS = words.PUBLISHED | words.MODIFIED
-_LABELS = _VERBS | words.FILLERS | words.BY
+_VERBS = byline_words.PUBLISHED | byline_words.MODIFIED
+_LABELS = _VERBS | byline_words.FILLERS | byline_words.BY
 _MOST_MARKED = 40
 _CARD_HEIGHT = 6  # elements from a teaser's link up to its box
 _LIST = 3  # dates
@@ -179,7 +179,7 @@ def _dates(node: LexborNode, line: str, marks: str, language: str) -> Iterator[t
     days = [dated.day for dated in shown] or [stamp or ""]
     for day, before in zip(days, leads, strict=True):
         kinds = [word for word in _words(before) if word in _VERBS]
-        yield day, kinds[-1] in words.MODIFIED if kinds else says_modified
+        yield day, kinds[-1] in byline_words.MODIFIED if kinds else says_modified
 
 
 def _is_label(before: str, after: str) -> bool:
@@ -191,7 +191,12 @@ def _is_label(before: str, after: str) -> bool:
         is_named = len(lead) <= 4 and before.rstrip().endswith(":") and lead[-1] in _VERBS
         return is_named or set(lead) <= _LABELS
     rest = _words(after)
-    return not rest or rest[0] in words.BY or set(rest) <= _LABELS or after.lstrip()[0] in "|•·/"
+    return (
+        not rest
+        or rest[0] in byline_words.BY
+        or set(rest) <= _LABELS
+        or after.lstrip()[0] in "|•·/"
+    )
 
 
 def _people(node: LexborNode, texts: list[str], marks: str, language: str) -> list[str]:
@@ -227,7 +232,7 @@ def _without_dates(text: str, language: str) -> list[str]:
 
 def _joined(pieces: list[str]) -> str:
     """The first piece, and those that "and" or a comma ties to it."""
-    ties = words.AND | {",", "&", ", and"}
+    ties = byline_words.AND | {",", "&", ", and"}
     is_split = len(pieces) > 1 and all(one.isalpha() and one.istitle() for one in pieces[:2])
     count = 2 if is_split else 1  # a first name and a surname, each in its element
     while count + 1 < len(pieces) and pieces[count] in ties:

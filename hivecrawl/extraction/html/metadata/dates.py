@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from hivecrawl.extraction.html.metadata.words import MONTHS
+from hivecrawl.extraction.html.metadata.byline_words import MONTHS
 
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|er|º|°)?"

@@ -11,15 +11,21 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.dom import Classes
 from hivecrawl.extraction.html.editions import declared_version
 from hivecrawl.extraction.html.links import Resolver
-from hivecrawl.extraction.html.metadata import words
+from hivecrawl.extraction.html.metadata import byline_words
+from hivecrawl.extraction.html.metadata.byline_nodes import find_byline_nodes
 from hivecrawl.extraction.html.metadata.bylines import Byline, read_byline
 from hivecrawl.extraction.html.metadata.dates import date_in_url, date_of
-from hivecrawl.extraction.html.metadata.items import SITE_TYPES, Item, bounded, microdata, types_of
 from hivecrawl.extraction.html.metadata.people import after_label
-from hivecrawl.extraction.html.metadata.scraps import byline_scraps
-from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.metadata.schema_org import (
+    SITE_TYPES,
+    Item,
+    bounded,
+    microdata,
+    types_of,
+)
 from hivecrawl.extraction.html.tags import names
 
 _AUTHOR_TAGS = (
@@ -59,7 +65,7 @@ _MOST_ITEMS = 200
 
 class Facts(NamedTuple):
     metadata: dict[str, Any]
-    scraps: set[int]  # ids of the nodes that only repeat it
+    byline_nodes: set[int]  # ids of the nodes that only repeat it
 
 
 def page_facts(
@@ -90,7 +96,7 @@ def page_facts(
         "version": declared_version(declared),
     }
     is_thread = any(types_of(item) & _THREADS for item in own)
-    return Facts(metadata, set() if is_thread else byline_scraps(byline, metadata))
+    return Facts(metadata, set() if is_thread else find_byline_nodes(byline, metadata))
 
 
 def _published(stated: str | None, byline: Byline, url: str, declared: Declared) -> str | None:
@@ -156,7 +162,7 @@ def _person(value: object, declared: Declared) -> str | None:
     name = _name(value, declared) or ""
     if name.lower().startswith("by "):
         name = after_label(name) or ""
-    return name if name and name.lower() not in words.NOBODY else None
+    return name if name and name.lower() not in byline_words.NOBODY else None
 
 
 def _name(value: object, declared: Declared) -> str | None:

@@ -2,17 +2,17 @@
 
 import re
 
-from hivecrawl.extraction.html.metadata import words
+from hivecrawl.extraction.html.metadata import byline_words
 
-_LEADS = "|".join(sorted(words.PUBLISHED | {"story", "words", "text", "article", "post"}))
-_BY = "|".join(sorted(words.BY))
+_LEADS = "|".join(sorted(byline_words.PUBLISHED | {"story", "words", "text", "article", "post"}))
+_BY = "|".join(sorted(byline_words.BY))
 _LABEL = re.compile(rf"(?:(?:{_LEADS}) )?(?:{_BY})(?: ?[:：] ?| |$)", re.IGNORECASE)
 _END = re.compile(r"[|•·»/(:;\[]| [-–—] |(?<=[^\W\d_]{4})\. ")
-_JOINT = re.compile(rf",? (?:{'|'.join(sorted(words.AND))}|&) ")
+_JOINT = re.compile(rf",? (?:{'|'.join(sorted(byline_words.AND))}|&) ")
 _STOPS = (
-    words.PUBLISHED
-    | words.MODIFIED
-    | words.TAGS
+    byline_words.PUBLISHED
+    | byline_words.MODIFIED
+    | byline_words.TAGS
     | {"on", "in", "at", "last", "share", "joined", "since"}
 )
 _NO_LOGIN = re.compile(r"@|\d\.\d")  # an address or a version
@@ -47,17 +47,19 @@ def _leading_name(tokens: list[str], is_marked: bool) -> str | None:
     name = " ".join(tokens)
     if not 1 < len(name) <= _LONGEST_NAME or len(tokens) > _MOST_WORDS:
         return None
-    if all(token.lower() in words.NOBODY | words.PARTICLES for token in tokens):
+    if all(token.lower() in byline_words.NOBODY | byline_words.PARTICLES for token in tokens):
         return None
     if is_marked and len(tokens) == 1:
         return name if name[0].isalpha() and not _NO_LOGIN.search(name) else None
     is_proper = all(
-        (token[0].isalpha() and not token[0].islower()) or token in words.PARTICLES
+        (token[0].isalpha() and not token[0].islower()) or token in byline_words.PARTICLES
         for token in tokens
     )
-    return name if is_proper and tokens[-1] not in words.PARTICLES else None
+    return name if is_proper and tokens[-1] not in byline_words.PARTICLES else None
 
 
 def _is_stop(token: str, position: int) -> bool:
-    is_filler = position > 0 and token in words.FILLERS and token not in words.PARTICLES
+    is_filler = (
+        position > 0 and token in byline_words.FILLERS and token not in byline_words.PARTICLES
+    )
     return token.lower().rstrip("：") in _STOPS or token[0].isdigit() or is_filler

@@ -5,15 +5,16 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import squeeze
-from hivecrawl.extraction.html.normalise.edits import (
+from hivecrawl.extraction.html.dom import (
+    Classes,
     children_of,
     classes_of,
     element,
     replace,
     retag,
+    unique,
     wrap_children,
 )
-from hivecrawl.extraction.html.normalise.finding import Classes, unique
 from hivecrawl.extraction.html.tags import ADMONITION, HEADINGS, TEXT, names
 
 # Only generators of manuals use these names.
@@ -103,7 +104,7 @@ def _as_quote(node: LexborNode) -> None:
             wrap_children(title, "strong")
     elif (label := node.attributes.get("aria-label")) and (first := node.first_child):
         first.insert_before(element(node, "p", element(node, "strong", label)), move=True)
-    node.attrs["class"] = ADMONITION  # its own name, such as sidebar, may suggest chrome
+    node.attrs["class"] = ADMONITION  # its own name, such as sidebar, may suggest boilerplate
     wrap_children(retag(node, "div") if node.tag in ("aside", "p", "dl") else node, "blockquote")
 
 

@@ -8,11 +8,10 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import squeeze
-from hivecrawl.extraction.html.metadata import words
+from hivecrawl.extraction.html.dom import Classes, Nesting, attribute, is_code, replace
+from hivecrawl.extraction.html.metadata import byline_words
+from hivecrawl.extraction.html.metadata.bounded_search import short_texts
 from hivecrawl.extraction.html.metadata.dates import CLOCK, dates_in
-from hivecrawl.extraction.html.metadata.nodes import short_texts
-from hivecrawl.extraction.html.normalise.edits import replace
-from hivecrawl.extraction.html.normalise.finding import Classes, Nesting, attribute, is_code
 
 _ROUGHLY = (
     "about|over|almost|less than|more than|etwa|fast|mehr als|weniger als|environ|presque|plus de"
@@ -49,7 +48,7 @@ _ENDS_BEFORE = re.compile(rf"{_BEFORE}$", re.IGNORECASE)
 _STARTS_AFTER = re.compile(_AFTER, re.IGNORECASE)
 _NAMED_AGE = re.compile(r"(?<![a-z])age(?![a-z])|ago(?![a-z])|relative", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
-_LABELS = words.PUBLISHED | words.MODIFIED | {"last"}
+_LABELS = byline_words.PUBLISHED | byline_words.MODIFIED | {"last"}
 _ZONE = re.compile(r"[A-Z]{1,5}")
 _EPOCH = re.compile(r" \d{10}$")  # the same time again, in seconds
 # On <ins> and <del>, `datetime` is the time of the edit.
@@ -72,7 +71,7 @@ def _time_of(node: LexborNode) -> str:
         # Any order of day and month will do, since the value is written as it stands.
         if len(value) <= _LONGEST and len(dates := dates_in(value, "en-us")) == 1:
             rest = _WORD.findall(f"{value[: dates[0].start]} {value[dates[0].end :]}")
-            if all(word.lower() in words.FILLERS or _ZONE.fullmatch(word) for word in rest):
+            if all(word.lower() in byline_words.FILLERS or _ZONE.fullmatch(word) for word in rest):
                 return squeeze(value)
     return ""
 

@@ -5,16 +5,18 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.normalise.edits import append, remove, replace
-from hivecrawl.extraction.html.normalise.finding import (
+from hivecrawl.extraction.html.dom import (
     Classes,
+    append,
     attribute,
     descendants,
     is_for_screen_readers,
+    remove,
+    replace,
     siblings,
     unique,
 )
-from hivecrawl.extraction.html.normalise.tasks import is_ticked
+from hivecrawl.extraction.html.normalise.form_controls import is_ticked
 from hivecrawl.extraction.html.tags import TEXT, names
 
 _FONT_CLASS = re.compile(r"(?:material|google)-(?:icons?|symbols?)|^(?:mat|md)-icon$", re.I)

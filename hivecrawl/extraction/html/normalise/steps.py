@@ -3,28 +3,29 @@
 from selectolax.lexbor import LexborHTMLParser
 
 from hivecrawl.extraction.html.declared import Declared
-from hivecrawl.extraction.html.normalise import admonitions, listings, signatures, tabs, widgets
-from hivecrawl.extraction.html.normalise.addresses import unmask_addresses
+from hivecrawl.extraction.html.dom import Classes
+from hivecrawl.extraction.html.normalise import admonitions, code_blocks, code_widgets, tabs
 from hivecrawl.extraction.html.normalise.ages import ages_as_times
-from hivecrawl.extraction.html.normalise.boxes import separate_boxes
-from hivecrawl.extraction.html.normalise.buttons import open_buttons
-from hivecrawl.extraction.html.normalise.copies import drop_copies
-from hivecrawl.extraction.html.normalise.declared_article import show_declared_article
-from hivecrawl.extraction.html.normalise.echoes import drop_echoes
-from hivecrawl.extraction.html.normalise.fields import show_fields
-from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.normalise.aria import plain_roles
+from hivecrawl.extraction.html.normalise.code_widgets import loose_code_as_blocks
+from hivecrawl.extraction.html.normalise.css_blocks import separate_boxes
+from hivecrawl.extraction.html.normalise.footnotes import place_notes
+from hivecrawl.extraction.html.normalise.form_controls import mark_tasks, open_buttons, show_fields
+from hivecrawl.extraction.html.normalise.formulas import read_katex, read_mathjax
 from hivecrawl.extraction.html.normalise.icons import plain_icons
-from hivecrawl.extraction.html.normalise.katex import read_katex
-from hivecrawl.extraction.html.normalise.loose_code import loose_code_as_listings
-from hivecrawl.extraction.html.normalise.mathjax import read_mathjax
-from hivecrawl.extraction.html.normalise.notes import place_notes
-from hivecrawl.extraction.html.normalise.pictures import fill_pictures, show_objects
-from hivecrawl.extraction.html.normalise.players import mark_players
-from hivecrawl.extraction.html.normalise.quotes import lift_quoted_posts
-from hivecrawl.extraction.html.normalise.roles import plain_roles
-from hivecrawl.extraction.html.normalise.shadows import attach_shadow_roots
-from hivecrawl.extraction.html.normalise.streams import place_streamed_blocks
-from hivecrawl.extraction.html.normalise.tasks import mark_tasks
+from hivecrawl.extraction.html.normalise.media import (
+    fill_pictures,
+    lift_quoted_posts,
+    mark_players,
+    show_objects,
+)
+from hivecrawl.extraction.html.normalise.scripted_content import (
+    attach_shadow_roots,
+    place_streamed_blocks,
+    show_declared_article,
+    unmask_addresses,
+)
+from hivecrawl.extraction.html.normalise.visual_duplicates import drop_copies, drop_echoes
 
 
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
@@ -56,9 +57,9 @@ def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
 
     tabs.label_panels(tree, classes)
     admonitions.admonitions_as_quotes(tree, classes)
-    signatures.signatures_as_code(tree, classes)
-    widgets.editors_as_listings(tree, classes)
-    widgets.diagrams_as_listings(tree, classes)
-    loose_code_as_listings(tree, classes)
-    listings.plain_listings(tree, classes)
+    code_widgets.signatures_as_code(tree, classes)
+    code_widgets.editors_as_code_blocks(tree, classes)
+    code_widgets.diagrams_as_code_blocks(tree, classes)
+    loose_code_as_blocks(tree, classes)
+    code_blocks.plain_code_blocks(tree, classes)
     return classes

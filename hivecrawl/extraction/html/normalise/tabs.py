@@ -9,12 +9,14 @@ from itertools import chain, islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.text import squeeze
-from hivecrawl.extraction.html.normalise.edits import children_of, element, remove
-from hivecrawl.extraction.html.normalise.finding import (
+from hivecrawl.extraction.html.dom import (
     Classes,
     ancestors_of,
     attribute,
+    children_of,
     descendants,
+    element,
+    remove,
     shown_text,
 )
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT

@@ -5,19 +5,19 @@ from itertools import compress
 from operator import mul
 
 from hivecrawl.extraction.html.declared import Declared
-from hivecrawl.extraction.html.select import doubts, prunings, rescues
-from hivecrawl.extraction.html.select.outline import Box
-from hivecrawl.extraction.html.select.posts import keep_thread
-from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.structure import (
+from hivecrawl.extraction.html.select import drop_rules, keep_rules, score_penalties
+from hivecrawl.extraction.html.select.class_names import name_words
+from hivecrawl.extraction.html.select.keep_rules import (
     LAYOUT,
     is_column,
     keep_structure,
     kept_sizes,
     smallest_box,
 )
+from hivecrawl.extraction.html.select.outline import Box
+from hivecrawl.extraction.html.select.posts import keep_thread
+from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.threads import find_thread
-from hivecrawl.extraction.html.select.words import name_words
 from hivecrawl.extraction.html.tags import names
 
 _POSSIBLE = 0.2
@@ -25,68 +25,75 @@ _ENTRIES = names("li dt dd td th pre")
 _REFERENCE = names("dl pre")
 _PEOPLE = names("author user username avatar poster postprofile")
 _THREAD_BYLINES = 4
-_INDEX_SHARE = 0.6  # of the text outside the chrome is linked entries
+_INDEX_SHARE = 0.6  # of the text outside the boilerplate is linked entries
 _CORE_SHARE = 0.95  # of the kept text is in the container
 _CLEAN_SHARE = 0.6  # of a container is already kept
 _HEADLINE_REACH = 15  # blocks between a headline and its text
 
 
 def by_landmarks(regions: Regions, declared: Declared) -> list[bool]:
-    """Everything in the main region, or in the page if it has none, that is not chrome."""
+    """Everything in the main region, or in the page if it has none, that is not boilerplate."""
     main = regions.main or regions.outline.boxes[0]
-    kept = [main.start <= place < main.end and not c for place, c in enumerate(regions.is_chrome)]
+    kept = [
+        main.start <= place < main.end and not c for place, c in enumerate(regions.is_boilerplate)
+    ]
     if regions.headline is not None:
         kept[regions.headline] = True
-        rescues.keep_standfirst(regions, kept)
-        prunings.drop_links_beside_article(regions, kept)
+        keep_rules.keep_standfirst(regions, kept)
+        drop_rules.drop_links_beside_article(regions, kept)
     if thread := find_thread(regions, declared):
         keep_thread(regions, thread, kept)
     return kept
 
 
-def without_chrome(regions: Regions) -> list[bool]:
-    """Everything from the headline on that is not chrome, in the main region or not."""
+def without_boilerplate(regions: Regions) -> list[bool]:
+    """Everything from the headline on that is not boilerplate, in the main region or not."""
     boxes = regions.outline.boxes
     headlines = (box.start for box in boxes if box.tag == "h1" and box.start < box.end)
     top = next(headlines, 0)
-    return [place >= top and not chrome for place, chrome in enumerate(regions.is_chrome)]
+    return [
+        place >= top and not boilerplate for place, boilerplate in enumerate(regions.is_boilerplate)
+    ]
 
 
 def by_scores(regions: Regions, scores: list[float], declared: Declared) -> list[bool]:
     simple, is_story = regions.is_simple, declared.is_story
     is_product = "product" in declared.types
     thread = find_thread(regions, declared)
-    scores = doubts.of_menus(regions, scores)
+    scores = score_penalties.of_menus(regions, scores)
     if simple:
-        scores = [0 if chrome else s for s, chrome in zip(scores, regions.is_chrome, strict=True)]
+        scores = [
+            0 if boilerplate else s
+            for s, boilerplate in zip(scores, regions.is_boilerplate, strict=True)
+        ]
     elif is_story and not thread:
-        scores = doubts.of_teasers(regions, doubts.of_comments(regions, scores))
+        scores = score_penalties.of_teasers(regions, score_penalties.of_comments(regions, scores))
     elif is_product:
-        scores = doubts.of_reviews(regions, scores)
+        scores = score_penalties.of_reviews(regions, scores)
     elif regions.article and not thread:
-        scores = doubts.of_comments(regions, scores)
+        scores = score_penalties.of_comments(regions, scores)
     least = _best_threshold(scores, regions.sizes)
     kept = [score >= least and score > 0 for score in scores]
     _fill_flow(regions, kept, scores)
-    rescues.recover_prose(regions, kept)
+    keep_rules.recover_prose(regions, kept)
     is_document = simple or (not thread and _is_manual(regions, kept))
     if is_document and any(kept):
         _fill_container(regions, kept)
-        rescues.keep_reference(regions, kept)
-    prunings.drop_menu_columns(regions, kept)
-    prunings.drop_menus_above(regions, kept)
+        keep_rules.keep_reference(regions, kept)
+    drop_rules.drop_menu_columns(regions, kept)
+    drop_rules.drop_menus_above(regions, kept)
     _keep_index(regions, kept)
-    prunings.drop_header_menus(regions, kept, scores)
-    rescues.keep_standfirst(regions, kept)
-    rescues.keep_misnamed(regions, kept)
-    rescues.keep_set_off(regions, kept)
-    rescues.keep_endings(regions, kept)
+    drop_rules.drop_header_menus(regions, kept, scores)
+    keep_rules.keep_standfirst(regions, kept)
+    keep_rules.keep_misnamed(regions, kept)
+    keep_rules.keep_set_off(regions, kept)
+    keep_rules.keep_endings(regions, kept)
     if not is_story:  # between a story's paragraphs stand adverts and other stories
-        rescues.keep_between(regions, kept)
-        rescues.keep_lists_in_text(regions, kept)
+        keep_rules.keep_between(regions, kept)
+        keep_rules.keep_lists_in_text(regions, kept)
     keep_structure(regions, kept)
     if is_product:
-        rescues.keep_price(regions, kept)
+        keep_rules.keep_price(regions, kept)
     if thread:
         keep_thread(regions, thread, kept)
     if (headline := regions.headline) is not None:
@@ -116,7 +123,7 @@ def _fill_flow(regions: Regions, kept: list[bool], scores: list[float]) -> None:
     doubtful = [
         at
         for at in range(regions.headline or 0, len(kept))
-        if scores[at] >= least and not (kept[at] or regions.is_chrome[at])
+        if scores[at] >= least and not (kept[at] or regions.is_boilerplate[at])
     ]
     if not doubtful:
         return
@@ -144,8 +151,8 @@ def _fill_flow(regions: Regions, kept: list[bool], scores: list[float]) -> None:
 
 
 def _is_manual(regions: Regions, kept: list[bool]) -> bool:
-    """Whether there is code, or a kept definition, outside the chrome and not in a thread."""
-    has_code = any(not regions.is_chrome[box.start] for box in regions.tagged(["pre"]))
+    """Whether there is code, or a kept definition, outside the boilerplate and not in a thread."""
+    has_code = any(not regions.is_boilerplate[box.start] for box in regions.tagged(["pre"]))
     if not (has_code or any(kept[box.start] for box in regions.tagged(["dt"]))):
         return False
     classes = Counter([box.classes for box in regions.outline.boxes])
@@ -164,7 +171,7 @@ def _fill_container(regions: Regions, kept: list[bool]) -> None:
         start, end = places[0], places[-1] + 1
     if headline is not None and box.start - _HEADLINE_REACH < headline < places[0]:
         start = headline
-    own = [place for place in range(start, end) if not regions.is_chrome[place]]
+    own = [place for place in range(start, end) if not regions.is_boilerplate[place]]
     if box is not core:  # menus may stand between the headline and the sections
         blocks = regions.outline.blocks
         own = [at for at in own if at >= core.start or 2 * blocks[at].linked < blocks[at].size]
@@ -204,11 +211,11 @@ def _whole_text(regions: Regions, part: Box) -> Box:
 
 
 def _keep_index(regions: Regions, kept: list[bool]) -> None:
-    """A page that is little but a list of links, outside its chrome, is an index."""
+    """A page that is little but a list of links, outside its boilerplate, is an index."""
     boxes, blocks = regions.outline.boxes, regions.outline.blocks
     region = regions.main or boxes[0]
     start = region.start if regions.headline is None else regions.headline
-    places = [place for place in range(start, region.end) if not regions.is_chrome[place]]
+    places = [place for place in range(start, region.end) if not regions.is_boilerplate[place]]
     own = [blocks[place] for place in places]
     listed = sum(block.size for block in own if block.links and boxes[block.box].tag in _ENTRIES)
     if listed > _INDEX_SHARE * sum(block.size for block in own):

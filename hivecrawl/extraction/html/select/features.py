@@ -11,12 +11,12 @@ from operator import attrgetter
 import numpy as np
 
 from hivecrawl.extraction.html.declared import Declared
-from hivecrawl.extraction.html.select.layout import Floats, Layout
+from hivecrawl.extraction.html.select.arrays import Floats, Layout
+from hivecrawl.extraction.html.select.class_names import KIND_BIT, KINDS
 from hivecrawl.extraction.html.select.network import Inputs
 from hivecrawl.extraction.html.select.outline import Block
 from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.wording import Vocabulary, Wording
-from hivecrawl.extraction.html.select.words import KIND_BIT, KINDS
+from hivecrawl.extraction.html.select.word_features import Vocabulary, Wording
 
 _TAGS = ["h1", "h2", "h3", "h4 h5 h6", "summary dt", "p", "pre blockquote dd", "td th", "li"]
 _TAG_NUMBER = {tag: number for number, tags in enumerate(_TAGS, 1) for tag in tags.split()}
@@ -57,7 +57,7 @@ def _measured_rows(
     kinds = (layout.kinds[layout.group] >> np.arange(len(KINDS))[:, None]) & 1
     rows = [size, counts[1:5], counts[[0, 5, 6]] / size, own, kinds]
     rows.append(tags == np.arange(1, len(_TAGS) + 1)[:, None])
-    rows.append(np.array([regions.is_chrome, regions.is_comment]))
+    rows.append(np.array([regions.is_boilerplate, regions.is_comment]))
     pictures = [picture.position for picture in regions.outline.pictures if picture.media]
     rows.append(np.bincount(np.array(pictures, int), minlength=len(size) + 1)[:-1])
     counted = [size, linked, prose, np.ones_like(size), layout.is_heading, media, repeats > 1, ends]

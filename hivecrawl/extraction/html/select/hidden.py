@@ -10,7 +10,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from hivecrawl.extraction.html.normalise.finding import (
+from hivecrawl.extraction.html.dom import (
     HIDING_STYLE,
     Classes,
     ancestors_of,

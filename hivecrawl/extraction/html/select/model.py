@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.select.arrays import Floats
 from hivecrawl.extraction.html.select.features import Features
-from hivecrawl.extraction.html.select.layout import Floats
 from hivecrawl.extraction.html.select.network import Network, Scale
 from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.wording import Vocabulary
+from hivecrawl.extraction.html.select.word_features import Vocabulary
 
 
 class Model(NamedTuple):

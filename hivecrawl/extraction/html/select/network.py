@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hivecrawl.extraction.html.select.layout import Floats, Integers
+from hivecrawl.extraction.html.select.arrays import Floats, Integers
 
 _FARTHEST = 5  # deviations from the mean; past it, a feature is unlike all that was learnt from
 _ROWS = 32  # of one product; OpenBLAS starts threads from 262,144 multiplications on

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.normalise.finding import (
+from hivecrawl.extraction.html.dom import (
     SPOKEN_NAME,
     Classes,
     ancestors,
@@ -86,7 +86,7 @@ def _is_as_named(node: LexborNode) -> bool:
         return node.tag != "h1"
     if not _PERMALINKS.isdisjoint(own):
         return node.tag not in HEADINGS and not _is_whole_title(node)
-    # Some highlighters put the gutter's class on the whole listing too.
+    # Some highlighters put the gutter's class on the whole code block too.
     return node.tag != "code" and bool(_NUMBERS.fullmatch(node.text())) and _is_by_code(node)
 
 
@@ -100,7 +100,7 @@ def _is_whole_title(node: LexborNode) -> bool:
 
 
 def _is_by_code(number: LexborNode) -> bool:
-    """Whether it stands in a listing, or opens a line of one. Elsewhere a number is a fact."""
+    """Whether it stands in a code block, or opens a line of one. Elsewhere a number is a fact."""
     around = [number, *ancestors(number, _AROUND_GUTTER)]
     if any(node.tag in CODE_BLOCKS for node in around):
         return True

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from hivecrawl.extraction.html.select.words import NAMELESS, Name, name_of
+from hivecrawl.extraction.html.select.class_names import NAMELESS, Name, name_of
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, names
 
 _WIDE = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]+")

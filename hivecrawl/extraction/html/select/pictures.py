@@ -1,4 +1,4 @@
-"""Images and frames have no text to judge them by, so they share the fate of the text nearby."""
+"""Images and frames have no text to judge them by, so they are kept if the text nearby is."""
 
 from itertools import accumulate
 
@@ -48,7 +48,7 @@ def _belongs(
     may_be_advert = not regions.is_simple and picture.links and 0 < count[at] == count[-1]
     if may_be_advert and boxes[picture.box].tag not in ("figure", "p"):  # linked, after the end
         return False
-    may_be_chrome = holder.start < holder.end and regions.is_chrome[holder.start]
-    if may_be_chrome and regions.box_is_chrome[number]:
+    may_be_boilerplate = holder.start < holder.end and regions.is_boilerplate[holder.start]
+    if may_be_boilerplate and regions.box_is_boilerplate[number]:
         return False
-    return not any(regions.is_chrome_without_text(box, holder) for box in frames)
+    return not any(regions.is_boilerplate_without_text(box, holder) for box in frames)

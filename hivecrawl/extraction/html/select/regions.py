@@ -1,4 +1,4 @@
-"""What a page's own markup says about its parts: where the main one is, and what is chrome."""
+"""What a page's own markup says about its parts: where the main one is, and what is boilerplate."""
 
 import re
 from collections import defaultdict
@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from hivecrawl.extraction.html.select.class_names import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.select.flow import Flow
 from hivecrawl.extraction.html.select.outline import Box, Outline
-from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.tags import ADMONITION, CODE_BLOCKS, HEADINGS, names
 
 
@@ -16,8 +16,8 @@ def _bits(kinds: str) -> int:
     return sum(KIND_BIT[kind] for kind in kinds.split())
 
 
-_CHROME = _bits("navigation footer aside related comments promotion overlay")
-_SUSPECT = _CHROME | _bits("header form")
+_BOILERPLATE = _bits("navigation footer aside related comments promotion overlay")
+_SUSPECT = _BOILERPLATE | _bits("header form")
 _AFTERWORD = _bits("related comments")
 _NEVER_AFTERWORD = _bits("navigation aside comments promotion")
 _CAPTIONS = _bits("footer overlay comments")  # in a figure or a quotation, these name its parts
@@ -26,13 +26,13 @@ _OWN_TEXT = CODE_BLOCKS | names("figure blockquote")
 _MANY_COMMENTS = names("comments respond disqus replies")
 _RESPONSES = names("discussion responses reply")
 _NOTE_WORDS = names("note admonition callout warning tip caution footnote footnotes endnotes")
-_ALSO_SUBJECTS = names("menu social share sharing popular rail")  # chrome only if it has links
+_ALSO_SUBJECTS = names("menu social share sharing popular rail")  # boilerplate only if it has links
 _CONTENTS_WORDS = names("toc contents index")
 _TRAIL_WORDS = names("breadcrumb breadcrumbs pagination pager sidebar")
-_NEVER_CHROME = HEADINGS | names("pre dt dd main")
+_NEVER_BOILERPLATE = HEADINGS | names("pre dt dd main")
 _LEGAL_LINE = re.compile(r"©|copyright\W+(?:c\W+)?\d{4}|all rights reserved", re.IGNORECASE)
 _NOTICE = re.compile(r"©\s*[^\sa-z]|^©|all rights reserved|\d{4}")
-_SAYS_CHROME = names("nav footer dialog form")
+_SAYS_BOILERPLATE = names("nav footer dialog form")
 _TEXT_TAGS = names("p dl ul ol table blockquote figure")
 _ENTRIES = names("tr td li dl")
 _TABLE_PARTS = names("table thead tbody tfoot tr th td")
@@ -68,7 +68,7 @@ class Regions:
         self.flow = Flow(outline)
         self.posts: list[Box] = []  # the bodies of a thread's posts, once they are found
         self._numbers: dict[str, list[int]] = defaultdict(list)  # of the boxes with text, by tag
-        self._named: list[tuple[int, int]] = []  # those that may be chrome, with their kinds
+        self._named: list[tuple[int, int]] = []  # those that may be boilerplate, with their kinds
         mains, divs = [], 0
         for number, box in enumerate(boxes):
             tag = box.tag
@@ -99,24 +99,24 @@ class Regions:
         return [boxes[n] for n in sorted(n for tag in tags for n in numbers.get(tag, ()))]
 
     @cached_property
-    def box_is_chrome(self) -> list[bool]:
+    def box_is_boilerplate(self) -> list[bool]:
         """For each box with text. One without has the value of the box around it."""
-        chrome = [False]
+        boilerplate = [False]
         for number, box in enumerate(self.outline.boxes[1:], 1):
-            chrome.append(chrome[box.parent] or number in self._chrome_roots)
-        return chrome
+            boilerplate.append(boilerplate[box.parent] or number in self._boilerplate_roots)
+        return boilerplate
 
-    def is_chrome_without_text(self, box: Box, holder: Box) -> bool:
+    def is_boilerplate_without_text(self, box: Box, holder: Box) -> bool:
         """For a box of pictures. One named for an overlay only opens it, as a thumbnail does."""
         kinds = _kinds_named(box.tag, box.label) & _SUSPECT & ~KIND_BIT["overlay"]
         if kinds and holder.start < holder.end:
             kinds &= ~self._cleared[holder.start]
-        return bool(kinds) and self._is_chrome(box, kinds) and not self._is_in_flow(box, kinds)
+        return bool(kinds) and self._is_boilerplate(box, kinds) and not self._is_in_flow(box, kinds)
 
     def keep_own(self, kept: list[bool], start: int, end: int) -> None:
-        """Keep a run of blocks, less its chrome."""
+        """Keep a run of blocks, less its boilerplate."""
         for place in range(start, end):
-            kept[place] |= not self.is_chrome[place]
+            kept[place] |= not self.is_boilerplate[place]
 
     def size(self, box: Box) -> int:
         return self._sizes[box.end] - self._sizes[box.start]
@@ -140,15 +140,15 @@ class Regions:
         return next(box for box in reversed(mains) if 2 * self.flow.within(box) >= prose)
 
     def _prose_after(self, box: Box) -> int:
-        rest = zip(self.flow.prose[box.end :], self.is_chrome[box.end :], strict=True)
-        return sum(size for size, is_chrome in rest if not is_chrome)
+        rest = zip(self.flow.prose[box.end :], self.is_boilerplate[box.end :], strict=True)
+        return sum(size for size, is_boilerplate in rest if not is_boilerplate)
 
     def _read_markup(self, title: str) -> None:
         self.headline = self._headline(title)
-        self._mark_chrome(_SUSPECT)
+        self._mark_boilerplate(_SUSPECT)
         self._mark_responses()
         if any(self.is_comment) and self._unlinked_text() < _LEAST_TEXT:
-            self._mark_chrome(_SUSPECT & ~KIND_BIT["comments"])  # the thread is the page
+            self._mark_boilerplate(_SUSPECT & ~KIND_BIT["comments"])  # the thread is the page
 
     def _headline(self, title: str) -> int | None:
         """The block of the page's own heading, rather than of a site's name in another h1."""
@@ -176,25 +176,25 @@ class Regions:
         block = self.outline.blocks[place]
         return "title" in f"{self.outline.boxes[block.box].label} {block.label}".lower()
 
-    def _mark_chrome(self, suspect: int) -> None:
+    def _mark_boilerplate(self, suspect: int) -> None:
         boxes, blocks = self.outline.boxes, self.outline.blocks
-        self.is_chrome, self.is_comment = [False] * len(blocks), [False] * len(blocks)
+        self.is_boilerplate, self.is_comment = [False] * len(blocks), [False] * len(blocks)
         self._cleared = [0] * len(blocks)  # the parts of a box repeat its name: "aside__title"
-        self._chrome_roots: set[int] = set()
-        self.misnamed: list[Box] = []  # named like chrome, but part of the text
+        self._boilerplate_roots: set[int] = set()
+        self.misnamed: list[Box] = []  # named like boilerplate, but part of the text
         for number, named in self._named:
             box = boxes[number]
             start, own = box.start, 0
             kinds = named & suspect & ~self._cleared[start]
-            if kinds and not self.is_chrome[start] and self._is_chrome(box, kinds):
-                if kinds & _CHROME and self._is_in_flow(box, kinds):
+            if kinds and not self.is_boilerplate[start] and self._is_boilerplate(box, kinds):
+                if kinds & _BOILERPLATE and self._is_in_flow(box, kinds):
                     own = kinds
-                if own or (kinds & _CHROME and self._wraps_the_text(box, kinds)):
+                if own or (kinds & _BOILERPLATE and self._wraps_the_text(box, kinds)):
                     self.misnamed.append(box)
                 else:
-                    self._chrome_roots.add(number)
-                    mark(self.is_chrome, box, True)
-            if kinds & KIND_BIT["comments"] and self.is_chrome[start]:
+                    self._boilerplate_roots.add(number)
+                    mark(self.is_boilerplate, box, True)
+            if kinds & KIND_BIT["comments"] and self.is_boilerplate[start]:
                 if not self.is_comment[start]:
                     mark(self.is_comment, box, True)
             elif box.tag in CODE_BLOCKS or box.classes == ADMONITION:
@@ -204,7 +204,7 @@ class Regions:
             if own & ~self._cleared[start]:
                 self._cleared[start : box.end] = [self._cleared[start] | own] * (box.end - start)
         if not self.main and len(blocks) > 2 and blocks[-1].size < _SHORT:
-            self.is_chrome[-1] |= _is_legal_line(blocks[-1].text)
+            self.is_boilerplate[-1] |= _is_legal_line(blocks[-1].text)
 
     def _mark_responses(self) -> None:
         """After an article, a "discussion" among members is comments by another name."""
@@ -217,23 +217,23 @@ class Regions:
             if done <= box.start < box.end and not _RESPONSES.isdisjoint(name_words(box.label)):
                 done = box.end
                 if any(block.profile_links for block in blocks[box.start : box.end]):
-                    self._chrome_roots.add(number)
-                    mark(self.is_chrome, box, True)
+                    self._boilerplate_roots.add(number)
+                    mark(self.is_boilerplate, box, True)
                     mark(self.is_comment, box, True)
 
     def _unlinked_text(self) -> int:
-        """The size of what the page says after its headline, outside chrome and links."""
-        places = range((self.headline or 0) + 1, len(self.is_chrome))
-        blocks = (self.outline.blocks[at] for at in places if not self.is_chrome[at])
+        """The size of what the page says after its headline, outside boilerplate and links."""
+        places = range((self.headline or 0) + 1, len(self.is_boilerplate))
+        blocks = (self.outline.blocks[at] for at in places if not self.is_boilerplate[at])
         return sum(block.size - block.linked for block in blocks)
 
-    def _is_chrome(self, box: Box, kinds: int) -> bool:
+    def _is_boilerplate(self, box: Box, kinds: int) -> bool:
         main = self.main
-        if box.tag in _NEVER_CHROME or self.holds_headline(box):
+        if box.tag in _NEVER_BOILERPLATE or self.holds_headline(box):
             return False
         if main and box.start <= main.start and main.end <= box.end:
             return False
-        if kinds & _CHROME:
+        if kinds & _BOILERPLATE:
             return not self._is_content_after_all(box, kinds)
         if kinds & KIND_BIT["form"]:
             return box.tag == "form" and self._is_only_fields(box)
@@ -255,24 +255,26 @@ class Regions:
         flow, main = self.flow, self.main
         if box.start < (self.headline or 0) or (main and not main.start <= box.start < main.end):
             return False
-        if kinds & _CHROME == KIND_BIT["footer"] and self._is_source_line(box):
+        if kinds & _BOILERPLATE == KIND_BIT["footer"] and self._is_source_line(box):
             return True
         if self._is_afterword(box, kinds) or self._is_data(box):
             return True
-        if box.tag in _SAYS_CHROME or self._has_controls(box) or self._is_signed(box, kinds):
+        if box.tag in _SAYS_BOILERPLATE or self._has_controls(box) or self._is_signed(box, kinds):
             return False
-        if kinds & _CHROME == KIND_BIT["comments"] and self._is_remark(box):
+        if kinds & _BOILERPLATE == KIND_BIT["comments"] and self._is_remark(box):
             return True
-        is_in_id = not kinds_of(box.tag, box.classes) & _CHROME
+        is_in_id = not kinds_of(box.tag, box.classes) & _BOILERPLATE
         if is_in_id and (flow.is_section(box) or self._is_entry(box, kinds)):
             return True
         before, after = flow.sides(box)
-        if box.tag == "table" and kinds & _CHROME == KIND_BIT["related"]:  # a manual's "see also"
+        if (
+            box.tag == "table" and kinds & _BOILERPLATE == KIND_BIT["related"]
+        ):  # a manual's "see also"
             return before or after or flow.is_section(self.outline.boxes[box.parent])
         is_short_note = box.tag == "aside" and kinds == KIND_BIT["aside"] and before and after
         if not (flow.within(box) or is_short_note) or self.link_share(box) > _FEW_LINKS:
             return False
-        is_boxed_note = kinds & _CHROME == KIND_BIT["aside"] and box.parent > 0
+        is_boxed_note = kinds & _BOILERPLATE == KIND_BIT["aside"] and box.parent > 0
         is_plain = is_in_id and box.tag in _TEXT_TAGS
         return (before or after) if is_boxed_note or is_plain else (before and after)
 
@@ -329,7 +331,7 @@ class Regions:
         boxes = self.outline.boxes
         for block in self.outline.blocks[max(box.start - 2, 0) : box.start]:
             holder = boxes[block.box]
-            if holder.tag in _NEVER_CHROME and "comment" not in block.text.lower():
+            if holder.tag in _NEVER_BOILERPLATE and "comment" not in block.text.lower():
                 return holder.tag != "h1"
         return False
 
@@ -348,7 +350,7 @@ class Regions:
 
     def _wraps_the_text(self, box: Box, kinds: int) -> bool:
         """To drop it would leave next to no prose: "layout-with-sidebar" is not the sidebar."""
-        if box.tag in _SAYS_CHROME or box.tag == "aside" or kinds & KIND_BIT["comments"]:
+        if box.tag in _SAYS_BOILERPLATE or box.tag == "aside" or kinds & KIND_BIT["comments"]:
             return False
         region = self.main or self.outline.boxes[0]
         start = region.start if self.headline is None else self.headline
@@ -369,11 +371,11 @@ class Regions:
             return False
         if box.tag == "nav":
             return self._is_contents(box, words)
-        if not kinds_of("", box.label) & _CHROME:  # an <aside> or a <footer>
+        if not kinds_of("", box.label) & _BOILERPLATE:  # an <aside> or a <footer>
             around, links = self.outline.boxes[box.parent], self.link_share(box)
             is_own = links < _FEW_LINKS if around.tag == "article" else around is main and not links
             return bool(words & _NOTE_WORDS) or (box.tag == "aside" and is_own)
-        if not kinds_of(box.tag, " ".join(sorted(words - _ALSO_SUBJECTS))) & _CHROME:
+        if not kinds_of(box.tag, " ".join(sorted(words - _ALSO_SUBJECTS))) & _BOILERPLATE:
             return not self.link_share(box) and self.size(box) > len(box.label) + 10
         return box.tag == "section" and not kinds & _AFTERWORD and self._is_subject(box, words)
 

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.core.pages import Choice
+from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.declared import Declared
-from hivecrawl.extraction.html.normalise.finding import Classes
+from hivecrawl.extraction.html.dom import Classes
 from hivecrawl.extraction.html.select import decision
 from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
-from hivecrawl.extraction.html.select.frame import lone_menus, site_frame
-from hivecrawl.extraction.html.select.manuals import manual_content
-from hivecrawl.extraction.html.select.named import Named, outermost
+from hivecrawl.extraction.html.select.generators import manual_content
+from hivecrawl.extraction.html.select.keep_rules import keep_structure
 from hivecrawl.extraction.html.select.noise import find_noise
 from hivecrawl.extraction.html.select.outline import outline_of
 from hivecrawl.extraction.html.select.pictures import stray_pictures
 from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.structure import keep_structure
+from hivecrawl.extraction.html.select.site_frame import lone_menus, site_frame
+from hivecrawl.extraction.html.select.user_selectors import Named, outermost
 
 # Past any of these, a page is unlike all that the model has seen: a single-page book, a complete
 # index, or markup that never closes its boxes.
@@ -49,7 +49,7 @@ def select(
     tree: LexborHTMLParser,
     html: str,
     declared: Declared,
-    choice: Choice,
+    options: ExtractOptions,
     named: Named,
     classes: Classes,
     url: str,
@@ -59,10 +59,10 @@ def select(
     if chosen:
         skipped -= {node.mem_id for node in chosen} - {node.mem_id for node in dropped}
         return Selection(outermost(chosen, dropped), skipped)
-    is_ours = choice.extractor == "hivecrawl"
+    is_ours = options.extractor == "hivecrawl"
     manual = manual_content(tree, classes, declared.meta.get("generator", "")) if is_ours else None
     if manual:
-        skipped |= manual.chrome
+        skipped |= manual.boilerplate
         if manual.holds_the_page:
             return Selection(outermost(manual.roots, dropped), skipped)
     if tree.body is None:
@@ -74,15 +74,15 @@ def select(
     regions = Regions(outline, declared.title, url)
     if not outline.blocks:
         kept = []
-    elif choice.extractor == "trafilatura":
+    elif options.extractor == "trafilatura":
         kept = keep_structure(regions, kept_by_trafilatura(html, outline))
     elif manual:  # a front page, whose text is spread around the generator's container
-        kept = decision.without_chrome(regions)
+        kept = decision.without_boilerplate(regions)
     else:
         kept = _kept_blocks(regions, declared)
         if not any(kept) and not _is_giant(regions):
-            rescued = zip(kept_by_trafilatura(html, outline), regions.is_chrome, strict=True)
-            kept = [keep and not is_chrome for keep, is_chrome in rescued]
+            rescued = zip(kept_by_trafilatura(html, outline), regions.is_boilerplate, strict=True)
+            kept = [keep and not is_boilerplate for keep, is_boilerplate in rescued]
     guess = Guess(regions, kept, skipped | frame)
     return Selection([tree.body], guess.skipped, guess if is_ours and not manual else None)
 

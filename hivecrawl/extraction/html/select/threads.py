@@ -9,9 +9,9 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.select.class_names import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.select.outline import Block, Box, Outline
 from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.words import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.tags import HEADINGS, names
 
 _PERSON = re.compile(r"author(?!i)|user(?![-_]?(?:content|text|sel))|poster|creator|profile|member")
@@ -72,8 +72,8 @@ def _opens_unsigned(regions: Regions) -> bool:
     if regions.headline is None:
         return False
     story, top = 0, regions.headline + 1
-    for place in range(top, len(regions.is_chrome)):
-        story += 0 if regions.is_chrome[place] else regions.flow.prose[place]
+    for place in range(top, len(regions.is_boilerplate)):
+        story += 0 if regions.is_boilerplate[place] else regions.flow.prose[place]
         if story >= _LEAST_STORY:
             near = range(
                 max(top - _LONGEST_CARD, 0), min(place + _LONGEST_CARD, len(regions.sizes))
@@ -99,7 +99,7 @@ def _signer(regions: Regions, end: int) -> int | None:
     for place in range(start, min(end, start + _LONGEST_CARD)):
         block = blocks[place]
         if block.profile_links and 1 < block.size <= _LONGEST_BYLINE:
-            return None if regions.is_chrome[place] else place
+            return None if regions.is_boilerplate[place] else place
     return None
 
 
@@ -120,7 +120,7 @@ def _few_posts(regions: Regions, said: list[int]) -> Thread | None:
         place
         for place in range(top, len(blocks))
         if blocks[place].profile_links and blocks[place].size <= _LONGEST_BYLINE
-        if regions.is_comment[place] or not regions.is_chrome[place] or said[place] == 0
+        if regions.is_comment[place] or not regions.is_boilerplate[place] or said[place] == 0
     ]
     bylines = _without_doubles(outline, signed)
     if not 0 < len(bylines) <= _FEW_POSTS:
@@ -129,7 +129,7 @@ def _few_posts(regions: Regions, said: list[int]) -> Thread | None:
     for start, end in _posts(outline, bylines):
         own = (at for at in range(max(start, top), end) if at not in signed and at != top)
         place = max(
-            (at for at in own if regions.is_chrome[at] == regions.is_comment[at]),
+            (at for at in own if regions.is_boilerplate[at] == regions.is_comment[at]),
             key=said.__getitem__,
             default=None,
         )
@@ -292,12 +292,12 @@ def _bodies(
 
 def _is_the_page(regions: Regions, declared: Declared, thread: Thread, is_claimed: bool) -> bool:
     bodies, posts = thread.bodies, len(thread.bylines)
-    flow, is_chrome, is_comment = regions.flow, regions.is_chrome, regions.is_comment
+    flow, is_boilerplate, is_comment = regions.flow, regions.is_boilerplate, regions.is_comment
     if (regions.headline or 0) > bodies[-1].start:
         return False
     firsts = [body.start for body in bodies if body.start < body.end]
     signed = [*firsts, *thread.bylines] if is_claimed else firsts
-    if all(is_chrome[at] and not is_comment[at] for at in signed):
+    if all(is_boilerplate[at] and not is_comment[at] for at in signed):
         return False
     if is_claimed:
         return True
@@ -307,14 +307,16 @@ def _is_the_page(regions: Regions, declared: Declared, thread: Thread, is_claime
         return False
     first, top = firsts[0], regions.main.start if regions.main else 0
     top = top if regions.headline is None else regions.headline + 1
-    story = sum(flow.prose[at] for at in range(top, first) if not is_chrome[at])
+    story = sum(flow.prose[at] for at in range(top, first) if not is_boilerplate[at])
     said = sum(map(flow.within, bodies))
     is_told = story >= _LEAST_STORY or (is_comment[first] and (story or declared.is_story))
     if is_told:
         is_signed = _signer(regions, min(first, thread.bylines[0])) is not None
         if not is_signed or story > said or (declared.is_story and not _is_named_thread(regions)):
             return False
-    rest = (at for at in range(first, len(is_chrome)) if is_comment[at] or not is_chrome[at])
+    rest = (
+        at for at in range(first, len(is_boilerplate)) if is_comment[at] or not is_boilerplate[at]
+    )
     return 2 * said >= sum(flow.prose[at] for at in rest)
 
 

@@ -8,8 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import without_controls
 from hivecrawl.extraction.html.tags import BLOCKS, NEVER_TEXT, TEXT, names
-from hivecrawl.extraction.html.to_markdown.diffs import as_diff
-from hivecrawl.extraction.html.to_markdown.scripts import script_of
+from hivecrawl.extraction.html.to_markdown.superscripts import script_of
 
 _LINE_CLASSES = names("line code-line token-line")
 _LINE_CLASS = re.compile(r"(?:(?<![a-zA-Z])l|(?<=[a-z])L)ine(?:_\S*)?(?!\S)|(?<!\S)block(?!\S)")
@@ -17,6 +16,11 @@ _BLOCK_STYLE = re.compile(r"display:\s*(?:block|table-row)")
 _NOT_LINES = names("td tbody")
 _SCRIPTS = names("sup sub")
 _SIGNS = {"ins": "+", "del": "-", "s": "-", "strike": "-"}
+
+Piece = tuple[str, str]  # text, and "+", "-" or ""
+
+
+# Code blocks: their exact text, as a diff where lines are marked as changed.
 
 
 class Code(NamedTuple):
@@ -96,7 +100,7 @@ def _is_line(node: LexborNode) -> bool:
         return True
     if _hints_at_line(node):  # so may a token, as in "block comment", but not its neighbour too
         return not _beside(node) or any(map(_hints_at_line, _beside(node)))
-    # Editors such as WeChat's and Medium's give each paragraph of a listing a <code> or an id.
+    # Editors such as WeChat's and Medium's give each paragraph of a code block a <code> or an id.
     if (node.tag != "code" and "id" not in attributes) or not (parent := node.parent):
         return False
     beside = _beside(node)
@@ -116,3 +120,44 @@ def _are_twins(node: LexborNode, other: LexborNode) -> bool:
     if node.tag != other.tag:
         return False
     return node.attributes == other.attributes if node.tag == "code" else bool(other.id)
+
+
+# Code whose colours alone say what is removed and what is added.
+
+
+def as_diff(pieces: list[Piece]) -> str:
+    """Empty if nothing is removed and no whole line is added: the marks are then mere emphasis."""
+    lines = _lines(pieces)
+    signs = [{sign for text, sign in line if text.strip()} for line in lines]
+    if not any("-" in found or found == {"+"} for found in signs):
+        return ""
+    texts = ["".join(text for text, _ in line) for line in lines]
+    marked = [(text, found - {""}) for text, found in zip(texts, signs, strict=True)]
+    if _has_signs([(text, found) for text, found in marked if found]):
+        return "\n".join(texts)
+    written = []
+    for line, text, found in zip(lines, texts, signs, strict=True):
+        if len(found) > 1:
+            written += [f"-{_without(line, '+')}", f"+{_without(line, '-')}"]
+        else:
+            written.append(f"{''.join(found) or ' '}{text}" if text else "")
+    return "\n".join(written)
+
+
+def _has_signs(marked: list[tuple[str, set[str]]]) -> bool:
+    """An indented dash with no plus to match it is a list's item or an option."""
+    may_indent = any("+" in found for _, found in marked)
+    return all((text.lstrip() if may_indent else text)[0] in found for text, found in marked)
+
+
+def _lines(pieces: list[Piece]) -> list[list[Piece]]:
+    lines: list[list[Piece]] = [[]]
+    for text, sign in pieces:
+        first, *others = text.split("\n")
+        lines[-1].append((first, sign))
+        lines += [[(other, sign)] for other in others]
+    return lines
+
+
+def _without(line: list[Piece], left_out: str) -> str:
+    return "".join(text for text, sign in line if sign != left_out)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
-from hivecrawl.extraction.html.normalise.finding import shown_text
+from hivecrawl.extraction.html.dom import shown_text
 from hivecrawl.extraction.html.tags import NEVER_TEXT, names
 from hivecrawl.extraction.html.to_markdown.code import code_of
 
@@ -67,8 +67,8 @@ def _is_story(cell: LexborNode) -> bool:
 
 
 def without_gutter(rows: list[list[LexborNode]]) -> list[list[LexborNode]]:
-    """Less the cells that number the lines of the listing beside them. A status code is data."""
-    cells = list(map(_numbers_beside_listing, rows))
+    """Less the cells that number the lines of the code block beside them. A status code is data."""
+    cells = list(map(_numbers_beside_code, rows))
     has_line_each = all(
         numbers == [str(line)] and "\n" not in row[1].text().strip()
         for line, (row, numbers) in enumerate(zip(rows, cells, strict=True), 1)
@@ -79,7 +79,7 @@ def without_gutter(rows: list[list[LexborNode]]) -> list[list[LexborNode]]:
     ]
 
 
-def _numbers_beside_listing(row: list[LexborNode]) -> list[str]:
+def _numbers_beside_code(row: list[LexborNode]) -> list[str]:
     words = row[0].text(separator=" ").split() if len(row) == 2 and row[1].css_first("pre") else []
     if not all(word.isdecimal() and len(word) < 9 for word in words):
         return []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import fenced, one_line, squeeze
-from hivecrawl.extraction.html.languages import language_of
+from hivecrawl.extraction.html.code_languages import language_of
 from hivecrawl.extraction.html.tags import (
     BLOCKS,
     CODE_BLOCKS,
@@ -31,7 +31,7 @@ from hivecrawl.extraction.html.to_markdown.inline import (
     Style,
     as_block,
 )
-from hivecrawl.extraction.html.to_markdown.scripts import script_of
+from hivecrawl.extraction.html.to_markdown.superscripts import script_of
 
 MAX_NESTING = 32  # lists, quotes and tables; what lies deeper is written as paragraphs
 
@@ -290,7 +290,7 @@ class _Writer:
         return True
 
     def _signature(self, node: LexborNode) -> bool:
-        """One span of code: as in a listing, its links are followed but not shown."""
+        """One span of code: as in a code block, its links are followed but not shown."""
         if text := squeeze(code_of(node, self._skipped, self.link_ids).text):
             self._paragraph.add(CODE, text)
             self._words += 1

@@ -1,0 +1,59 @@
+"""Whether a crawl with credentials is still signed in."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from functools import lru_cache
+
+from hivecrawl.core.pages import Hop, Link
+from hivecrawl.core.policy.actions import mark_refusal, signs_out
+from hivecrawl.core.reasons import Cause
+from hivecrawl.core.urls.parts import host_key, is_web
+from hivecrawl.core.visits import Visit
+
+
+class Login(StrEnum):
+    """What one answer shows of the session. The values are stored in projects."""
+
+    ASKS = "asks to sign in"  # by a form, or a 401
+    OFFERS_SIGN_OUT = "offers to sign out"
+    LACKS_SIGN_OUT = "lacks sign-out"
+
+
+def login_shown(visit: Visit, has_credentials: bool) -> Login | None:
+    """None if the answer tells nothing, as a file or a server's error does."""
+    failure, failed, page = visit.failure or visit.reason, visit.other_response, visit.page
+    if (failure and failure.cause == Cause.SIGN_IN) or (failed and failed.status == 401):
+        return Login.ASKS
+    if not has_credentials or visit.failure:
+        return None
+    if page and page.kind == "page" and page.format == "html" and not visit.redirect:
+        offers = offers_sign_out(visit.url, page.links)
+        return Login.OFFERS_SIGN_OUT if offers else Login.LACKS_SIGN_OUT
+    is_refused = visit.reason and visit.reason.cause == Cause.FORBIDDEN
+    return Login.LACKS_SIGN_OUT if is_refused else None
+
+
+def offers_sign_out(url: str, links: Iterable[Link]) -> bool:
+    """Whether the page at `url` has a link that would end its own session."""
+    host = host_key(url)
+    return any(_is_sign_out(link.url, link.hop, host) for link in links)
+
+
+@lru_cache(maxsize=4096)  # a site's menu comes again on every page
+def _is_sign_out(url: str, hop: str, host: str) -> bool:
+    if hop == Hop.SIGN_OUT:  # single sign-on may end on another host
+        return bool(mark_refusal(url, Hop.SIGN_OUT, signed_in=True))
+    return is_web(url) and host_key(url) == host and signs_out(url)
+
+
+def expiry(forms: Sequence[str], checked: str | None, still_offers: bool | None) -> str | None:
+    """The evidence that the session with one origin has expired, or None.
+
+    `forms` are the documents that newly ask to sign in. `checked` is a page that offered to sign
+    out, and `still_offers` whether it did so at the end of the run; None if that is unknown.
+    One page may ask for the password again within a session, so a check outweighs one form.
+    """
+    if len(forms) > 1 or (forms and not still_offers):
+        others = f", as do {len(forms) - 1:,} more" if len(forms) > 1 else ""
+        return f"{forms[0]} now asks to sign in{others}"
+    return f"{checked} no longer offers to sign out" if still_offers is False else None

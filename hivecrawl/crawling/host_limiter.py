@@ -1,0 +1,148 @@
+"""Every request to a host passes its limiter, which keeps the delay and counts the connections."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from math import ceil
+from pathlib import Path
+
+from hivecrawl.core.policy.backoff import Backoff
+from hivecrawl.core.reasons import Reason
+from hivecrawl.crawling.shared_rate_limit import Notice
+
+_LONGEST_NAP = 0.25  # so that a crawl that is stopping is noticed
+_SHORT_NAP = 0.02
+_GATES_KEPT = 4096
+
+
+class RefusedError(Exception):
+    """A request is given up while it waits."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(str(reason))
+        self.reason = reason
+
+
+class HostLimiter:
+    def __init__(self, backoff: Backoff, connections: int) -> None:
+        self.backoff = backoff
+        self.connections = asyncio.Semaphore(connections)
+        self.turn = asyncio.Lock()
+        self.users = 0
+
+
+class Permit:
+    """One request's way through a limiter."""
+
+    def __init__(
+        self, limiter: HostLimiter, clock: Callable[[], float], notice: Notice | None
+    ) -> None:
+        self._gate, self._clock, self._notice = limiter, clock, notice
+        self._has_turn = True
+        self.is_held = False  # its URL was put off
+        self._sent_at: float | None = None
+
+    def sent(self) -> None:
+        """The delay counts from here, however long it took to connect."""
+        self._sent_at = self._clock()
+        self._gate.backoff.sent(self._sent_at)
+        self._post()
+        self.yield_turn()
+
+    def yield_turn(self) -> None:
+        if self._has_turn:
+            self._has_turn = False
+            self._gate.turn.release()
+
+    def answered(self, status: int | None, retry_after: float = 0) -> None:
+        self._gate.backoff.answered(status, retry_after, self._clock(), self.is_held)
+
+    def leave(self) -> None:
+        backoff, now = self._gate.backoff, self._clock()
+        if self._sent_at is None:  # it failed to connect, or its handler does not tell
+            backoff.last_sent, backoff.margin = now, 0
+        else:
+            backoff.ended(self._sent_at, now)
+        self._post()
+        self.yield_turn()
+        self._gate.connections.release()
+        self._gate.users -= 1
+
+    def _post(self) -> None:
+        if self._notice:
+            self._notice.post(self._gate.backoff)
+
+
+class HostLimiters:
+    def __init__(
+        self,
+        delay: float,
+        connections: int,
+        clock: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+    ) -> None:
+        self._delay, self._connections, self._clock, self._sleep = delay, connections, clock, sleep
+        self._gates: dict[str, HostLimiter] = {}
+        self._all_rest_until = float("-inf")
+        self.board: Path | None = None  # a folder through which processes share the delays
+
+    def backoff(self, host: str) -> Backoff:
+        return self._gate(host).backoff
+
+    def rest(self, queue: str, seconds: float) -> None:
+        """A queue is a host or, with no name, all hosts."""
+        if queue:
+            self.backoff(queue).pause(seconds, self._clock())
+        else:
+            self._all_rest_until = self._clock() + seconds
+
+    def rests(self, queues: Iterable[str]) -> dict[str, float]:
+        """How long another node would have to leave each queue alone."""
+        return {q: max(map(self._rest_of, [q] if q else [q, *self._gates])) for q in queues}
+
+    def _rest_of(self, host: str) -> float:
+        backoff = self.backoff(host)
+        return max(backoff.delay, ceil(max(0, backoff.paused_until - self._clock())))
+
+    async def enter(self, host: str, may_send: Callable[[], bool]) -> Permit:
+        """Wait until a request may go. `may_send` can hold it back, or raise to give it up."""
+        limiter = self._gate(host)
+        limiter.backoff.pause(0, self._all_rest_until)
+        limiter.users += 1
+        await limiter.connections.acquire()
+        await limiter.turn.acquire()
+        notice = Notice(self.board, host) if self.board and limiter.backoff.delay else None
+        permit = Permit(limiter, self._clock, notice)
+        try:
+            await self._wait(limiter.backoff, may_send)
+            while notice and not notice.take_turn(limiter.backoff.delay, self._clock()):
+                await self._sleep(_SHORT_NAP)
+                await self._wait(limiter.backoff, may_send)
+        except BaseException:
+            permit.leave()
+            raise
+        if not limiter.backoff.delay:
+            permit.yield_turn()
+        return permit
+
+    async def _wait(self, backoff: Backoff, may_send: Callable[[], bool]) -> None:
+        while not backoff.given_up:
+            wait = backoff.wait(self._clock())
+            if not may_send():
+                await self._sleep(_SHORT_NAP)
+            elif wait > 0:  # waking early lets an answer take the margin back
+                await self._sleep(min(max(wait - backoff.margin, _SHORT_NAP), wait, _LONGEST_NAP))
+            else:
+                return
+        raise RefusedError(backoff.given_up)
+
+    def _gate(self, host: str) -> HostLimiter:
+        limiter = self._gates.pop(host, None) or HostLimiter(
+            Backoff(self._delay), self._connections
+        )
+        self._gates[host] = limiter
+        if len(self._gates) > _GATES_KEPT:
+            name, oldest = next(iter(self._gates.items()))
+            if not oldest.users and not oldest.backoff.wait(self._clock()):
+                del self._gates[name]
+        return limiter

@@ -1,0 +1,246 @@
+"""Advice is applied exactly as it is printed, and the page must then arrive."""
+
+import json
+import shlex
+import subprocess
+from unittest.mock import patch
+from urllib.parse import parse_qsl, quote
+
+import pytest
+from typer.main import get_command
+
+from hivecrawl import Crawler, Project
+from hivecrawl.cli.flags import respell
+from hivecrawl.cli.main import app
+from hivecrawl.cli.status_text import status_lines, why_lines
+from hivecrawl.core.advice import COMMAND, LIBRARY, SCRAPYD, SPIDER, Advice, Note
+from hivecrawl.core.options.model import make_options
+from hivecrawl.core.policy.fixes import FIXES, advice_in, literal
+from hivecrawl.source.parameters import Parameters, options_from
+from hivecrawl.source.policy import Policy
+from hivecrawl.store.run_outcome import ending
+from hivecrawl.store.skip_reasons import SkipReasons, every_entry
+from tests.support.simulated import ORIGIN, Simulation
+from tests.support.sites import Reply, page, redirect, text
+
+HIVECRAWL = get_command(app)
+ELSEWHERE = "http://b.test/x"
+NOFOLLOW = '<meta name="robots" content="nofollow">'
+NOINDEX = '<meta name="robots" content="noindex">'
+HOSTILE = "/a/a/a/a/a/a/a/a/it's$(id);x&y"
+
+
+def menu(*links):
+    return "<nav>" + "".join(f'<a href="{link}">Menu</a>' for link in links) + "</nav>"
+
+
+def given_by(words):
+    """The options that the command makes of these words."""
+    with patch("hivecrawl.cli.crawl.show_plan") as show:
+        HIVECRAWL.main(respell(["crawl", "--dry-run", *words]), standalone_mode=False)
+    return show.call_args.args[0]
+
+
+def printed_flags(why):
+    printed = "\n".join(why_lines(why))
+    settings = [COMMAND.setting(a.option, a.value) for a in advice_in(why.obstacles)]
+    assert all(setting in printed for setting in settings)
+    return shlex.split(" ".join(settings))
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Simulation(tmp_path / "project")
+
+
+@pytest.mark.parametrize(
+    ("target", "place", "options", "rules"),
+    [
+        ("/x", "menu", {}, ["not in content"]),
+        (ELSEWHERE, "text", {}, ["out of scope"]),
+        (ELSEWHERE, "menu", {"accept": "c.test"}, ["not in content", "out of scope"]),
+        (
+            "/x",
+            "menu",
+            {"url": f"{ORIGIN}/d/", "scope": "path"},
+            ["not in content", "out of scope"],
+        ),
+        (ELSEWHERE, "text", {"exclude": ["x$", "b.t", "it's"]}, ["excluded", "out of scope"]),
+        ("/x", "text", {"max_depth": 0}, ["max_depth"]),
+        ("/x", "text", {"max_pages": 1}, ["max_pages"]),
+        ("/x", "text", {"link_pattern": "y", "max_depth": 0}, ["link_pattern", "max_depth"]),
+        ("/x?action=edit", "menu", {"views": "skip"}, ["not in content", "view of a page"]),
+        ("/x", "menu", {"follow_only": "x$"}, ["not in content", "followed only"]),
+        ("/x.csv", "menu", {}, ["not in content", "not text"]),
+        ("/x", "nofollow menu", {}, ["nofollow", "not in content"]),
+        ("/x", "nofollow text", {}, ["nofollow"]),
+        ("/noindex", "text", {}, ["noindex"]),
+        ("/_modules/x", "text", {"preset": "docs"}, ["source or view of a manual"]),
+        (HOSTILE, "text", {"max_depth": 0, "exclude": "id"}, ["trap", "excluded", "max_depth"]),
+        ("/x", "nowhere", {"exclude": "x$"}, ["not seen", "excluded"]),
+        (
+            ELSEWHERE,
+            "menu",
+            {"exclude": "x$", "link_pattern": "y", "max_depth": 0, "max_pages": 1},
+            [
+                "not in content",
+                "excluded",
+                "link_pattern",
+                "out of scope",
+                "max_depth",
+                "max_pages",
+            ],
+        ),
+    ],
+)
+def test_the_advice_of_why_brings_the_page(site, target, place, options, rules):
+    url = target if "://" in target else ORIGIN + target
+    site.pages["/"] = site.pages["/d/"] = page(
+        "Start",
+        *[target] * ("text" in place),
+        menu=menu(target, "/") if "menu" in place else "",
+        head=NOFOLLOW * ("nofollow" in place),
+    )
+    site.pages[target] = page("Target", menu="", head=NOINDEX * (target == "/noindex"))
+    site.pages["/x.csv"] = text("name,tide\nDover,high\n", "text/csv")
+    assert target not in site.crawl(**options).paths
+    why = Project(site.project).why(url)
+    assert [obstacle.cause for obstacle in why.obstacles] == rules
+    advised = given_by([options.get("url", ORIGIN), *printed_flags(why)])
+    assert target in site.crawl(**options | advised).paths
+
+
+SETTINGS = [
+    *dict.fromkeys(a[1:3] for a in FIXES.values() if a.option not in (None, "debug", "url")),
+    ("exclude", ()),
+    ("exclude", ('["x]',)),
+    ("exclude", ("--a b", "it's $(id) `id` & 100%+")),
+    ("accept", ("http://a$b'c.test",)),
+]
+
+
+def shell_words(line):
+    done = subprocess.run(["sh", "-c", f"printf '%s\\n' {line}"], capture_output=True, text=True)
+    return done.stdout.splitlines()
+
+
+@pytest.mark.parametrize(("option", "value"), SETTINGS)
+def test_each_way_in_reads_its_spelling(option, value):
+    wanted = make_options({option: value})
+    assert make_options(given_by(shell_words(COMMAND.setting(option, value)))) == wanted
+    flag, pair = shell_words(SPIDER.setting(option, value))
+    assert flag == "-a" and make_options(dict([pair.split("=", 1)])) == wanted
+    flag, pair = shell_words(SCRAPYD.setting(option, value))
+    body = pair if flag == "-d" else f"{option}={quote(pair.partition('=')[2])}"
+    assert make_options(dict(parse_qsl(body))) == wanted
+    built = eval(f"Crawler(){LIBRARY.setting(option, value)}", {"Crawler": Crawler})
+    assert built.options == wanted
+
+
+def test_a_caller_is_told_only_what_it_may_set():
+    caller, trusted = Parameters(Policy(), 25), Parameters(Policy(allow_no_robots=True), 200)
+    name, value = caller.setting("links", "all").split("=")
+    assert options_from({name: json.loads(value)}) == {"links": "all"}
+    assert caller.setting("max_pages", None) == "crawl-pages=200"
+    assert trusted.setting("robots_tags", False) == "crawl-robots=false"
+    assert caller.setting("robots", False) is trusted.setting("max_pages", None) is None
+
+
+def test_a_crawled_url_is_advised_as_one_seed():
+    url = "http://a.test/x,http://b.test/?q={1-9}"
+    assert make_options({"url": literal(url)}).url == (
+        "http://a.test/x%2Chttp://b.test/?q=%7B1-9%7D",
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"exclude": "1$", "link_pattern": "d", "views": "skip"},
+        {"accept": "b.test/d", "max_pages": 1},
+    ],
+)
+def test_grouping_changes_no_answer(site, options):
+    paths = ("/1", "/2", "/d/1", "/d/2", "/d/3.pdf", "/d/2?action=edit")
+    links = [origin + path for origin in (ORIGIN, "http://b.test") for path in paths]
+    site.pages["/"] = page("Start", *(f"{link}2" for link in links), menu=menu(*links))
+    site.crawl(max_depth=0, **options)
+    together = site.read(lambda c: map(SkipReasons(c).of, every_entry(c)))
+    assert together == site.read(lambda c: (SkipReasons(c).of(e) for e in list(every_entry(c))))
+    assert len(set(together)) > 4
+
+
+def test_a_note_is_stored_without_its_spelling():
+    note = Note("a fact", (Advice("helps", "exclude", ("a", "b")),))
+    assert Note.unpacked(note.packed()) == note
+    assert Note.unpacked("an older failure") == Note("an older failure")
+
+
+def test_robots_txt_is_named_with_or_without_a_project(serve, cli, tmp_path):
+    web = serve({"/robots.txt": text("User-agent: *\nDisallow: /shut"), "/shut": page("Shut")})
+    web.pages["/"] = page("Start", menu=menu("/shut", "/"))
+    words = ["crawl", web.url, "--delay-ms", 0, "-o", "out.jsonl"]
+    said = cli(*words).stderr
+    assert "For 1 (not in content, robots.txt): --links all follows menus too; --no-robots" in said
+    assert "--preset" not in said
+    assert "/shut" in cli(*words, "--links", "all", "--no-robots").paths
+
+
+def test_no_preset_is_advised_for_links_that_are_out_of_scope(site):
+    site.pages["/"] = page("Start", menu=menu(ELSEWHERE, "http://b.test/y", "http://c.test/"))
+    site.crawl()
+    status = Project(site.project).status()
+    assert not status.tally.is_lifted_by_a_preset("not in content")
+    assert (
+        "  For 2 (not in content, out of scope): --links all follows menus too;"
+        " --accept http://b.test takes that host too."
+    ) in status_lines(status)
+    keys = site.read(lambda c: map(SkipReasons(c).alike, every_entry(c)))
+    assert len(keys) == 4 and len(set(keys)) == 3
+
+
+@pytest.mark.parametrize("answer", [Reply(status=401), redirect("http://sso.test/login?to=x")])
+def test_a_closed_page_names_headers(site, answer):
+    site.pages = {"/": page("Start", "/x", menu=""), "/x": answer}
+    site.crawl()
+    project = Project(site.project)
+    for lines in (why_lines(project.why(f"{ORIGIN}/x")), status_lines(project.status())):
+        assert "--headers" in "".join(lines) and "--accept" not in "".join(lines)
+
+
+def destination_of(site):
+    return site.read(lambda connection: [ending(connection)])[0]
+
+
+def test_what_ended_each_run(web):
+    names = [f"/p{number}" for number in range(8)]
+    web.pages = {name: page(name, menu="") for name in names}
+    web.pages["/"] = page("Start", *names, menu="")
+    web.crawl(kill_after=2)
+    assert destination_of(web).kind in ("interrupted", "running")
+    web.crawl()
+    assert (destination_of(web).kind, destination_of(web).added) == ("complete", 9)
+
+    web.pages |= {"/p0": page("New", menu=""), "/p1": Reply(status=404)}
+    web.crawl(max_pages=3)
+    project = Project(web.project, web.database)
+    lines, record = status_lines(project.status()), project.status().record()
+    assert lines[1:3] == [
+        "Ended by max_pages=3, which left 5 URLs.",
+        "Since run 1: 0 added, 1 changed, 1 removed.",
+    ]
+    assert "The project still holds 5 more pages from an earlier run." in lines
+    assert (record["state"], record["ended_by"], record["kept"]) == ("finished", "max_pages", 5)
+    assert "Run 1 wrote it; the project still holds it." in why_lines(project.why(f"{ORIGIN}/p7"))
+
+    web.crawl(max_pages=None, max_depth=0)
+    assert destination_of(web).cuts == (("max_depth", 0, 8),)
+
+    web.pages |= dict.fromkeys(names, Reply(status=401))
+    failure = web.crawl().failure
+    assert ".headers(" in failure and ".max_loss(1)" in failure
+    end = destination_of(web)
+    assert (
+        end.kind == "failed" and "--headers" in end.sentence() and "--max-loss 1" in end.sentence()
+    )
