@@ -130,10 +130,8 @@ def model_document() -> Document:
 
 def joined(store: Database, window: int = 256) -> Frontier:
     plan = make_plan({"url": "h0.test", "max_depth": None, "max_pages": 10**9})
-    frontier = Frontier(
-        store, plan.options, Bounds(32, window, 40, 600), CacheIdentity(plan.reader)
-    )
-    frontier.wants_records = False
+    bounds, identity = Bounds(32, window, 40, 600), CacheIdentity(plan.reader)
+    frontier = Frontier(store, plan.options, bounds, identity, wants_records=False)
     frontier.begin(plan.terms, plan.given)
     return frontier
 

@@ -46,7 +46,7 @@ class Cause(StrEnum):
     GONE = "not found"
     SAYS_GONE = "says not found"
     FORBIDDEN = "forbidden"
-    # Failures in which another page stands in for it
+    # Soft errors: the server gave another page in its place
     SIGN_IN = "sign-in form"
     CONSENT = "consent form"
     BOT_CHECK = "bot check"
@@ -101,7 +101,7 @@ class Reason(NamedTuple):
 
     @property
     def leaves_doubt(self) -> bool:
-        """It is a failure that says nothing of the page, so an earlier copy still holds."""
+        """Whether it is a failure that says nothing of the page, so an earlier copy still holds."""
         return self.is_failure and self.cause not in ABSENCES
 
     def __str__(self) -> str:

@@ -20,9 +20,6 @@ Since = int | str | None  # a run's number, a cursor, or None for the good run b
 _SINCE = re.compile(r"([0-9]{1,18})(?:-([0-9a-f]{8}))?")
 
 
-# The change feed, and the older versions that it keeps.
-
-
 class Change(NamedTuple):
     kind: str  # added, changed or removed
     url: str
@@ -123,7 +120,10 @@ def cursor_of(crawl: Row[Any]) -> str:
 
 
 def start_of(crawl: Row[Any], since: Since) -> Start:
-    """A run may end between reading a cursor and reading the changes, so no cursor is exact."""
+    """The run that `since` names.
+
+    A run may end between reading a cursor and reading the changes, so no cursor is exact.
+    """
     if since is None:
         return Start(crawl.base_run, is_exact=False)
     if not (found := _SINCE.fullmatch(str(since).strip())):

@@ -54,7 +54,7 @@ def save(connection: Connection, run: Run, placed: Mapping[int, Record], durable
 
 
 def _versions(connection: Connection, run: Run, records: list[Record]) -> dict[str, bytes]:
-    """Notes each change, and returns the records to store."""
+    """Note each change, and return the packed records by URL."""
     found = connection.execute(_PUBLISHED, {"urls": [record["url"] for record in records]})
     earlier, blobs, changed = {row.url: row.record for row in found}, {}, []
     for record in records:

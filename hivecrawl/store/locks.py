@@ -34,13 +34,14 @@ def take_turn(connection: Connection, *, alone: bool) -> None:
 
 
 def lock_contents(connection: Connection, hashes: Collection[str]) -> None:
+    """Until the transaction ends, keep out any node that commits one of these contents."""
     if hashes and _has_other_writers(connection):
         keys = {crc32(content.encode()) >> 1 | 1 for content in hashes}  # 0 is the turn's
         connection.execute(_CONTENTS, {"keys": sorted(keys)})
 
 
 def insert_missing(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> bool:
-    """Leaves out any row that another node has added meanwhile. Returns whether all went in."""
+    """Insert the rows that no other node has added meanwhile, and return whether all went in."""
     if not rows:
         return True
     if not _has_other_writers(connection):

@@ -129,7 +129,6 @@ _FORMAT_2_ROWS = (
 def _to_format_3(op: Operations) -> None:
     op.add_column("urls", Column("login", Text))
     op.alter_column("urls", "holds", new_column_name="retries")
-    op.add_column("sketches", Column("words", LargeBinary))
     op.add_column("crawl", _required("sign_out_pages", JSON, "{}"))
     op.create_table(
         "rechecks",
@@ -139,10 +138,52 @@ def _to_format_3(op: Operations) -> None:
     )
     crawl = table("crawl", column("sign_out_pages", JSON))
     op.get_bind().execute(crawl.update().values(sign_out_pages=_sign_out_pages(op.get_bind())))
+    _merge_fingerprints(op)
+    _add_duplicate_columns(op)
+    op.rename_table("reserves", "deferred_duplicates")
+    op.rename_table("shapes", "url_patterns")
+    op.alter_column("url_patterns", "shape", new_column_name="pattern")
+    op.alter_column("url_patterns", "standing", new_column_name="stats")
+
+
+def _merge_fingerprints(op: Operations) -> None:
+    """Move two tables into one, with their rows, which a run that was cut short still needs."""
+    op.create_table(
+        "fingerprints",
+        _required("url", Text),
+        Column("short_hash", Text),
+        Column("is_seed", Boolean),
+        Column("lines", LargeBinary),
+        Column("words", LargeBinary),
+        Column("original", Text),
+    )
+    for old, new_columns, old_columns in (
+        ("sightings", "url, short_hash, is_seed", "url, hash, is_seed"),
+        ("sketches", "url, lines, original", "url, lines, original"),
+    ):
+        op.execute(f"INSERT INTO fingerprints ({new_columns}) SELECT {old_columns} FROM {old}")
+        op.drop_table(old)
+    for name in ("url", "short_hash", "original"):
+        op.create_index(f"ix_fingerprints_{name}", "fingerprints", [name])
+
+
+def _add_duplicate_columns(op: Operations) -> None:
+    """Fill them from each duplicate's message, which is all that earlier formats kept."""
+    op.add_column("urls", Column("duplicate_of", Text))
+    op.add_column("urls", Column("duplicate_match", Text))
+    for match, words in (
+        ("content", "the same content as "),
+        ("canonical", "by its canonical link, the same text as "),
+    ):
+        op.execute(
+            f"""UPDATE urls
+            SET duplicate_of = substr(detail, {len(words) + 1}), duplicate_match = '{match}'
+            WHERE cause = 'duplicate' AND substr(detail, 1, {len(words)}) = '{words}'"""
+        )
 
 
 def _sign_out_pages(connection: Connection) -> dict[str, str]:
-    """So that the first refresh already notices a session that has expired."""
+    """By origin, a page that offered to sign out, for the next refresh to check its session by."""
     query = text(
         """SELECT url, reading FROM readings JOIN documents USING (url), crawl
         WHERE credentials <> '' AND reading IS NOT NULL

@@ -15,7 +15,10 @@ class Pruned(NamedTuple):
 
 
 def prune(connection: Connection, runs_kept: int) -> Pruned:
-    """Keep the documents, the list of changes, and what the last `runs_kept` runs replaced."""
+    """Delete old versions and responses, except those that the last `runs_kept` runs replaced.
+
+    The documents and the list of changes always stay.
+    """
     oldest_kept = crawl_row(connection, lock=True).published - runs_kept + 1
     versions = update(changes).where(changes.c.run < oldest_kept, changes.c.before.is_not(None))
     last_began = select(func.max(documents.c.first_run)).where(is_published(documents))

@@ -108,7 +108,7 @@ def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
 
 
 def _outline(stored: Stored) -> Stored:
-    """Enough to decide whether to ask the server, and how."""
+    """Cut it down to what decides whether to ask the server, and how."""
     if page := stored.page:
         markdown, links = page.markdown[:_OUTLINE_CHARACTERS], page.links[:1]
         page = replace(page, markdown=markdown, plain_text="", links=links)
@@ -116,10 +116,10 @@ def _outline(stored: Stored) -> Stored:
 
 
 def save_responses(
-    connection: Connection, run: Run, captures: Iterable[tuple[str, HttpResponse]]
+    connection: Connection, run: Run, to_save: Iterable[tuple[str, HttpResponse]]
 ) -> None:
     by_kind: dict[str, dict[str, HttpResponse]] = {}
-    for url, response in captures:
+    for url, response in to_save:
         by_kind.setdefault(kind_of(response), {})[url] = response
     for kind, by_url in by_kind.items():
         for batch in batches(by_url):
@@ -146,11 +146,11 @@ def save_visits(
     credentials_for: Callable[[str], str],
     now: float,
 ) -> None:
-    captures, known, fetched_bytes = [], {}, 0
+    to_save, known, fetched_bytes = [], {}, 0
     for visit in visits:
         url, response, stored = visit.url, visit.response, visit.stored
         if visit.other_response:
-            captures.append((url, visit.other_response))
+            to_save.append((url, visit.other_response))
         if response is None:
             continue
         is_in_doubt = visit.reason and visit.reason.leaves_doubt
@@ -158,15 +158,14 @@ def save_visits(
             response = response._replace(kept_as="absent")
         if visit.source == "network":
             response = response._replace(kept_as="failure") if is_in_doubt else response
-            captures.append((url, response))
+            to_save.append((url, response))
         elif stored and response != stored.response:
             body = find(connection, url, kind_of(stored.response)).body
-            captures.append((url, response._replace(body=body)))
+            to_save.append((url, response._replace(body=body)))
             if (fetched_bytes := fetched_bytes + len(body)) > _REWRITTEN_BYTES:
-                save_responses(
-                    connection, run, captures
-                )  # the batch's size allows for none of them
-                captures, fetched_bytes = [], 0
+                # Save them now: the batch's size in memory does not count these bodies.
+                save_responses(connection, run, to_save)
+                to_save, fetched_bytes = [], 0
         if not is_in_doubt:
             kept = stored if visit.source in ("cache", "stale") else None
             known[url] = {
@@ -183,7 +182,7 @@ def save_visits(
                 "links": pack(_links_to_keep(connection, visit)),
                 "reading": _pack_page(visit.page) if visit.page else None,
             }
-    save_responses(connection, run, captures)
+    save_responses(connection, run, to_save)
     for batch in batches(known):
         replaced = readings.c.url.in_(batch) & run.may_replace(readings)
         connection.execute(delete(readings).where(replaced))
@@ -199,7 +198,10 @@ def forget(connection: Connection, run: Run, unwanted: Iterable[str]) -> None:
 
 
 def _links_to_keep(connection: Connection, visit: Visit) -> list[str]:
-    """A redirect, a blank page or a missing seed does not show that the earlier links are gone."""
+    """The visit's links, and the earlier ones too if it does not show that they are gone.
+
+    A redirect, a blank page and a missing seed do not.
+    """
     links = [outlink.url for outlink in visit.outlinks]
     is_blank = visit.reason and visit.reason.cause in BLANKS
     if visit.redirect or is_blank or (is_seed(visit.hops) and not visit.page):

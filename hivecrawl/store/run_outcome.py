@@ -1,6 +1,6 @@
 """What ended a run, and what it changed.
 
-end = ending(connection)
+end = outcome_of(connection)
 end.kind, end.cuts, end.added, end.changed, end.removed, end.kept  # as data
 end.sentence(advice.COMMAND), end.changes_sentence()               # in words
 """
@@ -79,8 +79,8 @@ class RunOutcome(NamedTuple):
         }
 
 
-def ending(connection: Connection) -> RunOutcome:
-    """Of the last run. Its changes are those that `hivecrawl changes` lists."""
+def outcome_of(connection: Connection) -> RunOutcome:
+    """The last run's outcome. Its changes are those that `hivecrawl changes` lists."""
     crawl = crawl_row(connection)
     limit = case((urls.c.state == State.WAITING, Cause.MAX_PAGES.value), else_=urls.c.cause)
     unvisited = select(limit.label("cause")).where(urls.c.state.in_([State.WAITING, State.PASSED]))
@@ -136,3 +136,6 @@ def nodes_of(connection: Connection) -> list[Node]:
 def _state(node: Row[*tuple[Any, ...]], now: float) -> str:
     is_working = node.alive_until > now and not has_died_here(node.name)
     return "left" if node.left else "working" if is_working else "lost"
+
+
+ending = outcome_of

@@ -78,11 +78,13 @@ urls = Table(
     Column("taken_by", Text),
     Column("returned", Boolean, nullable=False),
     Column("cause", Text),
-    Column("detail", Text),
+    Column("detail", Text),  # words for the user, or the target of a redirect
     Column("source", Text),
     Column("status", Integer),
-    Column("retries", Integer, nullable=False, server_default="0"),  # times it was put off
+    Column("retries", Integer, nullable=False, server_default="0"),  # times it was queued again
     Column("login", Text),  # what its answer showed of the session; see core/policy/logins.py
+    Column("duplicate_of", Text),  # the document that it repeats
+    Column("duplicate_match", Text),  # how; a Match of core/policy/duplicates.py
     Index("urls_in_order", "state", "queue", "level", "rank"),
     Index("urls_by_via", "via"),
 )
@@ -121,26 +123,32 @@ added_seeds = Table(
     Column("typed", Boolean, nullable=False),
 )
 
-# Short documents, to tell a page that many URLs give. Like the frontier, it lasts one run.
-sightings = Table(
-    "sightings",
+# What this run's pages are compared by. See core/policy/duplicates.py. A row is added when a short
+# page is read, and when any page is written. None is updated, so no node waits for another's.
+fingerprints = Table(
+    "fingerprints",
     tables,
-    Column("hash", Text, nullable=False, index=True),
-    Column("url", Text, nullable=False),
-    Column("is_seed", Boolean, nullable=False),
+    Column("url", Text, nullable=False, index=True),
+    # Of a short page
+    Column("short_hash", Text, index=True),  # its content hash
+    Column("is_seed", Boolean),
+    # Of a written page: its Fingerprint
+    Column("lines", LargeBinary),
+    Column("words", LargeBinary),
+    Column("original", Text, index=True),
 )
 
-# What each shape of URL has given in this run. See core/policy/url_patterns.py.
-shapes = Table(
-    "shapes",
+# What each pattern of URL has given in this run. See core/policy/url_patterns.py.
+url_patterns = Table(
+    "url_patterns",
     tables,
-    Column("shape", Text, primary_key=True),
-    Column("standing", JSON, nullable=False),
+    Column("pattern", Text, primary_key=True),
+    Column("stats", JSON, nullable=False),
 )
 
-# Copies of a document that another host holds, in case this run does not find it there.
-reserves = Table(
-    "reserves",
+# Duplicates of an earlier run's document on another host, kept in case this run finds it gone.
+deferred_duplicates = Table(
+    "deferred_duplicates",
     tables,
     Column("url", Text, primary_key=True),
     Column("hash", Text, nullable=False),
@@ -154,16 +162,6 @@ editions = Table(
     tables,
     Column("origin", Text, primary_key=True),
     Column("known", JSON, nullable=False),
-)
-
-# The hashes of the lines of this run's documents, to tell a copy that names one as canonical.
-sketches = Table(
-    "sketches",
-    tables,
-    Column("url", Text, nullable=False, index=True),
-    Column("original", Text, index=True),  # if the document itself looks like a copy
-    Column("lines", LargeBinary, nullable=False),
-    Column("words", LargeBinary),  # in a manual
 )
 
 # The URLs that are asked for at the end of a run. See store/frontier/rechecks.py.

@@ -13,7 +13,7 @@ from sqlalchemy import event, text
 import hivecrawl
 from hivecrawl.core.errors import StoreUnavailableError
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.duplicates import sighting_in
+from hivecrawl.core.policy.duplicates import short_page_of
 from hivecrawl.core.visits import AddedSeed, HttpResponse, Outlink
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.store import changes
@@ -52,7 +52,7 @@ def read(visit, words, *links, is_short=False, **metadata):
 
 
 def results_of(visits):
-    return Results(visits, visits, sightings=list(filter(None, map(sighting_in, visits))))
+    return Results(visits, visits, short_pages=list(filter(None, map(short_page_of, visits))))
 
 
 def seeds(*urls):
@@ -182,7 +182,7 @@ def test_a_link_that_two_nodes_find_at_once_keeps_the_better_verdict(join):
     assert rows(a, "SELECT depth, via FROM urls WHERE queue = 'c.test'") == [(0, on_a.url)]
 
 
-def test_a_stand_in_is_known_by_the_sightings_of_both_nodes(join):
+def test_a_soft_error_is_known_by_the_short_pages_of_both_nodes(join):
     a, on_a, b, on_b = pair(join, ["w", "x", "y", "z"], project="kept")
     slow, fast = ([read(v, "Closed", is_short=True) for v in two] for two in (on_a[:2], on_b[2:]))
     overtake(a, results_of(slow), "INSERT INTO documents", lambda: exchange(b, results_of(fast)))
@@ -213,7 +213,7 @@ def test_a_batch_that_meets_a_deadlock_is_stored_once(join):
     assert rows(a, "SELECT url, taken, settled FROM changes, crawl") == [(on_a.url, 1, 1)]
 
 
-def test_the_hosts_of_a_node_that_stalls_while_settling_go_to_another(join, monkeypatch):
+def test_the_hosts_of_a_node_that_stalls_while_committing_go_to_another(join, monkeypatch):
     at_once = text(_END_STALLED.text.replace("5 seconds", "0 seconds"))
     monkeypatch.setattr("hivecrawl.store.postgres._END_STALLED", at_once)
     a = join()

@@ -1,4 +1,4 @@
-"""Canonical copies, script stubs and the further pages of a post, in any crawl."""
+"""Pages that repeat others, script stubs and the further pages of a post, in any crawl."""
 
 import pytest
 
@@ -6,11 +6,13 @@ from hivecrawl import extract
 from hivecrawl.core.urls.pagination import is_next_page
 from hivecrawl.core.urls.parts import page_address
 from hivecrawl.search.chunks import chunks_of
+from hivecrawl.store import status
 from tests.support.simulated import ORIGIN, Simulation
-from tests.support.sites import page
+from tests.support.sites import Reply, page, redirect
 
 CANONICAL = '<link rel="canonical" href="/bats">'
 POSTER = '<link rel="canonical" href="/print/a">'
+MARKDOWN = "text/markdown"
 PRINTED = page("Bats", head=CANONICAL, extra="<p>Printed from our site.</p>")
 
 
@@ -47,6 +49,51 @@ def test_a_careless_canonical_loses_nothing(site):
     }
     site.pages["/"] = page("Home", *site.pages)
     assert set(site.crawl().paths) == set(site.pages)
+
+
+def reason_for(web, path):
+    return str(*web.read(lambda connection: [status.explain(connection, ORIGIN + path).reason]))
+
+
+def test_each_kind_of_repeat_has_its_reason(web):
+    errors = dict.fromkeys(["/w", "/x", "/y", "/z"], "<title>Samahani</title><p>Tutarudi punde.")
+    web.pages = {"/bats": page("Bats"), "/same": page("Bats"), "/amp/bats": PRINTED, **errors}
+    web.pages["/bats.md"] = Reply(extract(page("Bats").encode()).markdown + " Ok", type=MARKDOWN)
+    web.pages["/"] = page("Home", *web.pages)
+    assert web.crawl(preset="docs", views="follow").paths == ["/", "/bats"]
+    assert [reason_for(web, path) for path in ("/same", "/amp/bats", "/bats.md", "/z")] == [
+        f"duplicate: the same content as {ORIGIN}/bats",
+        f"duplicate: by its canonical link, the same text as {ORIGIN}/bats",
+        f"source or view of a manual: a twin of {ORIGIN}/bats",
+        f"one page for many URLs: {ORIGIN}/w and others give this same short page",
+    ]
+
+
+def test_a_canonical_link_is_followed_past_a_redirect(site):
+    site.pages = {"/bats": redirect("/bats/", 301), "/bats/": page("Bats"), "/amp/bats": PRINTED}
+    site.pages["/"] = page("Home", "/bats", "/amp/bats")
+    assert site.crawl().paths == ["/", "/bats/"]
+
+
+@pytest.mark.parametrize(("copy", "fails"), [(PRINTED, False), (page("Bats"), True)])
+def test_documents_that_become_copies_are_no_loss_only_if_they_name_the_original(web, copy, fails):
+    paths = [f"/print/{n}" for n in range(6)]
+    web.pages = {"/": page("Home", "/bats", *paths), "/bats": page("Bats")}
+    web.pages |= {path: page(path) for path in paths}
+    web.crawl()
+    web.pages |= dict.fromkeys(paths, copy)
+    assert bool(web.crawl().failure) == fails
+    assert fails or {change["moved_to"] for change in web.changes().values()} == {f"{ORIGIN}/bats"}
+
+
+def test_a_deferred_duplicate_is_not_promoted_while_its_document_only_fails(web):
+    seeds, other = f"{ORIGIN}/ http://b.test/", "http://b.test/same"
+    web.pages = {"/": page("A"), "http://b.test/": page("B", "/far")}
+    web.pages |= {"http://b.test/far": page("Far", other), other: page("Same")}
+    web.crawl(url=seeds)
+    web.pages |= {"/": page("A", "/same"), "/same": page("Same"), other: redirect(other)}
+    assert "/same" not in web.crawl(url=seeds).paths
+    assert other in web.export()
 
 
 def stub(script, body="<p>This page has moved.</p>"):

@@ -6,12 +6,12 @@ import sys
 from uuid import uuid4
 
 import pytest
-from sqlalchemy import inspect
+from sqlalchemy import inspect, text
 
 from hivecrawl.store import changes, responses, site_templates
 from hivecrawl.store.opening import open_store
 from tests.support.runs import ROOT, finish
-from tests.support.simulated import Simulation
+from tests.support.simulated import ORIGIN, Simulation, path_of
 from tests.support.sites import Reply, page, redirect
 
 FIXTURE = ROOT / "tests/fixtures/project-format-1-cut-short"
@@ -82,7 +82,7 @@ def test_it_carries_on_and_then_comes_to_rest(old):
     assert old.changes() == {}
 
 
-def test_what_it_stored_stands_in_for_a_page_that_fails(old):
+def test_what_it_stored_is_used_for_a_page_that_fails(old):
     old.pages[f"{SITE}/slow"] = Reply(status=500)
     assert old.crawl(**OPTIONS).records[-1]["metadata"]["stale"]
 
@@ -125,6 +125,25 @@ def test_format_2_opens_whole_with_its_template(tmp_path):
     assert web.kinds() == {"/1": "changed", "/4": "not found"}
     assert len(web.read(changes.older_versions)) == 2
     assert web.read(site_templates.current, 1) == ["http://a.test"]
+
+
+def test_a_format_2_refresh_that_was_cut_short_still_tells_what_repeats(tmp_path):
+    """It had written /bats and /e1, skipped /owls, /e2 and /e3, and deferred /same to b.test."""
+    fixture = ROOT / "tests/fixtures/project-format-2-cut-short"
+    web = Simulation(shutil.copytree(fixture, tmp_path / "p"))
+    printed = {"head": '<link rel="canonical" href="/bats">', "extra": "<p>Printed here.</p>"}
+    web.pages = {
+        "/e4": "<title>Samahani</title><p>Tutarudi hivi punde.",
+        "/print/bats": page("Bats", **printed),
+        "http://b.test/farther": page("Farther", "/same"),
+    }
+    resumed = web.crawl(url="http://a.test/ http://b.test/", learn=False, views="skip")
+    assert {*resumed.asked} == {*web.pages, "http://b.test/same"}
+    assert [path for path in resumed.paths if path[0] == "/"] == ["/", "/bats", "/more", "/same"]
+    query = text("SELECT url, cause, duplicate_of, duplicate_match FROM urls")
+    found = {path_of(url): rest for url, *rest in web.read(lambda c: c.execute(query))}
+    assert {found[f"/e{n}"][0] for n in (1, 2, 3, 4)} == {"one page for many URLs"}
+    assert found["/owls"] == found["/print/bats"] == ["duplicate", f"{ORIGIN}/bats", "canonical"]
 
 
 @pytest.fixture

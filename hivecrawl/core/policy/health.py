@@ -16,31 +16,36 @@ _MOSTLY = 9  # to one
 _ACCEPT = Advice("accepts the run, if that is as it should be", "max_loss", 1)
 
 
-class Setback(NamedTuple):
+class Problem(NamedTuple):
+    """A URL that failed or was lost, and why."""
+
     url: str
     reason: Reason
 
 
-Advise = Callable[[Setback], tuple[Advice, ...]]
+Advise = Callable[[Problem], tuple[Advice, ...]]
 
 
 @dataclass
 class Outcome:
     fresh: int = 0  # documents and files that the site gave in this run
-    failed: list[Setback] = field(default_factory=list)  # stale copies too
+    failed: list[Problem] = field(default_factory=list)  # stale copies too
     earlier: int = 0  # documents that the last good run left
-    harmed: list[Setback] = field(default_factory=list)  # those that this run failed on or lost
+    harmed: list[Problem] = field(default_factory=list)  # those that this run failed on or lost
 
 
-def trouble(ending: Destination, sharing: int, has_credentials: bool) -> Reason | None:
-    """What went wrong with a link. `sharing` links lead for now to the same place as this one."""
-    reason = ending.reason
+def problem_with(destination: Destination, sharing: int, has_credentials: bool) -> Reason | None:
+    """What went wrong with a link, if anything.
+
+    `sharing` is how many links redirect temporarily to the same place as this one.
+    """
+    reason = destination.reason
     if reason and (reason.is_failure or reason.cause == Cause.EMPTY):
         return reason
     if sharing < LEAST_HARM:
         return None
-    is_login = has_credentials and ending.holder is None  # such as on a host of its own
-    detail = f"{sharing:,} URLs lead to {ending.url.partition('?')[0]} for now"
+    is_login = has_credentials and destination.holder is None  # such as on a host of its own
+    detail = f"{sharing:,} URLs lead to {destination.url.partition('?')[0]} for now"
     return Reason(Cause.SIGN_IN if is_login else Cause.REPEATED, detail)
 
 
@@ -60,17 +65,19 @@ def failure(
     outcome: Outcome, max_loss: float, accepted: Container[str], advise: Advise
 ) -> Note | None:
     """Why the run fails, or None. The user has `accepted` that some documents fail."""
-    harmed = [setback for setback in outcome.harmed if setback.url not in accepted]
-    failed = [s for s in outcome.failed if s.url not in accepted or not outcome.fresh]
-    others = [s for s in failed if s.reason.cause not in (Cause.REPEATED, Cause.EMPTY)]
+    harmed = [problem for problem in outcome.harmed if problem.url not in accepted]
+    failed = [p for p in outcome.failed if p.url not in accepted or not outcome.fresh]
+    others = [p for p in failed if p.reason.cause not in (Cause.REPEATED, Cause.EMPTY)]
     # Those two may only mean dead links, unless there is hardly anything else.
     failed = failed if len(failed) - len(others) > _MOSTLY * max(outcome.fresh, 1) else others
     tried, is_all = len(failed) + outcome.fresh, not outcome.fresh
     if _is_too_many(len(harmed), outcome.earlier, max_loss):
         what = f"fails on or would lose {len(harmed):,} of {outcome.earlier:,} documents"
-        return _told(what, harmed, max_loss, advise)
+        return _failure_note(what, harmed, max_loss, advise)
     if _is_too_many(len(failed), tried, max_loss) or (failed and is_all and max_loss < 1):
-        return _told(f"failed on {len(failed):,} of {tried:,} pages", failed, max_loss, advise)
+        return _failure_note(
+            f"failed on {len(failed):,} of {tried:,} pages", failed, max_loss, advise
+        )
     return None
 
 
@@ -82,8 +89,11 @@ def _is_too_many(number: int, total: int, max_loss: float) -> bool:
     return number >= LEAST_HARM and min(number, total) > max_loss * total
 
 
-def _told(what: str, setbacks: list[Setback], max_loss: float, advise: Advise) -> Note:
-    [(cause, number)] = Counter(setback.reason.cause for setback in setbacks).most_common(1)
-    url, reason = example = next(s for s in setbacks if s.reason.cause == cause)
+def _failure_note(what: str, problems: list[Problem], max_loss: float, advise: Advise) -> Note:
+    [(cause, number)] = Counter(problem.reason.cause for problem in problems).most_common(1)
+    url, reason = example = next(p for p in problems if p.reason.cause == cause)
     fact = f"the run {what}, which is over max_loss={max_loss:g}: {number:,} like {url} ({reason})"
     return Note(fact, (*advise(example), _ACCEPT))
+
+
+Setback = Problem

@@ -20,7 +20,7 @@ class Login(StrEnum):
 
 
 def login_shown(visit: Visit, has_credentials: bool) -> Login | None:
-    """None if the answer tells nothing, as a file or a server's error does."""
+    """What the visit shows of the session. A file or a server's error shows nothing."""
     failure, failed, page = visit.failure or visit.reason, visit.other_response, visit.page
     if (failure and failure.cause == Cause.SIGN_IN) or (failed and failed.status == 401):
         return Login.ASKS

@@ -7,7 +7,6 @@ from hivecrawl.core.reasons import Cause, Reason
 LIMITS = (Cause.MAX_DEPTH, Cause.MAX_PAGES, Cause.MAX_PAGINATION, Cause.NOT_STORED)
 BLANKS = (Cause.EMPTY, Cause.NEEDS_SCRIPTS)
 _SURPLUS = (Cause.EDITION, Cause.MANUAL_VIEW, Cause.FOLLOWED, Cause.VIEW)
-COPY_OF = "by its canonical link, the same text as "
 
 
 class Removal(NamedTuple):
@@ -24,60 +23,68 @@ class Destination(NamedTuple):
     is_temporary: bool = False  # one of the redirects says so
     holder: str | None = None  # the document that has its content
     asks_to_sign_in: bool = False
+    is_canonical_copy: bool = False  # of `holder`
 
 
 class Disposition(NamedTuple):
+    """Whether an earlier document stays or is removed, and why."""
+
     reason: Reason
     is_removed: bool = False
     moved_to: str | None = None
     is_stale: bool = False  # it stays, though its own URL failed
+    is_canonical_copy: bool = False  # of `moved_to`
 
     @property
     def is_surplus(self) -> bool:
-        """The site still has it, as another form of what the crawl takes."""
-        cause, detail = self.reason
-        return cause in _SURPLUS or detail.startswith(COPY_OF)
+        """Whether the site still has it, as another form of what the crawl takes."""
+        return self.reason.cause in _SURPLUS or self.is_canonical_copy
 
     @property
     def is_harm(self) -> bool:
+        """Whether it counts against max_loss."""
         return self.reason.cause not in LIMITS and not self.is_surplus
 
 
-def hinders(reason: Reason) -> bool:
-    """It says nothing of the page or its links. A blank page may be how a site fails."""
+def is_inconclusive(reason: Reason) -> bool:
+    """Whether the reason says nothing of the page or its links. A blank page may be an outage."""
     return reason.leaves_doubt or reason.cause in LIMITS + BLANKS
 
 
-def disposition_of(ending: Destination, is_likely_move: bool, has_lasted: bool) -> Disposition:
-    """Of a page that a link led to.
+def disposition_of(destination: Destination, is_likely_move: bool, has_lasted: bool) -> Disposition:
+    """Judge an earlier document that a link led to.
 
     A temporary redirect may lead to a login or an error, and one page for many URLs may be an
     outage. Both are believed once they have lasted since the good run before.
     """
-    reason = ending.reason
-    if reason and hinders(reason) and not (has_lasted and reason.cause == Cause.REPEATED):
+    reason = destination.reason
+    if reason and is_inconclusive(reason) and not (has_lasted and reason.cause == Cause.REPEATED):
         return Disposition(reason, is_stale=reason.cause not in LIMITS)
-    if not ending.is_redirected or (reason and reason.is_failure):
-        return Disposition(reason or Reason(Cause.TYPE), True, ending.holder)
-    target = ending.holder or ending.url
-    if ending.is_temporary and not (has_lasted or (ending.holder and is_likely_move)):
+    if not destination.is_redirected or (reason and reason.is_failure):
+        reason, is_copy = reason or Reason(Cause.TYPE), destination.is_canonical_copy
+        return Disposition(reason, True, destination.holder, is_canonical_copy=is_copy)
+    target = destination.holder or destination.url
+    if destination.is_temporary and not (has_lasted or (destination.holder and is_likely_move)):
         return Disposition(Reason(Cause.REDIRECTS, f"it leads to {target} for now"), is_stale=True)
     return Disposition(Reason(Cause.MOVED, f"to {target}"), True, target)
 
 
-def disposition_of_unreached(ending: Destination | None, hidden_by: Reason | None) -> Disposition:
-    """Of a page that no link led to. `ending` is what asking for it gave, if that was allowed.
+def disposition_of_unreached(
+    destination: Destination | None, hidden_by: Reason | None
+) -> Disposition:
+    """Judge an earlier document that no link led to.
 
-    A live page stays only if a limit or a failure may have hidden the link to it.
+    `destination` is what asking for it gave, if that was allowed. A live page stays only if a limit
+    or a failure may have hidden the link to it.
     """
-    reason = ending.reason if ending else None
-    is_live = ending is None or (reason is not None and reason.cause == Cause.UNLINKED)
-    if ending and ending.asks_to_sign_in:
+    reason = destination.reason if destination else None
+    is_live = destination is None or (reason is not None and reason.cause == Cause.UNLINKED)
+    if destination and destination.asks_to_sign_in:
         return Disposition(Reason(Cause.SIGN_IN), is_removed=True)
-    if ending and ending.is_redirected and not (reason and reason.is_failure):
-        target = ending.holder or ending.url
+    if destination and destination.is_redirected and not (reason and reason.is_failure):
+        target = destination.holder or destination.url
         return Disposition(Reason(Cause.MOVED, f"to {target}"), True, target)
-    if reason and not (is_live or hinders(reason)):
+    if reason and not (is_live or is_inconclusive(reason)):
         return Disposition(reason, is_removed=True)
     if hidden_by:
         return Disposition(hidden_by, is_stale=not is_live)

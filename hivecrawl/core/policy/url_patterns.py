@@ -12,11 +12,11 @@ from hivecrawl.core.pages import Hop
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web, split
 
-DOUBTED_AFTER = 10  # pages in vain
+DOUBTED_AFTER = 10  # misses
 _TRIED_UNTIL = 40
 _ONE_TRIED_IN = 8
-# Their values choose what a script does, where other values choose what it does that to.
-_SWITCH = re.compile(
+# Parameters that choose an action. A pattern keeps their values, and masks all others.
+_ACTION_PARAMETER = re.compile(
     r"a|act|action|do|mode|op|cmd|task|view|type|format|tab|route|r|controller|module|option"
     r"|page|section|lang|language|locale|hl|[a-z]+_type",
     re.IGNORECASE,
@@ -29,7 +29,7 @@ _LONGEST = 300
 class PatternStats:
     """What the pages of one pattern have turned out to be, so far."""
 
-    in_vain: int = 0
+    misses: int = 0  # pages that were noindex, duplicates or canonical elsewhere
     is_real: bool = False
     was_doubted: bool = False
     canonicals: list[int] = field(default_factory=list)  # checksums of those that they named
@@ -38,28 +38,31 @@ class PatternStats:
     def is_doubted(self) -> bool:
         return self.was_doubted and not self.is_real
 
-    def note_in_vain(self) -> None:
-        self.in_vain += 1
-        self.was_doubted |= self.in_vain >= DOUBTED_AFTER
+    def note_miss(self) -> None:
+        self.misses += 1
+        self.was_doubted |= self.misses >= DOUBTED_AFTER
 
     def note_canonical(self, url: str) -> None:
-        """Views each name their own page. A careless template names the same one everywhere."""
+        """Count a page that names `url` as canonical: as a miss, or as real if another did too.
+
+        Views each name their own page. A careless template names the same one everywhere.
+        """
         if (checksum := _checksum(url)) in self.canonicals:
             self.is_real = True
         else:
             self.canonicals = [*self.canonicals[-_TRIED_UNTIL:], checksum]
-            self.note_in_vain()
+            self.note_miss()
 
     def holds_back(self, url: str, is_last: bool) -> bool:
         """Whether the URL is not to be read now. `is_last`: the rest of its host has been."""
         if is_last:
             return self.is_doubted
-        is_tried = self.in_vain < _TRIED_UNTIL and _checksum(url) % _ONE_TRIED_IN == 0
+        is_tried = self.misses < _TRIED_UNTIL and _checksum(url) % _ONE_TRIED_IN == 0
         return self.was_doubted and not is_tried
 
 
 def pattern_of(url: str, referrer: str | None) -> str | None:
-    """Such as /wiki/*?action=info, /item/*/share or */print. None if it has no likes."""
+    """The URL's pattern, such as /wiki/*?action=info or /item/*/share. A plain path has none."""
     if not is_web(url):
         return None
     parts = split(url)
@@ -82,7 +85,7 @@ def pattern_of(url: str, referrer: str | None) -> str | None:
 
 
 def may_be_held_back(hops: str) -> bool:
-    """Not a seed, nor what a sitemap, a redirect or a pager vouches for."""
+    """Whether only a plain link led to the URL, and no sitemap, redirect or pager."""
     return hops.endswith((Hop.LINK, Hop.CALENDAR))
 
 
@@ -97,9 +100,9 @@ def _masked(text: str) -> str:
 
 def _masked_pair(pair: str) -> str:
     name, _, value = pair.partition("=")
-    return f"{name}={_masked(value) if _SWITCH.fullmatch(name) else '*'}"
+    return f"{name}={_masked(value) if _ACTION_PARAMETER.fullmatch(name) else '*'}"
 
 
 def _checksum(url: str) -> int:
-    """Of what stays the same when a site is served from another address."""
+    """A checksum of the path and query, which stay the same when a site changes its address."""
     return zlib.crc32("?".join(split(url)[3:]).encode(errors="replace"))

@@ -45,13 +45,13 @@ class Claims:
         self.is_full = False  # max_pages is reached, so only the parts of saved pages are left
 
     def copy(self) -> Self:
-        """To change during a transaction, and keep only if it commits."""
-        twin = copy(self)
-        twin._out = {name: dict(out) for name, out in self._out.items()}
-        twin._held = {name: set(held) for name, held in self._held.items()}
-        twin._taken_at, twin._rests = dict(self._taken_at), dict(self._rests)
-        twin._dry, twin._claimed_at = set(self._dry), dict(self._claimed_at)
-        return twin
+        """Make a copy to change during a transaction, and to keep only if that commits."""
+        other = copy(self)
+        other._out = {name: dict(out) for name, out in self._out.items()}
+        other._held = {name: set(held) for name, held in self._held.items()}
+        other._taken_at, other._rests = dict(self._taken_at), dict(self._rests)
+        other._dry, other._claimed_at = set(self._dry), dict(self._claimed_at)
+        return other
 
     @property
     def queues(self) -> list[str]:
@@ -109,7 +109,7 @@ class Claims:
             self._renewed_at = 0
 
     def look_again(self) -> None:
-        """URLs were queued by other means than handing in visits."""
+        """Look for queues at once, as URLs were queued by other means than handing in visits."""
         self._renewed_at = 0
 
     def tend_leases(
@@ -145,7 +145,7 @@ class Claims:
         return min(self._bounds.queue_window, self._bounds.window // max(1, len(self._out)))
 
     def claim_parts(self, connection: Connection) -> list[Visit]:
-        """What saved pages embed, for which max_pages always has room."""
+        """Claim what saved pages embed, for which max_pages always has room."""
         visits: list[Visit] = []
         closed = self._dry | self._surplus
         for name, out in self._out.items():
@@ -197,7 +197,10 @@ def _next_at_level(
     wanted: int,
     level: int | None = None,
 ) -> list[Visit]:
-    """No level starts before the one above it is committed, so every depth is the true one."""
+    """A queue's next URLs, from the level that is under way.
+
+    No level starts before the one above it is committed, so every depth is the true one.
+    """
     found = connection.execute(_WAITING, {"queue": queue, "most": len(out) + len(held) + wanted})
     rows = [row for row in found.all() if row.url not in held]
     if level is None:

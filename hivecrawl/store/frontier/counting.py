@@ -37,7 +37,7 @@ _MOVE_BACK = (
 
 
 def count(before: Row[Any], done: Commit, next_rank: int, max_pages: int | None) -> Step:
-    more = done.taken - before.taken
+    more = done.output.taken - before.taken
     return _COUNT, {
         "more_taken": more,
         "cap": max_pages if more and max_pages is not None else _NO_CAP,
@@ -52,8 +52,8 @@ def count_seeds(start: int, size: int, is_last: bool) -> Step:
 
 def move_back(before: Row[Any], done: Commit) -> list[Step]:
     """After `count`: put the batch's documents behind those that others wrote meanwhile."""
-    values = {"expected": done.taken, "number": before.run}
-    written = (record["url"] for record in done.placed.values())
+    values = {"expected": done.output.taken, "number": before.run}
+    written = (record["url"] for record in done.output.placed.values())
     return [(_MOVE_BACK, values | {"urls": batch}) for batch in batches(written)]
 
 

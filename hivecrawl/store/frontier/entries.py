@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.duplicates import Duplicate
 from hivecrawl.core.policy.links import costs_depth
-from hivecrawl.core.policy.removal import COPY_OF
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.policy.url_patterns import may_be_held_back
 from hivecrawl.core.reasons import Cause, Reason
@@ -16,7 +16,6 @@ from hivecrawl.store.schema import State
 
 _LAST = 2**40  # added to the level of a URL that waits for the rest of its host
 FIRST = -(2**38)  # the level of what a saved page needs to be whole; max_pages never stops it
-_SAME_AS = "the same content as "
 
 
 @dataclass(slots=True)
@@ -38,6 +37,8 @@ class Entry:
     status: int | None = None
     retries: int = 0
     login: str | None = None
+    duplicate_of: str | None = None
+    duplicate_match: str | None = None
 
     @property
     def reason(self) -> Reason | None:
@@ -50,30 +51,34 @@ class Entry:
     def holder(self) -> str | None:
         """The URL of the document that has its content."""
         if self.cause == Cause.DUPLICATE:
-            return (self.detail or "").removeprefix(_SAME_AS).removeprefix(COPY_OF)
+            return self.duplicate_of
         return self.url if self.state == State.WRITTEN else None
+
+    @property
+    def redirects_to(self) -> str | None:
+        return self.detail if self.state == State.REDIRECTED else None
 
     def wait_until_last(self) -> None:
         self.level += _LAST
 
-    def mark_duplicate(self, holder: str) -> None:
-        self.mark(State.SKIPPED, Reason(Cause.DUPLICATE, _SAME_AS + holder))
-
-    def mark_copy(self, original: str) -> None:
-        self.mark(State.SKIPPED, Reason(Cause.DUPLICATE, COPY_OF + original))
+    def mark_duplicate(self, duplicate: Duplicate) -> None:
+        self.mark(State.SKIPPED, duplicate.reason)
+        self.duplicate_of, self.duplicate_match = duplicate.of, duplicate.match
 
     def mark(self, state: State, reason: Reason | None = None) -> None:
-        self.state = state
+        self.state, self.duplicate_of, self.duplicate_match = state, None, None
         self.cause, self.detail = (
             (reason.cause, safe_line(reason.detail)) if reason else (None, None)
         )
 
 
 def is_last(level: int) -> bool:
+    """Whether the level is that of a URL that waits for the rest of its host."""
     return level >= _LAST // 2
 
 
 def is_part(hops: str) -> bool:
+    """Whether a saved page needs the URL to be whole, as it does an image or a frame."""
     return hops.rstrip(Hop.REDIRECT).endswith((Hop.EMBED, Hop.FRAME))
 
 
@@ -83,7 +88,7 @@ def is_recheck(hops: str) -> bool:
 
 
 def level_of(depth: int, hops: str, options: Options) -> int:
-    """A queue hands out its lowest level first, so every traversal is an order of one table."""
+    """A URL's level. A queue hands out its lowest first, so levels make each traversal's order."""
     if options.assets != "none" and is_part(hops):
         return FIRST
     level = -depth if options.traversal.startswith("DEPTH_FIRST") else depth
@@ -127,7 +132,7 @@ def replaces(new: Entry, old: Entry) -> bool:
         return False
     is_late = (is_last(new.level), is_last(old.level))
     if is_late[1] and not waits_until_last(old.hops) and may_be_held_back(new.hops):
-        return False  # its shape is in doubt, whichever page links to it
+        return False  # its URL pattern is in doubt, whichever page links to it
     if new.depth != old.depth:
         return new.depth < old.depth and is_late != (True, False)
     return (is_late[0], new.rank) < (is_late[1], old.rank)

@@ -25,7 +25,7 @@ _HEADS = _NAMED.add_columns(
 )
 _NOT_BEING_FILLED = _NAMED.with_for_update(skip_locked=True)
 _BY_NAME = update(queues).where(queues.c.name == bindparam("key"))
-# With key_share, a lock does not hinder the nodes that add URLs to the queue.
+# With key_share, a lock does not block the nodes that add URLs to the queue.
 _HELD = (
     select(queues.c.name).where(queues.c.node == bindparam("node")).with_for_update(key_share=True)
 )
@@ -103,7 +103,7 @@ def take(
 
 
 def found_again(connection: Connection, names: Collection[str]) -> dict[str, Lease]:
-    """Leases that were taken unawares. It is too late to tell who had each, so all must rest."""
+    """The leases from a commit whose answer was lost. Who had each is unknown, so all must rest."""
     query = _NAMED.add_columns(queues.c.level, queues.c.rest)
     rows = connection.execute(query, {"names": list(names)}).all() if names else ()
     return {row.name: Lease(row.level, row.rest) for row in rows}

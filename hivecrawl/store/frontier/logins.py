@@ -62,7 +62,7 @@ def expired(
 
 
 def remember(connection: Connection, has_credentials: Callable[[str], bool], forgets: bool) -> None:
-    """After a good run. It `forgets` the earlier pages once the user has accepted an expiry."""
+    """Store a good run's sign-out pages. It `forgets` earlier ones after an accepted expiry."""
     earlier = {} if forgets else crawl_row(connection).sign_out_pages
     known = {origin: url for origin, url in earlier.items() if has_credentials(url)}
     connection.execute(update(crawl).values(sign_out_pages=known | sign_out_pages(connection)))

@@ -18,9 +18,8 @@ from sqlalchemy import Connection, Row, bindparam, select, update
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
-from hivecrawl.core.policy.duplicates import Sighting, is_short
+from hivecrawl.core.policy.duplicates import ShortPage, is_short
 from hivecrawl.core.policy.http_rules import is_for_us
-from hivecrawl.core.reasons import Cause
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import AddedSeed, HttpResponse, Outlink, Stored, Visit
@@ -30,14 +29,14 @@ from hivecrawl.store.frontier import (
     counting,
     duplicates,
     editions,
+    fingerprints,
     finishing,
     leases,
     rechecks,
     runs,
 )
 from hivecrawl.store.frontier.claims import Bounds, Claims
-from hivecrawl.store.frontier.commit import Admitted, Commit, admit_links, commit
-from hivecrawl.store.frontier.duplicates import Originals
+from hivecrawl.store.frontier.commit import Admitted, Commit
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.removal import ScopeRefusal
 from hivecrawl.store.frontier.unit_of_work import UnitOfWork
@@ -78,17 +77,18 @@ class Results:
     visits: list[Visit] = field(default_factory=list)
     arrivals: list[Visit] = field(default_factory=list)  # in order, with those that are held
     templates: dict[str, Template] = field(default_factory=dict)  # by origin
-    sightings: list[Sighting] = field(default_factory=list)  # also of visits that come later
+    short_pages: list[ShortPage] = field(default_factory=list)  # also of visits that come later
     robots_responses: list[tuple[str, HttpResponse]] = field(default_factory=list)
     seed_batch: SeedBatch | None = None
     added_seeds: list[AddedSeed] = field(default_factory=list)
     added_outlinks: list[Outlink] = field(default_factory=list)
     rests: dict[str, float] = field(default_factory=dict)  # by queue
+    sightings = property(lambda self: self.short_pages)
 
     def is_empty(self) -> bool:
         seeds = self.seed_batch or self.added_seeds
         return not (
-            self.visits or self.arrivals or self.sightings or self.robots_responses or seeds
+            self.visits or self.arrivals or self.short_pages or self.robots_responses or seeds
         )
 
 
@@ -112,22 +112,37 @@ class Batch:
 
 
 class Frontier:
-    """Its methods block, and each may be tried again if the database fails."""
+    """One node's view of a run. Its methods block, and each may be tried again if the store fails.
+
+    Without `wants_records`, none are read back from a project. Without `reuses_readings`, a stored
+    response comes with its body, to be read again.
+    """
 
     def __init__(
-        self, store: Database, options: Options, bounds: Bounds, identity: CacheIdentity
+        self,
+        store: Database,
+        options: Options,
+        bounds: Bounds,
+        identity: CacheIdentity,
+        *,
+        wants_records: bool = True,
+        reuses_readings: bool = True,
+        room_for_records: int = sys.maxsize,
     ) -> None:
         self.store, self._options, self._identity = store, options, identity
+        self.wants_records, self.reuses_readings = wants_records, reuses_readings
+        self.room_for_records = room_for_records  # bytes, in one batch
+        self.room_for_stored = sys.maxsize  # likewise; the caller sets it before each exchange
         self.node = leases.new_node_name()
         self._claims = Claims(self.node, bounds, options.max_pages)
         self._lease_seconds = bounds.lease_seconds
         self._known: Admitted = {}
-        self._last_place = self._last_seed = self._settled = 0
-        self._looked_at = 0.0
-        self._awaits_end = self._has_judged_copies = self._is_rechecking = False
-        self.reuses_readings = True
-        self.wants_records = True
-        self.room_for_stored = self.room_for_records = sys.maxsize  # bytes, in one batch
+        self._last_place = self._last_seed = 0  # of the records and added seeds given so far
+        self._committed = 0  # visits
+        self._looked_at = 0.0  # for stalled nodes
+        self._holds_records = False  # until the run is complete; see `_records_since`
+        self._has_promoted = False  # the deferred duplicates, since the run became complete
+        self._is_rechecking = False
 
     def begin(self, terms: runs.Terms, given: dict[str, Any], job: str | None = None) -> runs.Start:
         with self.store.transaction() as connection:
@@ -138,152 +153,48 @@ class Frontier:
         return start
 
     def exchange(self, results: Results, batch: Batch) -> None:
-        """Fills in `batch`. After a failure, call it again with the same two."""
+        """Commit `results` and fill in `batch`. After a failure, call it with the same two."""
         if not batch.has_handed_in:
             self.hand_in(results, batch)
             batch.has_handed_in = True
         self._take_next(results.rests, batch)
         if not batch.is_complete:
-            self._has_judged_copies = False
-        elif self.store.is_durable and not self._has_judged_copies:
-            self._judge_copies()
-            self._has_judged_copies = batch.has_more_records = True
+            self._has_promoted = False
+        elif self.store.is_durable and not self._has_promoted:
+            self._promote_deferred()
+            self._has_promoted = batch.has_more_records = True
 
     def hand_in(self, results: Results, batch: Batch) -> None:
+        """Commit `results` side by side with other nodes, or alone if that keeps colliding."""
         idle = self._claims.idle_after(results.visits)
         if results.is_empty() and not idle:
             return
         for _ in range(_TRIES_SIDE_BY_SIDE if self.store.is_shared else 0):
             with suppress(locks.CollisionError):
-                self._hand_in(results, batch, idle, alone=False)
+                self._commit(results, batch, idle, alone=False)
                 return
-        self._hand_in(results, batch, idle, alone=True)
-
-    def _hand_in(self, results: Results, batch: Batch, idle: set[str], *, alone: bool) -> None:
-        handed = results.visits
-        with self.store.transaction() as connection:
-            locks.take_turn(connection, alone=alone)
-            crawl, mine = crawl_row(connection), leases.held(connection, self.node)
-            # The run may have ended, and another begun, while we were paused.
-            if crawl.run != self._run.number:
-                results = Results()
-            visits = [visit for visit in results.visits if visit.queue in mine]
-            held = {visit for visit in results.arrivals if visit.queue in mine} - {*visits}
-            unit = UnitOfWork(connection, self._options, crawl.next_rank, alone)
-            done = Commit(crawl.taken)
-            originals = Originals(connection, unit, visits, self._options.preset == "docs")
-            duplicates.note(connection, results.sightings)
-            if self._options.editions == "one":
-                arrived = [v for v in results.arrivals if v.queue in mine]
-                editions.judge(connection, unit, arrived, self._options)
-            commit(
-                connection,
-                unit,
-                originals,
-                self._run,
-                done,
-                visits,
-                self._options,
-                self._has_credentials,
-            )
-            self._keep(connection, results, done)
-            # Links come last, since other nodes may meet the same ones and wait for this one.
-            admit_links(unit, done, held, results.arrivals, self._known)
-            seed_steps = _add_seeds(unit, crawl, results, done)
-            woken = unit.write()
-            originals.write()
-            released = self._claims.release(connection, idle & mine, results.rests)
-            steps = [counting.count(crawl, done, unit.next_rank, self._options.max_pages)]
-            steps += [] if alone else counting.move_back(crawl, done)
-            self.store.end_with(connection, steps + seed_steps)
-        self._claims.handed_in(handed, held, woken, released)
-        self._settled += len(done.visits)
-        if len(self._known) + len(done.admitted) > _LINKS_REMEMBERED:
-            self._known.clear()
-        if len(done.admitted) <= _LINKS_REMEMBERED:
-            self._known.update(done.admitted)
-        batch.entries = list(unit.changed.values())
-        if not self.store.is_durable:
-            batch.records = list(done.placed.values())
-
-    def _take_next(self, rests: dict[str, float], batch: Batch) -> None:
-        asked_at = time.monotonic()
-        with self.store.transaction() as connection:
-            # Read first: if nothing is pending now, all that is read below is final.
-            pending = self._claims.is_busy or leases.any_pending(connection)
-            crawl, now = crawl_row(connection), now_in(connection)
-            pending = pending or leases.any_pending(connection)  # the last seeds came in between
-            most = self._options.max_pages
-            claims = self._claims.copy()
-            has_parts = self._options.assets != "none" or self._is_rechecking
-            claims.is_full = most is not None and crawl.taken >= most
-            is_over = crawl.run != self._run.number or (
-                claims.is_full and not (has_parts and leases.any_parts_waiting(connection))
-            )
-            if not is_over:
-                self._free_stuck_queues(connection, now)
-                batch.lost_queues, batch.rests = claims.tend_leases(connection, now, rests)
-                visits = claims.claim_parts(connection) if has_parts else []
-                visits += claims.claim(connection, crawl.taken, now)
-                batch.visits = self._with_stored(connection, visits)
-                shapes = UrlPatterns(connection, batch.visits, self._options)
-                shapes.spare_requests(batch.visits, crawl.taken)
-            alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
-            leases.report(connection, self.node, settled=self._settled, **alive)
-            seeds = self._seeds_added_since(connection)
-            is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
-            written, has_more = self._written_since(
-                connection, crawl, is_complete and self._has_judged_copies
-            )
-        self._claims = claims
-        self._last_seed = max(seeds, default=self._last_seed)
-        self._last_place = max(written, default=self._last_place)
-        batch.added_seeds = list(seeds.values())
-        batch.records += written.values()
-        batch.has_more_records = has_more
-        batch.leased_until = asked_at + self._lease_seconds / 2
-        batch.taken, batch.seeds_loaded = crawl.taken, crawl.seeds_loaded
-        running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
-        batch.wants_seeds = running_low and not (crawl.seeds_done or is_over or claims.is_full)
-        batch.is_complete = is_complete
-
-    def _free_stuck_queues(self, connection: Connection, now: float) -> None:
-        """A node that is paused inside a transaction keeps its queues locked past their lease."""
-        if self.store.is_shared and abs(now - self._looked_at) > _SECONDS_BETWEEN_LOOKS:
-            self._looked_at = now
-            if leases.any_overdue(connection, now):
-                self.store.end_stalled(connection)
-
-    def _judge_copies(self) -> None:
-        with self.store.transaction() as connection:
-            crawl, run = crawl_row(connection, lock=True), self._run
-            if crawl.run == run.number and crawl.finished_at is None:
-                unit = UnitOfWork(connection, self._options, crawl.next_rank)
-                taken = duplicates.call_up(connection, unit, run, crawl.taken, self._options)
-                unit.write()
-                connection.execute(_UPDATE_CRAWL, {"taken": taken})
+        self._commit(results, batch, idle, alone=True)
 
     def finish(self, scope_refusal: ScopeRefusal, error: str | None) -> bool:
         """End the run. Returns False if there are pages to ask for again first."""
-        judge = finishing.Judge(self._options, scope_refusal, self._has_credentials, error)
+        context = finishing.RunContext(self._options, scope_refusal, self._has_credentials, error)
         with self.store.transaction() as connection:
             crawl = crawl_row(connection, lock=True)
             if crawl.run != self._run.number or crawl.finished_at is not None:
                 return True
             if not error:
-                finishing.start_rechecks(connection, judge)
+                finishing.start_rechecks(connection, context)
                 self._is_rechecking = rechecks.any_waiting(connection)
             if error or not self._is_rechecking:
-                finishing.finish(connection, judge)
+                finishing.finish(connection, context)
                 return True
         self._claims.look_again()
         return False
 
     def stored(self, url: str) -> Stored | None:
-        """The whole of what a visit has in outline."""
-        reader = self._identity.reader if self.reuses_readings else None
+        """Load all that is stored for a URL, for a visit that got only an outline of it."""
         with self.store.transaction() as connection:
-            return responses.load(connection, [url], reader).get(url)
+            return responses.load(connection, [url], self._reusable_reader).get(url)
 
     def leave(self, rests: dict[str, float]) -> None:
         with self.store.transaction() as connection:
@@ -295,35 +206,173 @@ class Frontier:
     def queues(self) -> list[str]:
         return self._claims.queues
 
-    def _keep(self, connection: Connection, results: Results, done: Commit) -> None:
+    # Handing in
+
+    def _commit(self, results: Results, batch: Batch, idle: set[str], *, alone: bool) -> None:
+        """Store `results` in one transaction, whose steps follow the order in store/locks.py."""
+        handed, options = results.visits, self._options
+        with self.store.transaction() as connection:
+            locks.take_turn(connection, alone=alone)
+            crawl, mine = crawl_row(connection), leases.held(connection, self.node)
+            # The run may have ended, and another begun, while we were paused.
+            if crawl.run != self._run.number:
+                results = Results()
+            visits = [visit for visit in results.visits if visit.queue in mine]
+            arrived = [visit for visit in results.arrivals if visit.queue in mine]
+            held = {*arrived} - {*visits}
+            unit = UnitOfWork(connection, options, crawl.next_rank, alone)
+            fingerprints.add_short_pages(connection, results.short_pages)
+            if options.editions == "one":
+                editions.judge(connection, unit, arrived, options)
+            commit = Commit(connection, unit, self._run, crawl.taken, visits, options)
+            commit.add_visits(self._has_credentials)
+            self._save(connection, results, commit)
+            # Links come last, since other nodes may meet the same ones and wait for this one.
+            commit.admit_links(held, results.arrivals, self._known)
+            seed_steps = _add_seeds(unit, crawl, results, commit.visits)
+            woken = commit.write()
+            released = self._claims.release(connection, idle & mine, results.rests)
+            steps = [counting.count(crawl, commit, unit.next_rank, options.max_pages)]
+            steps += [] if alone else counting.move_back(crawl, commit)
+            self.store.end_with(connection, steps + seed_steps)
+        self._claims.handed_in(handed, held, woken, released)
+        self._committed += len(commit.visits)
+        self._remember_links(commit.admitted)
+        batch.entries = list(unit.changed.values())
+        if not self.store.is_durable:
+            batch.records = list(commit.output.placed.values())
+
+    def _save(self, connection: Connection, results: Results, commit: Commit) -> None:
         run, reader, now = self._run, self._identity.reader, time.time()
-        documents.save(connection, run, done.placed, self.store.is_durable)
         site_templates.save(connection, run, results.templates)
         responses.save_responses(connection, run, results.robots_responses)  # advice needs them
         if self.store.is_durable:
-            responses.save_visits(connection, run, done.visits, reader, self._credentials, now)
-            responses.forget(connection, run, done.soft_errors)
-            for url in done.withdrawn:
-                documents.withdraw(connection, run, url, Cause.REPEATED)
+            responses.save_visits(connection, run, commit.visits, reader, self._credentials, now)
+        commit.output.save(connection, run, self.store.is_durable)
 
-    def _with_stored(self, connection: Connection, visits: list[Visit]) -> list[Visit]:
+    def _remember_links(self, admitted: Admitted) -> None:
+        if len(self._known) + len(admitted) > _LINKS_REMEMBERED:
+            self._known.clear()
+        if len(admitted) <= _LINKS_REMEMBERED:
+            self._known.update(admitted)
+
+    def _promote_deferred(self) -> None:
+        with self.store.transaction() as connection:
+            crawl, run, options = crawl_row(connection, lock=True), self._run, self._options
+            if crawl.run == run.number and crawl.finished_at is None:
+                unit = UnitOfWork(connection, options, crawl.next_rank)
+                taken = duplicates.promote_deferred(connection, unit, run, crawl.taken, options)
+                unit.write()
+                connection.execute(_UPDATE_CRAWL, {"taken": taken})
+
+    # Taking what comes next
+
+    def _take_next(self, rests: dict[str, float], batch: Batch) -> None:
+        """Claim URLs and read the new seeds and records, in one transaction."""
+        asked_at, claims, most = time.monotonic(), self._claims.copy(), self._options.max_pages
+        with self.store.transaction() as connection:
+            # Read first: if nothing is pending now, all that is read below is final.
+            pending = claims.is_busy or leases.any_pending(connection)
+            crawl, now = crawl_row(connection), now_in(connection)
+            pending = pending or leases.any_pending(connection)  # the last seeds came in between
+            claims.is_full = most is not None and crawl.taken >= most
+            is_over = self._is_over(connection, crawl, claims.is_full)
+            if not is_over:
+                self._free_stuck_queues(connection, now)
+                batch.lost_queues, batch.rests = claims.tend_leases(connection, now, rests)
+                batch.visits = self._claim(connection, claims, crawl.taken, now)
+            alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
+            leases.report(connection, self.node, settled=self._committed, **alive)
+            seeds = self._seeds_since(connection)
+            is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
+            is_final = is_complete and self._has_promoted
+            records, has_more = self._records_since(connection, crawl, is_final)
+        self._claims = claims
+        self._last_seed = max(seeds, default=self._last_seed)
+        self._last_place = max(records, default=self._last_place)
+        batch.added_seeds = list(seeds.values())
+        batch.records += records.values()
+        batch.has_more_records = has_more
+        batch.leased_until = asked_at + self._lease_seconds / 2
+        batch.taken, batch.seeds_loaded = crawl.taken, crawl.seeds_loaded
+        running_low = crawl.seeds_loaded - crawl.settled < SEEDS_AT_A_TIME / 2 or not pending
+        batch.wants_seeds = running_low and not (crawl.seeds_done or is_over or claims.is_full)
+        batch.is_complete = is_complete
+
+    @property
+    def _may_pass_the_cap(self) -> bool:
+        """Whether there may be URLs that max_pages does not stop: parts of pages, and rechecks."""
+        return self._options.assets != "none" or self._is_rechecking
+
+    def _is_over(self, connection: Connection, crawl: Row[Any], is_full: bool) -> bool:
+        """Whether nothing more may be claimed: another run has begun, or max_pages is reached."""
+        if crawl.run != self._run.number:
+            return True
+        return is_full and not (self._may_pass_the_cap and leases.any_parts_waiting(connection))
+
+    def _free_stuck_queues(self, connection: Connection, now: float) -> None:
+        """Disconnect any node that is paused in a transaction, and so keeps its queues locked."""
+        if self.store.is_shared and abs(now - self._looked_at) > _SECONDS_BETWEEN_LOOKS:
+            self._looked_at = now
+            if leases.any_overdue(connection, now):
+                self.store.end_stalled(connection)
+
+    def _claim(self, connection: Connection, claims: Claims, taken: int, now: float) -> list[Visit]:
+        """The next visits, each with its site's template and what is stored for its URL."""
+        visits = claims.claim_parts(connection) if self._may_pass_the_cap else []
+        visits += claims.claim(connection, taken, now)
         if visits and self._options.learn:
-            learnt = site_templates.of_run(
-                connection, self._run, {split(v.url).origin for v in visits}
-            )
-            for visit in visits if learnt else ():
+            self._add_templates(connection, visits)
+        if visits and self.store.is_durable:
+            self._add_stored(connection, visits)
+        UrlPatterns(connection, visits, self._options).spare_requests(visits, taken)
+        return visits
+
+    def _add_templates(self, connection: Connection, visits: list[Visit]) -> None:
+        origins = {split(visit.url).origin for visit in visits}
+        if learnt := site_templates.of_run(connection, self._run, origins):
+            for visit in visits:
                 visit.template = learnt.get(split(visit.url).origin)
-        if not (visits and self.store.is_durable):
-            return visits
-        reader = self._identity.reader if self.reuses_readings else None
-        found = responses.load(
-            connection, (visit.url for visit in visits), reader, self.room_for_stored
-        )
+
+    def _add_stored(self, connection: Connection, visits: list[Visit]) -> None:
+        urls = (visit.url for visit in visits)
+        found = responses.load(connection, urls, self._reusable_reader, self.room_for_stored)
         for visit in visits:
             if visit.hops != Hop.SESSION_CHECK and (stored := found.get(visit.url)):
                 is_ours = is_for_us(stored, self._credentials(visit.url), self._identity.headers)
                 visit.stored = stored if is_ours or self._options.offline else None
-        return visits
+
+    def _seeds_since(self, connection: Connection) -> dict[int, AddedSeed]:
+        rows = connection.execute(_SEEDS_SINCE, {"last": self._last_seed})
+        return {row.id: AddedSeed(row.url, row.moved_from, row.typed) for row in rows}
+
+    def _records_since(
+        self, connection: Connection, crawl: Row[Any], is_final: bool
+    ) -> tuple[dict[int, Record], bool]:
+        """A project's next records by place, and whether more are ready.
+
+        A refresh stops before a short page that has changed, until the run's documents are final,
+        since that page may yet prove to be a soft error.
+        """
+        is_read = self.store.is_durable and self.wants_records and crawl.taken > self._last_place
+        if not is_read or (self._holds_records and not is_final):
+            return {}, False
+        written, has_more = documents.written_after(
+            connection, self._run, self._last_place, _RECORDS_AT_A_TIME, self.room_for_records
+        )
+        if is_final or self._run.is_published:
+            return written, has_more
+        short = [record["url"] for record in written.values() if is_short(record["markdown"])]
+        in_doubt = documents.changed_among(connection, self._run, short)
+        self._holds_records = bool(in_doubt)
+        sure = takewhile(lambda placed: placed[1]["url"] not in in_doubt, written.items())
+        return dict(sure), has_more and not in_doubt
+
+    # Whom a stored response is for
+
+    @property
+    def _reusable_reader(self) -> str | None:
+        return self._identity.reader if self.reuses_readings else None
 
     def _has_credentials(self, url: str) -> bool:
         return bool(self._identity.secrets_for(url))
@@ -332,33 +381,13 @@ class Frontier:
         secrets = self._identity.secrets_for(url)
         return secrets and _digest(secrets, self._salt)
 
-    def _seeds_added_since(self, connection: Connection) -> dict[int, AddedSeed]:
-        rows = connection.execute(_SEEDS_SINCE, {"last": self._last_seed})
-        return {row.id: AddedSeed(row.url, row.moved_from, row.typed) for row in rows}
 
-    def _written_since(
-        self, connection: Connection, crawl: Row[Any], is_complete: bool
-    ) -> tuple[dict[int, Record], bool]:
-        """A refresh gives no short new page before its end, when it is known for a real one."""
-        is_read = self.store.is_durable and self.wants_records and crawl.taken > self._last_place
-        if not is_read or (self._awaits_end and not is_complete):
-            return {}, False
-        written, has_more = documents.written_after(
-            connection, self._run, self._last_place, _RECORDS_AT_A_TIME, self.room_for_records
-        )
-        if is_complete or self._run.is_published:
-            return written, has_more
-        short = [record["url"] for record in written.values() if is_short(record["markdown"])]
-        in_doubt = documents.changed_among(connection, self._run, short)
-        self._awaits_end = bool(in_doubt)
-        sure = takewhile(lambda placed: placed[1]["url"] not in in_doubt, written.items())
-        return dict(sure), has_more and not in_doubt
-
-
-def _add_seeds(unit: UnitOfWork, crawl: Row[Any], results: Results, done: Commit) -> list[Step]:
-    """Returns what is left for the end of the transaction."""
+def _add_seeds(
+    unit: UnitOfWork, crawl: Row[Any], results: Results, committed: list[Visit]
+) -> list[Step]:
+    """Queue the new seeds, and return the steps that are left for the end of the transaction."""
     outlinks, seeds = results.added_outlinks, results.seed_batch
-    added = [*results.added_seeds, *(visit.new_seed for visit in done.visits if visit.new_seed)]
+    added = [*results.added_seeds, *(visit.new_seed for visit in committed if visit.new_seed)]
     steps = counting.announce(added)
     if seeds and seeds.start == crawl.seeds_loaded:  # or another node has loaded them
         outlinks = seeds.outlinks + outlinks
@@ -371,5 +400,5 @@ def _add_seeds(unit: UnitOfWork, crawl: Row[Any], results: Results, done: Commit
 
 @lru_cache(maxsize=4096)
 def _digest(secrets: str, salt: str) -> str:
-    """Slow to compute, so that a store gives no cheap way to guess a password."""
+    """A salted hash of the secrets. It is slow, so a store is no cheap way to guess a password."""
     return hashlib.scrypt(secrets.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()

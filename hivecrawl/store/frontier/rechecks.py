@@ -5,16 +5,16 @@ Each borrows its URL's row there. The row is put back before the run is judged, 
 raised limit find the frontier as the links left it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from hivecrawl.core.pages import Hop, Record
+from hivecrawl.core.policy.duplicates import OtherPages
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.database import batches
-from hivecrawl.store.frontier import duplicates
 from hivecrawl.store.frontier.entries import FIRST, Entry, is_recheck
 from hivecrawl.store.frontier.unit_of_work import ENTRIES, UnitOfWork
 from hivecrawl.store.schema import State, pack, rechecks, unpack, urls
@@ -35,7 +35,7 @@ def any_waiting(connection: Connection) -> bool:
 def queue(
     connection: Connection, unit: UnitOfWork, wanted: Iterable[tuple[Outlink, str | None]]
 ) -> None:
-    """Each link comes with the page that last led to its URL."""
+    """Queue the links ahead of all else. Each comes with the page that last led to its URL."""
     for batch in batches(wanted):
         unit.load(link.url for link, _ in batch)
         rows = []
@@ -48,18 +48,14 @@ def queue(
 
 
 def note_answer(
-    connection: Connection,
-    unit: UnitOfWork,
-    entry: Entry,
-    visit: Visit,
-    soft_errors: Mapping[str, list[str]],
+    connection: Connection, unit: UnitOfWork, entry: Entry, visit: Visit, others: OtherPages
 ) -> None:
     """Keep what the URL gave until the run is judged. No link is followed but a redirect."""
     document, link = visit.document, visit.redirect
     if visit.failure:
         entry.mark(State.FAILED, visit.failure)
-    elif document and document.content_hash in soft_errors:
-        entry.mark(State.FAILED, duplicates.repeated(soft_errors[document.content_hash]))
+    elif document and (soft_error := others.soft_error(document.content_hash)):
+        entry.mark(State.FAILED, soft_error.reason)
     elif document and entry.state == State.WRITTEN:
         entry.mark(State.SKIPPED, _LIVE)
         row = update(rechecks).where(rechecks.c.url == entry.url)

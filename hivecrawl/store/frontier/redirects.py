@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, Connection
 
 from hivecrawl.core.limits import REDIRECTS
 from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.duplicates import Match
 from hivecrawl.core.policy.http_rules import PERMANENT_REDIRECTS, is_success
 from hivecrawl.core.policy.logins import Login
 from hivecrawl.core.policy.removal import Destination
@@ -30,7 +31,10 @@ def find_entry(connection: Connection, url: str) -> Entry | None:
 def destination_of(
     connection: Connection, start: Entry, rechecked: Mapping[str, Entry] = {}
 ) -> Destination:
-    """`rechecked` has the answers of the URLs that were only asked for at the end of the run."""
+    """Follow an entry's redirects to their end.
+
+    `rechecked` has the answers of the URLs that were only asked for at the end of the run.
+    """
     entry: Entry | None = start
     is_temporary = False
     for _ in range(REDIRECTS + 1):
@@ -38,9 +42,16 @@ def destination_of(
             break
         if entry.state != State.REDIRECTED:
             reason = entry.reason or (None if entry.holder else Reason(Cause.TYPE))
-            is_redirected, asks = entry is not start, entry.login == Login.ASKS
-            return Destination(entry.url, reason, is_redirected, is_temporary, entry.holder, asks)
-        status, target = entry.status or 0, entry.detail or ""  # a success is a meta refresh
+            return Destination(
+                entry.url,
+                reason,
+                is_redirected=entry is not start,
+                is_temporary=is_temporary,
+                holder=entry.holder,
+                asks_to_sign_in=entry.login == Login.ASKS,
+                is_canonical_copy=entry.duplicate_match == Match.CANONICAL,
+            )
+        status, target = entry.status or 0, entry.redirects_to or ""  # a success is a meta refresh
         is_temporary |= not (status in PERMANENT_REDIRECTS or is_success(status))
         entry = find_entry(connection, target)
         if entry is None or entry.state in (State.WAITING, State.PASSED):

@@ -18,7 +18,7 @@ from hivecrawl.core.policy.removal import (
     Disposition,
     disposition_of,
     disposition_of_unreached,
-    hinders,
+    is_inconclusive,
 )
 from hivecrawl.core.reasons import ABSENCES, Cause, Reason
 from hivecrawl.core.urls.parts import host_key, split
@@ -40,11 +40,11 @@ _IS_UNREAD = urls.c.state.in_([State.WAITING, State.FAILED]) | urls.c.cause.in_(
 _IS_ABSENT = urls.c.cause.in_(ABSENCES)
 _IS_LIST = urls.c.hops.contains(Hop.NEXT_PAGE) | urls.c.hops.endswith(Hop.LIST)
 _IS_REDIRECT_TARGET = urls.c.hops.endswith(Hop.REDIRECT)
-_SOFT_ERRORS = (Cause.SIGN_IN, Cause.CONSENT, Cause.BOT_CHECK, Cause.MAINTENANCE)
+_INTERSTITIALS = (Cause.SIGN_IN, Cause.CONSENT, Cause.BOT_CHECK, Cause.MAINTENANCE)
 
 
 class Removals:
-    """Make one when the run has no more links to follow."""
+    """Judges the earlier documents. Make one when the run has no more links to follow."""
 
     def __init__(self, connection: Connection, were_dead: Container[str]) -> None:
         self._connection, self._were_dead = connection, were_dead
@@ -79,12 +79,14 @@ class Removals:
             if url not in behind and (refusal := scope_refusal(url)):
                 found[url] = Disposition(refusal, is_removed=True)
             else:
-                ending = destination_of(connection, answer, rechecked) if answer else None
-                found[url] = disposition_of_unreached(ending, behind.get(url) or beside.get(url))
-        return found | self._repeats(run, found)
+                destination = destination_of(connection, answer, rechecked) if answer else None
+                found[url] = disposition_of_unreached(
+                    destination, behind.get(url) or beside.get(url)
+                )
+        return found | self._moved_contents(run, found)
 
-    def _repeats(self, run: Run, found: Mapping[str, Disposition]) -> dict[str, Disposition]:
-        """Those whose content another document has now."""
+    def _moved_contents(self, run: Run, found: Mapping[str, Disposition]) -> dict[str, Disposition]:
+        """Remove as moved each earlier document whose content another document has now."""
         hashes = dict(self.hashes)
         for url in self.unreached:
             if record := rechecks.record_of(self._connection, url):
@@ -99,16 +101,18 @@ class Removals:
         return moved
 
     def _disposition_of_reached(self, entry: Entry) -> Disposition:
-        if entry.cause in _SOFT_ERRORS and entry.source != "network":  # what was stored is one too
+        if entry.cause in _INTERSTITIALS and entry.source != "network":  # so is the stored copy
             return Disposition(Reason(Cause(entry.cause), entry.detail or ""), is_removed=True)
-        ending = destination_of(self._connection, entry)
-        is_move = ending.is_temporary and self._is_likely_move(entry, ending.holder)
-        return disposition_of(ending, is_move, entry.url in self._were_dead)
+        destination = destination_of(self._connection, entry)
+        is_move = destination.is_temporary and self._is_likely_move(entry, destination.holder)
+        return disposition_of(destination, is_move, entry.url in self._were_dead)
 
     def _is_likely_move(self, entry: Entry, target: str | None) -> bool:
-        """It leads to a new document, to which nothing else redirects."""
+        """Whether the entry redirects to a new document, to which nothing else redirects."""
         old = select(documents.c.url).where(documents.c.url == target, is_published(documents))
-        return self._redirects[entry.detail] == 1 and not self._connection.execute(old).first()
+        return (
+            self._redirects[entry.redirects_to] == 1 and not self._connection.execute(old).first()
+        )
 
     @cached_property
     def _redirects(self) -> Counter[str | None]:
@@ -133,7 +137,7 @@ class Removals:
         return _reach(connection, starts)
 
     def _beside(self, unreached: list[str]) -> dict[str, Reason]:
-        """Those whose link may have moved to a page that this run did not read."""
+        """Those of the URLs whose link may have moved to a page that this run did not read."""
         connection, found = self._connection, {}
         gaps = dict(_gaps(connection, self._were_dead)) if unreached else {}
         by_cap = select(urls.c.via).where(urls.c.state == State.WAITING, urls.c.via.is_not(None))
@@ -153,7 +157,10 @@ def referrers(connection: Connection, wanted: Iterable[str]) -> Iterator[tuple[s
 
 
 def _surplus(connection: Connection, unseen: list[str]) -> dict[str, Disposition]:
-    """A run that skips an edition, or a manual's views, never sees most of their URLs."""
+    """Remove the unseen documents of a skipped edition, and a manual's skipped views.
+
+    A run that skips those never sees most of their URLs.
+    """
     sites = editions.load(connection, {split(url).origin for url in unseen})
     a_view = select(urls.c.url).where(urls.c.cause == Cause.MANUAL_VIEW).limit(1)
     skips_views = bool(unseen and connection.execute(a_view).first())
@@ -179,12 +186,14 @@ def _gaps(connection: Connection, were_dead: Container[str]) -> Iterator[tuple[s
         if entry.source == "stale":
             reason: Reason | None = Reason(Cause.STALE)
         else:
-            ending = destination_of(connection, entry)
-            is_news = not (entry.url in were_dead or ending.asks_to_sign_in)
+            destination = destination_of(connection, entry)
+            is_news = not (entry.url in were_dead or destination.asks_to_sign_in)
             reason = (
-                ending.reason if is_news and ending.reason and ending.reason.is_failure else None
+                destination.reason
+                if is_news and destination.reason and destination.reason.is_failure
+                else None
             )
-        if reason and (hinders(reason) or Hop.NEXT_PAGE in entry.hops):
+        if reason and (is_inconclusive(reason) or Hop.NEXT_PAGE in entry.hops):
             for host in _hosts_served(connection, entry):
                 yield host, Reason(reason.cause, f"at {entry.url}")
     is_list = _IS_LIST & (_IS_UNREAD | ((urls.c.state == State.REDIRECTED) & ~IS_GUESS))
@@ -193,19 +202,19 @@ def _gaps(connection: Connection, were_dead: Container[str]) -> Iterator[tuple[s
     for entry in entries(
         connection, is_page, is_list, urls.c.cause.is_distinct_from(Cause.MAX_DEPTH)
     ):
-        ending = destination_of(connection, entry)
-        found = Reason(Cause.REDIRECTS) if ending.is_temporary else ending.reason
-        if found and hinders(found):
+        destination = destination_of(connection, entry)
+        found = Reason(Cause.REDIRECTS) if destination.is_temporary else destination.reason
+        if found and is_inconclusive(found):
             yield host_key(entry.url), Reason(found.cause, f"at {entry.url}")
     has_changed = exists().where(
         changes.c.url == urls.c.url, ~is_published(changes), ~changes.c.is_new
     )
-    for entry in entries(connection, _IS_LIST, has_changed, ~has_links):  # it may be a notice
+    for entry in entries(connection, _IS_LIST, has_changed, ~has_links):  # it may be a soft error
         yield host_key(entry.url), Reason(Cause.EMPTY, f"no links are left at {entry.url}")
 
 
 def _hosts_served(connection: Connection, entry: Entry) -> Iterator[str]:
-    """A sitemap may lie on another host than the robots.txt that led to it."""
+    """The entry's host and, for a sitemap, that of the robots.txt that led to it."""
     yield host_key(entry.url)
     is_list = entry.hops.rstrip(Hop.REDIRECT).endswith(Hop.LIST)
     parent = find_entry(connection, entry.referrer) if is_list and entry.referrer else None

@@ -18,15 +18,14 @@ from hivecrawl.store.schema import (
     added_seeds,
     changes,
     crawl,
+    deferred_duplicates,
     documents,
     editions,
+    fingerprints,
     nodes,
     queues,
     readings,
-    reserves,
-    shapes,
-    sightings,
-    sketches,
+    url_patterns,
     urls,
 )
 
@@ -36,9 +35,18 @@ Start = Literal["new", "resumed", "extended", "joined"]
 _NO_LIMIT = float("inf")
 _IS_PAST_THE_CAP = (urls.c.state == State.SKIPPED) & (urls.c.cause == Cause.MAX_PAGES)  # a frame
 _AGAIN = {"state": State.WAITING, "retries": 0} | dict.fromkeys(
-    ("cause", "detail", "source", "login")
+    ("cause", "detail", "source", "login", "duplicate_of", "duplicate_match")
 )
-_OF_ONE_RUN = (urls, queues, added_seeds, nodes, sightings, reserves, shapes, editions, sketches)
+_OF_ONE_RUN = (
+    urls,
+    queues,
+    added_seeds,
+    nodes,
+    fingerprints,
+    deferred_duplicates,
+    url_patterns,
+    editions,
+)
 
 
 def differences(old: Terms, new: Terms, *roles: str) -> list[str]:
@@ -52,7 +60,10 @@ def differences(old: Terms, new: Terms, *roles: str) -> list[str]:
 
 
 def how_to_start(old: Terms, new: Terms, finished: bool, cut_by: set[str]) -> Start:
-    """`cut_by` names the limits that left URLs of the stored run waiting."""
+    """Decide from the stored run's options and the new ones.
+
+    `cut_by` names the limits that left URLs of the stored run waiting.
+    """
     if not old or differences(old, new, "shape"):
         return "new"
     steps = {name: (_size(old["limit"][name]), _size(new["limit"][name])) for name in new["limit"]}
@@ -75,7 +86,10 @@ def begin(
     given: dict[str, Any],
     job: str | None,
 ) -> Start:
-    """Nodes with the same `job` belong to one run, even one that starts when it is over."""
+    """Start, resume, extend or join a run, and say which.
+
+    Nodes with the same `job` belong to one run, even one that starts when it is over.
+    """
     row, now = crawl_row(connection, lock=True), now_in(connection)
     if not store.is_shared:  # the folder's lock says that any other node is dead
         connection.execute(delete(nodes))
@@ -154,7 +168,7 @@ def _ask_again(connection: Connection, run: Run, has_assets: bool) -> None:
     found = [Entry(*row) for row in connection.execute(ENTRIES.where(is_doubtful))]
     for batch in batches(entry.url for entry in found):
         connection.execute(update(urls).where(urls.c.url.in_(batch)).values(_AGAIN))
-        for table in (sightings, reserves, sketches):
+        for table in (fingerprints, deferred_duplicates):
             connection.execute(delete(table).where(table.c.url.in_(batch)))
         if not run.is_published:
             responses.forget(connection, run, batch)
@@ -180,7 +194,7 @@ def _free_places(connection: Connection, run: Run, freed: int) -> None:
 
 
 def _let_in(connection: Connection, max_depth: int | None) -> None:
-    """What a raised limit allows."""
+    """Queue the URLs that a raised limit allows."""
     within = (urls.c.state == State.PASSED) & (urls.c.cause == Cause.MAX_DEPTH)
     if max_depth is not None:
         within &= urls.c.depth <= max_depth

@@ -64,15 +64,20 @@ class UnitOfWork:
             self.load([url])
         return self._entries[url]
 
+    def is_written(self, url: str) -> bool:
+        entry = self.get(url)
+        return entry is not None and entry.state == State.WRITTEN
+
     def put(self, entry: Entry) -> None:
         self._entries[entry.url] = self.changed[entry.url] = entry
         self.rely_on(entry.url)
 
     def rely_on(self, url: str) -> None:
-        """The transaction is to collide unless the row stays as it was read."""
+        """Make the transaction collide unless the row stays as it was read."""
         self._relied_on.add(url)
 
     def admit(self, outlink: Outlink, parent: Entry | None) -> None:
+        """Add a link's URL to the frontier, or improve its entry if this is a better way to it."""
         if not self.is_alone:
             self._links[outlink.url].append((outlink, parent))
         old = self.get(outlink.url)
@@ -95,18 +100,21 @@ class UnitOfWork:
             self._shortened.append(old)
 
     def new_entry(self, outlink: Outlink) -> Entry:
-        """For a URL that no page led to. It comes after all that there are."""
+        """Make an entry for a URL that no page led to, ranked after all others."""
         self.next_rank += 1
         return entry_for(outlink, None, self.next_rank - 1, self._options)
 
     def retry_later(self, entry: Entry) -> None:
-        """It waits again, behind the rest of its level."""
+        """Queue the entry again, behind the rest of its level."""
         entry.retries, entry.rank = entry.retries + 1, self.next_rank
         self.next_rank += 1
         self.put(entry)
 
     def _lead_back(self, target: Entry, parent: Entry) -> None:
-        """A redirect may return once to a URL of its own chain, which may have set a cookie."""
+        """Queue again a URL that its own redirects return to, as it may have set a cookie.
+
+        A second return is a loop, and fails.
+        """
         if parent.returned:
             parent.mark(State.FAILED, Reason(Cause.REDIRECTS, f"a loop through {target.url}"))
             return
@@ -120,7 +128,7 @@ class UnitOfWork:
             self.put(target)
 
     def write(self) -> set[str]:
-        """Returns the queues that gained waiting URLs."""
+        """Store the changed entries, and return the queues that gained waiting URLs."""
         self._pass_on_shorter_paths()
         new = {url: _values_of(e) for url, e in self.changed.items() if url not in self._stored}
         rows = [dict(zip(_NAMES, values, strict=True)) for values in new.values()]
@@ -149,7 +157,10 @@ class UnitOfWork:
             raise CollisionError("another node changed a URL meanwhile")
 
     def _pass_on_shorter_paths(self) -> None:
-        """Another host, or a depth-first order, can find a shorter way to a visited page."""
+        """Lower the depth of the descendants of each page to which a shorter way was found.
+
+        Another host, or a depth-first order, can find one after the page was visited.
+        """
         most = self._options.max_depth
         while self._shortened:
             parent = self._shortened.pop()

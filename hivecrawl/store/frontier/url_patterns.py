@@ -1,7 +1,7 @@
-"""The standing of each shape of URL during one transaction. See core/policy/url_patterns.py.
+"""What each URL pattern has given, during one transaction. See core/policy/url_patterns.py.
 
 A visit is judged as it commits, in order, whether or not it was requested. So the records do not
-depend on how many requests were under way when its shape fell into doubt.
+depend on how many requests were under way when its pattern fell into doubt.
 """
 
 from dataclasses import astuple
@@ -9,34 +9,36 @@ from dataclasses import astuple
 from sqlalchemy import Connection, delete, insert, select
 
 from hivecrawl.core.options.model import Options
+from hivecrawl.core.policy.duplicates import canonical_of
 from hivecrawl.core.policy.url_patterns import PatternStats, may_be_held_back, pattern_of, refusal
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import SAMPLE_PAGES
-from hivecrawl.core.urls.parts import clean
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier.entries import Entry, is_last
 from hivecrawl.store.frontier.unit_of_work import UnitOfWork
 from hivecrawl.store.publishing import is_published
-from hivecrawl.store.schema import State, documents, shapes
+from hivecrawl.store.schema import State, documents, url_patterns
 
 
 class UrlPatterns:
     def __init__(self, connection: Connection, visits: list[Visit], options: Options) -> None:
         self._connection, self._options = connection, options
         judged = visits if options.views == "skip" else []
-        self._of = {v.url: shape for v in judged if (shape := pattern_of(v.url, v.referrer))}
-        self._standings = {shape: PatternStats() for shape in self._of.values()}
+        self._patterns = {
+            v.url: pattern for v in judged if (pattern := pattern_of(v.url, v.referrer))
+        }
+        self._stats = {pattern: PatternStats() for pattern in self._patterns.values()}
         self._changed: set[str] = set()
-        for batch in batches(self._standings):
-            for shape, values in connection.execute(
-                select(shapes).where(shapes.c.shape.in_(batch))
+        for batch in batches(self._stats):
+            for pattern, values in connection.execute(
+                select(url_patterns).where(url_patterns.c.pattern.in_(batch))
             ):
-                self._standings[shape] = PatternStats(*values)
+                self._stats[pattern] = PatternStats(*values)
 
     def spare_requests(self, visits: list[Visit], taken: int) -> None:
         """Give a reason to each visit whose answer would not be used."""
-        for visit in visits if self._of else ():
+        for visit in visits if self._patterns else ():
             # A page that may join a template's sample must do so in every run.
             may_teach = self._options.learn and not visit.template and taken < SAMPLE_PAGES
             if is_last(visit.level) or not may_teach:
@@ -55,44 +57,42 @@ class UrlPatterns:
         return True
 
     def note(self, visit: Visit, entry: Entry, unit: UnitOfWork) -> None:
-        shape = self._of.get(visit.url)
-        if shape is None or (standing := self._standings[shape]).is_real:
+        """Count a committed page for its pattern, as a miss or as a real page."""
+        pattern = self._patterns.get(visit.url)
+        if pattern is None or (stats := self._stats[pattern]).is_real:
             return
         is_listing = entry.cause == Cause.FOLLOWED or bool(visit.page and visit.page.listing)
         if entry.cause == Cause.DUPLICATE or (
             entry.cause == Cause.NOINDEX and (visit.nofollow or not is_listing)
         ):
-            standing.note_in_vain()
-        elif entry.state == State.WRITTEN and (original := _original(visit, unit)):
-            standing.note_canonical(original)
+            stats.note_miss()
+        elif entry.state == State.WRITTEN and (canonical := _written_canonical(visit, unit)):
+            stats.note_canonical(canonical)
         elif is_listing or entry.state in (State.WRITTEN, State.SAVED, State.LISTED):
-            standing.is_real = True
+            stats.is_real = True
         else:
             return
-        self._changed.add(shape)
+        self._changed.add(pattern)
 
     def write(self) -> None:
         for batch in batches(self._changed):
-            rows = [{"shape": s, "standing": astuple(self._standings[s])} for s in batch]
-            self._connection.execute(delete(shapes).where(shapes.c.shape.in_(batch)))
-            self._connection.execute(insert(shapes), rows)
+            rows = [{"pattern": p, "stats": astuple(self._stats[p])} for p in batch]
+            self._connection.execute(delete(url_patterns).where(url_patterns.c.pattern.in_(batch)))
+            self._connection.execute(insert(url_patterns), rows)
 
     def _refusal(self, visit: Visit) -> Reason | None:
-        url, shape = visit.url, self._of.get(visit.url)
-        if shape is None or not self._standings[shape].holds_back(url, is_last(visit.level)):
+        url, pattern = visit.url, self._patterns.get(visit.url)
+        if pattern is None or not self._stats[pattern].holds_back(url, is_last(visit.level)):
             return None
         if not may_be_held_back(visit.hops) or self._options.is_in_focus(url):
             return None
         was_written = select(documents.c.url).where(documents.c.url == url, is_published(documents))
         if is_last(visit.level) and self._connection.execute(was_written).first():
             return None
-        return refusal(shape)
+        return refusal(pattern)
 
 
-def _original(visit: Visit, unit: UnitOfWork) -> str | None:
+def _written_canonical(visit: Visit, unit: UnitOfWork) -> str | None:
     """Another document of this run that the page names as canonical."""
-    named = visit.document.metadata.get("canonical") if visit.document else None
-    if not isinstance(named, str) or (url := clean(named)) == visit.url:
-        return None
-    entry = unit.get(url)
-    return url if entry and entry.state == State.WRITTEN else None
+    canonical = canonical_of(visit.document) if visit.document else None
+    return canonical if canonical and unit.is_written(canonical) else None
