@@ -75,9 +75,8 @@ def failure(
         what = f"fails on or would lose {len(harmed):,} of {outcome.earlier:,} documents"
         return _failure_note(what, harmed, max_loss, advise)
     if _is_too_many(len(failed), tried, max_loss) or (failed and is_all and max_loss < 1):
-        return _failure_note(
-            f"failed on {len(failed):,} of {tried:,} pages", failed, max_loss, advise
-        )
+        what = f"failed on {len(failed):,} of {tried:,} pages"
+        return _failure_note(what, failed, max_loss, advise)
     return None
 
 

@@ -125,11 +125,8 @@ def _outcome(connection: Connection, context: RunContext, left: dict[str, Dispos
         earlier = select(func.count()).where(is_published(documents))
         surplus = sum(disposition.is_surplus for disposition in left.values())
         outcome.earlier = connection.execute(earlier).scalar_one() - surplus
-        outcome.harmed = [
-            *stale,
-            *_lost(connection, left),
-            *_suspected_soft_errors(connection, row.run),
-        ]
+        suspected = _suspected_soft_errors(connection, row.run)
+        outcome.harmed = [*stale, *_lost(connection, left), *suspected]
         if context.options.assets != "none":
             _add_files(connection, row.good_run, outcome)
     return outcome

@@ -80,9 +80,8 @@ class Removals:
                 found[url] = Disposition(refusal, is_removed=True)
             else:
                 destination = destination_of(connection, answer, rechecked) if answer else None
-                found[url] = disposition_of_unreached(
-                    destination, behind.get(url) or beside.get(url)
-                )
+                hidden_by = behind.get(url) or beside.get(url)
+                found[url] = disposition_of_unreached(destination, hidden_by)
         return found | self._moved_contents(run, found)
 
     def _moved_contents(self, run: Run, found: Mapping[str, Disposition]) -> dict[str, Disposition]:
@@ -110,9 +109,8 @@ class Removals:
     def _is_likely_move(self, entry: Entry, target: str | None) -> bool:
         """Whether the entry redirects to a new document, to which nothing else redirects."""
         old = select(documents.c.url).where(documents.c.url == target, is_published(documents))
-        return (
-            self._redirects[entry.redirects_to] == 1 and not self._connection.execute(old).first()
-        )
+        is_alone = self._redirects[entry.redirects_to] == 1
+        return is_alone and not self._connection.execute(old).first()
 
     @cached_property
     def _redirects(self) -> Counter[str | None]:
@@ -188,11 +186,8 @@ def _gaps(connection: Connection, were_dead: Container[str]) -> Iterator[tuple[s
         else:
             destination = destination_of(connection, entry)
             is_news = not (entry.url in were_dead or destination.asks_to_sign_in)
-            reason = (
-                destination.reason
-                if is_news and destination.reason and destination.reason.is_failure
-                else None
-            )
+            has_failed = destination.reason and destination.reason.is_failure
+            reason = destination.reason if is_news and has_failed else None
         if reason and (is_inconclusive(reason) or Hop.NEXT_PAGE in entry.hops):
             for host in _hosts_served(connection, entry):
                 yield host, Reason(reason.cause, f"at {entry.url}")

@@ -25,15 +25,12 @@ class UrlPatterns:
     def __init__(self, connection: Connection, visits: list[Visit], options: Options) -> None:
         self._connection, self._options = connection, options
         judged = visits if options.views == "skip" else []
-        self._patterns = {
-            v.url: pattern for v in judged if (pattern := pattern_of(v.url, v.referrer))
-        }
+        self._patterns = {v.url: p for v in judged if (p := pattern_of(v.url, v.referrer))}
         self._stats = {pattern: PatternStats() for pattern in self._patterns.values()}
         self._changed: set[str] = set()
         for batch in batches(self._stats):
-            for pattern, values in connection.execute(
-                select(url_patterns).where(url_patterns.c.pattern.in_(batch))
-            ):
+            query = select(url_patterns).where(url_patterns.c.pattern.in_(batch))
+            for pattern, values in connection.execute(query):
                 self._stats[pattern] = PatternStats(*values)
 
     def spare_requests(self, visits: list[Visit], taken: int) -> None:
