@@ -67,8 +67,8 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.robots.RobotsTagsMiddleware": 19,
         "hivecrawl.middlewares.visits.PipelinesMiddleware": 18,
         "hivecrawl.middlewares.links.FragmentsMiddleware": 17,
+        # These six apply the link rules, in the order of link_rules.Stage.
         "hivecrawl.middlewares.links.HopsMiddleware": 16,
-        # Before the next two, whose advice would be to lift a rule that is not the obstacle.
         "hivecrawl.middlewares.actions.ActingLinksMiddleware": 15,
         "hivecrawl.middlewares.links.ContentLinksMiddleware": 14,
         "hivecrawl.middlewares.links.ScopeMiddleware": 13,
@@ -93,7 +93,7 @@ def _apply_options(settings: BaseSettings, options: Options) -> None:
         raise OptionError("JOBDIR cannot resume this spider; use project")
     in_force = {
         "USER_AGENT": options.user_agent,
-        "DOWNLOAD_DELAY": 0,  # the gates keep the delay
+        "DOWNLOAD_DELAY": 0,  # PolitenessMiddleware keeps the delay
         "DOWNLOAD_TIMEOUT": options.timeout,
         "CONCURRENT_REQUESTS_PER_DOMAIN": options.connections,
     }
@@ -116,7 +116,7 @@ def _handlers(protocol: tuple[str, ...]) -> dict[str, str | None]:
 
 
 class Addon:
-    """It leaves other spiders of the same project alone."""
+    """Sets up a crawler for our spider, and leaves the project's other spiders alone."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._session = session_of(crawler)

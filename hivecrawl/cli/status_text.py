@@ -59,7 +59,7 @@ def _template_lines(origin: str, template: Template) -> list[str]:
 
 
 def _first_words(markdown: str) -> str:
-    """Without the targets of links, which may hold an account's key."""
+    """The start of the text, without the targets of links, which may hold an account's key."""
     return shorten(safe_line(re.sub(r"!?\[|\]\(\S+\)", "", markdown)), 60, placeholder=" …")
 
 
@@ -72,10 +72,10 @@ def why_lines(why: Explanation) -> list[str]:
     unseen = f"{why.url}: not seen; no page that run {why.run} read links to it"
     lines = [*(_way_lines(why.way) if why.way else [unseen]), *_history_lines(why)]
     is_own = why.state != State.REDIRECTED
-    for number, obstacle in enumerate(why.obstacles):
+    for number, reason in enumerate(why.obstacles):
         if number or not is_own:  # or the first line has named it
-            lines.append(f"{'Also in' if number else 'In'} the way: {obstacle}")
-        if advice := obstacle.said(COMMAND):
+            lines.append(f"{'Also in' if number else 'In'} the way: {reason}")
+        if advice := reason.said(COMMAND):
             lines.append(f"To change that: {advice}")
     return lines
 

@@ -1,4 +1,4 @@
-"""Advice as data, and its spelling for each way in."""
+"""Advice as data, and how the command, the spider and the library each spell it."""
 
 import json
 import shlex
@@ -10,11 +10,11 @@ from hivecrawl.core.text import safe_line
 
 Value = str | int | bool | tuple[str, ...] | None
 
-DEBUG = "debug"  # no option, but each way in has its switch
+DEBUG = "debug"  # not an option, but each interface has a switch for it
 
 
 class Advice(NamedTuple):
-    """Said as the setting and then `words`: "--links all follows menus too"."""
+    """A setting and what it does, said in that order: "--links all follows menus too"."""
 
     words: str
     option: str | None = None  # None: there is nothing to set, and the words say it all
@@ -23,7 +23,7 @@ class Advice(NamedTuple):
 
 
 class Dialect:
-    """How one way in sets an option."""
+    """How one interface, such as the command line, sets an option."""
 
     carry_on = "the same command carries on"
 
@@ -32,11 +32,11 @@ class Dialect:
         raise NotImplementedError
 
     def naming(self, text: str) -> str:
-        """A statement such as "ended by max_pages=5", with the options' names here."""
+        """Respell the options' names in a statement such as "ended by max_pages=5"."""
         return text
 
     def say(self, advice: Iterable[Advice]) -> str:
-        """All of it, parted by semicolons. Empty if none of it can be followed here."""
+        """Join the advice with semicolons. Empty if none of it can be followed here."""
         return "; ".join(dict.fromkeys(filter(None, map(self._sentence, advice))))
 
     def _sentence(self, advice: Advice) -> str:
@@ -68,7 +68,7 @@ class _SpiderArguments(Dialect):
 
 
 class _FormFields(Dialect):
-    """For curl, which sends the value of -d as it is."""
+    """Scrapyd's form fields as arguments of curl, which sends the value of -d as it is."""
 
     def setting(self, option: str, value: Value) -> str:
         if option == DEBUG:
@@ -92,7 +92,7 @@ COMMAND, SPIDER, SCRAPYD, LIBRARY = Flags(), _SpiderArguments(), _FormFields(), 
 
 
 def as_text(value: Value) -> str:
-    """As the options model reads it from one string."""
+    """The value as one string, in the form that the options model reads."""
     if isinstance(value, tuple):
         is_plain = len(value) == 1 and not value[0].lstrip().startswith("[")
         return value[0] if is_plain else json.dumps(value) if value else "none"

@@ -1,29 +1,38 @@
 """Keep a crawl from acting on a site: as links are found, and again as they are requested."""
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 
-from hivecrawl.core.policy.actions import action_refusal, is_embedded
-from hivecrawl.core.policy.links import without_actions
+from hivecrawl.core.policy.actions import MARKS, action_refusal, is_embedded
+from hivecrawl.core.policy.link_rules import Stage
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.visits import Visit
-from hivecrawl.messages import Refused, owner_of, visit_of
-from hivecrawl.middlewares.base import Middleware, VisitMiddleware
+from hivecrawl.messages import Refused, owner_of, session_of, visit_of
+from hivecrawl.middlewares.base import LinkMiddleware, Middleware
 
 
-class ActingLinksMiddleware(VisitMiddleware):
+class ActingLinksMiddleware(LinkMiddleware):
+    """Refuses the links that act, and drops the marks that prove harmless."""
+
+    stage = Stage.ACTIONS
+
     def process_visit(self, visit: Visit) -> None:
-        secrets_for = self.session.seeding.trust.secrets_for
-        visit.outlinks = without_actions(visit.outlinks, visit, lambda url: bool(secrets_for(url)))
+        super().process_visit(visit)
+        visit.outlinks = [link for link in visit.outlinks if link.refusal or link.hop not in MARKS]
 
 
 class ActingRequestsMiddleware(Middleware):
-    """A URL may have entered the frontier under other rules, or before there were credentials."""
+    """Refuses a request that acts. Its URL may have been queued before there were credentials."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._secrets_for = session_of(crawler).seeding.trust.secrets_for
 
     def process_request(self, request: Request) -> None:
         visit, is_page = owner_of(request), bool(visit_of(request))
         if visit is None or (is_page and is_seed(visit.hops)):
             return
         url = visit.url if is_page else request.url
-        signed_in = bool(self.session.seeding.trust.secrets_for(url))
+        signed_in = bool(self._secrets_for(url))
         if reason := action_refusal(url, signed_in, is_embedded(visit.hops) or not is_page):
             raise Refused(reason)

@@ -8,15 +8,16 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.visits import Visit
+from hivecrawl.core.policy.link_rules import LinkContext, LinkRules, Stage, rules_in, rules_up_to
+from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.messages import session_of
 
 
-class Middleware:
+class _Component:
+    """A Scrapy component that is left out if the options give it nothing to do."""
+
     def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        self.session = session_of(crawler)
-        self.options = self.session.options
+        self.options = session_of(crawler).options
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -29,7 +30,14 @@ class Middleware:
         return True
 
 
-class VisitMiddleware(Middleware):
+class Middleware(_Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.crawler = crawler
+        self.session = session_of(crawler)
+
+
+class VisitMiddleware(_Component):
     """A spider middleware that looks at each visit on its way to the pipeline."""
 
     def process_visit(self, visit: Visit) -> None:
@@ -42,3 +50,28 @@ class VisitMiddleware(Middleware):
             if isinstance(item, Visit):
                 self.process_visit(item)
             yield item
+
+
+class LinkMiddleware(VisitMiddleware):
+    """Applies one stage of core/policy/link_rules.py to each visit's links."""
+
+    stage: Stage
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        seeding = session_of(crawler).seeding
+        self.scope, self._secrets_for = seeding.scope, seeding.trust.secrets_for
+        self._rules = LinkRules(self.options, rules_in(self.stage))
+        self._rules_so_far = LinkRules(self.options, rules_up_to(self.stage))
+        if not self._rules:
+            raise NotConfigured
+
+    def process_visit(self, visit: Visit) -> None:
+        self._rules.apply(visit.outlinks, self._context(visit))
+
+    def check_new_links(self, links: list[Outlink], source: Visit) -> None:
+        """Apply the rules that links have missed because this middleware made them."""
+        self._rules_so_far.apply(links, self._context(source))
+
+    def _context(self, source: Visit) -> LinkContext:
+        return LinkContext(self.options, source, self.scope, self._secrets_for)

@@ -1,26 +1,24 @@
-"""Give each link of a visit its verdict."""
+"""Prepare a visit's links, and apply the link rules on traps, menus and scope."""
 
 from scrapy.crawler import Crawler
 
-from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.links import content_refusal, crawlable, option_refusal
+from hivecrawl.core.policy.link_rules import Stage
+from hivecrawl.core.policy.links import crawlable, shorten
 from hivecrawl.core.policy.manuals import manual_folder
 from hivecrawl.core.policy.scope import is_seed
-from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import is_route, page_address, without_fragment
+from hivecrawl.core.urls.parts import page_address, without_fragment
 from hivecrawl.core.visits import AddedSeed, Outlink, Visit
-from hivecrawl.middlewares.base import VisitMiddleware
-
-_NEEDS_BROWSER = Reason(Cause.ROUTE, "only the page's script can show it")
+from hivecrawl.messages import session_of
+from hivecrawl.middlewares.base import LinkMiddleware, VisitMiddleware
 
 
 class FragmentsMiddleware(VisitMiddleware):
-    """/a#x and /a#y are one page. /a#/x is a page of its own, to a browser."""
+    """Makes /a#x and /a#y one page. A hash route such as /a#/x also gets a link of its own."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.session.visitor.keeps_fragments = False
+        session_of(crawler).visitor.keeps_fragments = False
 
     def process_visit(self, visit: Visit) -> None:
         routes = []
@@ -35,43 +33,50 @@ class FragmentsMiddleware(VisitMiddleware):
         visit.outlinks += routes
 
 
-class HopsMiddleware(VisitMiddleware):
-    """It makes links fit for the frontier, so the crawl cannot do without it."""
+class HopsMiddleware(LinkMiddleware):
+    """Makes links ready for the frontier and refuses traps. No crawl can do without it."""
+
+    stage = Stage.HOPS
 
     def process_visit(self, visit: Visit) -> None:
         visit.outlinks = crawlable(visit.outlinks, visit, self.options.drop_query)
-
-
-class ContentLinksMiddleware(VisitMiddleware):
-    @staticmethod
-    def is_needed(options: Options) -> bool:
-        return options.links == "content"
-
-    def process_visit(self, visit: Visit) -> None:
+        super().process_visit(visit)
         for link in visit.outlinks:
-            link.refusal = link.refusal or content_refusal(link, self.options)
+            if link.refusal:
+                shorten(link)
 
 
-class ScopeMiddleware(VisitMiddleware):
+class ContentLinksMiddleware(LinkMiddleware):
+    """With links=content, refuses the links in menus and other boilerplate."""
+
+    stage = Stage.CONTENT
+
+
+class ScopeMiddleware(LinkMiddleware):
+    """Refuses links that are out of scope, and adds the seeds that a seed's answer reveals."""
+
+    stage = Stage.SCOPE
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._seeding = session_of(crawler).seeding
+
     def process_visit(self, visit: Visit) -> None:
-        seeding = self.session.seeding
         is_seed_page = is_seed(visit.hops) and visit.page and not visit.redirect
         if is_seed_page and self.options.scope == "manual":
             folder = manual_folder(visit.url, (link.url for link in visit.outlinks))
             self._add_seed(visit, AddedSeed(folder) if folder else None)
+        super().process_visit(visit)
         for link in visit.outlinks:
-            link.refusal = link.refusal or option_refusal(link, self.options)
             if not link.refusal:
-                verdict = seeding.scope.decide_link(link, visit)
-                link.refusal, link.taken_by = verdict.refusal, verdict.detail or verdict.rule
-            if "#" in link.url and not link.refusal and self.options.render == "never":
-                link.refusal = _NEEDS_BROWSER if is_route(link.url) else None
+                decision = self.scope.decide_link(link, visit)
+                link.taken_by = decision.detail or decision.rule
         target = visit.redirect
         if target and not target.refusal and is_seed(target.hops):
             self._add_seed(visit, AddedSeed(target.url, moved_from=visit.url))
-            visit.outlinks += seeding.sitemap_outlinks([target.url])
+            visit.outlinks += self._seeding.sitemap_outlinks([target.url])
 
     def _add_seed(self, visit: Visit, seed: AddedSeed | None) -> None:
         if seed:
             visit.new_seed = seed
-            self.session.seeding.add(seed)
+            self._seeding.add(seed)

@@ -47,7 +47,7 @@ class RobotsMiddleware(Middleware):
         return None
 
     async def _robots_for(self, url: str, visit: Visit | None) -> Robots:
-        """The visit that it was being fetched for may have gone to another node meanwhile."""
+        """The rules for a URL. A fetch that was abandoned with another visit is made again."""
         session, retries = self.session, visit.retries if visit else 0
         while True:
             robots = await self._files.for_url(url, partial(self._fetch, visit), retries)
@@ -69,9 +69,15 @@ class RobotsMiddleware(Middleware):
 
 
 class RobotsTagsMiddleware(VisitMiddleware):
+    """Notes a page's noindex and nofollow, from meta robots and X-Robots-Tag."""
+
+    @staticmethod
+    def is_needed(options: Options) -> bool:
+        return options.obeys_robots_tags
+
     def process_visit(self, visit: Visit) -> None:
         response, page = visit.response, visit.page
-        if not (self.options.obeys_robots_tags and response and page and page.kind == "page"):
+        if not (response and page and page.kind == "page"):
             return
         tags, headers = page.robots_tags, response.values("x-robots-tag")
         if visit.redirect or not (tags or headers):

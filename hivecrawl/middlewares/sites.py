@@ -1,20 +1,20 @@
 """Tell a site's real pages from its listings, and from the views of its pages."""
 
-import re
 from dataclasses import replace
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.links import option_refusal
-from hivecrawl.core.policy.scope import is_seed
-from hivecrawl.core.policy.views import JUDGED_HOPS, View, is_comment_feed, view_at
+from hivecrawl.core.policy.link_rules import Stage
+from hivecrawl.core.policy.links import follow_only_reason
+from hivecrawl.core.policy.scope import is_asked_for
+from hivecrawl.core.policy.views import linked_view
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import split
-from hivecrawl.core.visits import Outlink, Visit
-from hivecrawl.middlewares.base import VisitMiddleware
+from hivecrawl.core.visits import Visit
+from hivecrawl.middlewares.base import LinkMiddleware, VisitMiddleware
 
 
 class ListingsMiddleware(VisitMiddleware):
+    """Keeps listings and `follow_only` pages out of the output. Their links are followed."""
+
     @staticmethod
     def is_needed(options: Options) -> bool:
         return bool(options.follow_only) or options.listings == "follow"
@@ -25,45 +25,24 @@ class ListingsMiddleware(VisitMiddleware):
             return
         if page.is_blank or page.needs_scripts:
             return  # its links may be missing, which a refresh must know
-        if pattern := _match(options.follow_only, visit.url):
-            visit.reason = Reason(Cause.FOLLOWED, f"follow_only has {pattern}")
-        elif page.listing and options.listings == "follow" and not self._is_asked_for(visit):
+        visit.reason = follow_only_reason(visit.url, options)
+        is_listing = page.listing and options.listings == "follow"
+        if is_listing and not (visit.reason or is_asked_for(visit.url, visit.hops, options)):
             visit.reason = Reason(Cause.FOLLOWED, page.listing)
 
-    def _is_asked_for(self, visit: Visit) -> bool:
-        return is_seed(visit.hops) or self.options.is_in_focus(visit.url)
 
+class ViewsMiddleware(LinkMiddleware):
+    """With views=skip, refuses links to views, and follows the page itself in their place."""
 
-class ViewsMiddleware(VisitMiddleware):
-    @staticmethod
-    def is_needed(options: Options) -> bool:
-        return options.views == "skip"
+    stage = Stage.VIEWS
 
     def process_visit(self, visit: Visit) -> None:
-        pages = []
+        super().process_visit(visit)
+        pages = []  # a list may only ever be linked with a sort order
         for link in visit.outlinks:
-            view = None if link.refusal or link.hop not in JUDGED_HOPS else _view_at(link, visit)
-            if view and not self.options.is_in_focus(link.url):
-                if view.page and view.page != visit.url:  # a list may only ever be linked sorted
-                    pages.append(self._judged(replace(link, url=view.page)))
-                link.refusal = view.reason
+            view = link.refusal and link.refusal.cause == Cause.VIEW and linked_view(link, visit)
+            if view and view.page and view.page != visit.url:
+                # The link has passed the rule on menus, or that rule's middleware is off.
+                pages.append(replace(link, url=view.page, in_content=True, refusal=None))
+        self.check_new_links(pages, visit)
         visit.outlinks += pages
-
-    def _judged(self, link: Outlink) -> Outlink:
-        verdict = self.session.seeding.scope.decide(link.url, link.hops)
-        link.refusal = option_refusal(link, self.options) or verdict.refusal
-        return link
-
-
-def _view_at(link: Outlink, source: Visit) -> View | None:
-    page = source.page
-    if not (page and page.platform and split(link.url).origin == split(source.url).origin):
-        return view_at(link.url)
-    is_feed = link.hop == Hop.LIST and not is_seed(source.hops)
-    if is_feed and is_comment_feed(link.url, source.url, page.platform):
-        return View(Reason(Cause.VIEW, f"feed, in {page.platform}"))
-    return view_at(link.url, page.platform)
-
-
-def _match(patterns: tuple[str, ...], url: str) -> str | None:
-    return next((pattern for pattern in patterns if re.search(pattern, url)), None)

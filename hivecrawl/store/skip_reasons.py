@@ -1,20 +1,11 @@
-"""Every rule in the way of a URL, each with its advice.
+"""Every reason why a URL gave no document, each with the advice that lifts it.
 
-The frontier keeps only the first rule that refused a link. The others are worked out here, from
-the stored options and robots.txt, so that a crawl pays nothing for them.
-
-    obstacles = SkipReasons(connection)
-    for entry in every_entry(connection):
-        for obstacle in obstacles.of(entry):
-            print(obstacle.cause, obstacle.detail, obstacle.said(advice.COMMAND))
-
-Alike URLs get equal tuples, so `of` can be a dict's key. Only the first obstacle's detail, which is
-the entry's own, may differ; `obstacles.alike(entry)` leaves that out.
+The frontier keeps only the first rule that refused a link. The others are asked here, with the
+stored options and robots.txt, so that a crawl pays nothing for them.
 """
 
-import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -23,23 +14,23 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 from hivecrawl.core import limits
 from hivecrawl.core.advice import Advice
 from hivecrawl.core.options.model import ABOUT, Options
-from hivecrawl.core.pages import Hop, Page
+from hivecrawl.core.pages import Page
 from hivecrawl.core.policy import fixes, http_rules
-from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.attachments import is_named_as_attachment
+from hivecrawl.core.policy.common_fixes import AS_SEED
 from hivecrawl.core.policy.editions import Editions
 from hivecrawl.core.policy.fixes import SkipReason
 from hivecrawl.core.policy.health import Setback
-from hivecrawl.core.policy.links import content_refusal, option_refusal
-from hivecrawl.core.policy.manuals import view_refusal
+from hivecrawl.core.policy.link_rules import RULES, Exempt, LinkContext, LinkRules, rules_after
+from hivecrawl.core.policy.links import follow_only_reason, stored_link
+from hivecrawl.core.policy.logins import Login
 from hivecrawl.core.policy.robots import Robots, product_token, robots_from
 from hivecrawl.core.policy.scope import Scope, is_seed
-from hivecrawl.core.policy.views import JUDGED_HOPS, view_at
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.summary import Opening
-from hivecrawl.core.urls.parts import clean, host_key, is_route, is_web, split
+from hivecrawl.core.urls.parts import clean, host_key, is_web, split
 from hivecrawl.core.urls.seeds import Seed, first_seed
-from hivecrawl.core.visits import Outlink
+from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store import responses
 from hivecrawl.store.database import crawl_row
 from hivecrawl.store.frontier import editions
@@ -49,13 +40,12 @@ from hivecrawl.store.frontier.unit_of_work import ENTRIES
 from hivecrawl.store.schema import State, added_seeds, urls
 
 _SAMPLE = 1000  # URLs of one cause that a summary looks at
-_KEPT = 256  # origins or pages whose stored facts are in memory
-_GROUPS_KEPT = 50_000
-# Most of a large frontier. Their own advice reads no more of a URL than its origin.
-_GROUPED = (None, Cause.NOT_IN_CONTENT, Cause.SCOPE, Cause.MAX_DEPTH, Cause.LINK_PATTERN)
+_PAGES_KEPT = 256  # linking pages whose stored facts are in memory
 _UNFINISHED = SkipReason("not reached yet", "", (Advice("let the crawl finish"),))
-_UNSEEN = SkipReason("not seen", "", (fixes.AS_SEED,))
-_EVEN_FOR_SEEDS = (Cause.EXCLUDE, Cause.ROBOTS, Cause.ROUTE, Cause.FOLLOWED, Cause.MAX_PAGES)
+_UNSEEN = SkipReason("not seen", "", (AS_SEED,))
+_EVEN_FOR_SEEDS = {Cause.ROBOTS, Cause.FOLLOWED, Cause.MAX_PAGES} | {
+    rule.cause for rule in RULES if rule.exempt is Exempt.NONE
+}
 
 
 def every_entry(connection: Connection) -> Iterator[Entry]:
@@ -72,84 +62,56 @@ def stored_options(crawl: Row[Any]) -> Options:
 
 
 class SkipReasons:
-    """Make one for a snapshot, and ask it about any number of URLs."""
+    """Tells why URLs were skipped. Make one for a snapshot, and ask it about any number."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._crawl = connection, crawl_row(connection)
         self.options = options = stored_options(self._crawl)
         self._is_full = options.max_pages is not None and self._crawl.taken >= options.max_pages
-        self._without_pattern = options.model_copy(update={"link_pattern": None})
-        self._exclude = list(map(re.compile, options.exclude))
-        self._follow_only = list(map(re.compile, options.follow_only))
+        self._rules_after = cache(lambda cause: LinkRules(options, rules_after(cause)))
         self._robots = cache(self._load_robots)
         self._editions = cache(self._load_editions)
-        self._content_links = lru_cache(_KEPT)(self._load_content_links)
+        self._context = lru_cache(_PAGES_KEPT)(self._make_context)
+        self._content_links = lru_cache(_PAGES_KEPT)(self._load_content_links)
         self._platforms: dict[str, str] = {}
-        self._known: dict[Hashable, tuple[SkipReason, ...]] = {}
-        self._patterns = [
-            *self._exclude,
-            *self._follow_only,
-            re.compile(options.link_pattern or ""),
-        ]
 
     def of(self, entry: Entry) -> tuple[SkipReason, ...]:
-        """The stored rule first. Empty for a document, a redirect, a list or a saved file.
+        """All its reasons, the stored one first. Empty for a document, redirect, list or file.
 
         What only an answer shows, such as noindex, is unknown for a URL that was not requested.
-        Advice to give the URL as a seed says "URL"; see `remedies.naming_seed`.
+        Advice to give the URL as a seed says "URL"; see `fixes.naming_seed`.
         """
-        if entry.cause is None and entry.state != State.WAITING:
+        if (first := entry.reason) is None:
             return ()
-        if (likeness := self._likeness(entry)) is None:
-            return self._work_out(entry)
-        if (found := self._known.get(likeness)) is None:
-            if len(self._known) > _GROUPS_KEPT:
-                self._known.clear()
-            found = self._known[likeness] = self._work_out(entry)
-        return found
-
-    def _likeness(self, entry: Entry) -> Hashable:
-        """All that the obstacles of an unvisited link depend on; None if that is the whole URL."""
-        url = entry.url
-        if entry.cause not in _GROUPED or "#" in url or entry.hops.endswith(Hop.REDIRECT):
-            return None
-        origin = split(url).origin
-        is_by_origin = self._is_scope_by_origin and is_web(url)
-        return (
-            (origin, entry.cause, entry.detail, entry.hops, entry.depth, entry.taken_by),
-            is_by_origin or bool(entry.taken_by) or self._scope.decide(url, entry.hops).inside,
-            tuple(bool(pattern.search(url)) for pattern in self._patterns),
-            self._robots_refusal(url),
-            is_named_as_attachment(url),
-            *self._surplus_refusals(entry),
-        )
-
-    def _work_out(self, entry: Entry) -> tuple[SkipReason, ...]:
-        first = entry.reason
-        assert first
         if fixes.is_login(first, entry.url, entry.hops):
             return (SkipReason(*first, (fixes.SIGN_IN,)),)
+        link, context = self._link_to(entry)
         is_unreached = entry.state == State.WAITING and not self._crawl.finished_at
-        found = [_UNFINISHED if is_unreached else self._skip_reason(first, entry)]
+        found = [_UNFINISHED if is_unreached else _with_fix(first, entry, link, context)]
         if found[0].advice and entry.state != State.FAILED:
-            others = (reason for reason in self._reasons(entry) if reason.cause != first.cause)
-            found += (self._skip_reason(reason, entry) for reason in others)
+            causes = {first.cause}
+            for reason in self._other_reasons(entry, link, context):
+                if reason.cause not in causes:
+                    causes.add(reason.cause)
+                    found.append(_with_fix(reason, entry, link, context))
         return _without_needless_advice(found)
 
     def alike(self, entry: Entry) -> tuple[SkipReason, ...]:
-        """`of`, without the entry's own detail: one key for all URLs that the same advice frees."""
+        """`of`, less the entry's own detail, so that URLs which need the same advice are equal."""
         found = self.of(entry)
         return (found[0]._replace(detail=""), *found[1:]) if found and found[0].detail else found
 
     def of_url(self, url: str) -> tuple[SkipReason, ...]:
-        """For any URL, also an unseen one, past its redirects, and with the URL in the advice."""
+        """`of` for any URL, also an unseen one, past its redirects, with the URL in the advice."""
         entry = find_entry(self._connection, url)
         if entry and entry.state == State.REDIRECTED:
             entry = find_entry(self._connection, destination_of(self._connection, entry).url)
         if entry:
             return fixes.naming_seed(self.of(entry), entry.url)
         seed = Entry(url, State.PASSED, "", 0, 0, 0, "")
-        others = (self._skip_reason(reason, seed) for reason in self._reasons(seed))
+        link, context = self._link_to(seed)
+        reasons = self._other_reasons(seed, link, context)
+        others = (_with_fix(reason, seed, link, context) for reason in reasons)
         return fixes.naming_seed((_UNSEEN, *others), url)
 
     def opening(self, which: ColumnElement[bool]) -> Opening | None:
@@ -157,7 +119,7 @@ class SkipReasons:
         query = ENTRIES.where(which).order_by(urls.c.depth, urls.c.rank).limit(_SAMPLE + 1)
         rows = self._connection.execute(query).all()
         groups = Counter(
-            tuple(obstacle._replace(detail="") for obstacle in self.of(Entry(*row)))
+            tuple(reason._replace(detail="") for reason in self.of(Entry(*row)))
             for row in rows[:_SAMPLE]
         )
         helped = [group for group in groups if fixes.advice_in(group)]
@@ -167,42 +129,25 @@ class SkipReasons:
         return Opening(best, groups[best], len(rows) > _SAMPLE)
 
     def advice_on(self, setback: Setback) -> tuple[Advice, ...]:
-        """For a page that a run failed on or lost, which it may not have seen."""
+        """The advice for a page that a run failed on or lost, which it may not have seen."""
         url, reason = setback
         if fixes.is_login(reason, url, ""):
             return (fixes.SIGN_IN,)
         found = self.of_url(url)
         if not found or found[0].cause != reason.cause:
-            own = SkipReason(*reason, fixes.fix(reason, url, self.options))
-            found = fixes.naming_seed([own], url)
+            advice = fixes.fix(reason, stored_link(url, ""), LinkContext(self.options))
+            found = fixes.naming_seed([SkipReason(*reason, advice)], url)
         return fixes.advice_in(found)
 
-    def _skip_reason(self, reason: Reason, entry: Entry) -> SkipReason:
-        advice: tuple[Advice, ...]
-        if reason.cause == Cause.MAX_DEPTH:
-            advice = (Advice("goes that deep", "max_depth", entry.depth),)
-        elif reason.cause == Cause.SCOPE and is_embedded(entry.hops):
-            advice = (fixes.ALL_ASSETS,)
-        elif reason.cause == Cause.SCOPE and self._is_beside_the_folder(entry):
-            advice = (fixes.WHOLE_HOST,)
-        elif reason.cause == Cause.TRAP and len(entry.url) > limits.URL_LENGTH:
-            advice = ()
-        else:
-            advice = fixes.fix(reason, entry.url, self.options)
-        return SkipReason(*reason, advice)
-
-    def _is_beside_the_folder(self, entry: Entry) -> bool:
-        is_narrow = self.options.scope in ("path", "manual") and is_web(entry.url)
-        return is_narrow and self._host_scope.decide(entry.url, Hop.LINK).inside
-
-    def _reasons(self, entry: Entry) -> Iterator[Reason]:
-        """In the order in which a crawl would meet them."""
+    def _other_reasons(self, entry: Entry, link: Outlink, context: LinkContext) -> Iterator[Reason]:
+        """The link rules' refusals, and then what would stop a request or a document."""
         options, url = self.options, entry.url
         if entry.state == State.PASSED:
-            if pattern := next((p for p in self._exclude if p.search(url)), None):
-                yield Reason(Cause.EXCLUDE, f"it matches {pattern.pattern}")
-            if not is_seed(entry.hops):
-                yield from filter(None, self._link_refusals(entry))
+            refusals = self._rules_after(entry.cause).refusals(link, context)
+            # The user's own pattern is the likeliest surprise, so it is named first.
+            yield from sorted(refusals, key=lambda reason: reason.cause != Cause.EXCLUDE)
+            if options.max_depth is not None and entry.depth > options.max_depth:
+                yield Reason(Cause.MAX_DEPTH)
         if self._is_full:
             yield Reason(Cause.MAX_PAGES)
         if entry.state in (State.PASSED, State.WAITING) or entry.cause == Cause.ROBOTS:
@@ -211,36 +156,28 @@ class SkipReasons:
             is_read = options.attachments or options.assets != "none" or is_seed(entry.hops)
             if not is_read and is_web(url) and is_named_as_attachment(url):
                 yield Reason(Cause.TYPE, "an attachment")
-        if pattern := next((p for p in self._follow_only if p.search(url)), None):
-            yield Reason(Cause.FOLLOWED, f"follow_only has {pattern.pattern}")
+        if reason := follow_only_reason(url, options):
+            yield reason
 
-    def _link_refusals(self, entry: Entry) -> Iterator[Reason | None]:
-        options, url = self.options, entry.url
-        if not entry.taken_by:  # it was refused before the scope was asked
-            link = Outlink(url, Hop(entry.hops[-1]), self._is_in_content(entry), entry.hops)
-            yield content_refusal(link, options)
-            yield (refusal := option_refusal(link, options))
-            if refusal and refusal.cause == Cause.LINK_PATTERN:
-                yield option_refusal(link, self._without_pattern)
-        if not entry.taken_by or entry.cause == Cause.EXCLUDE:
-            yield self._scope.decide(url, entry.hops).refusal
-        if options.render == "never" and is_route(url):
-            yield Reason(Cause.ROUTE)
-        yield from self._surplus_refusals(entry)
-        if options.max_depth is not None and entry.depth > options.max_depth:
-            yield Reason(Cause.MAX_DEPTH)
+    def _link_to(self, entry: Entry) -> tuple[Outlink, LinkContext]:
+        """The link that led to the entry, and its context, as far as the store knows them."""
+        link = stored_link(entry.url, entry.hops, self._is_in_content(entry))
+        return link, self._context(entry.via or "", entry.hops, entry.referrer)
 
-    def _surplus_refusals(self, entry: Entry) -> Iterator[Reason | None]:
-        options, url = self.options, entry.url
-        if options.focus and options.is_in_focus(url):
-            return
-        if options.views == "skip" and entry.hops.endswith(JUDGED_HOPS):
-            view = view_at(url, self._platform(entry))
-            yield view.reason if view else None
-        if options.preset == "docs":
-            yield view_refusal(url)
-        if options.editions == "one" and Hop.EMBED not in entry.hops:
-            yield self._editions(split(url).origin).refusal(url)
+    def _make_context(self, via: str, hops: str, referrer: str | None) -> LinkContext:
+        # An ordinary link forgets its page's hops, and no rule reads them for such a link.
+        source = Visit(via, hops=hops[:-1], referrer=referrer)
+        if via and self.options.views == "skip":
+            source.page = Page(via, "html", platform=self._platform(via))
+        return LinkContext(
+            self.options, source, self._scope, self._has_credentials, self._other_edition
+        )
+
+    def _has_credentials(self, url: str) -> bool:
+        return split(url).origin in self._signed_in_origins
+
+    def _other_edition(self, url: str) -> Reason | None:
+        return self._editions(split(url).origin).refusal(url)
 
     def _robots_refusal(self, url: str) -> Reason | None:
         if not (self.options.robots and is_web(url)):
@@ -249,7 +186,7 @@ class SkipReasons:
         return robots.refusal(url) if robots.rules else None
 
     def _is_in_content(self, entry: Entry) -> bool:
-        if entry.cause == Cause.NOFOLLOW and entry.via:  # which is judged before the link's place
+        if entry.cause == Cause.NOFOLLOW and entry.via:  # which is asked before the rule on menus
             links = self._content_links(entry.via)
             return links.get(entry.url, True)
         return entry.cause not in (Cause.NOT_IN_CONTENT, Cause.FEED)
@@ -261,13 +198,13 @@ class SkipReasons:
             found[target] = found.get(target, False) or link.in_content is not False
         return found
 
-    def _platform(self, entry: Entry) -> str:
-        """That of the first page which links within the origin."""
-        origin = split(entry.url).origin
-        if origin not in self._platforms and entry.via and split(entry.via).origin == origin:
-            page = self._page(entry.via)
-            self._platforms[origin] = page.platform or "" if page else ""
-        return self._platforms.get(origin, "")
+    def _platform(self, page_url: str) -> str:
+        """The platform of the page's origin, going by the first of its pages that is asked for."""
+        origin = split(page_url).origin
+        if origin not in self._platforms:
+            page = self._page(page_url)
+            self._platforms[origin] = page.platform if page else ""
+        return self._platforms[origin]
 
     def _page(self, url: str) -> Page | None:
         return responses.last_page(self._connection, url)
@@ -290,29 +227,22 @@ class SkipReasons:
 
     @cached_property
     def _asked_hosts(self) -> set[str]:
-        """It spares a query for each of the many hosts that are only linked to."""
+        """The hosts whose robots.txt is stored. It spares a query for each of the many others."""
         return set(map(host_key, responses.robots_urls(self._connection)))
 
     @cached_property
-    def _is_scope_by_origin(self) -> bool:
-        options, seeds = self.options, self._crawl.given.get("url", [])
-        has_paths = options.accept or options.focus or any(s.startswith("+") for s in seeds)
-        is_usual = options.accept_hostname == Options().accept_hostname
-        return options.scope in ("host", "domain", "broad") and is_usual and not has_paths
+    def _signed_in_origins(self) -> set[str]:
+        """The origins of the pages that were read with credentials."""
+        is_signed_in = urls.c.login.in_([Login.OFFERS_SIGN_OUT, Login.LACKS_SIGN_OUT])
+        found = self._connection.execute(select(urls.c.url).where(is_signed_in)).scalars()
+        return {split(url).origin for url in found}
 
     @cached_property
     def _scope(self) -> Scope:
-        return self._seeded(self.options)
-
-    @cached_property
-    def _host_scope(self) -> Scope:
-        return self._seeded(self.options.model_copy(update={"scope": "host"}))
-
-    def _seeded(self, options: Options) -> Scope:
-        """The run's scope, but for `exclude`, which would hide it."""
+        """The run's scope, made again from its seeds."""
         given = self._crawl.given.get("url", [])
         surts = [text[1:] for text in given if text.startswith("+")]
-        scope = Scope(options.model_copy(update={"exclude": ()}), surts)
+        scope = Scope(self.options, surts)
         typed = {s.url: s for s in (first_seed(t) for t in given if not t.startswith("+"))}
         added = self._connection.execute(select(added_seeds).order_by(added_seeds.c.id)).all()
         for url in self._connection.execute(select(urls.c.url).where(urls.c.hops == "")).scalars():
@@ -322,11 +252,18 @@ class SkipReasons:
         return scope
 
 
+def _with_fix(reason: Reason, entry: Entry, link: Outlink, context: LinkContext) -> SkipReason:
+    if reason.cause == Cause.MAX_DEPTH:
+        return SkipReason(*reason, (Advice("goes that deep", "max_depth", entry.depth),))
+    return SkipReason(*reason, fixes.fix(reason, link, context))
+
+
 def _without_needless_advice(found: list[SkipReason]) -> tuple[SkipReason, ...]:
-    """A seed is no link, so where one is advised, the rules for links need no lifting."""
-    seeding = next((o for o in found if any(a.option == "url" for a in o.advice)), None)
-    if seeding is None:
+    """If the URL is advised as a seed, drop the advice for the rules that exempt seeds."""
+    as_seed = next((each for each in found if any(a.option == "url" for a in each.advice)), None)
+    if as_seed is None:
         return tuple(found)
     return tuple(
-        o if o is seeding or o.cause in _EVEN_FOR_SEEDS else o._replace(advice=()) for o in found
+        each if each is as_seed or each.cause in _EVEN_FOR_SEEDS else each._replace(advice=())
+        for each in found
     )

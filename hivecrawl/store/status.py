@@ -1,4 +1,4 @@
-"""What a stored crawl tells of itself, as data."""
+"""The data behind `status` and `why`: a stored crawl's counts, and what became of a URL."""
 
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -59,13 +59,15 @@ class Status(NamedTuple):
 
 
 class History(NamedTuple):
-    """Of a URL that the last run did not write."""
+    """What an earlier run did with a URL that the last run did not write."""
 
     run: int
     removal: str | None  # why that run removed it; None if it wrote it
 
 
 class Explanation(NamedTuple):
+    """The answer of `why`."""
+
     url: str
     run: int
     state: str  # a State, or "unseen"
@@ -76,7 +78,7 @@ class Explanation(NamedTuple):
 
     @property
     def advice(self) -> str | None:
-        """All that it takes to change that."""
+        """The settings that lift every rule in its way, as the library spells them."""
         return LIBRARY.say(advice_in(self.obstacles)) or None
 
 
@@ -102,13 +104,13 @@ def status(connection: Connection) -> Status:
 
 def advised_count(connection: Connection) -> Tally:
     """`count`, with what it would take to get the URLs that were left out."""
-    tally, obstacles = count(connection), SkipReasons(connection)
+    tally, reasons = count(connection), SkipReasons(connection)
     which = {cause: urls.c.cause == cause for cause in (*tally.failures, *tally.skips)}
     if tally.too_deep:
         which[Cause.MAX_DEPTH] = urls.c.cause == Cause.MAX_DEPTH
     if tally.waiting:
         which[Cause.MAX_PAGES] = urls.c.state == State.WAITING
-    tally.openings = {c: found for c in which if (found := obstacles.opening(which[c]))}
+    tally.openings = {c: found for c in which if (found := reasons.opening(which[c]))}
     tally.kept = count_kept(connection)
     return tally
 
@@ -167,13 +169,13 @@ def _examples(connection: Connection, which: ColumnElement[bool]) -> list[Setbac
 
 def explain(connection: Connection, url: str) -> Explanation:
     crawl, way = crawl_row(connection), way_to(connection, url)
-    obstacles = SkipReasons(connection).of_url(url)
+    reasons = SkipReasons(connection).of_url(url)
     if not way:
-        return Explanation(url, crawl.run, "unseen", None, obstacles, way, history(connection, url))
+        return Explanation(url, crawl.run, "unseen", None, reasons, way, history(connection, url))
     entry = way[-1]
     reason = None if entry.state == State.WAITING and not crawl.finished_at else entry.reason
     earlier = None if entry.state == State.WRITTEN else history(connection, url)
-    return Explanation(entry.url, crawl.run, entry.state, reason, obstacles, way, earlier)
+    return Explanation(entry.url, crawl.run, entry.state, reason, reasons, way, earlier)
 
 
 def way_to(connection: Connection, url: str) -> list[Entry]:

@@ -2,10 +2,10 @@ import pytest
 
 from hivecrawl.core.pages import ExtractOptions, Hop
 from hivecrawl.core.policy.actions import action_refusal
-from hivecrawl.core.policy.links import crawlable, without_actions
 from hivecrawl.core.urls.parts import resolve
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.extraction.html.read import read_html
+from tests.support.simulated import after_middlewares
 
 SITE = "http://a.org"
 MD5, SHA = "9e107d9d372bb6826bd81d3542a419d6", "2fd4e1c67a2d28fced849ee1bb76e7391b93eb12"
@@ -80,10 +80,9 @@ def test_the_reason_names_the_sign_but_not_the_token():
 
 
 def followed(html, signed_in=True):
-    source = Visit(f"{SITE}/start")
-    page = read_html(html.encode(), source.url, None, ExtractOptions())
-    outlinks = crawlable([Outlink(*link) for link in page.links], source, ())
-    outlinks = without_actions(outlinks, source, lambda url: signed_in)
+    page = read_html(html.encode(), f"{SITE}/start", None, ExtractOptions())
+    visit = Visit(page.url, outlinks=[Outlink(*link) for link in page.links])
+    outlinks = after_middlewares(visit, links="all", headers=["Cookie: a=1"] * signed_in).outlinks
     return [outlink.url.removeprefix(SITE) for outlink in outlinks if not outlink.refusal]
 
 
@@ -158,9 +157,8 @@ def test_a_folder_does_not_excuse_a_label(href, label):
     ("target", "is_refused"), [("https://www.a.org/x/?nonce=1", False), ("/?do=logout", True)]
 )
 def test_a_typed_url_may_redirect_to_its_own_spelling(target, is_refused):
-    source = Visit(f"{SITE}/x?nonce=1")
-    outlinks = crawlable([Outlink(resolve(SITE, target), Hop.REDIRECT)], source, ())
-    (outlink,) = without_actions(outlinks, source, lambda url: True)
+    visit = Visit(f"{SITE}/x?nonce=1", outlinks=[Outlink(resolve(SITE, target), Hop.REDIRECT)])
+    (outlink,) = after_middlewares(visit, headers="Cookie: a=1").outlinks
     assert bool(outlink.refusal) == is_refused
 
 

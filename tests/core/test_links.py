@@ -1,31 +1,12 @@
 import pytest
 
-from hivecrawl.core.options.model import make_options
 from hivecrawl.core.pages import Hop
-from hivecrawl.core.policy.links import content_refusal, crawlable, option_refusal
+from hivecrawl.core.policy.links import crawlable
 from hivecrawl.core.policy.traps import is_calendar_step, trap_refusal
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.extraction.readers import format_of
 
 PAGE = Visit("http://a.org/page", hops="L")
-
-
-def cause_for(outlink, **options):
-    (outlink,) = crawlable([outlink], PAGE, ())
-    given = make_options(options)
-    reason = outlink.refusal or content_refusal(outlink, given) or option_refusal(outlink, given)
-    return reason and reason.cause
-
-
-def test_verdicts():
-    url = "http://a.org/x"
-    assert cause_for(Outlink(url, Hop.LINK, False)) == "not in content"
-    assert cause_for(Outlink(url, Hop.LINK, False), links="all") is None
-    assert cause_for(Outlink(url, Hop.LINK, None)) is None
-    assert cause_for(Outlink(url, Hop.LINK, True), link_pattern="/guide") == "link_pattern"
-    assert cause_for(Outlink(url, Hop.REDIRECT), link_pattern="/guide") is None
-    assert cause_for(Outlink(url, Hop.NEXT_PAGE, True), max_pagination=0) == "max_pagination"
-    assert cause_for(Outlink("file:///etc/hostname", Hop.REDIRECT)) == "not http(s)"
 
 
 @pytest.mark.parametrize(("hops", "hop"), [("LN", Hop.NEXT_PAGE), ("L", Hop.LINK)])

@@ -2,7 +2,7 @@ import pytest
 
 from hivecrawl.core.options.model import make_options
 from hivecrawl.core.policy.url_patterns import pattern_of
-from hivecrawl.core.policy.views import view_at
+from hivecrawl.core.policy.views import Use, kind_of, looks_like_copy, view_at
 from hivecrawl.core.summary import Summary, Tally
 
 SITE = "https://a.test"
@@ -83,3 +83,26 @@ def test_the_summary_names_no_preset_without_cause():
     assert "preset" not in last_line(SITE, documents=50)
     assert "preset" not in last_line(SITE, preset="site")
     assert "preset" not in last_line(SITE, skips={"out of scope": 9})
+
+
+@pytest.mark.parametrize(
+    ("text", "use", "kind"),
+    [
+        ("../print.html", Use.BUTTON_HREF, "print"),
+        ("blueprint.html", Use.BUTTON_HREF, None),
+        ("Print this book", Use.BUTTON_LABEL, "print"),
+        ("print", Use.BUTTON_LABEL, None),
+        (f"{SITE}/docs/_print/", Use.MANUAL, "a page for printing"),
+        (f"{SITE}/docs/print.html", Use.MANUAL, None),
+        ("print=1", Use.PARAMETER, "print"),
+        ("blueprint=1", Use.PARAMETER, None),
+    ],
+)
+def test_a_row_holds_only_for_its_use(text, use, kind):
+    assert kind_of(text, use) == kind
+
+
+def test_a_word_that_hints_at_a_copy_makes_no_view():
+    assert looks_like_copy(f"{SITE}/shop/print") and looks_like_copy("http://amp.a.test/story")
+    assert not looks_like_copy(f"{SITE}/blueprint/example")
+    assert view_at(f"{SITE}/shop/print") is None

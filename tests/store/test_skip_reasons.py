@@ -69,7 +69,7 @@ def site(tmp_path):
         ("/x", "text", {"max_depth": 0}, ["max_depth"]),
         ("/x", "text", {"max_pages": 1}, ["max_pages"]),
         ("/x", "text", {"link_pattern": "y", "max_depth": 0}, ["link_pattern", "max_depth"]),
-        ("/x?action=edit", "menu", {"views": "skip"}, ["not in content", "view of a page"]),
+        ("/search?q=x", "menu", {"views": "skip"}, ["not in content", "view of a page"]),
         ("/x", "menu", {"follow_only": "x$"}, ["not in content", "followed only"]),
         ("/x.csv", "menu", {}, ["not in content", "not text"]),
         ("/x", "nofollow menu", {}, ["nofollow", "not in content"]),
@@ -105,9 +105,26 @@ def test_the_advice_of_why_brings_the_page(site, target, place, options, rules):
     site.pages["/x.csv"] = text("name,tide\nDover,high\n", "text/csv")
     assert target not in site.crawl(**options).paths
     why = Project(site.project).why(url)
-    assert [obstacle.cause for obstacle in why.obstacles] == rules
+    assert [reason.cause for reason in why.obstacles] == rules
     advised = given_by([options.get("url", ORIGIN), *printed_flags(why)])
     assert target in site.crawl(**options | advised).paths
+
+
+@pytest.mark.parametrize(
+    ("target", "head", "options", "rules"),
+    [
+        ("/x?action=delete", NOFOLLOW, {}, ["nofollow", "acts on the site"]),
+        ("/a/a/a/a/a?action=delete", "", {}, ["trap", "acts on the site"]),
+        ("/posts/7/delete", NOFOLLOW, {"headers": "Cookie: a=1"}, ["nofollow", "acts on the site"]),
+        ("/posts/7/delete", NOFOLLOW, {}, ["nofollow"]),
+    ],
+)
+def test_why_names_the_rule_on_acting_behind_another(site, target, head, options, rules):
+    site.pages["/"] = page("Start", target, menu="", head=head)
+    site.crawl(**options)
+    assert [
+        reason.cause for reason in Project(site.project).why(ORIGIN + target).obstacles
+    ] == rules
 
 
 SETTINGS = [
@@ -161,7 +178,7 @@ def test_a_crawled_url_is_advised_as_one_seed():
         {"accept": "b.test/d", "max_pages": 1},
     ],
 )
-def test_grouping_changes_no_answer(site, options):
+def test_an_answer_does_not_depend_on_earlier_questions(site, options):
     paths = ("/1", "/2", "/d/1", "/d/2", "/d/3.pdf", "/d/2?action=edit")
     links = [origin + path for origin in (ORIGIN, "http://b.test") for path in paths]
     site.pages["/"] = page("Start", *(f"{link}2" for link in links), menu=menu(*links))

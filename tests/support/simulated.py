@@ -1,10 +1,15 @@
-"""Whole crawls in this process: the real frontier, store and judgement, with a table for a web."""
+"""Whole crawls in this process: the real frontier, store and link rules, with a table for a web."""
 
 import asyncio
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import NamedTuple
 
+from scrapy.exceptions import NotConfigured
+from scrapy.utils.misc import load_object
+
+from hivecrawl.addon import PARTS
 from hivecrawl.core.policy import http_rules
 from hivecrawl.core.visits import HttpResponse, Visit
 from hivecrawl.crawling.feeder import Feeder
@@ -12,9 +17,8 @@ from hivecrawl.crawling.plan import make_plan
 from hivecrawl.crawling.session import Session
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction import jobs
-from hivecrawl.middlewares import links, sites
-from hivecrawl.middlewares.manuals import ManualMiddleware
-from hivecrawl.middlewares.robots import RobotsTagsMiddleware
+from hivecrawl.middlewares.base import VisitMiddleware
+from hivecrawl.middlewares.visits import PipelinesMiddleware
 from hivecrawl.pipelines import apply_profile
 from hivecrawl.store import changes, documents
 from hivecrawl.store.frontier.claims import Bounds
@@ -22,13 +26,6 @@ from hivecrawl.store.opening import open_store
 from tests.support.sites import Reply
 
 ORIGIN = "http://a.test"
-JUDGES = (
-    links.HopsMiddleware,
-    links.ContentLinksMiddleware,
-    links.ScopeMiddleware,
-    sites.ViewsMiddleware,
-    ManualMiddleware,
-)
 
 
 class Result(NamedTuple):
@@ -43,6 +40,32 @@ class Result(NamedTuple):
 
 def path_of(url):
     return url and url.removeprefix(ORIGIN)
+
+
+def visit_steps(session, off=()):
+    """What the add-on's spider middlewares do to a visit, in their order, less those in `off`."""
+    crawler = SimpleNamespace(spider=SimpleNamespace(session=session))
+    priorities, steps = PARTS["SPIDER_MIDDLEWARES"], []
+    for kind in map(load_object, sorted(priorities, key=priorities.get, reverse=True)):
+        if kind is PipelinesMiddleware:
+            steps.append(_make_document)
+        elif issubclass(kind, VisitMiddleware) and kind.__name__ not in off:
+            with suppress(NotConfigured):
+                steps.append(kind.from_crawler(crawler).process_visit)
+    return steps
+
+
+def after_middlewares(visit, off=(), **options):
+    """Pass one visit through the middlewares of a crawl whose seed is its URL."""
+    session = Session(make_plan({"url": visit.url} | options), 1, lambda _: None)
+    for step in visit_steps(session, off):
+        step(visit)
+    return visit
+
+
+def _make_document(visit):
+    if visit.page and visit.page.kind == "page" and not (visit.reason or visit.redirect):
+        apply_profile(visit)
 
 
 class Simulation:
@@ -83,12 +106,7 @@ class Simulation:
         session.visitor = Visitor(session.options, read)
         bounds = Bounds(8, 64, 16, 0.01 if kill_after else 600)
         feeder = Feeder(session, bounds, lambda: True, bool, make_document)
-        crawler = SimpleNamespace(spider=SimpleNamespace(session=session))
-        visitor, judges = (
-            session.visitor,
-            [k(crawler) for k in JUDGES if k.is_needed(session.options)],
-        )
-        visitor.keeps_fragments = False
+        visitor, steps = session.visitor, visit_steps(session)
         records, asked = [], []
         await feeder.open()
         try:
@@ -101,12 +119,8 @@ class Simulation:
                 asked.append(path_of(work.url))
                 http_rules.receive(work, self._response(work))
                 await visitor.complete(work)
-                sites.ListingsMiddleware(crawler).process_visit(work)
-                RobotsTagsMiddleware(crawler).process_visit(work)
-                if work.page and work.page.kind == "page" and not (work.reason or work.redirect):
-                    apply_profile(work)
-                for judge in judges:
-                    judge.process_visit(work)
+                for step in steps:
+                    step(work)
                 session.report(work)
         finally:
             await feeder.close()

@@ -44,7 +44,7 @@ CHANGING = DRASTIC | _words("""
     bearbeiten speichern sperren freigeben modifier valider publier annuler
     editar guardar publicar aprobar cancelar modifica salva edytuj zapisz
 """)
-# After an id these are orders too. Elsewhere they are lists and offsets.
+# After an id these are commands too. Elsewhere they are lists and offsets.
 CHANGING_AFTER_ID = CHANGING | _words("""
     archive unarchive start stop run retry complete favorite refund void capture charge pay ship
     fulfill renew suspend unsuspend pause terminate expire impersonate dismiss deny mute unmute
@@ -52,9 +52,9 @@ CHANGING_AFTER_ID = CHANGING | _words("""
 """)
 # Before an id these name the kind of page, as in /watch/7.
 CHANGING_BEFORE_ID = CHANGING - _words("watch block set pin star flag")
-# Last in a path whose query names a thing, these are orders: /follow?user=ada.
+# Last in a path whose query names a thing, these are commands: /follow?user=ada.
 CHANGING_BY_QUERY = CHANGING_BEFORE_ID | _words("bookmark")
-# One of these verbs beside one of these things is an order, as in /cache/clear or /close-account.
+# One of these verbs beside one of these things is a command, as in /cache/clear or /close-account.
 ENDING = DRASTIC | _words("""
     clear flush empty wipe truncate drop reset close cancel end terminate kill disable
     run restart reboot shutdown rebuild regenerate reindex

@@ -4,15 +4,16 @@ Some signs hold for anyone. With credentials more is at stake, so weaker signs c
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import action_words as known
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import is_web, split
+from hivecrawl.core.urls.parts import host_key, is_web, page_address, split
 from hivecrawl.core.urls.secrets import is_typed_secret
+from hivecrawl.core.visits import Outlink
 
 Pairs = list[tuple[str, str]]
 
@@ -41,18 +42,22 @@ _GIT_HASH_LENGTH = 40
 _LONGEST_SHOWN = 40
 _WORDS_IN_TITLE = 3
 
-_MARKS = {
+_MARK_DETAILS = {
     Hop.SENT: "a script would send it as POST or DELETE",
     Hop.CONFIRMED: "it asks for confirmation",
     Hop.SIGN_OUT: "its label or icon says that it signs out",
     Hop.REMOVAL: "its label or icon says that it deletes",
     Hop.NOFOLLOW: "with credentials, a rel=nofollow link is not known only to read",
 }
+MARKS = frozenset(_MARK_DETAILS)  # hops that only report a link's markup, and are never followed
 
 
 @lru_cache(maxsize=4096)  # a site's menu comes again on every page
 def action_refusal(url: str, signed_in: bool, is_embed: bool = False) -> Reason | None:
-    """An embed's URL is often signed or versioned, so the weakest signs do not count for it."""
+    """Why the URL seems to act, if it does.
+
+    An embed's URL is often signed or versioned, so the weakest signs do not count for it.
+    """
     if not is_web(url):
         return None
     path, query = split(url)[3:]
@@ -61,7 +66,7 @@ def action_refusal(url: str, signed_in: bool, is_embed: bool = False) -> Reason 
         pairs = [pair for pair in pairs_of(query) if not is_typed_secret(pair[1])]
         sign = _token_sign(pairs, signed_in) or order_sign(pairs, signed_in)
         if signed_in and not (sign or is_embed or _FILE.search(path)):
-            sign = _doubt(pairs)
+            sign = _weak_sign(pairs)
     return Reason(Cause.ACTION, sign) if sign else None
 
 
@@ -77,14 +82,34 @@ def signs_out(url: str) -> bool:
 
 
 def mark_refusal(url: str, mark: Hop, signed_in: bool) -> Reason | None:
-    """Judge what a link's markup says of it. A label may only be the title of a page."""
+    """Why a link with this markup acts, if it does. A label may be just the title of a page."""
     if mark == Hop.NOFOLLOW and not signed_in:
         return None
     if mark in (Hop.SIGN_OUT, Hop.REMOVAL):
         path, query = split(url)[3:]
         if not (signed_in and (query or path != "/")) or _is_about(path, query):
             return None
-    return Reason(Cause.ACTION, _MARKS[mark])
+    return Reason(Cause.ACTION, _MARK_DETAILS[mark])
+
+
+def marked_as_acting(
+    links: Iterable[Outlink], has_credentials: Callable[[str], object]
+) -> dict[str, Reason]:
+    """The URLs that a page's markup shows to act when they are requested, each with the reason."""
+    marks = MARKS - {Hop.SENT}  # DELETE /posts/7 says nothing against GET /posts/7
+    return {
+        page_address(link.url): reason
+        for link in links
+        if link.hop in marks
+        and (reason := mark_refusal(link.url, link.hop, bool(has_credentials(link.url))))
+    }
+
+
+def is_respelling(url: str, target: str) -> bool:
+    """Whether a redirect only adds or drops https, www or a final slash."""
+    old, new = split(url), split(target)
+    is_same_place = host_key(url) == host_key(target) and old.query == new.query
+    return is_same_place and old.path.rstrip("/") == new.path.rstrip("/")
 
 
 @lru_cache(maxsize=256)
@@ -98,11 +123,12 @@ def pairs_of(query: str) -> Pairs:
 
 
 def words_of(text: str) -> list[str]:
-    """`deleteUser`, `delete_user` and `user.delete` each have two."""
+    """The words of a name, in lower case. `deleteUser` and `user.delete` each have two."""
     return [word.lower() for word in _WORD.findall(text)]
 
 
 def squeezed(text: str) -> str:
+    """The text in lower case and without separators, as the word lists have it."""
     return _SEPARATORS.sub("", text).lower()
 
 
@@ -123,7 +149,7 @@ def segments_of(path: str) -> list[str]:
 
 
 def path_sign(path: str, signed_in: bool, has_target: bool) -> str | None:
-    """`has_target` says that the query may name a thing to act on."""
+    """What shows that a path acts. `has_target` says that the query may name a thing to act on."""
     segments = segments_of(path)
     if not segments or _FILE.search(path):
         return None
@@ -135,8 +161,9 @@ def path_sign(path: str, signed_in: bool, has_target: bool) -> str | None:
 
 
 def order_sign(pairs: Iterable[tuple[str, str]], signed_in: bool) -> str | None:
+    """What shows that these parameters give a command, such as action=delete."""
     for name, value in pairs:
-        if _name_orders(name, value, signed_in) or _value_orders(name, value, signed_in):
+        if _name_commands(name, value, signed_in) or _value_commands(name, value, signed_in):
             return f"it says {_shown(name, value)}"
     return None
 
@@ -215,20 +242,20 @@ def _verb_in(segments: list[str], has_target: bool) -> str | None:
         is_call = is_given and (_SCRIPT.search(segment) or not is_topic(folders, name))
         # With hyphens, two words are more often the slug of an article.
         is_called = is_given or ("-" not in name and (after_id or before_id))
-        is_ordered = (
+        is_command = (
             verb in known.DRASTIC
             or (before_id and verb in known.CHANGING_BEFORE_ID)
             or (is_call and verb in known.CHANGING_BY_QUERY)
             or (is_called and len(words) == 2 and not known.DRASTIC.isdisjoint(words))
             or (is_last and _ends_something(folders, name))
         )
-        if is_ordered and (is_given or not is_topic(folders, name)):
+        if is_command and (is_given or not is_topic(folders, name)):
             return name
     return None
 
 
 def _ends_something(folders: list[str], name: str) -> bool:
-    """A verb with its object, as in /cache/clear, /delete-account or /deleteWidget."""
+    """Whether the path ends in a verb and its object, as in /cache/clear or /deleteWidget."""
     words = words_of(name)
     if len(words) == 1 and folders:
         words.append(squeezed(folders[-1]))
@@ -252,7 +279,7 @@ def _token_sign(pairs: Pairs, signed_in: bool) -> str | None:
     return None
 
 
-def _name_orders(name: str, value: str, signed_in: bool) -> bool:
+def _name_commands(name: str, value: str, signed_in: bool) -> bool:
     key = squeezed(name)
     if value in ("0", "false", "no"):
         return False
@@ -265,7 +292,7 @@ def _name_orders(name: str, value: str, signed_in: bool) -> bool:
     return key in known.CHANGING or not known.DRASTIC.isdisjoint(words_of(name))
 
 
-def _value_orders(name: str, value: str, signed_in: bool) -> bool:
+def _value_commands(name: str, value: str, signed_in: bool) -> bool:
     key, word = squeezed(name), squeezed(value)
     if key in known.ACTION_NAMES or (signed_in and key in known.ROUTE_NAMES):
         return is_order(value)
@@ -282,8 +309,8 @@ def _value_orders(name: str, value: str, signed_in: bool) -> bool:
     return "/" not in value and (word in known.DRASTIC or word in known.SIGN_OUT)
 
 
-def _doubt(pairs: Pairs) -> str | None:
-    """Signs that need no knowledge of the software or its language."""
+def _weak_sign(pairs: Pairs) -> str | None:
+    """An unknown action or a random token. These show in any software and language."""
     named = [(squeezed(name), name, value) for name, value in pairs if value]
     named += [("", "its query", name) for name, value in pairs if not value and _HEX.match(name)]
     expires = any(key in _EXPIRY for key, _, _ in named)  # a signed link to a download
@@ -313,7 +340,7 @@ def _is_token(key: str, value: str) -> bool:
 
 
 def _is_about(path: str, query: str) -> bool:
-    """The URL is that of a page in a manual, or of a page that is named by such a word."""
+    """Whether the URL names a page about deleting or signing out, as one in a manual does."""
     *folders, name = segments_of(path) or [""]
     is_program = _SCRIPT.search(path) or _has_target(query)
     if _FILE.search(path) or (is_topic(folders, name) and not is_program):

@@ -37,7 +37,7 @@ def is_version(name: str) -> bool:
 
 
 def is_clear_version(name: str) -> bool:
-    """`dev` and `2` are as often the names of chapters."""
+    """Whether the name can only be a version. `dev` and `2` are as often those of chapters."""
     return bool(_CLEAR_VERSION.fullmatch(name))
 
 
@@ -47,7 +47,7 @@ def version_in(label: str) -> str | None:
 
 
 def is_same_version(one: str, other: str) -> bool:
-    """v3, 3.x and 3.12.1 agree."""
+    """Whether two versions agree as far as both go, as v3, 3.x and 3.12.1 do."""
     ours, theirs = (re.split("[._]", name.lower().removeprefix("v")) for name in (one, other))
     return all(a == b or "x" in (a, b) for a, b in zip(ours, theirs, strict=False))
 
@@ -57,7 +57,7 @@ def is_about_versions(folder: str) -> bool:
 
 
 def version_order(name: str) -> tuple[int, bool, list[int]]:
-    """Highest for the version that a reader most likely wants."""
+    """A sort key that is highest for the version that a reader most likely wants."""
     name = name.lower()
     liking = len(_PREFERRED) - _PREFERRED.index(name) if name in _PREFERRED else 0
     is_release = bool(re.fullmatch(r"v?[\d._x]+", name))
@@ -146,8 +146,10 @@ def version_families(url: str, version: str, alternates: list[Alternate]) -> Ite
         here, has_proof = dict(steps).get(parent, PLAIN), any(p == parent for p, _ in proven)
         if family.own is None and has_proof:
             is_prefixed = (parent, here) in proven or is_clear_version(here)
-            has_twin = any(_rest(a.url, parent, 1) == _rest(url, parent, 0) != "" for a in others)
-            if has_twin or (not is_prefixed and (version or PLAIN in family.members)):
+            has_counterpart = any(
+                _rest(a.url, parent, 1) == _rest(url, parent, 0) != "" for a in others
+            )
+            if has_counterpart or (not is_prefixed and (version or PLAIN in family.members)):
                 family.own = PLAIN
             elif is_prefixed:
                 family.own = here
@@ -159,13 +161,13 @@ def version_families(url: str, version: str, alternates: list[Alternate]) -> Ite
 
 
 def _may_hold(folder_name: str, version: str) -> bool:
-    """A folder such as `latest` holds any version."""
+    """Whether a folder of this name may hold the version. One such as `latest` may hold any."""
     is_alias = is_clear_version(folder_name) and folder_name.isalpha()
     return is_alias or is_same_version(folder_name, version)
 
 
 def _is_switch(url: str, link: Alternate, family: Family) -> bool:
-    """A label such as "2" or "v2.0" also stands in pagers, and on links to a changelog."""
+    """Whether a link switches versions. Pagers and changelogs also have labels such as "2"."""
     rest = _rest(link.url, family.parent, 0)
     is_same_page = link.url == url or rest == _rest(url, family.parent, 1) != ""
     is_in_list = len(family.members) > 1 and "." in link.name
@@ -174,7 +176,7 @@ def _is_switch(url: str, link: Alternate, family: Family) -> bool:
 
 
 def _is_same_page(url: str, other: str, parent: str, name: str) -> bool:
-    """An API's v1 and v2 have pages of the same names, and are chapters of one manual."""
+    """Whether `other` is this page in another version. An API's v1 and v2 are only chapters."""
     if not is_clear_version(name) or ("/api" in parent.lower() and "." not in name):
         return False
     here, rest = dict(folders_of(url)).get(parent, ""), _rest(other, parent, 1)

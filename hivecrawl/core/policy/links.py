@@ -1,24 +1,19 @@
-"""Which links to follow. The scope has a module of its own."""
+"""Make a page's links ready for the frontier. link_rules.py decides which are followed."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 from hivecrawl.core import limits
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import traps
-from hivecrawl.core.policy.actions import action_refusal, is_embedded, mark_refusal
-from hivecrawl.core.policy.duplicates import looks_like_copy
+from hivecrawl.core.policy.views import looks_like_copy
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.pagination import is_next_page
 from hivecrawl.core.urls.parts import (
     clean,
-    host_key,
-    is_web,
-    page_address,
-    split,
     without_credentials,
     without_fragment,
     without_parameters,
@@ -26,10 +21,10 @@ from hivecrawl.core.urls.parts import (
 from hivecrawl.core.visits import Outlink, Visit
 
 _LONGEST_OTHER_URL = 200  # a data: URL is recorded, but not whole
-_MARKS = frozenset({Hop.SENT, Hop.CONFIRMED, Hop.SIGN_OUT, Hop.REMOVAL, Hop.NOFOLLOW})
 
 
 def next_hops(source: Visit, url: str, hop: Hop) -> str:
+    """The hops of a link to `url`. An ordinary link starts them afresh."""
     if hop != Hop.LINK:
         return source.hops + hop
     if traps.is_calendar_step(source.url, url):
@@ -50,8 +45,7 @@ def without_query(url: str, drop_query: tuple[str, ...]) -> str:
 def crawlable(
     links: Iterable[Outlink], source: Visit, drop_query: tuple[str, ...]
 ) -> list[Outlink]:
-    """The links with their hops and the URLs to request, each kind of link to a URL once."""
-    from_file = source.url.startswith("file:")
+    """Give the links their hops and the URLs to request, and keep one of each kind for a URL."""
     is_paging = source.hops.rstrip(Hop.REDIRECT).endswith(Hop.NEXT_PAGE)
     unique: dict[tuple[str, Hop, bool | None], Outlink] = {}
     for link in links:
@@ -70,57 +64,26 @@ def crawlable(
             continue
         unique[key] = link
         link.hops = next_hops(source, link.url, link.hop)
-        if is_web(link.url) or (from_file and link.url.startswith("file:///")):
-            link.refusal = traps.trap_refusal(link.url, link.hops)
-            if source.nofollow and link.hop != Hop.EMBED:
-                link.refusal = link.refusal or source.nofollow
-            link.url = link.url[: limits.URL_LENGTH + 1]
-        else:
-            link.url, link.refusal = safe_line(link.url[:_LONGEST_OTHER_URL]), Reason(Cause.SCHEME)
     return list(unique.values())
 
 
-def without_actions(
-    links: list[Outlink], source: Visit, is_signed_in: Callable[[str], bool]
-) -> list[Outlink]:
-    """Refuse the links that act, and drop the marks that turn out to mean nothing."""
-    marked: dict[str, Reason] = {}
-    for link in links:
-        if link.hop in _MARKS and not link.refusal:
-            link.refusal = mark_refusal(link.url, link.hop, is_signed_in(link.url))
-            # DELETE /posts/7 says nothing against GET /posts/7. The other marks are about a GET.
-            if link.refusal and link.hop != Hop.SENT:
-                marked[page_address(link.url)] = link.refusal
-    kept = [link for link in links if link.refusal or link.hop not in _MARKS]
-    for link in kept:
-        if link.refusal or (link.hop == Hop.REDIRECT and _is_respelling(source.url, link.url)):
-            continue
-        by_url = action_refusal(link.url, is_signed_in(link.url), is_embedded(link.hops))
-        is_part = link.hop in (Hop.EMBED, Hop.FRAME)  # which any browser requests unasked
-        link.refusal = by_url or (None if is_part else marked.get(page_address(link.url)))
-    return kept
+def shorten(refused: Outlink) -> None:
+    """Cut a refused link's URL to the length that the frontier records."""
+    if refused.refusal and refused.refusal.cause == Cause.SCHEME:
+        refused.url = safe_line(refused.url[:_LONGEST_OTHER_URL])
+    else:
+        refused.url = refused.url[: limits.URL_LENGTH + 1]
 
 
-def _is_respelling(url: str, target: str) -> bool:
-    """A typed URL is still that URL with https, www or a final slash."""
-    old, new = split(url), split(target)
-    is_same_place = host_key(url) == host_key(target) and old.query == new.query
-    return is_same_place and old.path.rstrip("/") == new.path.rstrip("/")
+def stored_link(url: str, hops: str, in_content: bool = True) -> Outlink:
+    """The link that led to a row of the frontier, so that rules can be asked about it again."""
+    is_ordinary = not hops or hops.endswith(Hop.CALENDAR)
+    return Outlink(url, Hop.LINK if is_ordinary else Hop(hops[-1]), in_content, hops)
 
 
-def content_refusal(link: Outlink, options: Options) -> Reason | None:
-    is_chrome = link.in_content is False and link.hop not in (Hop.REDIRECT, Hop.EMBED, Hop.LIST)
-    return Reason(Cause.NOT_IN_CONTENT) if is_chrome and options.links == "content" else None
-
-
-def option_refusal(link: Outlink, options: Options) -> Reason | None:
-    if link.hop in (Hop.REDIRECT, Hop.EMBED, Hop.FRAME):
-        return None
-    if link.hop == Hop.LIST:
-        return None if options.sitemaps or link.in_content else Reason(Cause.FEED)
-    if options.link_pattern and not re.search(options.link_pattern, link.url):
-        return Reason(Cause.LINK_PATTERN, f"it does not match {options.link_pattern}")
-    most = options.max_pagination
-    if most is not None and link.hops.count(Hop.NEXT_PAGE) > most:
-        return Reason(Cause.MAX_PAGINATION, f"more than {most} further pages")
+def follow_only_reason(url: str, options: Options) -> Reason | None:
+    """Why the page's links are followed but its text is not written, if a pattern says so."""
+    for pattern in options.follow_only:
+        if re.search(pattern, url):
+            return Reason(Cause.FOLLOWED, f"follow_only has {pattern}")
     return None

@@ -1,4 +1,4 @@
-"""URLs that a site can make up without end."""
+"""Crawler traps: URLs that a site can make up without end."""
 
 import re
 from functools import lru_cache
@@ -23,7 +23,7 @@ def _has_date(url: str) -> bool:
 
 
 def is_calendar_step(source: str, target: str) -> bool:
-    """Both URLs hold a date, and they differ in nothing else."""
+    """Whether both URLs hold a date, and differ in nothing else."""
     if not (_has_date(source) and _has_date(target)):
         return False
     return _undated(source) == _undated(target)
@@ -65,6 +65,6 @@ def _too_many(hops: str) -> Reason | None:
 
 @lru_cache(maxsize=256)
 def waits_until_last(hops: str) -> bool:
-    """Pages that may never end, or may only repeat others, come after the rest of their host."""
+    """Whether a URL comes after the rest of its host, as it may be endless or a duplicate."""
     is_marked = Hop.CALENDAR in hops or Hop.LATE in hops
     return is_marked or hops.count(Hop.NEXT_PAGE) > limits.PROMPT_FURTHER_PAGES

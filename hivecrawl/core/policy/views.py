@@ -1,21 +1,36 @@
-"""Whether a URL shows by itself that it is a view of a page, such as its history.
+"""The table of views: URLs that show a page in another form, such as its history or for print.
 
-A word alone proves little: /about/history is a page, and so may be ?sort=apple. What these rules
-leave open, shapes.py learns.
+A word alone proves little: /about/history is a page, and so may be ?sort=apple. What the table
+leaves open, url_patterns.py learns. The views that only one platform has are in its record.
 """
 
 import re
+from collections.abc import Callable
+from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.platforms import BY_NAME
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split, without_parameters
+from hivecrawl.core.visits import Outlink, Visit
 
-# A redirect to a sign-in form must be seen, and a pager keeps the order of the page that it is on.
-JUDGED_HOPS = (Hop.LINK, Hop.LIST, Hop.LISTED)
+
+class Use(Enum):
+    """When a row of `VIEWS` applies, and what its pattern is searched in."""
+
+    ADDRESS = auto()  # with views=skip: the decoded path and query
+    PARAMETER = auto()  # with views=skip: a name=value pair, without which the URL is the page's
+    MANUAL = auto()  # with preset=docs: the whole URL
+    BUTTON_HREF = auto()  # with preset=docs: a link's href; its label or icon must agree
+    BUTTON_LABEL = auto()  # that label
+    HINT = auto()  # always, but never to skip a URL: its subdomain, path and query
+
+
+_CASE_SENSITIVE = (Use.MANUAL, Use.BUTTON_HREF)
 
 _ASKS = r"[?&;](?:action|do|act|mode|op|cmd|task)="
 _END = r"(?:[&;]|$)"
@@ -29,33 +44,72 @@ _SORT_KEY = (
     r"|votes|views|score|author|id|status|priority)(?:[-_.:+ ,][^&;]*)?"
 )
 
-# Parameters that only present a page, so that the URL without them is that page.
-_MANNERS = {
-    "sort order": rf"(?:sort|order)[-_]?(?:by|order|dir|direction|key|field)?={_SORT_KEY}"
-    r"|(?:dir|direction)=(?:asc|desc)|(?:asc|desc)=[01]|(?-i:C=[NMSD](?:;O=[AD])?|O=[AD])",
-    "print": r"print(?:able|view)?(?:=(?:1|true|yes|y|on|print|pdf)?)?"
-    r"|(?:view|format|layout|output|mode)=print(?:able)?",
-    "reply": r"(?:replytocom|reply[-_]?to)=\d+",
-}
-_VIEWS = {
-    "edit": rf"{_ASKS}edit{_END}|{_OF_ITEM}edit/?(?:\?|$)",
-    "diff": rf"{_ASKS}diff{_END}|{_OF_ITEM}diff/?(?:\?|$)"
-    rf"|/(?:diff|blame|annotate|compare)(?:/|\?(?:.*[&;])?\w+=){_COMMIT}",
-    "print": rf"{_ASKS}print(?:page)?{_END}|{_OF_ITEM}print/?(?:\?|$)",
-    "reply": rf"{_ASKS}(?:reply|quote)(?=[&;].*=\d)|{_OF_ITEM}reply/?(?:\?|$)"
-    r"|/(?:newreply|newthread|posting)\.php",
+# Each row has the kind of view, which is a reason's detail, its use and its pattern.
+# Of the rows with one use, the first that matches counts.
+VIEWS = (
+    ("Sphinx's copy of a page's source", Use.MANUAL, r"/_sources/.*\.\w+$"),
+    ("Sphinx's listing of source code", Use.MANUAL, r"/_modules/"),
+    ("the whole manual in one file", Use.MANUAL, r"/llms-(?:full|small|ctx|ctx-full)\.txt$"),
+    ("edit", Use.ADDRESS, rf"{_ASKS}edit{_END}|{_OF_ITEM}edit/?(?:\?|$)"),
+    (
+        "diff",
+        Use.ADDRESS,
+        rf"{_ASKS}diff{_END}|{_OF_ITEM}diff/?(?:\?|$)"
+        rf"|/(?:diff|blame|annotate|compare)(?:/|\?(?:.*[&;])?\w+=){_COMMIT}",
+    ),
+    ("print", Use.ADDRESS, rf"{_ASKS}print(?:page)?{_END}|{_OF_ITEM}print/?(?:\?|$)"),
+    (
+        "print",
+        Use.PARAMETER,
+        r"print(?:able|view)?(?:=(?:1|true|yes|y|on|print|pdf)?)?"
+        r"|(?:view|format|layout|output|mode)=print(?:able)?",
+    ),
+    (
+        "a page for printing",
+        Use.MANUAL,
+        r"/_print/|/print_page(?:/|\.html$)|[?&]print(?:able)?=(?:1|true|yes)\b",
+    ),
+    # By its name alone, print.html may be a chapter about printing.
+    ("print", Use.BUTTON_HREF, r"(?:^|/)print(?:able)?(?:\.html?|/)?$"),
+    ("print", Use.BUTTON_LABEL, r"print (?:this|entire|the whole|all)|printable|printer.friendly"),
+    ("print", Use.HINT, r"(?<![a-z])print(?:able|er|view|page|friendly)?(?![a-z;])"),
+    ("AMP", Use.HINT, r"(?<![a-z])amp(?:html)?(?![a-z;])"),
+    (
+        "reply",
+        Use.ADDRESS,
+        rf"{_ASKS}(?:reply|quote)(?=[&;].*=\d)|{_OF_ITEM}reply/?(?:\?|$)"
+        r"|/(?:newreply|newthread|posting)\.php",
+    ),
+    ("reply", Use.PARAMETER, r"(?:replytocom|reply[-_]?to)=\d+"),
     # On a small site, index.php?action=history alone is the story of the firm.
-    "history": rf"{_ASKS}(?:history|revisions)[&;].|\?.+{_ASKS}(?:history|revisions){_END}"
-    rf"|{_OF_ITEM}revisions/?(?:\?|$)",
-    "search": rf"{_ASKS}(?:full)?search{_END}"
-    r"|/search(?:\.\w+|/)?\?(?:.*[&;])?(?:q|s|query|search\w*|keywords?|keys|terms?)=",
-    "sign-in": rf"{_ASKS}{_SIGN_IN}{_END}|/wp-login\.php|/ucp\.php\?mode="
-    rf"|^/{_SIGN_IN}(?:\.(?:php|aspx?|jsp|cgi)|/)?(?:\?|$)"
-    rf"|^/(?:users?|accounts?)/(?:{_SIGN_IN}|{_JOIN})/?(?:\?|$)"
-    rf"|/(?:{_SIGN_IN}|{_JOIN})(?:\.\w+|/)?\?(?:.*&)?(?:next|return\w*|redirect\w*|back_?url"
-    r"|destination|continue|came_from|goto)=",
-}
-_MANNER = {kind: re.compile(rule, re.IGNORECASE) for kind, rule in _MANNERS.items()}
+    (
+        "history",
+        Use.ADDRESS,
+        rf"{_ASKS}(?:history|revisions)[&;].|\?.+{_ASKS}(?:history|revisions){_END}"
+        rf"|{_OF_ITEM}revisions/?(?:\?|$)",
+    ),
+    (
+        "search",
+        Use.ADDRESS,
+        rf"{_ASKS}(?:full)?search{_END}"
+        r"|/search(?:\.\w+|/)?\?(?:.*[&;])?(?:q|s|query|search\w*|keywords?|keys|terms?)=",
+    ),
+    (
+        "sign-in",
+        Use.ADDRESS,
+        rf"{_ASKS}{_SIGN_IN}{_END}|/wp-login\.php|/ucp\.php\?mode="
+        rf"|^/{_SIGN_IN}(?:\.(?:php|aspx?|jsp|cgi)|/)?(?:\?|$)"
+        rf"|^/(?:users?|accounts?)/(?:{_SIGN_IN}|{_JOIN})/?(?:\?|$)"
+        rf"|/(?:{_SIGN_IN}|{_JOIN})(?:\.\w+|/)?\?(?:.*&)?(?:next|return\w*|redirect\w*|back_?url"
+        r"|destination|continue|came_from|goto)=",
+    ),
+    (
+        "sort order",
+        Use.PARAMETER,
+        rf"(?:sort|order)[-_]?(?:by|order|dir|direction|key|field)?={_SORT_KEY}"
+        r"|(?:dir|direction)=(?:asc|desc)|(?:asc|desc)=[01]|(?-i:C=[NMSD](?:;O=[AD])?|O=[AD])",
+    ),
+)
 
 
 class View(NamedTuple):
@@ -63,31 +117,57 @@ class View(NamedTuple):
     page: str | None = None  # the URL of the page itself, where the view's URL tells it
 
 
-@lru_cache(maxsize=4096)  # a site's menu comes again on every page
-def view_at(url: str, platform: str = "") -> View | None:
-    """`platform` names the software of the URL's site, if that is known."""
-    path, query = split(url)[3:]
-    address = unquote(f"{path}?{query}" if query else path)
-    for detail, pattern in _rules(platform):
-        if pattern.search(address):
-            return View(Reason(Cause.VIEW, detail))
-    if query and (kind := next(filter(None, map(_manner_of, query.split("&"))), None)):
-        return View(Reason(Cause.VIEW, kind), without_parameters(url, _manner_of))
+def kind_of(text: str, use: Use, platform: str = "") -> str | None:
+    """The kind of view that the text shows by the rows with this use, if any."""
+    for kind, matches in _matchers(use, platform):
+        if matches(text):
+            return kind
     return None
 
 
-def is_comment_feed(url: str, page_url: str, platform: str) -> bool:
-    """WordPress announces one under each post and page, and the site's own under the front page."""
+@lru_cache(maxsize=4096)  # a site's menu comes again on every page
+def view_at(url: str, platform: str = "") -> View | None:
+    """The view that `views=skip` finds at a URL. `platform` names its site's software, if known."""
+    path, query = split(url)[3:]
+    if kind := kind_of(unquote(f"{path}?{query}" if query else path), Use.ADDRESS, platform):
+        return View(Reason(Cause.VIEW, kind))
+    if query and (kind := next(filter(None, map(_kind_of_pair, query.split("&"))), None)):
+        return View(Reason(Cause.VIEW, kind), without_parameters(url, _kind_of_pair))
+    return None
+
+
+def linked_view(link: Outlink, source: Visit) -> View | None:
+    """Like `view_at`, with the platform of the linking page if the link stays on its origin."""
+    page = source.page
+    if not (page and page.platform and split(link.url).origin == split(source.url).origin):
+        return view_at(link.url)
+    is_feed = link.hop == Hop.LIST and not is_seed(source.hops)
+    if is_feed and _is_comment_feed(link.url, source.url, page.platform):
+        return View(Reason(Cause.VIEW, f"feed, in {page.platform}"))
+    return view_at(link.url, page.platform)
+
+
+@lru_cache(maxsize=4096)
+def looks_like_copy(url: str) -> bool:
+    """Whether the URL has a word such as `print` or `amp`. It then waits for its original."""
+    parts = split(url)
+    return bool(kind_of(f"{parts.host.partition('.')[0]}{parts.path}?{parts.query}", Use.HINT))
+
+
+def _is_comment_feed(url: str, page_url: str, platform: str) -> bool:
+    """Whether it is the feed that WordPress announces for the comments on each post and page."""
     return platform == "WordPress" and url == f"{page_url.rstrip('/')}/feed/"
 
 
-def _manner_of(pair: str) -> str | None:
-    text = unquote(pair)
-    return next((kind for kind, pattern in _MANNER.items() if pattern.fullmatch(text)), None)
+def _kind_of_pair(pair: str) -> str | None:
+    return kind_of(unquote(pair), Use.PARAMETER)
 
 
 @cache
-def _rules(platform: str) -> list[tuple[str, re.Pattern[str]]]:
+def _matchers(use: Use, platform: str) -> list[tuple[str, Callable[[str], object]]]:
+    """Compile the rows with this use, and then the platform's own. Unused rows cost nothing."""
+    flags = re.NOFLAG if use in _CASE_SENSITIVE else re.IGNORECASE
     own = BY_NAME[platform].views if platform in BY_NAME else {}
-    general = [(kind, re.compile(rule, re.IGNORECASE)) for kind, rule in _VIEWS.items()]
-    return general + [(f"{kind}, in {platform}", re.compile(rule)) for kind, rule in own.items()]
+    rows = [(kind, re.compile(pattern, flags)) for kind, when, pattern in VIEWS if when is use]
+    rows += [(f"{kind}, in {platform}", re.compile(pattern)) for kind, pattern in own.items()]
+    return [(kind, p.fullmatch if use is Use.PARAMETER else p.search) for kind, p in rows]

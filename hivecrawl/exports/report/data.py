@@ -76,7 +76,7 @@ def _in_parts(kind: str, rows: Iterable[object], size: int) -> Iterator[Part]:
 
 
 def _accounts(connection: Connection) -> Iterator[Part]:
-    """Pages name their omissions by number, so that a site's menu is said once."""
+    """What each page left out. Omissions are numbered, so that a site's menu is written once."""
     numbers: dict[Omission, int] = {}
     rows = (
         (url, kept, shown, is_thin, [numbers.setdefault(each, len(numbers)) for each in omissions])
@@ -87,11 +87,11 @@ def _accounts(connection: Connection) -> Iterator[Part]:
 
 
 def _urls(connection: Connection, outcomes: dict[Outcome, int]) -> Iterator[Part]:
-    """Rows name their outcome by its number in `outcomes`."""
-    obstacles = SkipReasons(connection)
+    """A row for each URL, which names its outcome by its number in `outcomes`."""
+    reasons = SkipReasons(connection)
 
     def row_of(entry: Entry) -> tuple[object, ...]:
-        outcome = _outcome(entry.state, entry.source == "stale", obstacles.alike(entry))
+        outcome = _outcome(entry.state, entry.source == "stale", reasons.alike(entry))
         number = outcomes.setdefault(outcome, len(outcomes))
         return entry.url, entry.via, entry.depth, number, entry.detail
 
@@ -99,12 +99,12 @@ def _urls(connection: Connection, outcomes: dict[Outcome, int]) -> Iterator[Part
 
 
 @lru_cache(maxsize=1024)
-def _outcome(state: str, is_stale: bool, obstacles: tuple[SkipReason, ...]) -> Outcome:
+def _outcome(state: str, is_stale: bool, reasons: tuple[SkipReason, ...]) -> Outcome:
     if state in _OTHERS:
         return Outcome("other", _OTHERS[state])
     if state == State.WRITTEN:
         return Outcome("document", "stale" if is_stale else "")
-    first, *others = obstacles
+    first, *others = reasons
     is_waiting = state == State.WAITING or first.cause == Cause.MAX_DEPTH
     group = "waiting" if is_waiting else "failed" if state == State.FAILED else "skipped"
     steps = _steps("", first.advice)
@@ -121,7 +121,7 @@ def _steps(rule: str, advice: Iterable[Advice]) -> list[Step]:
 
 
 def _pages(connection: Connection) -> Iterator[Part]:
-    """Each part of texts is followed by the URLs and titles that go with it."""
+    """The documents' texts in parts, each followed by a part with their URLs and titles."""
     texts, titles, size = [], [], 0
     for record in documents.current(connection):
         texts.append(record["markdown"])

@@ -7,10 +7,11 @@ from dataclasses import asdict
 from sqlalchemy import Connection, delete, insert, select, tuple_
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.editions import Editions
+from hivecrawl.core.policy.link_rules import LinkContext, LinkRules, Stage, rules_in
+from hivecrawl.core.policy.links import stored_link
 from hivecrawl.core.policy.scope import is_seed
-from hivecrawl.core.reasons import Cause
+from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.database import batches
@@ -27,7 +28,7 @@ def load(connection: Connection, origins: Iterable[str]) -> dict[str, Editions]:
 
 
 def names_of_others(connection: Connection) -> list[str]:
-    """Such as "version 1.0", also for those that a page only named."""
+    """The names of the editions that were skipped or only seen, such as "version 1.0"."""
     skipped = select(urls.c.detail).where(urls.c.cause == Cause.EDITION).distinct()
     found = set(connection.execute(skipped).scalars())
     for known in connection.execute(select(editions.c.known)).scalars():
@@ -36,50 +37,50 @@ def names_of_others(connection: Connection) -> list[str]:
 
 
 def judge(connection: Connection, unit: UnitOfWork, visits: list[Visit], options: Options) -> None:
-    """Give a reason to the pages and links of other editions."""
+    """Learn from the visits, and skip the pages, links and waiting URLs of other editions."""
+    rules = LinkRules(options, rules_in(Stage.EDITIONS))
     sites = load(connection, {split(visit.url).origin for visit in visits})
     before = deepcopy(sites)
     for visit in visits:
         origin = split(visit.url).origin
         site = sites.setdefault(origin, Editions())
         known = set(site.others)
-        _judge_visit(visit, site, options)
+        _learn_and_refuse(visit, site, rules, options)
         for folder in site.others.keys() - known:
-            _pass_over(connection, unit, visit, origin + folder, site, options)
+            context = LinkContext(options, other_edition=site.refusal)
+            _skip_waiting(connection, unit, visit, origin + folder, rules, context)
     for origin, site in sites.items():
         if site != before.get(origin, Editions()):
             connection.execute(delete(editions).where(editions.c.origin == origin))
             connection.execute(insert(editions).values(origin=origin, known=asdict(site)))
 
 
-def _judge_visit(visit: Visit, site: Editions, options: Options) -> None:
-    page, origin, translations = visit.page, split(visit.url).origin, {}
+def _learn_and_refuse(visit: Visit, site: Editions, rules: LinkRules, options: Options) -> None:
+    page, root = visit.page, f"{split(visit.url).origin}/"
+    translations: dict[str, Reason] = {}
     if page and page.kind == "page" and not visit.redirect:
-        refusal = site.judge(page, is_seed(visit.hops))
-        if refusal and not _is_wanted(visit.url, visit.hops, options):
-            visit.reason = refusal
+        if found := site.learn_from(page, is_seed(visit.hops)):
+            link = stored_link(visit.url, visit.hops)
+            rules.apply([link], LinkContext(options, other_edition=lambda url: found))
+            visit.reason = link.refusal or visit.reason
         translations = site.translations(page)
-    for link in visit.outlinks if site.others or translations else ():
-        if not link.refusal:
-            is_here = link.url.startswith(f"{origin}/")
-            refusal = (site.refusal(link.url) if is_here else None) or translations.get(link.url)
-            if refusal and not _is_wanted(link.url, link.hops, options):
-                link.refusal = refusal
+
+    def other_edition(url: str) -> Reason | None:
+        return (site.refusal(url) if url.startswith(root) else None) or translations.get(url)
+
+    if site.others or translations:
+        rules.apply(visit.outlinks, LinkContext(options, visit, other_edition=other_edition))
 
 
-def _is_wanted(url: str, hops: str, options: Options) -> bool:
-    return is_seed(hops) or Hop.EMBED in hops or options.is_in_focus(url)
-
-
-def _pass_over(
+def _skip_waiting(
     connection: Connection,
     unit: UnitOfWork,
     after: Visit,
     folder: str,
-    site: Editions,
-    options: Options,
+    rules: LinkRules,
+    context: LinkContext,
 ) -> None:
-    """Save the requests for what was queued before the folder was known as another edition."""
+    """Skip the URLs that were queued before their folder was known to be another edition."""
     is_later = tuple_(urls.c.level, urls.c.rank) > (after.level, after.rank)
     query = select(urls.c.url).where(
         urls.c.state == State.WAITING,
@@ -90,7 +91,6 @@ def _pass_over(
     waiting = connection.execute(query).scalars().all()
     unit.load(waiting)
     for entry in filter(None, map(unit.get, waiting)):
-        refusal = site.refusal(entry.url)
-        if refusal and not _is_wanted(entry.url, entry.hops, options):
+        if refusal := next(rules.refusals(stored_link(entry.url, entry.hops), context), None):
             entry.mark(State.PASSED, refusal)
             unit.put(entry)

@@ -1,40 +1,44 @@
-"""A manual's page is taken once: as HTML where it has that, or else as Markdown."""
+"""Take a manual's page once: as HTML where the site has that, or else as Markdown."""
 
-import re
 from collections import Counter
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.duplicates import is_markdown, twins_of
-from hivecrawl.core.policy.links import option_refusal
+from hivecrawl.core.policy.link_rules import LinkContext, LinkRules, Stage, rules_up_to
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.frontier.unit_of_work import UnitOfWork
 from hivecrawl.store.schema import State
 
 
 def written_twins(unit: UnitOfWork, url: str) -> list[str]:
-    unit.load(twins := twins_of(url))
-    return [e.url for e in map(unit.get, twins) if e and e.state == State.WRITTEN]
+    """The URLs at which this page has been written in its other format."""
+    unit.load(alternates := twins_of(url))
+    return [e.url for e in map(unit.get, alternates) if e and e.state == State.WRITTEN]
 
 
 def judge_links(unit: UnitOfWork, visit: Visit, options: Options) -> None:
-    """For each Markdown file of a list, seek its page in HTML."""
+    """For each Markdown file that a list names, add a link to the same page in HTML."""
     if not (visit.page and visit.page.kind == "list"):
         return
     files = [link for link in visit.outlinks if is_markdown(link.url) and not link.refusal]
-    unit.load(twin for link in files for twin in twins_of(link.url))
+    unit.load(url for link in files for url in twins_of(link.url))
     form = _usual_form(unit, files)
-    for link in files:
-        if form is not None and not written_twins(unit, link.url):
-            url, hops = twins_of(link.url)[form], Hop.LATE + Hop.LISTED
-            page = Outlink(url, Hop.LISTED, True, hops, taken_by=link.taken_by)
-            is_excluded = any(re.search(pattern, url) for pattern in options.exclude)
-            if not (is_excluded or option_refusal(page, options)):
-                visit.outlinks.append(page)
+    if form is None:
+        return
+    hops = Hop.LATE + Hop.LISTED
+    pages = [
+        Outlink(twins_of(link.url)[form], Hop.LISTED, True, hops, taken_by=link.taken_by)
+        for link in files
+        if not written_twins(unit, link.url)
+    ]
+    # With no scope in the context, each page counts as in scope because its file is.
+    LinkRules(options, rules_up_to(Stage.SCOPE)).apply(pages, LinkContext(options, visit))
+    visit.outlinks += [page for page in pages if not page.refusal]
 
 
 def _usual_form(unit: UnitOfWork, files: list[Outlink]) -> int | None:
-    """Which of `twins_of` the site's own links use, such as the one that ends in .html."""
+    """The index in `twins_of` of the form that the site's links use most, such as .html."""
     forms = Counter(
         form
         for link in files
