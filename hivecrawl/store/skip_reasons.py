@@ -260,6 +260,8 @@ def _with_fix(reason: Reason, entry: Entry, link: Outlink, context: LinkContext)
 
 def _without_needless_advice(found: list[SkipReason]) -> tuple[SkipReason, ...]:
     """If the URL is advised as a seed, drop the advice for the rules that exempt seeds."""
+    if len(found) == 1:
+        return (found[0],)
     as_seed = next((each for each in found if any(a.option == "url" for a in each.advice)), None)
     if as_seed is None:
         return tuple(found)

@@ -95,8 +95,8 @@ def is_login(reason: Reason, url: str, hops: str) -> bool:
 def fix(reason: Reason, link: Outlink, context: LinkContext) -> tuple[Advice, ...]:
     """The advice that lifts this one reason. Empty if nothing helps."""
     (cause, detail), url, options = reason, link.url, context.options
-    if callable(of_rule := _OF_LINK_RULES.get(cause)):
-        advice = of_rule(link, context)
+    if of_rule := _OF_LINK_RULES.get(cause):
+        advice = of_rule if isinstance(of_rule, Advice) else of_rule(link, context)
         return (advice,) if advice else ()
     match cause:
         case Cause.PRIVATE:

@@ -7,7 +7,8 @@ too, and give each rule's fix. To add a rule, write one more function here:
     def _draft(link: Outlink, context: LinkContext) -> Reason | None:
         return Reason(Cause.DRAFT) if "/drafts/" in link.url else None
 
-A rule names a `Cause`, which is the value that projects store. Rules that share one share its fix.
+A rule names a `Cause`, the value that projects store; a new value is declared in core/reasons.py.
+Rules that share a cause share its fix, which only one of them gives.
 `max_depth` is not here, because the frontier may later find a shorter way to the URL.
 """
 
@@ -338,9 +339,9 @@ def rules_after(cause: str | None) -> list[LinkRule]:
 
     If the cause is no rule's, it had asked them all, but may have learnt of editions since.
     """
-    causes = [rule.cause for rule in RULES]
     if cause is None:
         return list(RULES)
+    causes = [rule.cause for rule in RULES]
     if cause not in causes:
         return rules_in(Stage.EDITIONS)
     return RULES[causes.index(Cause(cause)) + 1 :]
