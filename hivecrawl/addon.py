@@ -11,7 +11,7 @@ from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import Options
 from hivecrawl.crawling.loop import has_only_select
 from hivecrawl.extensions.feeds import name_default_feed
-from hivecrawl.messages import NETWORK_ERRORS, session_of
+from hivecrawl.messages import NETWORK_ERRORS, spider_of
 from hivecrawl.workers.system import allow_many_sockets
 
 DEFAULTS: dict[str, Any] = {
@@ -76,6 +76,11 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.manuals.ManualMiddleware": 11,
         "hivecrawl.middlewares.visits.FrontierMiddleware": 10,
     },
+    "DOWNLOAD_HANDLERS": {
+        **dict.fromkeys(("http", "https"), "hivecrawl.handlers.web.WebHandler"),
+        "file": "hivecrawl.handlers.files.FileHandler",
+        **dict.fromkeys(("data", "ftp", "s3")),
+    },
     "ITEM_PIPELINES": {"hivecrawl.pipelines.ClosingPipeline": 0},
     "EXTENSIONS": {
         "hivecrawl.extensions.reporting.Reporter": 0,
@@ -102,24 +107,11 @@ def _apply_options(settings: BaseSettings, options: Options) -> None:
     settings.set("DOWNLOAD_MAXSIZE", options.max_mb * limits.MIB, priority)
 
 
-def _handlers(protocol: tuple[str, ...]) -> dict[str, str | None]:
-    http11, http2 = (
-        "hivecrawl.handlers.http11.Http11Handler",
-        "hivecrawl.handlers.http2.Http2Handler",
-    )
-    return {
-        "http": http11 if "HTTP11" in protocol else http2,
-        "https": http11 if protocol == ("HTTP11",) else http2,
-        "file": "hivecrawl.handlers.files.FileHandler",
-        **dict.fromkeys(("data", "ftp", "s3")),
-    }
-
-
 class Addon:
     """Sets up a crawler for our spider, and leaves the project's other spiders alone."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._session = session_of(crawler)
+        self._crawler, self._options = crawler, spider_of(crawler).context.options
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -132,18 +124,17 @@ class Addon:
             settings.set("ASYNCIO_EVENT_LOOP", "hivecrawl.crawling.loop.ManySocketsLoop", "addon")
 
     def update_settings(self, settings: BaseSettings) -> None:
-        options = self._session.options
         allow_many_sockets()
         settings.setdict(DEFAULTS, "addon")
-        _apply_options(settings, options)
+        _apply_options(settings, self._options)
         for name, kinds in REPLACED.items():
             classes = tuple(f".{kind}Middleware" for kind in kinds.split())
             for path in [path for path in settings[name] if str(path).endswith(classes)]:
                 del settings[name][path]  # set to None, it would still be imported
-        for name, parts in (PARTS | {"DOWNLOAD_HANDLERS": _handlers(options.protocol)}).items():
+        for name, parts in PARTS.items():
             priority = settings.getpriority(name) or 0
             merged = parts | settings.getdict(name)
             if off := [p for p in parts if p.endswith(_NEEDED) and merged[p] is None]:
                 raise OptionError(f"{off[0]} cannot be switched off")
             settings.set(name, BaseSettings(merged), priority)
-        name_default_feed(settings, self._session)
+        name_default_feed(settings, self._crawler)

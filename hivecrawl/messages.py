@@ -1,4 +1,4 @@
-"""Between Scrapy's requests, responses and exceptions, and our visits, responses and reasons.
+"""Convert between Scrapy's requests, responses and exceptions, and our own plain data.
 
 A request is a visit's own (meta `visit`), is made for a visit, as for robots.txt or a page's script
 (meta `for_visit`), or belongs to another component and has neither.
@@ -7,10 +7,10 @@ A request is a visit's own (meta `visit`), is made for a visit, as for robots.tx
 import gzip
 import time
 from base64 import b64decode
-from collections.abc import Collection, Hashable
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
@@ -18,14 +18,18 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from hivecrawl.core import limits
-from hivecrawl.core.gunzip import MAGIC, gunzip
+from hivecrawl.core.compression import MAGIC, gunzip
 from hivecrawl.core.policy import http_rules
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.urls.secrets import Mask, hide
 from hivecrawl.core.visits import HeaderPairs, HttpResponse, Visit
-from hivecrawl.crawling.session import ABANDONED, Session
-from hivecrawl.workers.share import Share
+from hivecrawl.crawling.context import RequestContext
+from hivecrawl.crawling.control import ABANDONED, Control
+from hivecrawl.crawling.memory import Memory
+
+if TYPE_CHECKING:
+    from hivecrawl.spiders.web import WebSpider
 
 _SECRET_HEADERS = {"cookie", "set-cookie", "set-cookie2", "authorization", "proxy-authorization"}
 NETWORK_ERRORS = (
@@ -46,11 +50,17 @@ class Refused(exceptions.IgnoreRequest):
         self.reason = reason
 
 
-def session_of(crawler: Crawler) -> Session:
-    session = getattr(crawler.spider, "session", None)
-    if not isinstance(session, Session):
+def spider_of(crawler: Crawler) -> "WebSpider":
+    """For a component that is being made. It stays off for another spider of the same project."""
+    if not isinstance(getattr(crawler.spider, "control", None), Control):
         raise exceptions.NotConfigured
-    return session
+    return cast("WebSpider", crawler.spider)
+
+
+def context_of(request: Request, crawler: Crawler) -> RequestContext:
+    """Another component's request has the crawl's own."""
+    context: RequestContext = request.meta.get("context") or spider_of(crawler).context
+    return context
 
 
 def visit_of(request: Request | None) -> Visit | None:
@@ -61,36 +71,48 @@ def owner_of(request: Request) -> Visit | None:
     return visit_of(request) or request.meta.get("for_visit")
 
 
-def holder_of(request: Request) -> Hashable | None:
-    """In whose name its answer is in the budget. Another component's request is its own affair."""
-    return visit_of(request) or request.meta.get("holder")
-
-
-async def take_room(share: Share, request: Request, size: int) -> None:
-    if (holder := holder_of(request)) and not await share.take(holder, size):
+async def take_room(memory: Memory, request: Request, size: int) -> None:
+    """Wait until a response may be in memory. Another component's is its own affair."""
+    has_room = True
+    if visit := visit_of(request):
+        stored = visit.stored.left_out if visit.stored else 0  # it may yet have to be loaded
+        has_room = await memory.bodies.take(visit, size + stored)
+    elif holder := request.meta.get("holder"):
+        has_room = await memory.workers.take(holder, size)
+    if not has_room:
         raise Refused(ABANDONED)
 
 
-def plain_request(url: str, session: Session, **meta: Any) -> Request:
+def give_room_back(memory: Memory, request: Request) -> None:
+    memory.bodies.release(visit_of(request))
+    memory.workers.release(request.meta.get("holder"))
+
+
+def size_limit(request: Request, crawler: Crawler) -> int:
+    """0 for none."""
+    return int(request.meta.get("download_maxsize", crawler.settings.getint("DOWNLOAD_MAXSIZE")))
+
+
+def plain_request(url: str, context: RequestContext, **meta: Any) -> Request:
     """Redirects and errors come back to us, even if Scrapy's middlewares for them are on."""
-    meta |= {"verbatim_url": True, "download_slot": host_key(url)}
+    meta |= {"context": context, "verbatim_url": True, "download_slot": host_key(url)}
     meta |= {"dont_redirect": True, "handle_httpstatus_all": True}
-    headers = session.seeding.trust.headers_for(url)
+    headers = context.trust.headers_for(url)
     return Request(url, headers=headers, meta=meta, dont_filter=True)
 
 
-def request_for(visit: Visit, session: Session) -> Request:
-    request = plain_request(visit.url, session, visit=visit, depth=visit.depth)
+def request_for(visit: Visit, context: RequestContext) -> Request:
+    request = plain_request(visit.url, context, visit=visit, depth=visit.depth)
     request.meta["first_url"] = request.url  # as Scrapy spells it
     if http_rules.expects_list(visit.hops) and visit.url.endswith((".xml", ".xml.gz")):
-        largest = session.options.max_mb * limits.MIB
+        largest = context.options.max_mb * limits.MIB
         request.meta["download_maxsize"] = max(largest, limits.SITEMAP_BYTES)
     return request
 
 
-def url_to_send(request: Request, session: Session) -> str:
+def url_to_send(request: Request, context: RequestContext) -> str:
     """With its tokens, which only the HTTP client gets to see."""
-    visit, tokens = owner_of(request), session.seeding.trust.tokens
+    visit, tokens = owner_of(request), context.trust.tokens
     if visit is None:
         return request.url
     if request.url != visit.url:  # a page's script asks, or it is for robots.txt
@@ -100,10 +122,10 @@ def url_to_send(request: Request, session: Session) -> str:
     return as_typed or tokens.restored(visit.url, visit.referrer or visit.url)
 
 
-def masks_for(request: Request, session: Session) -> list[Mask]:
+def masks_for(request: Request, context: RequestContext) -> list[Mask]:
     """For the secrets that an answer or an error might repeat."""
     for_proxy = header_text(request.headers, "Proxy-Authorization")
-    masks = session.seeding.trust.tokens.masks_for(request.url)
+    masks = context.trust.tokens.masks_for(request.url)
     return masks + _proxy_masks(for_proxy) if for_proxy else masks
 
 
@@ -114,15 +136,15 @@ def is_wanted(request: Request, content_type: str | None) -> bool:
 
 async def fetch(crawler: Crawler, request: Request) -> HttpResponse | Reason:
     """For a request that goes past the scheduler and the spider."""
-    request.meta["holder"] = holder = object()
+    request.meta["holder"] = object()
     try:
         response = await crawler.engine.download_async(request)
     except Exception as error:
         return reason_for(error, request, crawler)
     finally:
-        session_of(crawler).budget.release(holder)
+        give_room_back(spider_of(crawler).memory, request)
     response.request = response.request or request
-    return http_response_of(response, session_of(crawler))
+    return http_response_of(response, context_of(request, crawler))
 
 
 def too_large(limit: int, when: str = "") -> Reason:
@@ -145,21 +167,18 @@ def _reason_for(error: BaseException, request: Request, crawler: Crawler) -> Rea
         case exceptions.IgnoreRequest():
             return Reason(Cause.DROPPED, str(error) or "a middleware ignored the request")
         case exceptions.DownloadTimeoutError():
-            seconds = request.meta.get("download_timeout", session_of(crawler).options.timeout)
+            usual = context_of(request, crawler).options.timeout
+            seconds = request.meta.get("download_timeout", usual)
             return Reason(Cause.TIMEOUT, f"no whole answer within {seconds:g} s")
         case exceptions.DownloadCancelledError():
-            limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-            return too_large(request.meta.get("download_maxsize", limit))
+            return too_large(size_limit(request, crawler))
         case exceptions.CannotResolveHostError():
             return Reason(Cause.NETWORK, "the host's name cannot be resolved")
         case exceptions.ResponseDataLossError():
             return Reason(Cause.NETWORK, "the body was cut short")
     if not isinstance(error, (*NETWORK_ERRORS, exceptions.NotSupported)):
         return Reason(Cause.INTERNAL, f"a Scrapy component raised {error!r}")
-    cause = getattr(error.__cause__, "os_error", None)
-    if isinstance(cause, ConnectionRefusedError):
-        return Reason(Cause.NETWORK, "connection refused")
-    return Reason(Cause.NETWORK, " ".join(str(cause or error).split()) or type(error).__name__)
+    return Reason(Cause.NETWORK, " ".join(str(error).split()) or type(error).__name__)
 
 
 def without_body(response: Response) -> Response:
@@ -180,19 +199,19 @@ def stored_response(
     return kind(request.url, stored.status, headers, stored.body, flags, request=request)
 
 
-def outcome_of(response: Response, session: Session) -> HttpResponse | Reason | None:
+def outcome_of(response: Response, context: RequestContext) -> HttpResponse | Reason | None:
     """None if the stored response was fresh."""
     return (
         response.meta["outcome"]
         if "stored" in response.flags
-        else http_response_of(response, session)
+        else http_response_of(response, context)
     )
 
 
-def http_response_of(response: Response, session: Session) -> HttpResponse:
+def http_response_of(response: Response, context: RequestContext) -> HttpResponse:
     assert response.request
-    own = {name.lower() for name in session.seeding.trust.headers_for(response.url)}
-    masks = masks_for(response.request, session)
+    own = {name.lower() for name in context.trust.headers_for(response.url)}
+    masks = masks_for(response.request, context)
     return HttpResponse(
         status=response.status,
         headers=_pairs(response.headers, _SECRET_HEADERS, masks),
@@ -207,6 +226,11 @@ def http_response_of(response: Response, session: Session) -> HttpResponse:
 def header_text(headers: Headers, name: str) -> str | None:
     value = headers.get(name)
     return None if value is None else value.decode("latin-1")
+
+
+def encodings_of(headers: Headers) -> list[str]:
+    named = b",".join(headers.getlist("Content-Encoding")).decode("latin-1")
+    return named.lower().replace(",", " ").split()
 
 
 @lru_cache(maxsize=64)

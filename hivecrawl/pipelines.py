@@ -22,7 +22,7 @@ from hivecrawl.core.pages import Document, Record
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import without_boilerplate
 from hivecrawl.core.visits import Outlink, Visit
-from hivecrawl.messages import session_of
+from hivecrawl.messages import spider_of
 from hivecrawl.profiles.chain import ProviderError, apply_chain, document_of
 
 
@@ -66,7 +66,7 @@ class ClosingPipeline:
     """Scrapy closes pipelines before feeds, which must know by then how the crawl went."""
 
     def __init__(self, crawler: Crawler) -> None:
-        session_of(crawler)
+        spider_of(crawler)
         self._spider: Any = crawler.spider
 
     @classmethod

@@ -28,12 +28,10 @@ class _Channel:
     def __init__(self, inward: IO[bytes], outward: IO[bytes]) -> None:
         self._inward, self._outward = inward, outward
         self._writer = ThreadPoolExecutor(1)
-        self._consumed = 0
         self._has_hung_up = False
 
     def attach(self, spider: Spider) -> None:
-        self._spider = cast(WebSpider, spider)
-        self._spider.session.hold = self._hold
+        self._spider = cast(_LibrarySpider, spider)
         loop = asyncio.get_running_loop()
         threading.Thread(target=self._listen, args=(loop,), daemon=True).start()
 
@@ -59,21 +57,25 @@ class _Channel:
                 while True:
                     loop.call_soon_threadsafe(self._receive, pickle.load(self._inward))
             self._has_hung_up = True
-            loop.call_soon_threadsafe(self._spider.session.stop)
+            loop.call_soon_threadsafe(self._spider.control.stop)
 
     def _receive(self, message: str | None) -> None:
         if message is NEXT:
-            self._consumed += 1
+            self._spider.consumed += 1
             return
         try:
             self._spider.add_seed(message)
         except HivecrawlError as error:  # in a later expansion of a template
-            self._spider.session.fail(str(error))
+            self._spider.control.fail(str(error))
 
-    async def _hold(self, is_complete: bool) -> None:
+
+class _LibrarySpider(WebSpider):
+    consumed = 0  # documents that the caller has taken
+
+    async def wait_for_reader(self, to_the_last: bool) -> None:
         """The last document may yet lead its reader to add a seed, so the end waits for it."""
-        session, ahead = self._spider.session, 0 if is_complete else _DOCUMENTS_AHEAD
-        while session.summary.written - self._consumed > ahead and not session.is_stopping:
+        ahead = 0 if to_the_last else _DOCUMENTS_AHEAD
+        while self.summary.written - self.consumed > ahead and not self.control.is_stopping:
             await asyncio.sleep(_NAP_SECONDS)
 
 
@@ -86,7 +88,7 @@ def main() -> None:
     for _, rule, owner in rules:
         register(rule, owner=owner)
     process = own_process({"HIVECRAWL_DEFAULT_FEED": False, "HIVECRAWL_SUMMARY": False, **settings})
-    crawler = process.create_crawler(WebSpider)
+    crawler = process.create_crawler(_LibrarySpider)
     crawler.signals.connect(channel.attach, signals.spider_opened)
     crawler.signals.connect(channel.send_item, signals.item_scraped)
     crawler.signals.connect(channel.send_seed, seed_added)

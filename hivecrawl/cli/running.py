@@ -97,8 +97,9 @@ def _progress(crawler: "Crawler", is_live: bool) -> Iterator[None]:
     spinner = Spinner("dots")
 
     def render() -> Spinner:
-        session = getattr(crawler.spider, "session", None)
-        line = session.summary.progress(len(session.window)) if session else "Starting"
+        spider: Any = crawler.spider
+        is_open = hasattr(spider, "feeder")
+        line = spider.summary.progress(len(spider.feeder.buffer)) if is_open else "Starting"
         spinner.update(text=Text(line, no_wrap=True, overflow="ellipsis"))
         return spinner
 

@@ -12,7 +12,7 @@ from scrapy.settings import Settings
 from twisted.internet.defer import Deferred
 
 from hivecrawl.core.summary import Summary
-from hivecrawl.messages import session_of
+from hivecrawl.messages import spider_of
 
 _LOOKUP_THREADS = 64
 
@@ -43,7 +43,7 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, A
     process.start()
     for error in filter(None, errors):
         raise error
-    summary = session_of(crawler).summary
+    summary = spider_of(crawler).summary
     if not summary.is_complete:  # a second Ctrl-C ends Scrapy before it can tell
         summary.stopped_by = summary.stopped_by or "shutdown"
     return summary

@@ -9,6 +9,7 @@ ANCHORS_ON_A_PAGE = 500_000  # counted in the bytes, before the page is parsed
 TAGS_ON_A_PAGE = 4_000_000
 READING_SECONDS = 20  # and more by the size of the body; see the table of readers
 BUDGET_MIB = 384  # for all that is in flight
+SMALL_BODY_BYTES = MIB  # one that decompresses to more is decompressed on a thread
 WORKER_BYTES = 2048 * MIB
 SITEMAP_BYTES = 50 * MIB  # the most that the sitemaps protocol allows
 ARCHIVE_BYTES = 256 * MIB  # of an Office file or e-book, unpacked

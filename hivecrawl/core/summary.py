@@ -7,8 +7,9 @@ from typing import NamedTuple
 from hivecrawl.core.advice import LIBRARY, Advice, Dialect, Note
 from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.policy.fixes import ALL_ASSETS, FIXES, SkipReason, advice_in, literal
-from hivecrawl.core.policy.health import Setback
+from hivecrawl.core.policy.common_fixes import ALL_ASSETS, literal
+from hivecrawl.core.policy.fixes import FIXES, SkipReason, advice_in
+from hivecrawl.core.policy.health import Problem
 from hivecrawl.core.policy.manuals import parent_folder
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.text import safe_line
@@ -41,13 +42,13 @@ class Tally:
     failures: dict[str, int] = field(default_factory=dict)  # by rule
     skips: dict[str, int] = field(default_factory=dict)
     sources: dict[str, int] = field(default_factory=dict)  # of the answers that were used
-    failure_examples: list[Setback] = field(default_factory=list)
-    stale_examples: list[Setback] = field(default_factory=list)
-    first_setback: Setback | None = None
+    failure_examples: list[Problem] = field(default_factory=list)
+    stale_examples: list[Problem] = field(default_factory=list)
+    first_problem: Problem | None = None
     asset_hosts: list[str] = field(default_factory=list)  # out of scope, though pages embed them
     editions: list[str] = field(default_factory=list)  # those that were left out
     openings: dict[str, Opening] = field(default_factory=dict)  # by the first rule in the way
-    setback_advice: tuple[Advice, ...] = ()  # for `first_setback`
+    problem_advice: tuple[Advice, ...] = ()  # for `first_problem`
     failure: Note | None = None  # why the finished run was not believed
     is_unpublished: bool = False
 
@@ -55,10 +56,10 @@ class Tally:
     def no_documents(self) -> Note | None:
         if self.documents or self.files:
             return None
-        if self.first_setback is None:
+        if self.first_problem is None:
             return Note("no documents")
-        url, reason = self.first_setback
-        return Note(f"no documents: {url}: {reason}", self.setback_advice)
+        url, reason = self.first_problem
+        return Note(f"no documents: {url}: {reason}", self.problem_advice)
 
     def advice_for(self, cause: Cause) -> tuple[Advice, ...]:
         """All that it takes to get some of the URLs that this rule left out."""

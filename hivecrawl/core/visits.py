@@ -74,16 +74,16 @@ class Visit:
     hops: str = ""  # from the last ordinary link on; empty for a seed
     referrer: str | None = None
     returned: bool = False  # a redirect has led back to it
-    retries: int = 0  # times that it was put off
+    retries: int = 0  # times that it has been tried again later
     stored: Stored | None = None
     template: Template | None = None  # its site's, once this run has learnt it
+    is_claimed: bool = True  # until it is committed, or its host goes to another node
+    has_ended: bool = False
     # From the server
     response: HttpResponse | None = None
     source: Source = "network"
     failure: Reason | None = None  # why a stale response stands in
-    other_response: HttpResponse | None = (
-        None  # to store: one that failed, or that was then rendered
-    )
+    other_response: HttpResponse | None = None  # to store: it failed, or was then rendered
     # From the worker, the pipelines and the middlewares
     page: Page | None = None
     outlinks: list[Outlink] = field(default_factory=list)
@@ -94,6 +94,10 @@ class Visit:
     is_withheld: bool = False  # a pipeline took text out of it, which its response still has
     is_draft: bool = False  # its document was made before its site's template was known
     is_retried_later: bool = False  # its failure may pass, so it is to be tried again later
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.is_claimed and not self.has_ended
 
     @property
     def redirect(self) -> Outlink | None:

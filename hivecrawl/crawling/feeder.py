@@ -1,25 +1,32 @@
-"""The loop between the window and the frontier. All database work is on one other thread."""
+"""The loop between the frontier and Scrapy: it hands out visits, and commits those that end."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Container, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, Protocol
 
-from hivecrawl.core import weights
-from hivecrawl.core.errors import CrawlError, StoreError, StoreUnavailableError
+from hivecrawl.core import limits, weights
+from hivecrawl.core.errors import CrawlError, StoreError
 from hivecrawl.core.pages import Hop, Record
+from hivecrawl.core.policy.duplicates import short_page_of
 from hivecrawl.core.policy.http_rules import give_up
 from hivecrawl.core.reasons import Cause, Reason, describe
-from hivecrawl.core.summary import Tally
+from hivecrawl.core.summary import Summary, Tally
 from hivecrawl.core.text import safe_line
-from hivecrawl.core.visits import Stored, Visit
-from hivecrawl.crawling.session import Session
-from hivecrawl.crawling.template_sampling import TemplateSampling
-from hivecrawl.crawling.window import Postorder
-from hivecrawl.profiles.rules import load_entry_points, provided_rules
+from hivecrawl.core.urls.parts import host_key
+from hivecrawl.core.urls.seeds import Seed
+from hivecrawl.core.visits import AddedSeed, HttpResponse, Stored, Visit
+from hivecrawl.crawling.control import Control
+from hivecrawl.crawling.host_limiter import HostLimiters
+from hivecrawl.crawling.memory import Memory
+from hivecrawl.crawling.plan import Plan
+from hivecrawl.crawling.postorder import Postorder
+from hivecrawl.crawling.reorder_buffer import ReorderBuffer
+from hivecrawl.crawling.seeding import Seeding
+from hivecrawl.crawling.store_thread import StoreThread
+from hivecrawl.profiles.rules import provided_rules
 from hivecrawl.store import status
 from hivecrawl.store.folder import write_config
 from hivecrawl.store.frontier.claims import Bounds
@@ -27,202 +34,271 @@ from hivecrawl.store.frontier.node import Batch, CacheIdentity, Frontier, Result
 from hivecrawl.store.opening import open_store
 from hivecrawl.store.schema import State
 
-T = TypeVar("T")
 logger = logging.getLogger("hivecrawl")
 
-_LONGEST_WAIT = 0.25  # between two turns
-_OUTAGE_SECONDS = 600
+_LONGEST_WAIT = 0.25  # between two batches
 _LOST = Reason(Cause.INTERNAL, "another Scrapy component dropped its request or item")
+
+
+class Engine(Protocol):
+    """What the feeder asks of Scrapy, through the spider."""
+
+    def is_idle(self) -> bool: ...
+
+    def is_writing(self) -> bool:
+        """Whether records are still on their way through item pipelines."""
+
+    def visits_in_flight(self) -> Container[Visit | None]: ...
+
+    async def make_document(self, visit: Visit) -> None: ...
+
+    async def wait_for_reader(self, to_the_last: bool) -> None:
+        """Let a consumer of the records slow the crawl, and add seeds before it ends."""
+
+
+class FeederSettings(NamedTuple):
+    bounds: Bounds
+    retry_seconds: Sequence[float] = limits.RETRY_SECONDS
+    default_headers: dict[str, str] = {}  # noqa: RUF012 (it is never changed)
+    wants_records: bool = True
+    needs_bodies: bool = False  # even of the stored responses whose page can be reused
 
 
 class Feeder:
     def __init__(
         self,
-        session: Session,
-        bounds: Bounds,
-        is_idle: Callable[[], bool],
-        is_writing: Callable[[], bool],
-        make_document: Callable[[Visit], Awaitable[None]],
+        plan: Plan,
+        settings: FeederSettings,
+        engine: Engine,
+        seeding: Seeding,
+        control: Control,
+        summary: Summary,
+        memory: Memory,
+        limiters: HostLimiters,
     ) -> None:
-        """The first two functions tell whether Scrapy has no work, and whether it has records."""
-        self._session, self._bounds = session, bounds
-        self._is_idle, self._is_writing = is_idle, is_writing
-        self._thread = ThreadPoolExecutor(1, "hivecrawl-store")
+        self._plan, self._settings, self._engine, self._seeding = plan, settings, engine, seeding
+        self._control, self._summary = control, summary
+        self._memory, self._limiters = memory, limiters
+        self.buffer = ReorderBuffer(
+            memory, settings.retry_seconds, lambda url: limiters.backoff(host_key(url)).delay
+        )
+        self.visited = 0
+        self._store = StoreThread(control)
         self._frontier: Frontier | None = None
         self._has_begun = False
-        self._sampling = TemplateSampling(session, make_document)
+        self._results = Results()  # gathers what the frontier gets next, besides visits
+        self._wake = asyncio.Event()
         self._unwritten_bytes = 0  # at most
-        session.load_stored = self._load_stored
+        control.on_stop.append(self._wake.set)
+
+    # What the crawl's other parts hand in
+
+    def report(self, visit: Visit) -> None:
+        """Take a visit that has ended."""
+        self._memory.bodies.release(visit)
+        if self._control.is_stopping or not visit.is_awaited:
+            return  # it may have been cut short, so it stays waiting for the next run
+        self.visited += 1
+        if visit.response and not (self._plan.options.project or visit.is_draft):
+            visit.response = visit.response._replace(body=b"")
+        visit.is_retried_later = self._deserves_retry(visit)
+        if short := short_page_of(visit):
+            self._results.short_pages.append(short)
+        try:
+            if self.buffer.end(visit, is_short=bool(short)):
+                self._wake.set()
+        except CrawlError as error:
+            self._control.abort(error)
+
+    def keep_robots_response(self, url: str, response: HttpResponse) -> None:
+        self._results.robots_responses.append((url, response))
+        if len(response.body) > limits.ROBOTS_BYTES // 8:
+            self._wake.set()
+
+    def add_seed(self, seed: Seed) -> None:
+        seed = self._seeding.named(seed)
+        added = AddedSeed(seed.url, typed=True)
+        self._seeding.add(added, seed)
+        self._results.added_seeds.append(added)
+        self._results.added_outlinks += self._seeding.outlinks([seed.url])
+        self._wake.set()
+
+    async def load_stored(self, url: str) -> Stored | None:
+        """The whole of a stored response that was too large to come with its visit."""
+        assert self._frontier
+        try:
+            return await self._store.retrying(partial(self._frontier.stored, url))
+        except StoreError as error:
+            self._control.abort(error)
+            return None
+
+    def _deserves_retry(self, visit: Visit) -> bool:
+        failure, pauses = visit.failure or visit.reason, self._settings.retry_seconds
+        if not (failure and failure.leaves_doubt and pauses):
+            return False
+        status = visit.other_response.status if visit.other_response else None
+        is_list = visit.hops.endswith((Hop.NEXT_PAGE, Hop.LIST))  # the rest of it is at stake
+        backoff = self._limiters.backoff(host_key(visit.url))
+        return backoff.retries_later(failure, status, len(pauses) - visit.retries, is_list)
+
+    # The loop
 
     async def open(self) -> None:
-        try:
-            load_entry_points()
-        except RuntimeError as error:
-            raise CrawlError(str(error)) from error
-        await self._in_thread(self._open)
+        await self._store.run(self._open)
 
-    def _open(self) -> None:
-        session, options = self._session, self._session.options
-        identity = CacheIdentity(
-            session.plan.reader,
-            session.default_headers,
-            session.seeding.trust.secrets_for,
-        )
-        store = open_store(options.project, options.database, write=True)
-        self._frontier = Frontier(store, options, self._bounds, identity)
-
-    async def run(self, wants_records: bool) -> AsyncIterator[Visit | Record]:
-        session, frontier = self._session, self._frontier
+    async def run(self) -> AsyncIterator[Visit | Record]:
+        """Yields visits to request, and records that are committed."""
+        frontier, control, engine = self._frontier, self._control, self._engine
         assert frontier
-        frontier.wants_records = wants_records
-        frontier.reuses_readings = not (session.needs_bodies or provided_rules())
-        frontier.room_for_records = session.budget.batch_bytes
         await self._begin(frontier)
-        postorder = Postorder(session.options.traversal == "DEPTH_FIRST_POSTORDER", session.shelf)
-        while not session.is_stopping:
-            is_last = self._sampling.is_ending
-            batch = await self._batch(frontier)
-            for visit in session.window.add(batch.visits, session.retry_seconds):
+        is_postorder = self._plan.options.traversal == "DEPTH_FIRST_POSTORDER"
+        postorder = Postorder(self._memory.idle) if is_postorder else None
+        while not control.is_stopping:
+            is_last = self.buffer.is_draining
+            batch = await self._exchange(frontier)
+            for visit in self.buffer.add(batch.visits):
                 if visit.reason:  # the frontier has no use for its answer
-                    session.report(visit)
+                    self.report(visit)
                 else:
                     yield visit
-            for record in postorder.arrange(
-                batch.records, batch.is_complete and not batch.has_more_records
-            ):
+            records: Iterable[Record] = batch.records
+            if postorder:
+                is_whole = batch.is_complete and not batch.has_more_records
+                records = postorder.arrange(records, is_whole)
+            for record in records:
                 self._unwritten_bytes += (weight := weights.of_record(record))
-                session.shelf.note_garbage(weight)
+                self._memory.idle.note_garbage(weight)
                 yield record
                 del record  # or it would stay until the next one comes
-                if self._unwritten_bytes > session.budget.batch_bytes:
+                if self._unwritten_bytes > self._memory.batch_bytes:
                     await self._let_records_drain()
             batch.records.clear()
-            if is_last and not (batch.has_more_records or session.window.is_cut_short):
+            if is_last and not (batch.has_more_records or self.buffer.is_cut_short):
                 return
             if batch.wants_seeds:
-                session.results.seed_batch = session.seeding.next_batch()
+                self._results.seed_batch = self._seeding.next_batch()
             elif batch.has_more_records:
-                await session.hold(False)
+                await engine.wait_for_reader(False)
+            elif not batch.is_complete:
+                await engine.wait_for_reader(False)
+                await self._wait()
             else:
-                while batch.is_complete and self._is_writing() and not session.is_stopping:
-                    await asyncio.sleep(0.005)  # the last records may yet fail the run
-                await session.hold(batch.is_complete)
-                has_new_seeds = bool(session.results.added_seeds)
-                if batch.is_complete and not has_new_seeds and not session.is_stopping:
-                    if await self._finish(frontier):
-                        return
-                else:
-                    await self._wait()
+                await self._let_records_drain()  # the last may yet fail the run, or bring a seed
+                goes_on = self._results.added_seeds or control.is_stopping
+                if not goes_on and await self._finish(frontier):
+                    return
 
     def wind_down(self) -> None:
-        """End `run` once the pages that were read have committed."""
-        self._sampling.is_ending = True
-        self._session.wake.set()
+        """End `run` once the pages that were read are committed."""
+        self.buffer.is_draining = True
+        self._wake.set()
 
     async def close(self) -> None:
         if frontier := self._frontier:
             if self._has_begun:
                 with suppress(StoreError):  # a lease that is not given up runs out
-                    await self._in_thread(partial(frontier.leave, self._rests(frontier)))
+                    await self._store.run(partial(frontier.leave, self._rests(frontier)))
                 try:
-                    self._session.summary.tally = await self._in_thread(partial(_count, frontier))
+                    self._summary.tally = await self._store.run(partial(_count, frontier))
                 except StoreError as error:
-                    self._session.fail(str(error))
-            await self._in_thread(frontier.store.close)
-        self._thread.shutdown()
-        self._session.shelf.disk.close()
+                    self._control.fail(str(error))
+            await self._store.run(frontier.store.close)
+        self._store.close()
+
+    def _open(self) -> None:
+        plan, settings, options = self._plan, self._settings, self._plan.options
+        secrets_for = self._seeding.trust.secrets_for
+        identity = CacheIdentity(plan.reader, settings.default_headers, secrets_for)
+        store = open_store(options.project, options.database, write=True)
+        self._frontier = Frontier(
+            store,
+            options,
+            settings.bounds,
+            identity,
+            wants_records=settings.wants_records,
+            reuses_readings=not (settings.needs_bodies or provided_rules()),
+            room_for_records=self._memory.batch_bytes,
+        )
 
     async def _begin(self, frontier: Frontier) -> None:
-        plan = self._session.plan
+        plan = self._plan
         if plan.folder:
             write_config(plan.folder, plan.given)
         begin = partial(frontier.begin, plan.terms, plan.given, plan.job)
-        self._session.summary.start = await self._persistently(begin)
+        self._summary.start = await self._store.retrying(begin)
         self._has_begun = True
-        await self._session.pool.warm_up()
 
-    async def _batch(self, frontier: Frontier) -> Batch:
-        session, batch = self._session, Batch()
-        session.wake.clear()
-        results, session.results = session.results, Results()
-        await self._sampling.take_ready(results)
-        if session.is_stopping:  # the workers are gone, and may have left a page half read
+    async def _exchange(self, frontier: Frontier) -> Batch:
+        """Commit the visits that are ready, and claim the next."""
+        self._wake.clear()
+        batch, results, self._results = Batch(), self._results, Results()
+        ready = self.buffer.take_ready()
+        results.arrivals, results.visits = ready.arrivals, ready.visits
+        results.templates = ready.templates
+        await asyncio.gather(*(self._finish_draft(v, results) for v in ready.visits if v.is_draft))
+        if self._control.is_stopping:  # a pipeline may have been cut short
             return batch
-        results.rests = self._rests(frontier)
-        frontier.room_for_stored = session.budget.waiting.room // 2  # downloads go on meanwhile
-        await self._persistently(partial(frontier.exchange, results, batch))
-        session.seeding.skip_to(batch.seeds_loaded)
+        results.rests, idle = self._rests(frontier), self._memory.idle
+        frontier.room_for_stored = (idle.limit - idle.used) // 2  # downloads go on meanwhile
+        await self._store.retrying(partial(frontier.exchange, results, batch))
+        self._seeding.skip_to(batch.seeds_loaded)
         for seed in batch.added_seeds:
-            session.seeding.add(seed)
+            self._seeding.add(seed)
         for queue in batch.lost_queues:
-            session.window.drop(queue)
-            self._sampling.drop(queue)
-        self._sampling.shelve(results)
+            self.buffer.drop(queue)
+        self.buffer.release(ready)
         for queue, seconds in batch.rests.items():
-            session.limiters.rest(queue, seconds)
+            self._limiters.rest(queue, seconds)
         if frontier.store.is_shared:
-            session.leased_until = batch.leased_until
-        session.summary.taken = batch.taken
+            self._control.leased_until = batch.leased_until
+        self._summary.taken = batch.taken
         _log(batch)
         return batch
 
-    async def _finish(self, frontier: Frontier) -> bool:
-        session = self._session
-        decide, error = partial(session.seeding.scope.decide, hops=Hop.LINK), session.summary.error
-        finish = partial(frontier.finish, lambda url: decide(url).refusal, error)
-        session.summary.is_complete = await self._persistently(finish)
-        return session.summary.is_complete
+    async def _finish_draft(self, visit: Visit, results: Results) -> None:
+        """Make its document anew, by its site's template. That changes no link's verdict."""
+        outlinks, visit.outlinks, visit.is_draft = visit.outlinks, [], False
+        if draft := visit.document:
+            await self._engine.make_document(visit)
+            if (short := short_page_of(visit)) and short.hash != draft.content_hash:
+                results.short_pages.append(short)
+        visit.outlinks = outlinks
 
-    async def _load_stored(self, url: str) -> Stored | None:
-        assert self._frontier
-        try:
-            return await self._persistently(partial(self._frontier.stored, url))
-        except StoreError as error:
-            self._session.abort(error)
-            return None
+    async def _finish(self, frontier: Frontier) -> bool:
+        decide = partial(self._seeding.scope.decide, hops=Hop.LINK)
+        finish = partial(frontier.finish, lambda url: decide(url).refusal, self._summary.error)
+        self._summary.is_complete = await self._store.retrying(finish)
+        return self._summary.is_complete
 
     async def _let_records_drain(self) -> None:
         """Item pipelines, or a caller of the library, may be slower than the crawl."""
-        while self._is_writing() and not self._session.is_stopping:
+        while self._engine.is_writing() and not self._control.is_stopping:
             await asyncio.sleep(0.005)
-        await self._session.hold(True)
+        await self._engine.wait_for_reader(True)
         self._unwritten_bytes = 0
 
     def _rests(self, frontier: Frontier) -> dict[str, float]:
-        return self._session.limiters.rests(frontier.queues) if frontier.store.is_durable else {}
+        return self._limiters.rests(frontier.queues) if frontier.store.is_durable else {}
 
     async def _wait(self) -> None:
         """Let visits gather, since one transaction for many costs little more than for one."""
-        session = self._session
-        if session.window.is_pressing or self._sampling.due_queues:
+        if self.buffer.is_pressing:
             return
-        was_idle = self._is_idle()
+        was_idle = self._engine.is_idle()
         try:
             async with asyncio.timeout(_LONGEST_WAIT):
-                await session.wake.wait()
+                await self._wake.wait()
         except TimeoutError:
-            if was_idle and self._is_idle():
-                for visit in session.window.requested():
-                    give_up(visit, _LOST)
-                    session.report(visit)
+            self._recover_dropped_visits(was_idle)
 
-    async def _in_thread(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
-
-    async def _persistently(self, work: Callable[[], T]) -> T:
-        """Wait out a database that is restarting."""
-        clock = asyncio.get_running_loop().time
-        deadline, has_warned = clock() + _OUTAGE_SECONDS, False
-        while True:
-            try:
-                return await self._in_thread(work)
-            except StoreUnavailableError as error:
-                if clock() > deadline or self._session.is_stopping:
-                    raise
-                if not has_warned:
-                    logger.warning("%s; trying again for up to %d s", error, _OUTAGE_SECONDS)
-                has_warned = True
-                await asyncio.sleep(_LONGEST_WAIT)
+    def _recover_dropped_visits(self, was_idle: bool) -> None:
+        """Another component may drop a request or an item, and Scrapy tells nobody."""
+        if self._memory.bodies.has_waiters:
+            self._memory.bodies.release_all_but(self._engine.visits_in_flight())
+        elif was_idle and self._engine.is_idle():
+            for visit in self.buffer.requested():
+                give_up(visit, _LOST)
+                self.report(visit)
 
 
 def _count(frontier: Frontier) -> Tally:

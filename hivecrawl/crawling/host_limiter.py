@@ -8,11 +8,11 @@ from pathlib import Path
 
 from hivecrawl.core.policy.backoff import Backoff
 from hivecrawl.core.reasons import Reason
-from hivecrawl.crawling.shared_rate_limit import Notice
+from hivecrawl.crawling.shared_rate_limit import SharedLimit
 
 _LONGEST_NAP = 0.25  # so that a crawl that is stopping is noticed
 _SHORT_NAP = 0.02
-_GATES_KEPT = 4096
+_HOSTS_KEPT = 4096
 
 
 class RefusedError(Exception):
@@ -35,42 +35,42 @@ class Permit:
     """One request's way through a limiter."""
 
     def __init__(
-        self, limiter: HostLimiter, clock: Callable[[], float], notice: Notice | None
+        self, limiter: HostLimiter, clock: Callable[[], float], shared: SharedLimit | None
     ) -> None:
-        self._gate, self._clock, self._notice = limiter, clock, notice
+        self._limiter, self._clock, self._shared = limiter, clock, shared
         self._has_turn = True
-        self.is_held = False  # its URL was put off
+        self.is_retry = False
         self._sent_at: float | None = None
 
     def sent(self) -> None:
         """The delay counts from here, however long it took to connect."""
         self._sent_at = self._clock()
-        self._gate.backoff.sent(self._sent_at)
+        self._limiter.backoff.sent(self._sent_at)
         self._post()
         self.yield_turn()
 
     def yield_turn(self) -> None:
         if self._has_turn:
             self._has_turn = False
-            self._gate.turn.release()
+            self._limiter.turn.release()
 
     def answered(self, status: int | None, retry_after: float = 0) -> None:
-        self._gate.backoff.answered(status, retry_after, self._clock(), self.is_held)
+        self._limiter.backoff.answered(status, retry_after, self._clock(), self.is_retry)
 
     def leave(self) -> None:
-        backoff, now = self._gate.backoff, self._clock()
+        backoff, now = self._limiter.backoff, self._clock()
         if self._sent_at is None:  # it failed to connect, or its handler does not tell
             backoff.last_sent, backoff.margin = now, 0
         else:
             backoff.ended(self._sent_at, now)
         self._post()
         self.yield_turn()
-        self._gate.connections.release()
-        self._gate.users -= 1
+        self._limiter.connections.release()
+        self._limiter.users -= 1
 
     def _post(self) -> None:
-        if self._notice:
-            self._notice.post(self._gate.backoff)
+        if self._shared:
+            self._shared.post(self._limiter.backoff)
 
 
 class HostLimiters:
@@ -78,16 +78,18 @@ class HostLimiters:
         self,
         delay: float,
         connections: int,
+        folder: str | Path | None = None,
         clock: Callable[[], float] = time.monotonic,
         sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
     ) -> None:
+        """Processes that name the same `folder` share the delay to each host."""
         self._delay, self._connections, self._clock, self._sleep = delay, connections, clock, sleep
-        self._gates: dict[str, HostLimiter] = {}
+        self._limiters: dict[str, HostLimiter] = {}
         self._all_rest_until = float("-inf")
-        self.board: Path | None = None  # a folder through which processes share the delays
+        self._folder = Path(folder) if folder else None
 
     def backoff(self, host: str) -> Backoff:
-        return self._gate(host).backoff
+        return self._limiter(host).backoff
 
     def rest(self, queue: str, seconds: float) -> None:
         """A queue is a host or, with no name, all hosts."""
@@ -98,7 +100,7 @@ class HostLimiters:
 
     def rests(self, queues: Iterable[str]) -> dict[str, float]:
         """How long another node would have to leave each queue alone."""
-        return {q: max(map(self._rest_of, [q] if q else [q, *self._gates])) for q in queues}
+        return {q: max(map(self._rest_of, [q] if q else [q, *self._limiters])) for q in queues}
 
     def _rest_of(self, host: str) -> float:
         backoff = self.backoff(host)
@@ -106,16 +108,16 @@ class HostLimiters:
 
     async def enter(self, host: str, may_send: Callable[[], bool]) -> Permit:
         """Wait until a request may go. `may_send` can hold it back, or raise to give it up."""
-        limiter = self._gate(host)
+        limiter = self._limiter(host)
         limiter.backoff.pause(0, self._all_rest_until)
         limiter.users += 1
         await limiter.connections.acquire()
         await limiter.turn.acquire()
-        notice = Notice(self.board, host) if self.board and limiter.backoff.delay else None
-        permit = Permit(limiter, self._clock, notice)
+        shared = SharedLimit(self._folder, host) if self._folder and limiter.backoff.delay else None
+        permit = Permit(limiter, self._clock, shared)
         try:
             await self._wait(limiter.backoff, may_send)
-            while notice and not notice.take_turn(limiter.backoff.delay, self._clock()):
+            while shared and not shared.take_turn(limiter.backoff.delay, self._clock()):
                 await self._sleep(_SHORT_NAP)
                 await self._wait(limiter.backoff, may_send)
         except BaseException:
@@ -136,13 +138,13 @@ class HostLimiters:
                 return
         raise RefusedError(backoff.given_up)
 
-    def _gate(self, host: str) -> HostLimiter:
-        limiter = self._gates.pop(host, None) or HostLimiter(
+    def _limiter(self, host: str) -> HostLimiter:
+        limiter = self._limiters.pop(host, None) or HostLimiter(
             Backoff(self._delay), self._connections
         )
-        self._gates[host] = limiter
-        if len(self._gates) > _GATES_KEPT:
-            name, oldest = next(iter(self._gates.items()))
+        self._limiters[host] = limiter
+        if len(self._limiters) > _HOSTS_KEPT:
+            name, oldest = next(iter(self._limiters.items()))
             if not oldest.users and not oldest.backoff.wait(self._clock()):
-                del self._gates[name]
+                del self._limiters[name]
         return limiter

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from hivecrawl.core import limits, weights
 from hivecrawl.core.policy import http_rules
@@ -11,8 +11,7 @@ from hivecrawl.core.policy.robots import Robots, robots_from
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import clean, is_web, split
 from hivecrawl.core.visits import HttpResponse
-from hivecrawl.crawling.shelf import Shelf
-from hivecrawl.workers.share import Share
+from hivecrawl.crawling.memory import Memory
 
 Fetch = Callable[[str], Awaitable[HttpResponse | Reason]]
 
@@ -22,81 +21,91 @@ _SECONDS_KEPT_IF_UNREACHABLE = 300
 
 
 @dataclass(eq=False)
-class _Known:
-    robots: Robots | None  # None while it is on disk
+class _File:
+    """Its body is in the spill buffer, under itself."""
+
+    origin: str
+    status: int
     unreachable: Reason | None
     until: float
     retries: int  # of the URL for which it was asked
 
 
 class RobotsFiles:
-    """The rules of those used last are in memory, as far as `share` has room."""
+    """Parsed rules take far more room than their file, so only those used last are kept."""
 
     def __init__(
-        self, token: str, share: Share, shelf: Shelf, clock: Callable[[], float] = time.monotonic
+        self, token: str, memory: Memory, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._token, self._share, self._clock = token, share, clock
-        self._shelf, self._disk = shelf, shelf.disk
-        self._known: dict[str, asyncio.Task[_Known]] = {}
-        self._in_memory: dict[_Known, None] = {}
+        self._token, self._memory, self._clock = token, memory, clock
+        self._files: dict[str, asyncio.Task[_File]] = {}  # the one used longest ago first
+        self._parsed: dict[_File, tuple[Robots, int]] = {}  # likewise; with their sizes
+        self.parsed_bytes = 0
 
     async def for_url(self, url: str, fetch: Fetch, retries: int = 0) -> Robots:
         origin = split(url).origin
-        task = self._known.pop(origin, None)
-        if task is None or (task.done() and self._is_outdated(task.result(), retries)):
-            self._drop(task)
-            task = asyncio.create_task(self._load(origin, fetch, retries))
-        self._known[origin] = task
-        if len(self._known) > _ORIGINS_KEPT:
-            self._drop(self._known.pop(next(iter(self._known))))
-        return self._recall(await task)
+        while True:
+            task = self._files.pop(origin, None)
+            if task is None or (task.done() and self._is_outdated(task.result(), retries)):
+                self._drop(task)
+                task = asyncio.create_task(self._load(origin, fetch, retries))
+            self._files[origin] = task
+            if len(self._files) > _ORIGINS_KEPT:
+                self._drop(self._files.pop(next(iter(self._files))))
+            file = await task
+            if file.unreachable:
+                return Robots(unreachable=file.unreachable)
+            if self._files.get(origin) is task:  # or it was dropped meanwhile
+                return self._rules_of(file)
 
-    def forget(self, url: str, robots: Robots) -> None:
-        task = self._known.get(origin := split(url).origin)
-        if task and task.done() and task.result().robots is robots:
-            del self._known[origin]
+    def forget_failure(self, url: str) -> None:
+        task = self._files.get(origin := split(url).origin)
+        if task and task.done() and task.result().unreachable:
+            del self._files[origin]
 
-    def _recall(self, known: _Known) -> Robots:
-        robots = known.robots = known.robots or self._disk.pop(known)
-        if known not in self._in_memory and (robots.rules or robots.sitemaps):
-            while not self._share.try_take(known, weights.of_robots(robots)):
-                self._put_away(next(iter(self._in_memory)))
-        if known in self._share:
-            self._in_memory.pop(known, None)
-            self._in_memory[known] = None
-        return robots
+    def _rules_of(self, file: _File) -> Robots:
+        if (known := self._parsed.pop(file, None)) is None:
+            body = self._memory.idle.read(file)
+            robots = robots_from(file.status, body, self._token, file.origin)
+            known = robots, weights.of_robots(robots)
+            self.parsed_bytes += known[1]
+        while self._parsed and self.parsed_bytes > self._memory.robots_bytes:
+            self._drop_rules(next(iter(self._parsed)))
+        self._parsed[file] = known
+        return known[0]
 
-    def _put_away(self, known: _Known) -> None:
-        assert known.robots
-        robots, known.robots = replace(known.robots), None  # a copy without its matchers
-        del self._in_memory[known]
-        self._share.release(known)
-        self._disk.put(known, robots)
-        self._shelf.note_garbage(weights.of_robots(robots))
+    def _drop_rules(self, file: _File) -> None:
+        _, size = self._parsed.pop(file, (None, 0))
+        self.parsed_bytes -= size
+        self._memory.idle.note_garbage(size)
 
-    def _drop(self, task: asyncio.Task[_Known] | None) -> None:
-        if task and task.done():
-            self._in_memory.pop(known := task.result(), None)
-            self._share.release(known)
-            if known in self._disk:  # somebody may be about to use it
-                known.robots = self._disk.pop(known)
+    def _drop(self, task: asyncio.Task[_File] | None) -> None:
+        def drop(done: asyncio.Task[_File]) -> None:
+            if not done.cancelled():
+                self._drop_rules(done.result())
+                self._memory.idle.drop(done.result())
 
-    def _is_outdated(self, known: _Known, retries: int) -> bool:
-        """A URL that was put off for want of robots.txt asks for it again."""
-        return bool(known.unreachable and retries > known.retries) or known.until < self._clock()
+        if task:
+            task.add_done_callback(drop)
 
-    async def _load(self, origin: str, fetch: Fetch, retries: int) -> _Known:
-        outcome = await _past_redirects(f"{origin}/robots.txt", fetch)
+    def _is_outdated(self, file: _File, retries: int) -> bool:
+        """A URL that is retried for want of robots.txt asks for it again."""
+        return bool(file.unreachable and retries > file.retries) or file.until < self._clock()
+
+    async def _load(self, origin: str, fetch: Fetch, retries: int) -> _File:
+        outcome, status, body = await _past_redirects(f"{origin}/robots.txt", fetch), 0, b""
         if isinstance(outcome, HttpResponse):
-            robots = robots_from(outcome.status, outcome.body, self._token, origin)
+            status, body = outcome.status, outcome.body
+            unreachable = robots_from(status, b"", self._token).unreachable
         elif outcome.cause in (Cause.PRIVATE, Cause.GIVEN_UP):
-            robots = Robots(unreachable=outcome)
+            unreachable = outcome
         else:
-            robots = Robots(unreachable=Reason(Cause.NO_ROBOTS, outcome.detail))
-        kept = _SECONDS_KEPT_IF_UNREACHABLE if robots.unreachable else _SECONDS_KEPT
-        known = _Known(robots, robots.unreachable, self._clock() + kept, retries)
-        self._recall(known)  # now, as many files may arrive before any is used
-        return known
+            unreachable = Reason(Cause.NO_ROBOTS, outcome.detail)
+        kept = _SECONDS_KEPT_IF_UNREACHABLE if unreachable else _SECONDS_KEPT
+        file = _File(origin, status, unreachable, self._clock() + kept, retries)
+        if 200 <= status < 300:
+            self._memory.idle.append(file, body)
+        return file
 
 
 async def _past_redirects(url: str, fetch: Fetch) -> HttpResponse | Reason:

@@ -8,15 +8,15 @@ from filelock import lock_descriptor
 
 from hivecrawl.core.policy.backoff import Backoff
 
-_LONGEST_MARGIN = 1  # a notice can outlast its crawl, whose long delay must not bind others
+_LONGEST_MARGIN = 1  # the file can outlast its crawl, whose long delay must not bind others
 
 
-class Notice:
+class SharedLimit:
     """The file holds two times on the machine's monotonic clock: the last request, and the end
     of a pause that the host called for."""
 
-    def __init__(self, board: Path, host: str) -> None:
-        self._path = board / hashlib.sha256(host.encode()).hexdigest()[:32]
+    def __init__(self, folder: Path, host: str) -> None:
+        self._path = folder / hashlib.sha256(host.encode()).hexdigest()[:32]
         self._turn: IO[str] | None = None  # the locked file, from our turn until we have sent
         self._posted: str | None = None
 
@@ -30,7 +30,7 @@ class Notice:
         return self._turn is not None
 
     def post(self, backoff: Backoff) -> None:
-        """Ends our turn, or corrects our own notice if nobody has had a turn since."""
+        """Ends our turn, or corrects what we wrote if nobody has had a turn since."""
         is_turn = self._turn is not None
         file, self._turn = self._turn or (self._locked() if self._posted else None), None
         if file:

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 
-from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Format, Hop, Page
 from hivecrawl.core.policy import http_rules
 from hivecrawl.core.policy.account_keys import without_account_keys
@@ -11,6 +10,7 @@ from hivecrawl.core.policy.duplicates import is_short
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import HttpResponse, Outlink, Visit
+from hivecrawl.crawling.context import RequestContext
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.extraction.readers import SNIFFED_BYTES, is_binary, media_type, reader_for
 
@@ -20,11 +20,15 @@ Render = Callable[[Visit, HttpResponse], Awaitable[bytes | str | Reason]]
 
 
 class Visitor:
-    def __init__(self, options: Options, read: Read) -> None:
-        self._options, self._read = options, read
-        self.render: Render | None = None
-        self.keeps_fragments = True
-        self.secrets_for: Callable[[str], str] = lambda url: ""
+    def __init__(
+        self,
+        context: RequestContext,
+        read: Read,
+        render: Render | None = None,
+        keeps_fragments: bool = False,
+    ) -> None:
+        self._options, self._secrets_for = context.options, context.trust.secrets_for
+        self._read, self._render, self.keeps_fragments = read, render, keeps_fragments
 
     async def complete(self, visit: Visit) -> None:
         """If a new response cannot be read, a stored one stands in, as for a failed request."""
@@ -68,12 +72,12 @@ class Visitor:
             if visit.page and visit.page.format in ATTACHMENTS and not is_read:  # it was a seed
                 visit.page = Page(visit.url, "text", visit.page.content_type, kind="asset")
             self._use(visit, visit.page or await self._read_page(visit, response))
-            if self.render and self._wants_rendering(visit):
-                await self._use_rendering(visit, response, await self.render(visit, served))
+            if self._render and self._wants_rendering(visit):
+                await self._use_rendering(visit, response, await self._render(visit, served))
 
     def _masked(self, visit: Visit, response: HttpResponse) -> HttpResponse:
         """Only the page's own scripts get to see the account's keys."""
-        if not self.secrets_for(visit.url):
+        if not self._secrets_for(visit.url):
             return response
         body = without_account_keys(response.body, visit.url, response.header("content-type"))
         return response._replace(body=body)

@@ -20,19 +20,20 @@ from w3lib.url import file_uri_to_path
 
 from hivecrawl.core.errors import CrawlError, OptionError
 from hivecrawl.core.urls.parts import host_key
-from hivecrawl.crawling.session import Session
+from hivecrawl.crawling.control import Control
 from hivecrawl.exports.atomic import sole_writer
-from hivecrawl.messages import session_of
+from hivecrawl.messages import spider_of
 from hivecrawl.store.folder import put_in_place, refuse_project_file
 
 
-def name_default_feed(settings: BaseSettings, session: Session) -> None:
+def name_default_feed(settings: BaseSettings, crawler: Crawler) -> None:
+    spider = spider_of(crawler)
     if settings.getdict("FEEDS") or not settings.getbool("HIVECRAWL_DEFAULT_FEED"):
         return
-    if session.options.database:  # or every node would write the whole crawl
-        session.summary.outputs.append("The documents are in the database, for hivecrawl export.")
+    if spider.plan.options.database:  # or every node would write the whole crawl
+        spider.summary.outputs.append("The documents are in the database, for hivecrawl export.")
     else:
-        host = host_key(session.seeding.first_url).strip("[]").replace(":", "-") or "files"
+        host = host_key(spider.seeding.first_url).strip("[]").replace(":", "-") or "files"
         name = f"{host}-{datetime.now():%Y%m%d-%H%M%S}-{uuid4().hex[:4]}.jsonl"
         settings.set("FEEDS", {f"crawls/{name}": {"format": "jsonlines"}}, "cmdline")
 
@@ -68,9 +69,9 @@ def open_feeds(crawler: Crawler) -> None:
 class _Lines(io.FileIO):
     """Unbuffered, so that a kill tears no line; a write that fails stops the crawl."""
 
-    def __init__(self, target: Path | int, mode: str, name: str, session: Session) -> None:
+    def __init__(self, target: Path | int, mode: str, name: str, control: Control) -> None:
         super().__init__(target, mode, closefd=isinstance(target, Path))
-        self._name, self._session = name, session
+        self._name, self._control = name, control
         self._is_broken = False
 
     def write(self, data: Any) -> int:
@@ -83,8 +84,7 @@ class _Lines(io.FileIO):
             if torn := len(data) - len(rest):
                 with suppress(OSError):
                     self.truncate(self.tell() - torn)
-            self._session.fail(f"cannot write {self._name}: {error.strerror}")
-            self._session.stop()
+            self._control.abort(CrawlError(f"cannot write {self._name}: {error.strerror}"))
         return len(data)
 
 
@@ -93,7 +93,9 @@ class Storage:
 
     def __init__(self, uri: str, crawler: Crawler, feed_options: dict[str, Any]) -> None:
         self._signals = crawler.signals
-        self._session, self._overwrites = session_of(crawler), feed_options.get("overwrite")
+        spider = spider_of(crawler)
+        self._control, self._summary = spider.control, spider.summary
+        self._overwrites = feed_options.get("overwrite")
         self._is_stdout = urlsplit(uri).scheme == "stdout"
         self._path = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri)
         self._draft: Path | None = None
@@ -125,9 +127,9 @@ class Storage:
             self._claim.close()
 
     def open(self, spider: Spider) -> IO[bytes]:
-        path, session = self._path, self._session
+        path, control = self._path, self._control
         if self._is_stdout:
-            return _Lines(sys.stdout.fileno(), "wb", "standard output", session)
+            return _Lines(sys.stdout.fileno(), "wb", "standard output", control)
         refuse_project_file(path)
         self._is_new = not path.exists()
         if self._is_new:
@@ -136,16 +138,16 @@ class Storage:
         if has_content and self._overwrites:
             path.open("ab").close()  # a read-only file is not to be replaced
             self._draft = self._partial
-            file = _Lines(self._draft, "wb", str(path), session)
+            file = _Lines(self._draft, "wb", str(path), control)
             shutil.copymode(path, self._draft)
             return file
-        if has_content and session.options.project:
+        if has_content and self._summary.options.project:
             raise OptionError(
                 f"with a project each output holds the whole crawl, so appending to {path} would"
                 " repeat pages; use -O to replace it"
             )
         self._appends_at = path.stat().st_size if has_content else 0
-        return _Lines(path, "ab", str(path), session)
+        return _Lines(path, "ab", str(path), control)
 
     def store(self, file: IO[bytes]) -> None:
         file.close()
@@ -156,7 +158,7 @@ class Storage:
         try:
             self._put_in_place()
         except OSError as error:
-            self._session.fail(f"cannot write {self._path}: {error.strerror}")
+            self._control.fail(f"cannot write {self._path}: {error.strerror}")
 
     @property
     def _partial(self) -> Path:
@@ -172,7 +174,7 @@ class Storage:
             file.truncate(self._appends_at)
 
     def _put_in_place(self) -> None:
-        summary = self._session.summary
+        summary = self._summary
         if self._appends_at and summary.is_complete and summary.failure:
             self._take_back()
         written = self._draft or self._path

@@ -14,13 +14,14 @@ from hivecrawl.browser.chromium import find_chromium
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.browser.thread import BrowserThread
 from hivecrawl.core import limits
-from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.errors import HivecrawlError
+from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy import http_rules
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web, split, without_credentials, without_fragment
 from hivecrawl.core.visits import HttpResponse, Visit
-from hivecrawl.crawling.session import ABANDONED, Session
+from hivecrawl.crawling.context import RequestContext
+from hivecrawl.crawling.control import ABANDONED, Control
 from hivecrawl.messages import fetch, plain_request
 
 if TYPE_CHECKING:
@@ -32,37 +33,43 @@ _OUR_HEADERS = ("host", "cookie", "user-agent", "accept-encoding", "content-leng
 class Rendering:
     """The browser starts at the first page that needs it."""
 
-    def __init__(self, crawler: Crawler, session: Session) -> None:
-        self._crawler, self._session = crawler, session
+    def __init__(self, crawler: Crawler, control: Control) -> None:
+        self._crawler, self._control = crawler, control
         self._scripts = ScriptCache()
         self._chromium: Chromium | None = None
-        if session.options.render != "never":
-            named = crawler.settings["HIVECRAWL_CHROMIUM"] or os.environ.get("HIVECRAWL_CHROMIUM")
-            self._program = find_chromium(named)
-            self._thread = BrowserThread()
+        self._is_prepared = False
 
-    async def render(self, visit: Visit, response: HttpResponse) -> bytes | str | Reason:
+    def prepare(self, options: Options) -> None:
+        """Find the browser if these options need one, so that its absence is told at once."""
+        if options.render != "never" and not self._is_prepared:
+            named = self._crawler.settings["HIVECRAWL_CHROMIUM"]
+            self._program = find_chromium(named or os.environ.get("HIVECRAWL_CHROMIUM"))
+            self._thread, self._is_prepared = BrowserThread(), True
+
+    async def render(
+        self, context: RequestContext, visit: Visit, response: HttpResponse
+    ) -> bytes | str | Reason:
         from hivecrawl.browser.chromium import Chromium
 
-        session, options = self._session, self._session.options
+        options = context.options
+        keeps_cookies = self._crawler.settings.getbool("COOKIES_ENABLED")
         self._chromium = self._chromium or Chromium(self._program, options.user_agent)
-        fetch_for_page = self._thread.calling_back(partial(self._fetch, visit, []))
+        fetch_for_page = self._thread.calling_back(partial(self._fetch, context, visit, []))
         try:
-            async with session.deadlines.after(None):
+            async with self._control.deadlines.after(None):
                 result = await self._thread.run(
                     self._chromium.render(
                         visit.url,
                         response,
                         fetch_for_page,
                         options.timeout,
-                        self._cookies(visit.url),
+                        context.cookies.for_scripts(visit.url, keeps_cookies),
                     )
                 )
         except TimeoutError:
             return ABANDONED
         except HivecrawlError as error:
-            session.fail(str(error))
-            session.stop()
+            self._control.abort(error)
             return ABANDONED
         if not isinstance(result, Rendered):
             return result
@@ -76,20 +83,20 @@ class Rendering:
     async def close(self) -> None:
         if self._chromium:
             await self._thread.run(self._chromium.close())
-        if self._session.options.render != "never":
+        if self._is_prepared:
             self._thread.close()
 
-    def _cookies(self, url: str) -> PageCookies:
-        return self._session.cookies.for_scripts(
-            url, self._crawler.settings.getbool("COOKIES_ENABLED")
-        )
-
     async def _fetch(
-        self, visit: Visit, sizes: list[int], asked: Asked, on_turn: Callable[[], None]
+        self,
+        context: RequestContext,
+        visit: Visit,
+        sizes: list[int],
+        asked: Asked,
+        on_turn: Callable[[], None],
     ) -> HttpResponse | Reason:
         """`sizes` has those of the page's answers so far, all of which the browser may keep."""
-        outcome = await self._answer(visit, asked, on_turn)
-        most = max(limits.BROWSER_BYTES, self._session.options.max_mb * limits.MIB)
+        outcome = await self._answer(context, visit, asked, on_turn)
+        most = max(limits.BROWSER_BYTES, context.options.max_mb * limits.MIB)
         if isinstance(outcome, HttpResponse):
             if sum(sizes) + len(outcome.body) > most:
                 detail = f"the page's requests are over the limit of {most // limits.MIB} MiB"
@@ -98,17 +105,17 @@ class Rendering:
         return outcome
 
     async def _answer(
-        self, visit: Visit, asked: Asked, on_turn: Callable[[], None]
+        self, context: RequestContext, visit: Visit, asked: Asked, on_turn: Callable[[], None]
     ) -> HttpResponse | Reason:
         key = (split(visit.url).origin, asked.url)
         if asked.is_script and (response := self._scripts.get(key)):
             return response
         # By the page, and not the target: its scripts may hold a token for another origin.
-        signed_in = bool(self._session.seeding.trust.secrets_for(visit.url))
+        signed_in = bool(context.trust.secrets_for(visit.url))
         for _ in range(limits.REDIRECTS + 1):
             if reason := request_refusal(asked, signed_in):
                 return reason
-            if (request := self._request(visit, asked)) is None:
+            if (request := self._request(context, visit, asked)) is None:
                 return Reason(Cause.PRIVATE)
             request.meta["on_turn"] = on_turn
             # Shielded, because Scrapy must see the end of every request that it has begun.
@@ -127,15 +134,15 @@ class Rendering:
                 asked = asked._replace(method="GET", body=b"")
         return Reason(Cause.REDIRECTS, f"more than the limit of {limits.REDIRECTS} in a row")
 
-    def _request(self, visit: Visit, asked: Asked) -> Request | None:
+    def _request(self, context: RequestContext, visit: Visit, asked: Asked) -> Request | None:
         url = without_credentials(without_fragment(asked.url))
-        page, target, trust = split(visit.url), split(url), self._session.seeding.trust
+        page, target, trust = split(visit.url), split(url), context.trust
         if not is_web(url) or (trust.is_private(target.host) and not trust.is_private(page.host)):
             return None
         is_foreign = target.origin != page.origin
-        meta = {"for_visit": visit, "dont_obey_robotstxt": True, "asker": page.host}
+        meta = {"for_visit": visit, "dont_obey_robotstxt": True, "page_host": page.host}
         meta |= {"dont_retry": asked.method != "GET", "dont_merge_cookies": is_foreign}
-        request = plain_request(url, self._session, **meta)
+        request = plain_request(url, context, **meta)
         headers = {name: value for name, value in asked.headers.items() if name not in _OUR_HEADERS}
         if not is_foreign:  # another origin's script gets no use of the user's secrets
             headers |= {name.lower(): value for name, value in trust.headers_for(url).items()}

@@ -7,43 +7,37 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from hivecrawl.crawling.session import Session
-from hivecrawl.messages import session_of
+from hivecrawl.messages import spider_of
 
 logger = logging.getLogger("hivecrawl")
 _SIGNAL_LOGGER = logging.getLogger("scrapy.utils.signal")
 
-# These warn of single bad responses, each of which gets its reason in the frontier.
-_NOISY_LOGGERS = (
-    "scrapy.core.downloader.handlers._base_streaming",
-    "scrapy.downloadermiddlewares.httpcompression",
-    "scrapy.downloadermiddlewares.redirect",  # and of the Referer middleware, which is off
-)
+# It warns of the Referer middleware, which is off.
+_NOISY_LOGGERS = ("scrapy.downloadermiddlewares.redirect",)
 # These write out URLs and headers as they are sent, secrets and all.
-_TELLTALE_LOGGERS = ("httpx2", "httpcore2", "hpack")
+_TELLTALE_LOGGERS = ("httpcore2", "hpack")
 
 
 class _FailOnError(logging.Handler):
     """Scrapy only logs an exception in a signal handler, such as a feed that drops a record."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, crawler: Crawler) -> None:
         super().__init__(logging.ERROR)
-        self._session = session
+        self._spider = spider_of(crawler)
 
     def emit(self, record: logging.LogRecord) -> None:
-        spider = getattr(record, "spider", None)
-        if record.exc_info and getattr(spider, "session", None) is self._session:
-            self._session.fail(f"internal error: {record.exc_info[1]!r}")
+        if record.exc_info and getattr(record, "spider", None) is self._spider:
+            self._spider.control.fail(f"internal error: {record.exc_info[1]!r}")
 
 
 class Reporter:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._summary = crawler, session_of(crawler).summary
+        self._crawler, self._summary = crawler, spider_of(crawler).summary
         crawler.signals.connect(self.check_feeds, signals.feed_exporter_closed)
         crawler.signals.connect(self.report, signals.engine_stopped)
         crawler.signals.connect(self.count_dropped, signals.item_dropped)
         crawler.signals.connect(self.set_stats, signals.spider_closed)
-        self._watch = _FailOnError(session_of(crawler))
+        self._watch = _FailOnError(crawler)
         _SIGNAL_LOGGER.setLevel(logging.ERROR)
         _SIGNAL_LOGGER.addHandler(self._watch)
         for name in (*_NOISY_LOGGERS, *_TELLTALE_LOGGERS):
@@ -70,7 +64,7 @@ class Reporter:
 
     def check_feeds(self) -> None:
         if any(name.startswith("feedexport/failed") for name in self._crawler.stats.get_stats()):
-            session_of(self._crawler).fail("an output could not be stored")
+            spider_of(self._crawler).control.fail("an output could not be stored")
 
     def report(self) -> None:
         _SIGNAL_LOGGER.removeHandler(self._watch)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hivecrawl.core import limits
+from hivecrawl.core.compression import MAGIC, TooLargeError, gunzip
 from hivecrawl.core.errors import UnreadableError
-from hivecrawl.core.gunzip import MAGIC, TooLargeError, gunzip
 from hivecrawl.core.omissions import OmissionReport
 from hivecrawl.core.pages import ExtractOptions, Format, Hop, Link, Page
 from hivecrawl.core.policy.actions import is_embedded

@@ -15,19 +15,26 @@ from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.files import any_length, file_url, path_of
 from hivecrawl.extraction.readers import FOLDER_LISTING
-from hivecrawl.messages import Refused, is_wanted, session_of, take_room, visit_of
+from hivecrawl.messages import (
+    Refused,
+    context_of,
+    is_wanted,
+    size_limit,
+    spider_of,
+    take_room,
+    visit_of,
+)
 
 
 class FileHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
-        session = session_of(self.crawler)
-        folders = list(session.seeding.trust.folders)
+        folders = list(context_of(request, self.crawler).trust.folders)
         try:
             found = await asyncio.to_thread(self._find, request, folders)
             if isinstance(found, Response):
                 return found
             path, size, headers = found
-            await take_room(session.budget.bodies, request, size)
+            await take_room(spider_of(self.crawler).memory, request, size)
             body = await asyncio.to_thread(path.read_bytes)
             kind = responsetypes.from_args(Headers(headers), request.url, body=body)
             return kind(request.url, headers=headers, body=body)
@@ -55,9 +62,7 @@ class FileHandler(BaseDownloadHandler):
         headers = {"Content-Type": content_type} if content_type else {}
         if not is_wanted(request, content_type):
             return Response(url, headers=headers, flags=["download_stopped"])
-        limit = request.meta.get(
-            "download_maxsize", self.crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        )
+        limit = size_limit(request, self.crawler)
         size = path.stat().st_size
         if 0 < limit < size:
             raise DownloadCancelledError

@@ -10,18 +10,18 @@ from scrapy.http import Response
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.link_rules import LinkContext, LinkRules, Stage, rules_in, rules_up_to
 from hivecrawl.core.visits import Outlink, Visit
-from hivecrawl.messages import session_of
+from hivecrawl.messages import spider_of
 
 
-class _Component:
+class Middleware:
     """A Scrapy component that is left out if the options give it nothing to do."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self.options = session_of(crawler).options
+        self.crawler, self.options = crawler, spider_of(crawler).context.options
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not cls.is_needed(session_of(crawler).options):
+        if not cls.is_needed(spider_of(crawler).context.options):
             raise NotConfigured  # even an idle middleware costs every page
         return cls(crawler)
 
@@ -30,14 +30,7 @@ class _Component:
         return True
 
 
-class Middleware(_Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self.crawler = crawler
-        self.session = session_of(crawler)
-
-
-class VisitMiddleware(_Component):
+class VisitMiddleware(Middleware):
     """A spider middleware that looks at each visit on its way to the pipeline."""
 
     def process_visit(self, visit: Visit) -> None:
@@ -59,7 +52,7 @@ class LinkMiddleware(VisitMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        seeding = session_of(crawler).seeding
+        seeding = spider_of(crawler).seeding
         self.scope, self._secrets_for = seeding.scope, seeding.trust.secrets_for
         self._rules = LinkRules(self.options, rules_in(self.stage))
         self._rules_so_far = LinkRules(self.options, rules_up_to(self.stage))

@@ -3,6 +3,7 @@
 import time
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from hivecrawl.core.options.model import Options
@@ -12,14 +13,25 @@ from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import HttpResponse, Stored, Visit
-from hivecrawl.crawling.session import ABANDONED
+from hivecrawl.crawling.control import ABANDONED
 from hivecrawl.extraction.readers import media_type
-from hivecrawl.messages import Refused, http_response_of, stored_response, take_room, visit_of
+from hivecrawl.messages import (
+    Refused,
+    http_response_of,
+    spider_of,
+    stored_response,
+    take_room,
+    visit_of,
+)
 from hivecrawl.middlewares.base import Middleware
 from hivecrawl.middlewares.textual import wants_type
 
 
 class CacheMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._spider = spider_of(crawler)
+
     @staticmethod
     def is_needed(options: Options) -> bool:
         return bool(options.project)
@@ -51,7 +63,7 @@ class CacheMiddleware(Middleware):
         stored = await self._whole(request, visit, visit.stored)  # it may yet have to stand in
         if status < 304:
             return response
-        received = http_response_of(response.replace(request=request), self.session)
+        received = http_response_of(response.replace(request=request), self._spider.context)
         is_failure = http_rules.is_failure(received)
         if http_rules.confirms(stored, received):
             return stored_response(request, http_rules.updated(stored, received), received)
@@ -66,8 +78,9 @@ class CacheMiddleware(Middleware):
 
     async def _whole(self, request: Request, visit: Visit, stored: Stored) -> HttpResponse:
         if stored.left_out:
-            await take_room(self.session.budget.stored, request, stored.left_out)
-            if (whole := await self.session.load_stored(visit.url)) is None:
+            if visit not in self._spider.memory.bodies:  # a download has counted it already
+                await take_room(self._spider.memory, request, 0)
+            if (whole := await self._spider.feeder.load_stored(visit.url)) is None:
                 raise Refused(ABANDONED)
             visit.stored = stored = whole
         return stored.response

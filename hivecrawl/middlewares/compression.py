@@ -1,127 +1,84 @@
-"""Scrapy's decompression, with a reason for each body that it cannot give whole."""
+"""Ask for compressed bodies and decompress them, with a reason for each that is not whole."""
 
 import asyncio
 import sys
-import zlib
-from typing import Self
 
-import brotli
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.utils._compression import _DecompressionMaxSizeExceeded
+from scrapy.responsetypes import responsetypes
 
 from hivecrawl.core import limits
-from hivecrawl.core.gunzip import TooLargeError, gunzip
+from hivecrawl.core.compression import ACCEPTED, TooLargeError, decompress
+from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.policy.http_rules import REDIRECTS
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.visits import Visit
-from hivecrawl.crawling.session import ABANDONED
 from hivecrawl.extraction.readers import is_binary
-from hivecrawl.messages import Refused, session_of, take_room, too_large, visit_of, without_body
+from hivecrawl.messages import (
+    Refused,
+    encodings_of,
+    size_limit,
+    spider_of,
+    too_large,
+    visit_of,
+    without_body,
+)
+from hivecrawl.middlewares.base import Middleware
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
-_SMALL_BYTES = limits.MIB
-
-
-class CompressionMiddleware(HttpCompressionMiddleware):
+class CompressionMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler=crawler)
-        self._session = session_of(crawler)
-        self._one_at_a_time = asyncio.Lock()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
+        super().__init__(crawler)
         if not crawler.settings.getbool("COMPRESSION_ENABLED"):
             raise NotConfigured
-        return cls(crawler)
+        self._bodies = spider_of(crawler).memory.bodies
 
-    async def process_response(  # type: ignore[override]
-        self, request: Request, response: Response
-    ) -> Request | Response:
-        if not response.body or b"Content-Encoding" not in response.headers:
+    def process_request(self, request: Request) -> None:
+        request.headers.setdefault("Accept-Encoding", ACCEPTED)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not (response.body and (encodings := encodings_of(response.headers))):
             return response
+        limit = size_limit(request, self.crawler) or sys.maxsize - 1
         try:
-            if (visit := visit_of(request)) and "stored" not in response.flags:
-                return await self._within_budget(visit, request, response)
-            return self._decoded(request, response)
-        except Refused:
-            if response.status in REDIRECTS and b"Location" in response.headers:
-                return without_body(response)
-            raise
-
-    async def _within_budget(
-        self, visit: Visit, request: Request, response: Response
-    ) -> Request | Response:
-        """A body's size is known only once it is unpacked, so only one may then wait for room."""
-        budget = self._session.budget
-        if budget.bodies.try_take(visit, _SMALL_BYTES):
-            if decoded := self._decoded_if_small(request, response):
-                budget.bodies.shrink(visit, len(decoded.body))
-                budget.packed.release(visit)
-                return decoded
-            budget.bodies.release(visit)
-        async with self._one_at_a_time:
-            if self._session.is_stopping:
-                raise Refused(ABANDONED)
-            try:
-                decoded = await asyncio.to_thread(self._decoded, request, response)
-            except Refused as error:  # its traceback holds all that was unpacked
-                reason = error.reason
-            else:
-                await take_room(budget.bodies, request, len(response.body) + len(decoded.body))
-                budget.packed.release(visit)
-                return decoded
-        raise Refused(reason)
-
-    def _decoded_if_small(self, request: Request, response: Response) -> Request | Response | None:
-        limit = request.meta.get("download_maxsize", self._max_size)
-        request.meta["download_maxsize"] = min(limit or _SMALL_BYTES, _SMALL_BYTES)
-        try:
-            return self._decoded(request, response)
-        except Refused as error:
-            if error.reason.cause != Cause.TOO_LARGE:
-                raise
-            return None
-        finally:
-            request.meta["download_maxsize"] = limit
-
-    def _decoded(self, request: Request, response: Response) -> Request | Response:
-        try:
-            decoded = super().process_response(request, response)
-            if b"Content-Encoding" in decoded.headers and is_binary(decoded.body):
-                raise ValueError("its Content-Encoding is unknown")
-            return decoded
+            result = _decompressed(response, encodings, min(limit, limits.SMALL_BODY_BYTES))
         except TooLargeError:
-            limit = request.meta.get("download_maxsize", self._max_size)
-            raise Refused(too_large(limit, "decompressed, ")) from None
-        except Exception as error:  # each codec has errors of its own
-            raise Refused(Reason(Cause.UNREADABLE, f"cannot decompress it: {error}")) from None
-
-    @staticmethod
-    def _decode(body: bytes, encoding: bytes, max_size: int) -> bytes:
-        if encoding in (b"gzip", b"x-gzip") and max_size:
-            return gunzip(body, max_size)
-        try:
-            decoded = HttpCompressionMiddleware._decode(body, encoding, max_size)
-        except _DecompressionMaxSizeExceeded:  # for which Scrapy would log a warning
-            raise TooLargeError from None
-        _check_whole(body, encoding)
-        return decoded
+            result = await asyncio.to_thread(_decompressed_or_too_large, response, encodings, limit)
+            if (visit := visit_of(request)) and isinstance(result, Response):
+                stored = visit.stored.left_out if visit.stored else 0
+                self._bodies.shrink(visit, len(response.body) + len(result.body) + stored)
+        if isinstance(result, Response):
+            self.crawler.stats.inc_value("httpcompression/response_bytes", len(result.body))
+            self.crawler.stats.inc_value("httpcompression/response_count")
+            return result
+        if response.status in REDIRECTS and b"Location" in response.headers:
+            return without_body(response)
+        raise Refused(result)
 
 
-def _check_whole(body: bytes, encoding: bytes) -> None:
-    """Scrapy has bounded the size, but takes a stream that was cut short for a whole one."""
-    if encoding == b"br":
-        brotli.decompress(body)
-    elif encoding == b"zstd":
-        zstd.decompress(body)
-    elif encoding == b"deflate":
-        has_header = body[0] % 16 == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0
-        zlib.decompress(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+def _decompressed_or_too_large(
+    response: Response, encodings: list[str], limit: int
+) -> Response | Reason:
+    """Returns the reason, since an exception's traceback would hold all that was decompressed."""
+    try:
+        return _decompressed(response, encodings, limit)
+    except TooLargeError:
+        return too_large(limit, "decompressed, ")
+
+
+def _decompressed(response: Response, encodings: list[str], limit: int) -> Response | Reason:
+    try:
+        body, unknown = decompress(response.body, encodings, limit)
+    except UnreadableError as error:
+        return Reason(Cause.UNREADABLE, f"cannot decompress it: {error}")
+    if unknown and is_binary(body):
+        return Reason(Cause.UNREADABLE, "cannot decompress it: its Content-Encoding is unknown")
+    headers = response.headers.copy()
+    headers.pop("Content-Encoding")
+    if unknown:
+        headers["Content-Encoding"] = unknown
+    kind = responsetypes.from_args(headers, response.url, body=body)
+    about = {name: getattr(response, name) for name in Response.attributes}
+    about.update(headers=headers, body=body)  # `replace` would keep an encoding that was guessed
+    return kind(**about)

@@ -12,6 +12,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from hivecrawl.core.urls.parts import split
+from hivecrawl.messages import context_of
 from hivecrawl.middlewares.base import Middleware
 
 
@@ -24,18 +25,20 @@ class CookiesMiddleware(Middleware):
     def process_request(self, request: Request) -> None:
         if request.meta.get("dont_merge_cookies"):
             return
+        jars = context_of(request, self.crawler).cookies
         url, origin = request.url, split(request.url).origin
         # A request that is tried again, or redirected, comes back with the header that we made.
         given = request.meta.setdefault("given_cookies", {origin: _values(request, "Cookie")})
         if request.cookies and origin in given:
-            self.session.cookies.receive(_lines(request), url)
+            jars.receive(_lines(request), url)
         request.headers.pop("Cookie", None)
-        if header := self.session.cookies.header(url, ";".join(given.get(origin, ()))):
+        if header := jars.header(url, ";".join(given.get(origin, ()))):
             request.headers["Cookie"] = header.encode(errors="surrogateescape")
 
     def process_response(self, request: Request, response: Response) -> Response:
         if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
-            self.session.cookies.receive(_values(response, "Set-Cookie"), request.url)
+            jars = context_of(request, self.crawler).cookies
+            jars.receive(_values(response, "Set-Cookie"), request.url)
         return response
 
 

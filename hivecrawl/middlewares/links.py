@@ -9,16 +9,12 @@ from hivecrawl.core.policy.manuals import manual_folder
 from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.urls.parts import page_address, without_fragment
 from hivecrawl.core.visits import AddedSeed, Outlink, Visit
-from hivecrawl.messages import session_of
+from hivecrawl.messages import spider_of
 from hivecrawl.middlewares.base import LinkMiddleware, VisitMiddleware
 
 
 class FragmentsMiddleware(VisitMiddleware):
     """Makes /a#x and /a#y one page. A hash route such as /a#/x also gets a link of its own."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        session_of(crawler).visitor.keeps_fragments = False
 
     def process_visit(self, visit: Visit) -> None:
         routes = []
@@ -59,7 +55,7 @@ class ScopeMiddleware(LinkMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._seeding = session_of(crawler).seeding
+        self._seeding = spider_of(crawler).seeding
 
     def process_visit(self, visit: Visit) -> None:
         is_seed_page = is_seed(visit.hops) and visit.page and not visit.redirect

@@ -4,30 +4,36 @@ import time
 from functools import partial
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.http import Response
 
 from hivecrawl.core.policy.backoff import retry_after_seconds
 from hivecrawl.core.urls.parts import host_key, is_web
 from hivecrawl.crawling.host_limiter import RefusedError
-from hivecrawl.messages import Refused, header_text, holder_of, owner_of
+from hivecrawl.messages import Refused, give_room_back, header_text, owner_of, spider_of
 from hivecrawl.middlewares.base import Middleware
 
 
 class PolitenessMiddleware(Middleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        spider = spider_of(crawler)
+        self._limiters, self._control, self._memory = spider.limiters, spider.control, spider.memory
+
     async def process_request(self, request: Request) -> None:
         if not is_web(request.url):
             return
-        self.session.budget.release(holder_of(request))  # of an answer that led to this retry
+        give_room_back(self._memory, request)  # of an answer that led to this retry
         visit = owner_of(request)
-        may_send, is_held = partial(self.session.may_send, visit), bool(visit and visit.retries)
-        if is_held:
+        may_send, is_retry = partial(self._control.may_send, visit), bool(visit and visit.retries)
+        if is_retry:
             request.meta["dont_retry"] = True
         try:
-            permit = await self.session.limiters.enter(host_key(request.url), may_send)
+            permit = await self._limiters.enter(host_key(request.url), may_send)
         except RefusedError as error:
             raise Refused(error.reason) from None
-        permit.is_held, request.meta["permit"] = is_held, permit
+        permit.is_retry, request.meta["permit"] = is_retry, permit
         if on_turn := request.meta.get("on_turn"):
             on_turn()
 

@@ -13,8 +13,8 @@ from hivecrawl.core.errors import OptionError
 from hivecrawl.core.policy import proxies
 from hivecrawl.core.policy.proxies import Proxy, Setting
 from hivecrawl.core.urls.parts import is_web, split
-from hivecrawl.crawling.session import ABANDONED
-from hivecrawl.messages import Refused
+from hivecrawl.crawling.control import ABANDONED
+from hivecrawl.messages import Refused, spider_of
 from hivecrawl.middlewares.base import Middleware
 
 _SCHEMES = ("http", "https")
@@ -27,6 +27,7 @@ class ProxyMiddleware(Middleware):
         super().__init__(crawler)
         if not crawler.settings.getbool("HTTPPROXY_ENABLED"):
             raise NotConfigured
+        self._control = spider_of(crawler).control
         self._settings = {scheme: proxies.setting_for(scheme, os.environ) for scheme in _SCHEMES}
         self._is_the_systems = not any(self._settings.values())
         if self._is_the_systems and not urllib.request.getproxies_environment():
@@ -57,8 +58,7 @@ class ProxyMiddleware(Middleware):
         try:
             return self._for_origin(split(url).origin)
         except OptionError as error:
-            self.session.fail(str(error))
-            self.session.stop()
+            self._control.abort(error)
             raise Refused(ABANDONED) from None
 
     def _choose(self, origin: str) -> Proxy | None:

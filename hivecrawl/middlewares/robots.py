@@ -13,17 +13,18 @@ from hivecrawl.core.policy.robots import Robots, page_directives, product_token
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import host_key, is_web
 from hivecrawl.core.visits import HttpResponse, Visit
+from hivecrawl.crawling.control import ABANDONED
 from hivecrawl.crawling.robots_files import RobotsFiles
-from hivecrawl.crawling.session import ABANDONED
-from hivecrawl.messages import Refused, fetch, plain_request, visit_of
+from hivecrawl.messages import Refused, fetch, plain_request, spider_of, visit_of
 from hivecrawl.middlewares.base import Middleware, VisitMiddleware
 
 
 class RobotsMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        token, session = product_token(self.options.user_agent), self.session
-        self._files = RobotsFiles(token, session.budget.rules, session.shelf)
+        self._spider = spider = spider_of(crawler)
+        self._control, self._limiters = spider.control, spider.limiters
+        self._files = RobotsFiles(product_token(self.options.user_agent), spider.memory)
 
     @staticmethod
     def is_needed(options: Options) -> bool:
@@ -35,9 +36,7 @@ class RobotsMiddleware(Middleware):
         visit = visit_of(request)
         robots = await self._robots_for(request.url, visit)
         if robots.crawl_delay:
-            self.session.limiters.backoff(host_key(request.url)).obey_crawl_delay(
-                robots.crawl_delay
-            )
+            self._limiters.backoff(host_key(request.url)).obey_crawl_delay(robots.crawl_delay)
         if reason := robots.refusal(request.url):
             raise Refused(reason)
         if visit and request.url.endswith("/robots.txt") and visit.hops.endswith(Hop.LIST):
@@ -48,23 +47,23 @@ class RobotsMiddleware(Middleware):
 
     async def _robots_for(self, url: str, visit: Visit | None) -> Robots:
         """The rules for a URL. A fetch that was abandoned with another visit is made again."""
-        session, retries = self.session, visit.retries if visit else 0
+        retries = visit.retries if visit else 0
         while True:
             robots = await self._files.for_url(url, partial(self._fetch, visit), retries)
             if robots.unreachable != ABANDONED:
                 return robots
-            self._files.forget(url, robots)
-            if session.is_stopping or (visit and visit not in session.window):
+            self._files.forget_failure(url)
+            if self._control.is_stopping or (visit and not visit.is_claimed):
                 return robots
 
     async def _fetch(self, visit: Visit | None, url: str) -> HttpResponse | Reason:
         meta = {"dont_obey_robotstxt": True, "first_bytes": limits.ROBOTS_BYTES}
         outcome = await fetch(
-            self.crawler, plain_request(url, self.session, for_visit=visit, **meta)
+            self.crawler, plain_request(url, self._spider.context, for_visit=visit, **meta)
         )
         if isinstance(outcome, HttpResponse):
             outcome = outcome._replace(body=outcome.body[: limits.ROBOTS_BYTES + 1])
-            self.session.keep_robots_response(url, outcome._replace(whole=True))
+            self._spider.feeder.keep_robots_response(url, outcome._replace(whole=True))
         return outcome
 
 

@@ -11,7 +11,7 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.http_rules import expects_list, reads_attachment
 from hivecrawl.core.visits import Visit
 from hivecrawl.extraction.readers import may_be_read
-from hivecrawl.messages import header_text, is_wanted, visit_of
+from hivecrawl.messages import context_of, header_text, is_wanted, visit_of
 from hivecrawl.middlewares.base import Middleware
 
 
@@ -27,7 +27,8 @@ class TextualMiddleware(Middleware):
 
     def process_request(self, request: Request) -> None:
         if visit := visit_of(request):
-            request.meta["wants_type"] = partial(wants_type, visit, self.options)
+            options = context_of(request, self.crawler).options
+            request.meta["wants_type"] = partial(wants_type, visit, options)
 
     def check_headers(self, headers: Headers, request: Request) -> None:
         if not is_wanted(request, header_text(headers, "Content-Type")):

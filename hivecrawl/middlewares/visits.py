@@ -10,7 +10,7 @@ from hivecrawl.core.pages import Hop
 from hivecrawl.core.urls.parts import resolve
 from hivecrawl.core.urls.seeds import make_seed
 from hivecrawl.core.visits import Outlink, Visit
-from hivecrawl.messages import visit_of
+from hivecrawl.messages import spider_of, visit_of
 from hivecrawl.middlewares.base import Middleware
 
 
@@ -20,7 +20,7 @@ class PipelinesMiddleware(Middleware):
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for item in start:
             if self._is_link(item):
-                self.session.add_seed(make_seed(item.url))
+                spider_of(self.crawler).feeder.add_seed(make_seed(item.url))
             else:
                 yield item
 
@@ -37,7 +37,7 @@ class PipelinesMiddleware(Middleware):
                 yield item
         if visit:
             visit.outlinks += links
-            await self.crawler.spider.pipelines.process(visit)  # type: ignore[union-attr]
+            await spider_of(self.crawler).pipelines.process(visit)
             yield visit
 
     def _is_link(self, item: Any) -> bool:
@@ -54,6 +54,6 @@ class FrontierMiddleware(Middleware):
     ) -> AsyncIterator[Any]:
         async for item in result:
             if isinstance(item, Visit):
-                self.session.report(item)
+                spider_of(self.crawler).feeder.report(item)
             else:
                 yield item

@@ -9,7 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from hivecrawl.core import limits
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import Options
-from hivecrawl.crawling.budget import Budget
+from hivecrawl.crawling.memory import Memory
 from hivecrawl.store.frontier.claims import Bounds
 from hivecrawl.store.opening import DATABASE_VARIABLE
 
@@ -77,11 +77,11 @@ def bounds_from(settings: BaseSettings, options: Options) -> Bounds:
     return Bounds(min(_MOST_HOSTS, requests), window, queue_window, lease_seconds)
 
 
-def budget(settings: BaseSettings) -> Budget:
+def memory(settings: BaseSettings) -> Memory:
     given = str(settings.get("HIVECRAWL_MEMORY_MB", limits.BUDGET_MIB))
     if not (given.isdecimal() and int(given)):
         raise OptionError(f"HIVECRAWL_MEMORY_MB must be a whole number from 1, not {given!r}")
-    return Budget(int(given) * limits.MIB)
+    return Memory(int(given) * limits.MIB)
 
 
 def retry_seconds(settings: BaseSettings) -> list[float]:

@@ -136,6 +136,3 @@ def nodes_of(connection: Connection) -> list[Node]:
 def _state(node: Row[*tuple[Any, ...]], now: float) -> str:
     is_working = node.alive_until > now and not has_died_here(node.name)
     return "left" if node.left else "working" if is_working else "lost"
-
-
-ending = outcome_of

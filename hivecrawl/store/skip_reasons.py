@@ -14,13 +14,13 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 from hivecrawl.core import limits
 from hivecrawl.core.advice import Advice
 from hivecrawl.core.options.model import ABOUT, Options
-from hivecrawl.core.pages import Page
+from hivecrawl.core.pages import Hop, Page
 from hivecrawl.core.policy import fixes, http_rules
 from hivecrawl.core.policy.attachments import is_named_as_attachment
 from hivecrawl.core.policy.common_fixes import AS_SEED
 from hivecrawl.core.policy.editions import Editions
 from hivecrawl.core.policy.fixes import SkipReason
-from hivecrawl.core.policy.health import Setback
+from hivecrawl.core.policy.health import Problem
 from hivecrawl.core.policy.link_rules import RULES, Exempt, LinkContext, LinkRules, rules_after
 from hivecrawl.core.policy.links import follow_only_reason, stored_link
 from hivecrawl.core.policy.logins import Login
@@ -128,11 +128,15 @@ class SkipReasons:
         best = min(helped, key=lambda group: (len(group), -groups[group]))
         return Opening(best, groups[best], len(rows) > _SAMPLE)
 
-    def advice_on(self, setback: Setback) -> tuple[Advice, ...]:
+    def advice_on(self, problem: Problem) -> tuple[Advice, ...]:
         """The advice for a page that a run failed on or lost, which it may not have seen."""
-        url, reason = setback
-        if fixes.is_login(reason, url, ""):
-            return (fixes.SIGN_IN,)
+        url, reason = problem
+        if entry := find_entry(self._connection, url):
+            end = destination_of(self._connection, entry)
+            if end.is_redirected and fixes.is_login(reason, end.url, Hop.REDIRECT):
+                return (fixes.SIGN_IN,)
+            if end.asks_to_sign_in and reason.cause in (Cause.STATUS, Cause.STALE):
+                return (fixes.AUTHORISE,)
         found = self.of_url(url)
         if not found or found[0].cause != reason.cause:
             advice = fixes.fix(reason, stored_link(url, ""), LinkContext(self.options))
@@ -255,6 +259,8 @@ class SkipReasons:
 def _with_fix(reason: Reason, entry: Entry, link: Outlink, context: LinkContext) -> SkipReason:
     if reason.cause == Cause.MAX_DEPTH:
         return SkipReason(*reason, (Advice("goes that deep", "max_depth", entry.depth),))
+    if reason.cause == Cause.STATUS and entry.login == Login.ASKS:
+        return SkipReason(*reason, (fixes.AUTHORISE,))
     return SkipReason(*reason, fixes.fix(reason, link, context))
 
 

@@ -9,7 +9,7 @@ from hivecrawl.core.advice import LIBRARY, Dialect, Note
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.attachments import is_attachment
 from hivecrawl.core.policy.fixes import SkipReason, advice_in
-from hivecrawl.core.policy.health import Setback
+from hivecrawl.core.policy.health import Problem
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.summary import Tally
@@ -21,7 +21,7 @@ from hivecrawl.store.frontier.editions import names_of_others
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.redirects import find_entry
 from hivecrawl.store.publishing import is_published
-from hivecrawl.store.run_outcome import Node, RunOutcome, count_kept, ending, nodes_of
+from hivecrawl.store.run_outcome import Node, RunOutcome, count_kept, nodes_of, outcome_of
 from hivecrawl.store.schema import State, changes, documents, urls
 from hivecrawl.store.skip_reasons import SkipReasons
 
@@ -87,7 +87,7 @@ def _moment(seconds: float) -> str:
 
 
 def status(connection: Connection) -> Status:
-    crawl, end = crawl_row(connection), ending(connection)
+    crawl, end = crawl_row(connection), outcome_of(connection)
     return Status(
         run=crawl.run,
         state=end.state,
@@ -142,10 +142,10 @@ def count(connection: Connection) -> Tally:
     if "stale" in tally.sources:
         tally.stale_examples = _examples(connection, urls.c.source == "stale")
     if not tally.documents:
-        tally.first_setback = next(iter(_examples(connection, urls.c.cause.is_not(None))), None)
-    if tally.first_setback:
-        url = tally.first_setback.url
-        tally.setback_advice = advice_in(SkipReasons(connection).of_url(url))
+        tally.first_problem = next(iter(_examples(connection, urls.c.cause.is_not(None))), None)
+    if tally.first_problem:
+        url = tally.first_problem.url
+        tally.problem_advice = advice_in(SkipReasons(connection).of_url(url))
     if crawl.terms.get("shape", {}).get("editions") == "one":
         tally.editions = names_of_others(connection)
     if Cause.TYPE in tally.skips and not crawl.terms.get("shape", {}).get("attachments"):
@@ -159,10 +159,10 @@ def count(connection: Connection) -> Tally:
     return tally
 
 
-def _examples(connection: Connection, which: ColumnElement[bool]) -> list[Setback]:
+def _examples(connection: Connection, which: ColumnElement[bool]) -> list[Problem]:
     query = select(urls).where(which).order_by(urls.c.depth, urls.c.rank).limit(_EXAMPLES)
     return [
-        Setback(row.url, Reason(Cause(row.cause or Cause.STALE), row.detail or ""))
+        Problem(row.url, Reason(Cause(row.cause or Cause.STALE), row.detail or ""))
         for row in connection.execute(query)
     ]
 

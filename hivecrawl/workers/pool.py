@@ -16,9 +16,9 @@ from hivecrawl.core.omissions import OmissionReport
 from hivecrawl.core.pages import Page
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.extraction.jobs import NEEDS_MORE_MEMORY, ExplainJob, Job, Task
+from hivecrawl.workers.byte_semaphore import ByteSemaphore
 from hivecrawl.workers.handle import Worker
 from hivecrawl.workers.pipes import Bug
-from hivecrawl.workers.share import Share
 
 _MOST_WORKERS = 8  # one event loop cannot feed more
 _BACKLOG_FOR_ANOTHER_WORKER = 8
@@ -46,11 +46,11 @@ class Pool:
         self,
         size: int,
         deadline: Callable[[float], AbstractAsyncContextManager[object]],
-        share: Share | None = None,
+        room: ByteSemaphore | None = None,
     ) -> None:
         """`deadline` works like asyncio.timeout."""
         self._size, self._deadline = size, deadline
-        self._share = share or Share(limits.WORKER_BYTES)
+        self._room = room or ByteSemaphore(limits.WORKER_BYTES)
         self._idle: asyncio.Queue[Worker] = asyncio.Queue()
         self._workers: set[Worker] = set()
         self._places_taken = self._backlog = 0
@@ -69,13 +69,13 @@ class Pool:
     async def _run(self, job: Task) -> object:
         holder, cost = object(), job.size * _BYTES_A_BYTE
         try:
-            while await self._share.take(holder, cost):
+            while await self._room.take(holder, cost):
                 with suppress(_CrowdedError):
                     return await self._run_in_worker(job)
-                cost = self._share.limit
+                cost = self._room.limit
             return _ENDED
         finally:
-            self._share.release(holder)
+            self._room.release(holder)
 
     async def _run_in_worker(self, job: Task) -> object:
         seconds = job.seconds
@@ -105,7 +105,7 @@ class Pool:
 
     def _is_bloated(self, worker: Worker, job: Task) -> bool:
         """A worker keeps much of the memory that a page took."""
-        allowed = max(self._share.limit // 2 // self._size, _LEAST_GROWTH)
+        allowed = max(self._room.limit // 2 // self._size, _LEAST_GROWTH)
         may_be = max(worker.size - _FRESH_BYTES, job.size * _BYTES_A_BYTE) > allowed
         return worker.gives_way or (may_be and worker.measure() - _FRESH_BYTES > allowed)
 
@@ -152,7 +152,7 @@ class Pool:
             if busy and busy[-1].size > limits.WORKER_BYTES:
                 busy.pop().kill_as_too_large()
             growths = [worker.size - _FRESH_BYTES for worker in busy]
-            for worker in busy[how_many_may_stay(growths[:-1], self._share.limit // 2) : -1]:
+            for worker in busy[how_many_may_stay(growths[:-1], self._room.limit // 2) : -1]:
                 worker.gives_way = True
                 worker.kill_as_too_large()
 

@@ -17,11 +17,10 @@ def visit_of(response):
 
     async def parse():
         spider = WebSpider.from_crawler(Crawler(WebSpider), url=response.url)
-        spider.session.window.add([response.meta["visit"]], [])
         try:
             return [visit async for visit in spider.parse(response)]
         finally:
-            await spider.finish()
+            await spider.pool.close()
 
     (visit,) = asyncio.run(parse())
     return visit

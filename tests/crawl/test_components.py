@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 
 import psutil
 import pytest
@@ -241,33 +240,6 @@ def test_a_subclass_under_another_name_is_the_same_spider(serve, tmp_path, path,
     command[command.index("web")] = "mine"
     run = finish(command, output, {"MINE": site.url + path}, cwd=ROOT)
     assert (run.status, run.paths) == (status, paths)
-
-
-@pytest.mark.parametrize(
-    ("protocol", "module", "kind", "hook"),
-    [
-        ("H2C", "httpcore2", "AsyncConnectionPool", "_network_backend"),
-        ("HTTP11", "aiohttp", "TCPConnector", "_factory"),
-    ],
-)
-def test_with_a_hook_missing_nothing_is_requested(serve, tmp_path, protocol, module, kind, hook):
-    script = f"""
-from {module} import {kind} as Kind
-from hivecrawl.cli.main import main
-
-def renamed(self, *args, original=Kind.__init__, **kwargs):
-    original(self, *args, **kwargs)
-    del self.{hook}
-
-Kind.__init__ = renamed
-main()
-"""
-    site, connections = serve({"/": page("Start")}), []
-    site.verify_request = lambda *_: connections.append(1)
-    words = ["crawl", site.url, "--protocol", protocol]
-    run = finish([sys.executable, "-c", script, *words], cwd=tmp_path)
-    assert (run.status, connections) == (1, [])
-    assert f"has no {hook}" in run.stderr
 
 
 def test_a_crawl_listens_on_no_port(serve, tmp_path):

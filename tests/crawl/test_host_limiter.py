@@ -24,7 +24,7 @@ class Clock:
 def send_times(answers, delay=0.3, connect_seconds=0, crawl_delay=0.01):
     """When each request is sent, given each one's status and Retry-After."""
     clock, times = Clock(), []
-    limiters = HostLimiters(delay, 3, clock, clock.sleep)
+    limiters = HostLimiters(delay, 3, None, clock, clock.sleep)
     limiters.backoff("a.org").obey_crawl_delay(crawl_delay)
 
     async def fetch(status, retry_after):
@@ -95,24 +95,23 @@ def test_a_date_in_retry_after_is_read_against_the_servers_clock():
 
 def test_a_host_that_stays_down_is_waited_for_only_once():
     backoff, busy = Backoff(0), Reason(Cause.STATUS)
-    assert [backoff.puts_off(busy, 503, left) for left in (2, 1, 0, 2)] == [
+    assert [backoff.retries_later(busy, 503, left) for left in (2, 1, 0, 2)] == [
         True,
         True,
         False,
         False,
     ]
     backoff.answered(200, 0, 0)
-    assert backoff.puts_off(busy, 503, 2)
-    assert not backoff.puts_off(busy, 500, 2)
-    assert not Backoff(0).puts_off(Reason(Cause.NO_ROBOTS), None, 2)  # it never answered
+    assert backoff.retries_later(busy, 503, 2)
+    assert not backoff.retries_later(busy, 500, 2)
+    assert not Backoff(0).retries_later(Reason(Cause.NO_ROBOTS), None, 2)  # it never answered
 
 
 def test_a_long_delay_of_one_crawl_does_not_bind_another(tmp_path):
     clock = Clock()
 
     async def fetch(delay):
-        limiters = HostLimiters(delay, 1, clock, clock.sleep)
-        limiters.board = tmp_path
+        limiters = HostLimiters(delay, 1, tmp_path, clock, clock.sleep)
         permit = await limiters.enter("a.org", lambda: True)
         permit.sent()  # and its process ends with no answer
 
@@ -123,7 +122,10 @@ def test_a_long_delay_of_one_crawl_does_not_bind_another(tmp_path):
 
 def test_the_one_queue_of_a_serial_crawl_rests_for_all_its_hosts():
     clock = Clock()
-    leaving, taking = HostLimiters(0.3, 1, clock), HostLimiters(0.3, 1, clock, clock.sleep)
+    leaving, taking = (
+        HostLimiters(0.3, 1, None, clock),
+        HostLimiters(0.3, 1, None, clock, clock.sleep),
+    )
     leaving.backoff("a.org").obey_crawl_delay(4)
     taking.rest("", leaving.rests([""])[""])
     asyncio.run(taking.enter("a.org", lambda: True))

@@ -104,7 +104,7 @@ def test_broken_answers_fail_with_their_cause(serve, protocol):
 
 
 def test_an_error_of_the_parser_is_no_status(serve, monkeypatch):
-    monkeypatch.setattr(http11.ResponseNormaliser, "mend", lambda _, data: data)
+    monkeypatch.setattr(http11.ResponseNormaliser, "feed", lambda _, data: data)
     (reason,) = download([serve({"/": raw(DOUBTFUL["no-colon"])}).url + "/"])
     assert "malformed" in reason.detail and "400" not in reason.detail
 
@@ -125,7 +125,7 @@ def test_packets_may_end_anywhere(data, size):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_redirect_holds_without_its_body(serve, protocol, monkeypatch):
-    monkeypatch.setattr("hivecrawl.handlers.own_limits._SECONDS_FOR_A_REDIRECTS_BODY", 0.1)
+    monkeypatch.setattr("hivecrawl.handlers.web._SECONDS_FOR_A_REDIRECTS_BODY", 0.1)
     short = MOVED + HELLO[:-1]
     replies = [raw(short), kept_open(short), raw(MOVED + CHUNKED + b"\r\nhello\r\n")]
     replies.append(raw(MOVED + b"Content-Length: 99999999999\r\n\r\n"))

@@ -3,7 +3,6 @@
 import asyncio
 import gzip
 import random
-from unittest.mock import patch
 
 import brotli
 import pytest
@@ -11,9 +10,8 @@ import pytest
 from hivecrawl.core.limits import MIB
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.visits import Visit
-from hivecrawl.crawling.budget import Budget
-from hivecrawl.handlers.http2 import Http2Handler
-from hivecrawl.handlers.http11 import Http11Handler
+from hivecrawl.crawling.memory import Memory
+from hivecrawl.handlers.web import WebHandler
 from hivecrawl.messages import plain_request, reason_for
 from hivecrawl.workers.pool import how_many_may_stay
 from tests.support.downloads import crawler_for
@@ -48,17 +46,17 @@ def test_a_tiny_budget_gives_the_same_records_in_a_crawl_and_a_refresh(serve, cr
     assert [r.headers["If-None-Match"] for r in site.requests if r.path == "/notes.txt"] == ['"a"']
 
 
-@pytest.mark.parametrize("kind", [Http11Handler, Http2Handler])
-def test_waiting_for_room_is_no_timeout_and_ends_when_the_crawl_stops(serve, kind):
+def test_waiting_for_room_is_no_timeout_and_ends_when_the_crawl_stops(serve):
     body = random.Random(0).randbytes(2 * MIB)
     site = serve({"/": Reply(body), "/endless": Reply(body * 2, headers={"Content-Length": None})})
-    crawler = crawler_for(site.url, protocol="H2,HTTP11")
-    session = crawler.spider.session
-    session.budget = Budget(MIB)
+    crawler = crawler_for(site.url)
+    spider = crawler.spider
+    spider.memory = memory = Memory(MIB)
+    spider.control.on_stop.append(memory.refuse_waiters)
 
     async def download(handler, path="/", **meta):
-        (visit,) = session.window.add([Visit(site.url + path)], [])
-        request = plain_request(visit.url, session, visit=visit, **meta)
+        visit = Visit(site.url + path)
+        request = plain_request(visit.url, spider.context, visit=visit, **meta)
         try:
             return (await handler.download_request(request)).body
         except Exception as error:
@@ -66,26 +64,25 @@ def test_waiting_for_room_is_no_timeout_and_ends_when_the_crawl_stops(serve, kin
 
     async def once_it_waits(download):
         task = asyncio.create_task(download)
-        while not (session.budget.has_waiters or task.done()):
+        while not (memory.bodies.has_waiters or task.done()):
             await asyncio.sleep(0.01)
         return task
 
     async def run():
-        with patch("scrapy.core.downloader.handlers._base_streaming.is_asyncio_available"):
-            handler = kind(crawler)
+        handler = WebHandler(crawler)
         assert await download(handler, "/endless", download_maxsize=3 * MIB) == Cause.TOO_LARGE
-        session.budget.bodies.try_take("another", MIB)
+        await memory.bodies.take("another", MIB)
         patient = await once_it_waits(download(handler, download_timeout=1))
         await asyncio.sleep(1.05)
-        session.budget.release("another")
+        memory.bodies.release("another")
         assert await patient == body
         stopped = await once_it_waits(download(handler))
-        session.stop()
+        spider.control.stop()
         assert await stopped == Cause.GIVEN_UP
         await handler.close()
 
     asyncio.run(run())
-    assert session.budget.waiting.used == 0
+    assert memory.idle.used == 0
 
 
 def test_workers_that_together_outgrow_their_room_give_way():

@@ -7,8 +7,8 @@ import pytest
 
 from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.jobs import Job
+from hivecrawl.workers.byte_semaphore import ByteSemaphore
 from hivecrawl.workers.pool import Pool
-from hivecrawl.workers.share import Share
 from tests.support.bad_jobs import Swelling
 from tests.support.runs import is_alive
 
@@ -47,7 +47,7 @@ def test_a_worker_that_is_killed_costs_nothing():
 
 def test_of_workers_that_together_grow_too_large_one_starts_again(tmp_path):
     async def run():
-        pool, job = Pool(2, asyncio.timeout, Share(2**20)), Swelling(tmp_path / "log", JOB)
+        pool, job = Pool(2, asyncio.timeout, ByteSemaphore(2**20)), Swelling(tmp_path / "log", JOB)
         results = await asyncio.gather(pool.read(job), pool.read(job))
         await pool.close()
         return results

@@ -10,7 +10,7 @@ import truststore
 from scrapy import Request
 
 from hivecrawl import Crawler
-from hivecrawl.handlers import certificates
+from hivecrawl.handlers import tls as tls_settings
 from hivecrawl.middlewares.proxies import ProxyMiddleware
 from tests.support.downloads import PROTOCOLS, certified, crawler_for, download
 from tests.support.programs import free_port, microsocks, nginx, tinyproxy
@@ -105,7 +105,7 @@ def test_an_https_proxy_is_verified(serve, tls, monkeypatch, protocol):
 def test_the_system_is_asked_where_it_has_a_verifier(serve, tmp_path, monkeypatch, protocol):
     context, authority = certified(tmp_path)
     site = serve({"/": "hello"}, tls=context)
-    monkeypatch.setattr(certificates, "_HAS_OWN_VERIFIER", True)
+    monkeypatch.setattr(tls_settings, "_HAS_OWN_VERIFIER", True)
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     assert "bad certificate" in download([site.url], protocol)[0].detail

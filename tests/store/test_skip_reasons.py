@@ -15,10 +15,11 @@ from hivecrawl.cli.main import app
 from hivecrawl.cli.status_text import status_lines, why_lines
 from hivecrawl.core.advice import COMMAND, LIBRARY, SCRAPYD, SPIDER, Advice, Note
 from hivecrawl.core.options.model import make_options
-from hivecrawl.core.policy.fixes import FIXES, advice_in, literal
+from hivecrawl.core.policy.common_fixes import literal
+from hivecrawl.core.policy.fixes import FIXES, advice_in
 from hivecrawl.source.parameters import Parameters, options_from
 from hivecrawl.source.policy import Policy
-from hivecrawl.store.run_outcome import ending
+from hivecrawl.store.run_outcome import outcome_of
 from hivecrawl.store.skip_reasons import SkipReasons, every_entry
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import Reply, page, redirect, text
@@ -227,7 +228,7 @@ def test_a_closed_page_names_headers(site, answer):
 
 
 def destination_of(site):
-    return site.read(lambda connection: [ending(connection)])[0]
+    return site.read(lambda connection: [outcome_of(connection)])[0]
 
 
 def test_what_ended_each_run(web):

@@ -2,20 +2,16 @@
 
 import asyncio
 import ssl
-from types import SimpleNamespace
-from unittest.mock import patch
 
 import trustme
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from hivecrawl.addon import DEFAULTS
-from hivecrawl.crawling.plan import make_plan
-from hivecrawl.crawling.session import Session
-from hivecrawl.handlers.http2 import Http2Handler
-from hivecrawl.handlers.http11 import Http11Handler
+from hivecrawl.handlers.web import WebHandler
 from hivecrawl.messages import http_response_of, plain_request, reason_for
 from hivecrawl.middlewares.proxies import ProxyMiddleware
+from tests.support import simulated
 
 PROTOCOLS = ("HTTP11", "H2,HTTP11")
 
@@ -30,8 +26,7 @@ def certified(folder):
 
 def crawler_for(url, **options):
     crawler = Crawler(Spider, DEFAULTS)
-    session = Session(make_plan({"url": url} | options), 1, lambda _: None)
-    crawler.spider = SimpleNamespace(session=session)
+    crawler.spider = simulated.Spider({"url": url} | options)
     return crawler
 
 
@@ -40,15 +35,14 @@ def download(urls, protocol="HTTP11", meta=None, **options):
 
     async def run():
         crawler, outcomes = crawler_for(urls[0], protocol=protocol, **options), []
-        session, proxies = crawler.spider.session, ProxyMiddleware(crawler)
-        with patch("scrapy.core.downloader.handlers._base_streaming.is_asyncio_available"):
-            handler = (Http11Handler if protocol == "HTTP11" else Http2Handler)(crawler)
+        context, proxies = crawler.spider.context, ProxyMiddleware(crawler)
+        handler = WebHandler(crawler)
         for url in urls:
-            request = plain_request(url, session, **meta or {})
+            request = plain_request(url, context, **meta or {})
             try:
                 proxies.process_request(request)
                 response = await handler.download_request(request)
-                outcomes.append(http_response_of(response.replace(request=request), session))
+                outcomes.append(http_response_of(response.replace(request=request), context))
             except Exception as error:
                 outcomes.append(reason_for(error, request, crawler))
         await handler.close()

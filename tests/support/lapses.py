@@ -1,4 +1,4 @@
-"""What a node finds when it was paused between a host's gate and the sending."""
+"""What a node finds when it was paused between a host's limiter and the sending."""
 
 import asyncio
 
@@ -13,6 +13,6 @@ class LapseAfterTheGate(Middleware):
             self.passed += 1
             request.headers["X-Gates-Passed"] = str(self.passed)
             if self.passed == 1:
-                self.session.leased_until = 0
-                renewal = (setattr, self.session, "leased_until", float("inf"))
+                self.crawler.spider.control.leased_until = 0
+                renewal = (setattr, self.crawler.spider.control, "leased_until", float("inf"))
                 asyncio.get_running_loop().call_later(1, *renewal)

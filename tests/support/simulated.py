@@ -11,10 +11,15 @@ from scrapy.utils.misc import load_object
 
 from hivecrawl.addon import PARTS
 from hivecrawl.core.policy import http_rules
+from hivecrawl.core.summary import Summary
 from hivecrawl.core.visits import HttpResponse, Visit
-from hivecrawl.crawling.feeder import Feeder
+from hivecrawl.crawling.context import RequestContext
+from hivecrawl.crawling.control import Control
+from hivecrawl.crawling.feeder import Feeder, FeederSettings
+from hivecrawl.crawling.host_limiter import HostLimiters
+from hivecrawl.crawling.memory import Memory
 from hivecrawl.crawling.plan import make_plan
-from hivecrawl.crawling.session import Session
+from hivecrawl.crawling.seeding import Seeding
 from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction import jobs
 from hivecrawl.middlewares.base import VisitMiddleware
@@ -42,9 +47,31 @@ def path_of(url):
     return url and url.removeprefix(ORIGIN)
 
 
-def visit_steps(session, off=()):
+class Spider:
+    """A crawl's parts without Scrapy's engine, which is therefore always idle."""
+
+    def __init__(self, options):
+        self.plan = plan = make_plan(options)
+        self.seeding, self.summary, self.memory = Seeding(plan), Summary(plan.options), Memory()
+        self.context = RequestContext(plan.options, self.seeding.trust)
+        self.control, self.limiters = Control(self.summary), HostLimiters(0, 1)
+
+    def is_idle(self):
+        return True
+
+    def is_writing(self):
+        return False
+
+    async def make_document(self, visit):
+        apply_profile(visit)
+
+    async def wait_for_reader(self, to_the_last):
+        pass
+
+
+def visit_steps(spider, off=()):
     """What the add-on's spider middlewares do to a visit, in their order, less those in `off`."""
-    crawler = SimpleNamespace(spider=SimpleNamespace(session=session))
+    crawler = SimpleNamespace(spider=spider)
     priorities, steps = PARTS["SPIDER_MIDDLEWARES"], []
     for kind in map(load_object, sorted(priorities, key=priorities.get, reverse=True)):
         if kind is PipelinesMiddleware:
@@ -57,8 +84,7 @@ def visit_steps(session, off=()):
 
 def after_middlewares(visit, off=(), **options):
     """Pass one visit through the middlewares of a crawl whose seed is its URL."""
-    session = Session(make_plan({"url": visit.url} | options), 1, lambda _: None)
-    for step in visit_steps(session, off):
+    for step in visit_steps(Spider({"url": visit.url} | options), off):
         step(visit)
     return visit
 
@@ -77,8 +103,8 @@ class Simulation:
     def crawl(self, kill_after=None, **options):
         """A killed crawl gives None."""
         where = {"project": self.project, "database": self.database}
-        plan = make_plan({"url": f"{ORIGIN}/", "max_depth": None} | where | options)
-        return asyncio.run(self._run(Session(plan, 1, lambda _: None), kill_after))
+        spider = Spider({"url": f"{ORIGIN}/", "max_depth": None} | where | options)
+        return asyncio.run(self._run(spider, kill_after))
 
     def read(self, query, *arguments):
         store = open_store(self.project, self.database, write=False)
@@ -95,22 +121,18 @@ class Simulation:
     def kinds(self):
         return {path: c.get("reason") or c["change"] for path, c in self.changes().items()}
 
-    async def _run(self, session, kill_after):
+    async def _run(self, spider, kill_after):
         async def read(job):
             return jobs.run(job)
 
-        async def make_document(visit):
-            apply_profile(visit)
-
-        session.pool.warm_up, session.retry_seconds = lambda: asyncio.sleep(0), [0, 0]
-        session.visitor = Visitor(session.options, read)
-        bounds = Bounds(8, 64, 16, 0.01 if kill_after else 600)
-        feeder = Feeder(session, bounds, lambda: True, bool, make_document)
-        visitor, steps = session.visitor, visit_steps(session)
+        settings = FeederSettings(Bounds(8, 64, 16, 0.01 if kill_after else 600), [0, 0])
+        shared = (spider.seeding, spider.control, spider.summary, spider.memory, spider.limiters)
+        feeder = Feeder(spider.plan, settings, spider, *shared)
+        visitor, steps = Visitor(spider.context, read), visit_steps(spider)
         records, asked = [], []
         await feeder.open()
         try:
-            async for work in feeder.run(wants_records=True):
+            async for work in feeder.run():
                 if not isinstance(work, Visit):
                     records.append(work)
                     continue
@@ -121,10 +143,10 @@ class Simulation:
                 await visitor.complete(work)
                 for step in steps:
                     step(work)
-                session.report(work)
+                feeder.report(work)
         finally:
             await feeder.close()
-        return Result(session.summary.failure, records, asked)
+        return Result(spider.summary.failure, records, asked)
 
     def _response(self, visit):
         reply = self.pages.get(path_of(visit.url)) or Reply(status=404)

@@ -41,7 +41,7 @@ class Backoff:
     failures: int = 0  # in a row
     given_up: Reason | None = None
     has_answered: bool = False
-    failed_retries: int = 0  # URLs that were put off to the last, and still failed
+    failed_retries: int = 0  # URLs that used all their retries, and still failed
     is_down: bool = False  # nothing has succeeded since the last of those
 
     @property
@@ -72,14 +72,14 @@ class Backoff:
             self.crawl_delay = max(self.crawl_delay, seconds)
 
     def answered(
-        self, status: int | None, retry_after: float, now: float, is_held: bool = False
+        self, status: int | None, retry_after: float, now: float, is_retry: bool = False
     ) -> None:
-        """A URL that was put off has already counted against its host."""
+        """Note an answer. A retried URL has already counted against its host."""
         self.has_answered |= status is not None
         if status is not None and status != 429 and status < 500:
             self.failures, self.is_down = 0, False
             return
-        if not is_held:
+        if not is_retry:
             self.failures += 1
             self.pause(min(_FIRST_PAUSE * 2 ** min(self.failures - 1, 9), _LONGEST_PAUSE), now)
         if self._bearable(retry_after, "Retry-After"):
@@ -88,7 +88,7 @@ class Backoff:
         if self.failures >= limits.FAILURES_IN_A_ROW and status in _UNAVAILABLE:
             self.given_up = Reason(Cause.GIVEN_UP, f"{self.failures} requests in a row failed")
 
-    def puts_off(
+    def retries_later(
         self, failure: Reason, status: int | None, retries_left: int, is_list: bool = False
     ) -> bool:
         """Whether a failure may pass soon. A host that never answered is more likely mistyped."""

@@ -14,20 +14,17 @@ answers, and revises them when later pages show more.
 import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from functools import lru_cache
 from typing import NamedTuple, Protocol
 from zlib import crc32
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Document, Record
 from hivecrawl.core.policy.scope import is_seed
+from hivecrawl.core.policy.views import looks_like_copy
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import clean, host_key, split
 from hivecrawl.core.visits import Visit
 
-_COPY_WORD = re.compile(
-    r"(?<![a-z])(?:amp(?:html)?|print(?:able|er|view|page|friendly)?)(?![a-z;])", re.IGNORECASE
-)
 _LINK_TARGET = re.compile(rb"\]\([^)\n]*\)")
 _MARKUP = b" \t#*_`>[]!\\|"
 _MOST_LINES = 2000  # in a fingerprint; later ones count as new, which loses no page
@@ -184,13 +181,6 @@ def canonical_of(
     return None if target == document.url else target
 
 
-@lru_cache(maxsize=4096)
-def looks_like_copy(url: str) -> bool:
-    """Only a hint: such a URL is taken last, so that its original comes first."""
-    parts = split(url)
-    return bool(_COPY_WORD.search(f"{parts.host.partition('.')[0]}{parts.path}?{parts.query}"))
-
-
 def _is_copy_of(url: str, original: str) -> bool:
     """Whether only `url` looks like a copy. In a shop for prints or amplifiers, both do."""
     return looks_like_copy(url) and not looks_like_copy(original)
@@ -308,7 +298,3 @@ def suspected_soft_errors(changed: Iterable[tuple[Record, Record]]) -> list[str]
 def _name(url: str) -> str:
     """The path's last segment, without a file's suffix, /index or /print."""
     return _NO_NAME.sub("", split(url).path.lower(), count=1).rpartition("/")[2]
-
-
-sighting_in = short_page_of
-twins_of = alternates_of

@@ -8,27 +8,27 @@ from hivecrawl.core.advice import DEBUG, Advice, Dialect
 from hivecrawl.core.options.model import MOST_MB, MOST_SECONDS
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.attachments import is_attachment
-from hivecrawl.core.policy.common_fixes import ALL_ASSETS as ALL_ASSETS
 from hivecrawl.core.policy.common_fixes import (
     AS_SEED,
     BY_ITSELF,
     IGNORE_ROBOTS_TAGS,
     RENDER,
     accepting,
+    literal,
     without_matches,
 )
-from hivecrawl.core.policy.common_fixes import literal as literal
 from hivecrawl.core.policy.link_rules import RULES, LinkContext
 from hivecrawl.core.policy.links import follow_only_reason
 from hivecrawl.core.reasons import Cause, Reason, describe
 from hivecrawl.core.visits import Outlink
 
 _LOGIN = re.compile(r"(?<![a-z])((user)?(log|sign)[-_]?[io]n|sso|o?auth)(?![a-z])", re.IGNORECASE)
+_AT_A_LOGIN = (Cause.ROBOTS, Cause.NOINDEX, Cause.SCOPE, Cause.REPEATED, Cause.REDIRECTS)
 _COOKIE = "Cookie: NAME=VALUE"
 _MORE = 4  # times a limit, when it is not known how much would do
 
 SIGN_IN = Advice("signs in, with a browser's current cookie", "headers", _COOKIE)
-_CREDENTIALS = Advice("signs in, as does a Cookie header", "headers", "Authorization: Bearer TOKEN")
+AUTHORISE = Advice("signs in, as does a Cookie header", "headers", "Authorization: Bearer TOKEN")
 _TRACEBACK = Advice("shows the traceback", DEBUG, True)
 
 _OF_LINK_RULES = {rule.cause: rule.fix for rule in reversed(RULES) if rule.fix}
@@ -86,10 +86,7 @@ def naming_seed(reasons: Iterable[SkipReason], url: str) -> tuple[SkipReason, ..
 
 def is_login(reason: Reason, url: str, hops: str) -> bool:
     """Whether the site redirected to a sign-in page. Lifting a rule to reach that gains nothing."""
-    if reason.cause in (Cause.REPEATED, Cause.REDIRECTS) and _LOGIN.search(reason.detail):
-        return True
-    is_refused = reason.cause in (Cause.ROBOTS, Cause.NOINDEX, Cause.SCOPE, Cause.REPEATED)
-    return is_refused and hops.endswith(Hop.REDIRECT) and bool(_LOGIN.search(url))
+    return reason.cause in _AT_A_LOGIN and hops.endswith(Hop.REDIRECT) and bool(_LOGIN.search(url))
 
 
 def fix(reason: Reason, link: Outlink, context: LinkContext) -> tuple[Advice, ...]:
@@ -107,8 +104,6 @@ def fix(reason: Reason, link: Outlink, context: LinkContext) -> tuple[Advice, ..
             return (without_matches("follow_only", options.follow_only, url),)
         case Cause.TYPE if options.attachments or not is_attachment(url, detail):
             return ()
-        case Cause.STATUS | Cause.STALE if "HTTP 401" in detail:
-            return (_CREDENTIALS,)
         case Cause.TIMEOUT:
             return (_raised("timeout", options.timeout, MOST_SECONDS, "waits longer"),)
         case Cause.TOO_LARGE:

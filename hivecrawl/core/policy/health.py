@@ -93,6 +93,3 @@ def _failure_note(what: str, problems: list[Problem], max_loss: float, advise: A
     url, reason = example = next(p for p in problems if p.reason.cause == cause)
     fact = f"the run {what}, which is over max_loss={max_loss:g}: {number:,} like {url} ({reason})"
     return Note(fact, (*advise(example), _ACCEPT))
-
-
-Setback = Problem

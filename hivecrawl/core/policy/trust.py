@@ -122,14 +122,22 @@ class Trust:
         headers, tokens = sorted(self.headers_for(url).items()), self.tokens.values_for(url)
         return json.dumps([headers, tokens]) if headers or tokens else ""
 
-    def address_refusal(self, host: str, address: str, asker: str | None = None) -> Reason | None:
-        """`asker` is the host of a page whose script makes the request."""
-        if self._private == "any" or is_public(address):
+    def may_be_private(self, host: str, page_host: str | None = None) -> bool:
+        """`page_host` is that of a page whose script makes the request."""
+        is_typed = host in self._hosts and host not in self._proved_public
+        is_allowed = self._private == "typed" and is_typed and not self._is_lured(host, page_host)
+        return is_allowed or self._private == "any"
+
+    def _is_lured(self, host: str, page_host: str | None) -> bool:
+        return bool(page_host and page_host != host and not self.is_private(page_host))
+
+    def address_refusal(
+        self, host: str, address: str, page_host: str | None = None
+    ) -> Reason | None:
+        if is_public(address) or self.may_be_private(host, page_host):
             return None
-        if asker and asker != host and not self.is_private(asker):
+        if self._is_lured(host, page_host):
             return Reason(Cause.PRIVATE, f"{host}, asked for by a public page")
-        if self._private == "typed" and host in self._hosts and host not in self._proved_public:
-            return None
         return Reason(Cause.PRIVATE, host if address in host else f"{host} is at {address}")
 
     def connected(self, host: str, address: str) -> None:

@@ -17,7 +17,7 @@ from hivecrawl.store import documents
 from hivecrawl.store.changes import changes_since
 from hivecrawl.store.database import batches, crawl_row
 from hivecrawl.store.frontier.entries import Entry
-from hivecrawl.store.run_outcome import ending
+from hivecrawl.store.run_outcome import outcome_of
 from hivecrawl.store.schema import State
 from hivecrawl.store.skip_reasons import SkipReasons, every_entry
 
@@ -53,7 +53,7 @@ def parts_of(connection: Connection) -> Iterator[Part]:
     yield from _urls(connection, outcomes)
     yield from _pages(connection)
     yield from _accounts(connection)
-    crawl, end = crawl_row(connection), ending(connection)
+    crawl, end = crawl_row(connection), outcome_of(connection)
     if end.since:
         changes = ((change.url, change.kind, change.reason) for change in changes_since(connection))
         yield from _in_parts("changes", changes, _URLS_A_PART)

@@ -83,7 +83,6 @@ class Results:
     added_seeds: list[AddedSeed] = field(default_factory=list)
     added_outlinks: list[Outlink] = field(default_factory=list)
     rests: dict[str, float] = field(default_factory=dict)  # by queue
-    sightings = property(lambda self: self.short_pages)
 
     def is_empty(self) -> bool:
         seeds = self.seed_batch or self.added_seeds

@@ -1,4 +1,4 @@
-"""The window and robots.txt, on a clock that the test winds."""
+"""The reorder buffer and robots.txt, on a clock that the test winds."""
 
 import asyncio
 
@@ -7,13 +7,11 @@ import pytest
 from hivecrawl.core.limits import MIB
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.visits import HttpResponse, Visit
-from hivecrawl.crawling.budget import Budget
-from hivecrawl.crawling.plan import make_plan
+from hivecrawl.crawling.memory import Memory
+from hivecrawl.crawling.postorder import Postorder
+from hivecrawl.crawling.reorder_buffer import ReorderBuffer
 from hivecrawl.crawling.robots_files import RobotsFiles
-from hivecrawl.crawling.session import Session
-from hivecrawl.crawling.shelf import Shelf
-from hivecrawl.crawling.window import Postorder, Window
-from hivecrawl.workers.share import Share
+from hivecrawl.crawling.spill_buffer import SpillBuffer
 
 URL = "http://a.test/page"
 
@@ -33,54 +31,59 @@ def response(status=200, body=b"", **headers):
     return HttpResponse(status, list(headers.items()), body, 0, [])
 
 
-def test_bodies_wait_behind_a_slow_page_on_disk_and_leave_in_small_batches(tmp_path):
-    session = Session(make_plan({"url": URL, "project": tmp_path}), 1, print, Budget(6 * MIB))
-    slow, *films = session.window.add(visits(6), [])
+def buffer_of(memory, clock=float):
+    return ReorderBuffer(memory, [2, 4, 8], lambda url: 0, clock)
+
+
+def test_bodies_wait_behind_a_slow_page_on_disk_and_leave_in_small_batches():
+    memory = Memory(4 * MIB)
+    memory.batch_bytes, buffer = MIB, buffer_of(memory)
+    slow, *films = buffer.add(visits(6))
     for film in films:
         film.response = response(body=bytes([film.rank]) * 400_000)
-        session.report(film)
-    assert [bool(film.response) for film in films] == [True, True, False, False, False]
-    assert session.window.take_ready(MIB) == []
-    session.report(slow)
-    assert session.window.take_ready(MIB) == [slow, *films[:3]]
-    assert session.window.is_pressing
-    assert session.window.take_ready(MIB) == films[3:]
+        buffer.end(film)
+    assert memory.idle.used == 2 * 400_000
+    assert buffer.take_ready().visits == []
+    buffer.end(slow)
+    assert buffer.take_ready().visits == [slow, *films[:3]]
+    assert buffer.is_pressing
+    assert buffer.take_ready().visits == films[3:]
     assert [film.response.body for film in films] == [bytes([n]) * 400_000 for n in range(1, 6)]
-    assert session.budget.waiting.used == 0
+    assert memory.idle.used == 0
 
 
 def test_postorder_is_the_same_from_disk():
     depths = [0, 1, 2, 2, 1]
     records = [{"depth": d, "markdown": str(n) * 600, "links": []} for n, d in enumerate(depths)]
-    shelf = Shelf(Share(1000))
-    arranged = Postorder(True, shelf).arrange(records, is_last=True)
+    buffer = SpillBuffer(1000)
+    arranged = Postorder(buffer).arrange(records, is_last=True)
     assert list(arranged) == [records[n] for n in (2, 3, 1, 4, 0)]
-    assert shelf.share.used == 0
+    assert buffer.used == 0
 
 
-def test_a_url_that_was_put_off_waits_longer_each_time():
-    window = Window(Shelf(Share(MIB)), clock := Clock())
+def test_a_url_that_is_retried_waits_longer_each_time():
+    buffer = buffer_of(Memory(), clock := Clock())
     second_try, fourth_try = Visit("a", retries=1), Visit("b", retries=3)
-    assert window.add([second_try, fourth_try], [2, 4, 8]) == window.requested() == []
+    assert buffer.add([second_try, fourth_try]) == buffer.requested() == []
     due = []
     for clock.now in (1, 2, 7, 8):
-        due.append(window.add([], [2, 4, 8]))
+        due.append(buffer.add([]))
     assert due == [[], [second_try], [], [fourth_try]]
 
 
 def test_a_short_page_waits_for_those_after_it_but_not_for_ever():
-    window = Window(Shelf(Share(MIB)), clock := Clock())
-    short, _ = window.add(visits(2), [])
-    window.report(short, is_short=True)
-    assert window.take_ready() == []
+    buffer = buffer_of(Memory(), clock := Clock())
+    short, _ = buffer.add(visits(2))
+    buffer.end(short, is_short=True)
+    assert buffer.take_ready().visits == []
     clock.now = 3
-    assert window.take_ready() == [short]
+    assert buffer.take_ready().visits == [short]
 
 
 def robots_after(outcomes, steps):
-    """The refusal at each (time, holds), and the URLs fetched."""
+    """The refusal at each (time, retries), and the URLs fetched."""
     clock, asked, left = Clock(), [], iter(outcomes)
-    files = RobotsFiles("hivecrawl", Share(MIB), Shelf(Share(MIB)), clock)
+    files = RobotsFiles("hivecrawl", Memory(), clock)
 
     async def fetch(url):
         asked.append(url)
@@ -109,9 +112,9 @@ def test_a_failure_is_kept_for_minutes_or_until_a_later_try(failure, later):
     assert causes == [Cause.NO_ROBOTS, Cause.NO_ROBOTS, None]
 
 
-def test_rules_that_went_to_disk_still_hold_and_are_not_fetched_again():
-    share, asked = Share(2000), []
-    files = RobotsFiles("hivecrawl", share, Shelf(Share(MIB)))
+def test_rules_that_were_dropped_still_hold_and_are_not_fetched_again():
+    memory, asked = Memory(24_000), []
+    files = RobotsFiles("hivecrawl", memory)
 
     async def fetch(url):
         asked.append(url)
@@ -124,7 +127,7 @@ def test_rules_that_went_to_disk_still_hold_and_are_not_fetched_again():
 
     asyncio.run(run())
     assert len(asked) == 6
-    assert 0 < share.used <= 2000
+    assert 0 < files.parsed_bytes <= 2000
 
 
 def test_too_many_redirects_allow_everything():

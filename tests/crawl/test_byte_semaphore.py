@@ -1,15 +1,13 @@
-"""The accounts of one share of the budget."""
-
 import asyncio
 import random
 
 import pytest
 
-from hivecrawl.workers.share import Share
+from hivecrawl.workers.byte_semaphore import ByteSemaphore
 
 
-async def asking(share, **sizes):
-    tasks = {name: asyncio.create_task(share.take(name, size)) for name, size in sizes.items()}
+async def asking(room, **sizes):
+    tasks = {name: asyncio.create_task(room.take(name, size)) for name, size in sizes.items()}
     await asyncio.sleep(0)
     return tasks
 
@@ -21,25 +19,26 @@ async def granted(tasks):
 
 def test_huge_bodies_go_one_at_a_time_and_small_ones_pass_them():
     async def run():
-        share = Share(800)
-        tasks = await asking(share, huge=9000, vast=9000, middling=200, small=100, late=1)
+        room = ByteSemaphore(800)
+        tasks = await asking(room, huge=9000, vast=9000, middling=200, small=100, late=1)
         assert await granted(tasks) == ["huge", "small"]
-        share.release("huge")
+        room.release("huge")
         assert await granted(tasks) == ["huge", "vast", "small"]
-        share.close()
-        assert await asyncio.gather(tasks["middling"], share.take("new", 1)) == [False, False]
+        room.close()
+        assert await asyncio.gather(tasks["middling"], room.take("new", 1)) == [False, False]
 
     asyncio.run(run())
 
 
 def test_a_stream_of_small_bodies_does_not_keep_a_large_one_out():
     async def run():
-        share = Share(800)
-        tasks = await asking(share, first=300, large=700)
+        room = ByteSemaphore(800)
+        tasks = await asking(room, first=300, large=700)
         for number in range(50):
-            share.try_take(number, 40)
-            share.release(number - 5)
-        share.release("first")
+            asyncio.ensure_future(room.take(number, 40))  # noqa: RUF006
+            await asyncio.sleep(0)
+            room.release(number - 5)
+        room.release("first")
         assert await granted(tasks) == ["first", "large"]
 
     asyncio.run(run())
@@ -47,20 +46,20 @@ def test_a_stream_of_small_bodies_does_not_keep_a_large_one_out():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_it_is_never_overdrawn_and_serves_all_who_stay(seed):
-    chance, share, served = random.Random(seed), Share(1000), set()
+    chance, room, served = random.Random(seed), ByteSemaphore(1000), set()
 
     async def use(holder):
         for _ in range(chance.randrange(30)):
             await asyncio.sleep(0)
         try:
-            assert await share.take(holder, int(chance.lognormvariate(4, 2)))
+            assert await room.take(holder, int(chance.lognormvariate(4, 2)))
             for _ in range(chance.randrange(5)):
-                assert 0 <= share.used <= share.limit
-                share.shrink(holder, chance.randrange(1000))
+                assert 0 <= room.used <= room.limit
+                room.shrink(holder, chance.randrange(1000))
                 await asyncio.sleep(0)
             served.add(holder)
         finally:
-            share.release(holder)
+            room.release(holder)
 
     async def run():
         tasks = [asyncio.create_task(use(holder)) for holder in range(100)]
@@ -71,4 +70,4 @@ def test_it_is_never_overdrawn_and_serves_all_who_stay(seed):
 
     asyncio.run(run())
     assert served >= set(range(20, 100))
-    assert (share.used, share.has_waiters) == (0, False)
+    assert (room.used, room.has_waiters) == (0, False)

@@ -1,4 +1,4 @@
-"""The accounts of one stage's share of the memory budget."""
+"""A semaphore that counts bytes."""
 
 import asyncio
 from collections.abc import Container, Hashable
@@ -10,10 +10,10 @@ class _Waiter(NamedTuple):
     answer: asyncio.Future[bool]
 
 
-class Share:
-    """First come, first served, but a lane is kept in which small bodies pass large ones.
+class ByteSemaphore:
+    """First come, first served, but an eighth is a lane in which small holders pass large ones.
 
-    A body that is larger than the rest of the share counts as all of that, and so goes alone.
+    A size over the other seven eighths counts as all of those, so such a holder goes alone.
     """
 
     def __init__(self, limit: int) -> None:
@@ -28,27 +28,18 @@ class Share:
         return holder in self._held or holder in self._waiters
 
     @property
-    def room(self) -> int:
-        return self.limit - self.used
-
-    def add(self, holder: Hashable, size: int) -> bool:
-        """For a share at which nobody waits: more for this holder, if all of it fits."""
-        if size > self.room:
-            return False
-        self._held[holder] = self._held.get(holder, 0) + size
-        self.used += size
-        return True
-
-    def try_take(self, holder: Hashable, size: int) -> bool:
-        """In place of what the holder had."""
-        self.release(holder)
-        return self._grant(holder, size, is_passing=bool(self._waiters))
+    def has_waiters(self) -> bool:
+        return bool(self._waiters)
 
     async def take(self, holder: Hashable, size: int) -> bool:
-        """False if the share was closed, or the holder released, before there was room."""
+        """Wait for `size` bytes, in place of what the holder had.
+
+        False if the semaphore was closed, or the holder released, before there was room.
+        """
         if self._is_closed:
             return False
-        if self.try_take(holder, size):
+        self.release(holder)
+        if self._grant(holder, size, is_passing=bool(self._waiters)):
             return True
         answer = asyncio.get_running_loop().create_future()
         self._waiters[holder] = _Waiter(size, answer)
@@ -59,11 +50,11 @@ class Share:
             raise
 
     def shrink(self, holder: Hashable, size: int) -> None:
-        """Those who wait get the room at the next release."""
-        freed = max(0, self._held[holder] - size)
-        self._held[holder] -= freed
-        self.used -= freed
-        self._used_in_lane -= freed if holder in self._in_lane else 0
+        if freed := max(0, self._held.get(holder, 0) - size):
+            self._held[holder] -= freed
+            self.used -= freed
+            self._used_in_lane -= freed if holder in self._in_lane else 0
+            self._serve_waiters()
 
     def release(self, holder: Hashable) -> None:
         if holder not in self:
@@ -74,12 +65,7 @@ class Share:
         if holder in self._in_lane:
             self._in_lane.remove(holder)
             self._used_in_lane -= size
-        is_passing = False
-        for other, waiter in list(self._waiters.items()):
-            if self._grant(other, waiter.size, is_passing):
-                self._answer(other, True)
-            else:
-                is_passing = True
+        self._serve_waiters()
 
     def release_all_but(self, holders: Container[Hashable]) -> None:
         for holder in [holder for holder in self._held if holder not in holders]:
@@ -90,14 +76,20 @@ class Share:
         for holder in list(self._waiters):
             self._answer(holder, False)
 
-    @property
-    def has_waiters(self) -> bool:
-        return bool(self._waiters)
+    def _serve_waiters(self) -> None:
+        is_passing = False
+        for holder, waiter in list(self._waiters.items()):
+            if self._grant(holder, waiter.size, is_passing):
+                self._answer(holder, True)
+            else:
+                is_passing = True
 
     def _grant(self, holder: Hashable, size: int, is_passing: bool) -> bool:
         size = min(size, self.limit - self._lane)
-        if (is_passing and self._used_in_lane + size > self._lane) or not self.add(holder, size):
+        if self.used + size > self.limit or (is_passing and self._used_in_lane + size > self._lane):
             return False
+        self._held[holder] = size
+        self.used += size
         if is_passing:
             self._in_lane.add(holder)
             self._used_in_lane += size
