@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from hivecrawl.browser.acting import request_refusal
-from hivecrawl.browser.chromium import find_chromium
+from hivecrawl.browser.installed import find_chromium
 from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
 from hivecrawl.browser.thread import BrowserThread
 from hivecrawl.core import limits

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from hivecrawl import Crawler
-from hivecrawl.browser.chromium import find_chromium
+from hivecrawl.browser.installed import find_chromium
 from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.store.opening import open_store
 from hivecrawl.workers.system import allow_many_sockets

@@ -4,7 +4,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
-from hivecrawl.browser import chromium
+from hivecrawl.browser import installed
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.urls.files import any_length, file_url, path_of
 from hivecrawl.core.urls.parts import resolve
@@ -107,11 +107,11 @@ def test_a_file_that_a_reader_has_open_for_a_moment_is_replaced(tmp_path, monkey
     ],
 )
 def test_chrome_is_looked_for_where_it_installs_itself(tmp_path, variable, place):
-    assert tmp_path / place in map(Path, chromium.usual_places({variable: str(tmp_path)}))
+    assert tmp_path / place in map(Path, installed.usual_places({variable: str(tmp_path)}))
 
 
 def test_playwrights_own_browser_is_the_last_resort(tmp_path, monkeypatch):
     pytest.importorskip("playwright")
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    monkeypatch.setattr(chromium, "which", lambda name: name if str(tmp_path) in name else None)
-    assert "chromium-" in chromium.find_chromium(None)
+    monkeypatch.setattr(installed, "which", lambda name: name if str(tmp_path) in name else None)
+    assert "chromium-" in installed.find_chromium(None)
