@@ -7,6 +7,7 @@ from typing import NamedTuple
 class Why(StrEnum):
     TEMPLATE = "the site's template"
     MODEL = "the model"
+    RULE = "the rule"  # followed by its name
     TRAFILATURA = "trafilatura"
     OUTSIDE_CONTAINER = "outside the generator's container"
     OUTSIDE_MAIN = "outside the main landmark"
@@ -21,7 +22,7 @@ class Why(StrEnum):
 
 
 class Omission(NamedTuple):
-    cause: str  # a `Why`
+    cause: str  # a `Why`, which for a rule is followed by its name
     place: str  # CSS for the page as it was served
     text: str  # its start
     size: int

@@ -1,7 +1,7 @@
 import pytest
 
 import hivecrawl
-from hivecrawl.extraction.html.select.selection import GIANT_PAGE
+from hivecrawl.extraction.html.select.regions import GIANT_PAGE
 
 
 def read(html):

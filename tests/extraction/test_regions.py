@@ -5,10 +5,10 @@ import pytest
 import hivecrawl
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.parse import parse
-from hivecrawl.extraction.html.select.decision import by_scores
-from hivecrawl.extraction.html.select.keep_rules import recover_prose
 from hivecrawl.extraction.html.select.outline import outline_of
 from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.rules import judge
+from hivecrawl.extraction.html.select.verdicts import Evidence, Method
 
 FIRST = "<p>The valve opens for five minutes whenever the probe reports that the bed has dried out."
 LAST = "<p>In a wet month the controller may do nothing for days, which is just as it should be."
@@ -23,6 +23,10 @@ PAGES = {
 
 def markdown(html):
     return hivecrawl.extract(html.encode(), url="https://example.org/guide").markdown
+
+
+def by_scores(regions, scores, declared):
+    return judge(Evidence(Method.MODEL, regions, declared, scores=scores)).kept
 
 
 @pytest.fixture(params=PAGES.values(), ids=PAGES)
@@ -64,7 +68,7 @@ def test_a_wrapper_is_not_its_sidebar(page):
         f"<section id=comments><h2>Comments</h2><div class=comment><p>{NOTE}</div></section>",
     ],
 )
-def test_prose_beside_the_text_is_still_chrome(boilerplate):
+def test_prose_beside_the_text_is_still_boilerplate(boilerplate):
     story = f"<section><h1>Valves</h1>{FIRST}{LAST}</section>"
     assert NOTE not in markdown(f"<main>{story}{boilerplate}</main>")
 
@@ -73,11 +77,10 @@ def test_a_list_of_links_under_the_text_is_content(page):
     assert "Tide tables" in page(f"<h1>Valves</h1><div>{FIRST}{LAST}</p>{MENU}</div>")
 
 
-def test_a_choice_without_the_prose_is_checked_again():
-    tree = parse(f"<h1>Valves</h1><div>{FIRST}<p>Short.{LAST}</div><nav>{NOTE}</nav>")
-    kept = [True, False, False, False, False]
-    recover_prose(Regions(outline_of(tree.body, set()), "Valves"), kept)
-    assert kept == [True, True, True, True, False]
+def test_the_prose_is_kept_where_the_model_keeps_none_of_it():
+    html = "<div>" * 30 + f"<h1>Valves</h1><div>{FIRST}<p>Short.{LAST}</div><nav>{NOTE}</nav>"
+    regions = Regions(outline_of(parse(html).body, set()), "Valves")
+    assert by_scores(regions, [0.9, 0, 0, 0, 0], Declared()) == [True, True, True, True, False]
 
 
 @pytest.mark.parametrize(

@@ -43,8 +43,13 @@ def regions_of(html):
     tree = parse(html)
     declared = read_declared(tree)
     classes = normalise(tree, declared)
-    outline = outline_of(tree.body or tree.root, find_noise(tree, classes) | site_frame(tree))
-    return Regions(outline, declared.title), declared
+    return regions_in(tree, classes, declared), declared
+
+
+def regions_in(tree, classes, declared):
+    """The regions of a normalised page, as if its platform were unknown."""
+    unread = site_frame(tree).union(find_noise(tree, classes))
+    return Regions(outline_of(tree.body or tree.root, unread), declared.title)
 
 
 def example_of(page):

@@ -9,11 +9,8 @@ import numpy as np
 from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.read import Reading
 from hivecrawl.extraction.html.select.features import Features
-from hivecrawl.extraction.html.select.noise import find_noise
 from hivecrawl.extraction.html.select.outline import outline_of
-from hivecrawl.extraction.html.select.regions import Regions
-from hivecrawl.extraction.html.select.site_frame import site_frame
-from training.examples import Example
+from training.examples import Example, regions_in
 from training.labels import words_of
 
 DOC = Path("/usr/share/doc")
@@ -40,23 +37,32 @@ def manual_examples():
     return [example for folder in MANUALS for example in _sample_of(folder)]
 
 
-def _sample_of(folder):
-    paths = sorted(path for path in (DOC / folder).rglob("*.html") if path.is_file())
+def shuffled_paths(folder):
+    paths = sorted(path for path in folder.rglob("*.html") if path.is_file())
     random.Random(0).shuffle(paths)
-    return islice(filter(None, (_example_of(path, host=folder) for path in paths)), PAGES)
+    return paths
+
+
+def labels_by_container(page):
+    """The regions of a Reading as if its platform were unknown, and which blocks are content."""
+    roots, skipped = page.selection.roots, page.selection.skipped
+    own = (block for root in roots for block in outline_of(root, skipped).blocks)
+    own_ids = {node_id for block in own for node_id in block.node_ids}
+    regions = regions_in(page.tree, page.classes, page.declared)
+    return regions, [not own_ids.isdisjoint(block.node_ids) for block in regions.outline.blocks]
+
+
+def _sample_of(folder):
+    examples = (_example_of(path, host=folder) for path in shuffled_paths(DOC / folder))
+    return islice(filter(None, examples), PAGES)
 
 
 def _example_of(path, host):
     page = Reading(path.read_bytes(), "https://example.org/", None, ExtractOptions())
-    tree, (roots, skipped, guess) = page.tree, page.selection
-    if guess or tree.body is None:
+    if page.selection.is_guessed or page.tree.body is None:
         return None
-    own = (block for root in roots for block in outline_of(root, skipped).blocks)
-    own_ids = {node_id for block in own for node_id in block.node_ids}
-    outline = outline_of(tree.body, find_noise(tree, page.classes) | site_frame(tree))
-    labels = np.array([not own_ids.isdisjoint(block.node_ids) for block in outline.blocks], float)
-    if not labels.any() or len(labels) > MOST_BLOCKS:
+    regions, labels = labels_by_container(page)
+    if not any(labels) or len(labels) > MOST_BLOCKS:
         return None
-    features = Features(Regions(outline, page.declared.title), page.declared)
-    words = np.array([len(words_of(block.text)) for block in outline.blocks])
-    return Example(host, features, labels, words)
+    words = np.array([len(words_of(block.text)) for block in regions.outline.blocks])
+    return Example(host, Features(regions, page.declared), np.array(labels, float), words)

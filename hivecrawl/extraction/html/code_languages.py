@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.core.platforms import PLATFORMS
 from hivecrawl.extraction.html.tags import names
 
 # Believed even as a bare class or label.
@@ -24,9 +25,20 @@ _ATTRIBUTES = (
     "data-mode-id",
     "language",
 )
+_PREFIXES = (
+    "language-",
+    "lang-",
+    "lang:",
+    "highlight-source-",
+    "highlight-text-",
+    "highlight-",
+    "src-",
+    "hl-",
+    *(prefix for platform in PLATFORMS for prefix in platform.language_prefixes),
+)
 _IN_CLASS = re.compile(
-    r"(?:(?<!\S)(?:language|lang|highlight-source|highlight-text|highlight|mw-highlight-lang|src|hl)"
-    r"-|(?<!\S)lang:|brush:\s*|sourceCode\s+|syntaxhighlighter\s+)([\w+#.-]+)"
+    rf"(?:(?<!\S)(?:{'|'.join(map(re.escape, _PREFIXES))})"
+    r"|brush:\s*|sourceCode\s+|syntaxhighlighter\s+)([\w+#.-]+)"
 )
 _NAME = re.compile(r"[\w+#.-]{1,30}")
 _NO_LANGUAGE = names("default none plain plaintext undefined auto nohighlight wrapper generic")

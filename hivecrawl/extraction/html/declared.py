@@ -7,6 +7,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.core.platforms import Platform, platform_of
 from hivecrawl.core.text import one_line
 
 _SOURCES = "meta, title, link, base, script[type*=ld\\+json], article"
@@ -26,6 +27,7 @@ class Declared:
     things: list[dict[str, Any]] = field(default_factory=list)  # JSON-LD objects
     robots_tags: list[tuple[str, str]] = field(default_factory=list)
     has_article: bool = False
+    platform: Platform | None = None
 
     @property
     def description(self) -> str | None:
@@ -75,6 +77,8 @@ def read_declared(tree: LexborHTMLParser) -> Declared:
                 declared.base = node.attributes.get("href")
             case "title" if not declared.title and not _is_within(node, "svg"):
                 declared.title = one_line(node.text()[:_LONGEST_VALUE])
+    linked = " ".join([link.get("href") or "" for link in declared.links])
+    declared.platform = platform_of(declared.meta, linked)
     return declared
 
 

@@ -1,13 +1,13 @@
 """The boxes that were kept above and below a page's text. Only they can be a site's boilerplate."""
 
 from collections.abc import Callable, Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.extraction.html.select.outline import Box
-from hivecrawl.extraction.html.select.selection import Guess
+from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.verdicts import Verdicts, kept_sizes
 from hivecrawl.extraction.html.tags import names
 
 _CONTAINERS = names("div section main article td")
@@ -27,12 +27,12 @@ class Edges(NamedTuple):
 
 
 def find_edges(
-    tree: LexborHTMLParser, guess: Guess, markdown: str, write: Callable[[LexborNode], str]
+    tree: LexborHTMLParser, verdicts: Verdicts, markdown: str, write: Callable[[LexborNode], str]
 ) -> Edges:
-    """`write` gives the Markdown of one element, as `markdown` is that of the page."""
-    blocks = zip(guess.regions.sizes, guess.kept, strict=True)
-    sums = list(accumulate((size * keep for size, keep in blocks), initial=0))
-    edges, box = Edges([], []), _text_box(guess, sums)
+    """The kept boxes outside the text. `write` gives an element's part of the page's `markdown`."""
+    regions = verdicts.page.regions
+    sums = kept_sizes(regions, verdicts.kept)
+    edges, box = Edges([], []), _text_box(regions, sums)
     sides = (sums[box.start], sums[-1] - sums[box.end])
     has_above, has_below = (0 < size <= _LONGEST_SIDE for size in sides)
     if not (has_above or has_below):
@@ -51,9 +51,8 @@ def find_edges(
     return edges
 
 
-def _text_box(guess: Guess, sums: list[int]) -> Box:
+def _text_box(regions: Regions, sums: list[int]) -> Box:
     """The innermost container of the headline and most that was kept, or the article around it."""
-    regions = guess.regions
     holders = [
         box
         for box in regions.outline.boxes

@@ -12,6 +12,7 @@ from hivecrawl.core.urls.parts import clean
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.links import Resolver
 
+# These mean a manual's version on any page. A tag named `version` may hold a build of the site.
 _VERSION_TAGS = (
     "docusaurus_version",
     "docsearch:version",
@@ -20,7 +21,6 @@ _VERSION_TAGS = (
     "docs:version",
     "doc-version",
 )
-_ANTORA_TAGS = ("page-version", "version", "dcterms.identifier")
 # Sphinx's default title: "Page — Project 1.2 documentation".
 _IN_TITLE = re.compile(r"(?:^|[—–|-] )[^—–|]* v?(\d+(?:\.\w+)+\S*) documentation$")
 _LONGEST_NAME = 40
@@ -37,9 +37,9 @@ _PRINT_ICON = "[class*=print], [id*=print]"
 
 
 def declared_version(declared: Declared) -> str | None:
-    """Elsewhere than in Antora, a tag named `version` holds a build of the site's software."""
-    is_antora = declared.meta.get("generator", "").startswith("Antora")
-    version = declared.first(*_VERSION_TAGS, *(_ANTORA_TAGS if is_antora else ()))
+    """The version of the manual that the page belongs to, by its meta tags or its title."""
+    own_tags = declared.platform.version_tags if declared.platform else ()
+    version = declared.first(*_VERSION_TAGS, *own_tags)
     if not version and declared.title.endswith(" documentation"):
         version = (found := _IN_TITLE.search(declared.title[-200:])) and found[1]
     return version[:_LONGEST_NAME] if version else None

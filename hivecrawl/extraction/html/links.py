@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.limits import URL_LENGTH
 from hivecrawl.core.pages import Hop, Link
+from hivecrawl.core.platforms import PLATFORMS
 from hivecrawl.core.policy.meta_refresh import LONGEST_INSTANT_REFRESH, LONGEST_NOTICE, refresh_link
 from hivecrawl.core.urls.pagination import PAGE_WORD, is_next_page
 from hivecrawl.core.urls.parts import (
@@ -43,6 +44,7 @@ _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d")
 _SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
 _NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
 _PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
+_PAGER_CLASSES = [name for platform in PLATFORMS for name in platform.pager_classes]
 _LONGEST_PAGER_TEXT = 30
 
 
@@ -163,9 +165,10 @@ def _as_pager(node: LexborNode, attributes: Attributes, href: str) -> _Pager | N
         if numbered[1] == "1":
             return None
         return "among numbers" if _names_the_page(numbered[1], address) else "alone"
-    if "page-numbers" in (attributes.get("class") or ""):  # WordPress, whatever the label
+    classes = attributes.get("class") or ""
+    if any(name in classes for name in _PAGER_CLASSES):  # whatever the label
         return "among numbers"
-    says_next = "next" in f"{attributes.get('rel')} {attributes.get('class')}".lower()
+    says_next = "next" in f"{attributes.get('rel')} {classes}".lower()
     # In any language, a short label on a link that names a page is a pager's.
     is_short = len(text) <= _LONGEST_PAGER_TEXT
     is_pager = is_short and (_PAGED_HREF.search(href.lower()) or _NEXT.search(text))

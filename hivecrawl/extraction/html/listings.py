@@ -5,14 +5,12 @@ what it is, by its markup, its address or its pager, and have little text of its
 """
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
 
 from hivecrawl.core.pages import Hop, Page
-from hivecrawl.core.platforms import Platform
 from hivecrawl.core.urls.pagination import is_numbered
 from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.extraction.html.declared import Declared
@@ -43,19 +41,14 @@ class _Shape:
     own: int = 0  # characters that belong to neither
 
 
-def listing_sign(
-    tree: LexborHTMLParser,
-    page: Page,
-    declared: Declared,
-    platform: Platform | None,
-    is_thread: Callable[[], bool],
-) -> str:
+def listing_sign(tree: LexborHTMLParser, page: Page, declared: Declared, is_thread: bool) -> str:
     """What shows that the page is a listing; empty if it is none."""
     path, query = split(page.url)[3:]
     named = _DIRECTORY.fullmatch(declared.title)
     if named and unquote(path).rstrip("/").endswith(unquote(named[1]).rstrip("/")):
         is_bare = _shape_of(page).own <= _LONGEST_INTRODUCTION  # a server may add a README
         return "a directory listing" if is_bare else ""
+    platform = declared.platform
     if platform and platform.single and tree.css_first(platform.single):
         return ""
     if platform and platform.listing and tree.css_first(platform.listing):
@@ -75,7 +68,7 @@ def listing_sign(
     has_entry = shape.teasers or (shape.rows and is_bare)  # a rare tag has only one
     if (is_archive or is_declared) and (is_list or (has_entry and not declared.is_story)):
         return "an archive or tag page" if is_archive else "a collection, by its own account"
-    return "a paged list" if is_paged and is_list and not (declared.is_story or is_thread()) else ""
+    return "a paged list" if is_paged and is_list and not (declared.is_story or is_thread) else ""
 
 
 def _shape_of(page: Page) -> _Shape:

@@ -4,7 +4,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from hivecrawl.core.pages import ExtractOptions, Hop, Link, Page
-from hivecrawl.core.platforms import platform_of
 from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import read_declared
 from hivecrawl.extraction.html.edges import Edges, find_edges
@@ -17,18 +16,19 @@ from hivecrawl.extraction.html.normalise.media import players_as_links
 from hivecrawl.extraction.html.normalise.steps import normalise
 from hivecrawl.extraction.html.parse import check_size, parse
 from hivecrawl.extraction.html.select.selection import select
-from hivecrawl.extraction.html.select.threads import find_thread
 from hivecrawl.extraction.html.select.user_selectors import Named
 from hivecrawl.extraction.html.soft_errors.detection import soft_error
 from hivecrawl.extraction.html.to_markdown.writer import Rendering, to_markdown
 
 
 def read_html(body: bytes, url: str, content_type: str | None, options: ExtractOptions) -> Page:
-    """Raises ValueError if a selector of `choice` is not valid CSS."""
+    """Read a page. Raises ValueError if a selector of `options` is not valid CSS."""
     return Reading(body, url, content_type, options).page()
 
 
 class Reading:
+    """A page that is parsed and has its content selected. `page` writes the result."""
+
     def __init__(
         self, body: bytes, url: str, content_type: str | None, options: ExtractOptions
     ) -> None:
@@ -48,25 +48,26 @@ class Reading:
         )
         self._is_named = bool(named.content())
         self.selection = select(tree, text, self.declared, options, named, classes, url)
-        is_thread = self.selection.guess and self.selection.guess.regions.is_thread
-        self.byline_nodes = set() if self._is_named or is_thread else byline_nodes
-        self.named, self.classes, self.skipped = named, classes, self.selection.skipped
+        self.byline_nodes = set() if self._is_named or self.selection.is_thread else byline_nodes
+        self.named, self.classes = named, classes
         self.edges = Edges([], [])
 
     def note_served(self, tree: LexborHTMLParser, text: str) -> None:
         """For a subclass that needs the tree before it is changed."""
 
     def page(self) -> Page:
-        page = self.alone()
+        page = self._plain_page()
         if self._options.tells_listings:
-            self.classify(page)
+            platform, is_thread = self.declared.platform, self.selection.is_thread
+            page.platform = platform.name if platform else ""
+            page.listing = listing_sign(self.tree, page, self.declared, is_thread)
         if self._options.finds_edges and page.is_guessed:
             self._mark_edges(page)
         return page
 
-    def alone(self) -> Page:
+    def _plain_page(self) -> Page:
         tree, url, declared = self.tree, self._url, self.declared
-        content = self._written(self.selection.skipped)
+        content = self._written()
         page = Page(url, "html", self._content_type, title=self._title)
         page.links = self._links(content)
         page.metadata = self._facts | {"anchors": content.anchors}
@@ -94,22 +95,11 @@ class Reading:
         else:
             page.markdown = content.markdown
             page.plain_text = shells.wrapped_text(tree, content.markdown)
-            page.is_guessed = self.selection.guess is not None and not page.plain_text
+            page.is_guessed = self.selection.is_guessed and not page.plain_text
         return page
 
-    def classify(self, page: Page) -> None:
-        declared, guess = self.declared, self.selection.guess
-        linked = " ".join(link.get("href") or "" for link in declared.links)
-        platform = platform_of(declared.meta, linked)
-        page.platform = platform.name if platform else ""
-
-        def is_thread() -> bool:
-            return bool(guess and find_thread(guess.regions, declared))
-
-        page.listing = listing_sign(self.tree, page, declared, platform, is_thread)
-
     def _mark_edges(self, page: Page) -> None:
-        assert self.selection.guess
+        assert self.selection.verdicts
         left_out = self.selection.skipped | self.byline_nodes
 
         def write(node: LexborNode) -> str:
@@ -117,10 +107,11 @@ class Reading:
                 return ""
             return to_markdown([node], left_out, self._absolute, self.classes.css).markdown
 
-        self.edges = find_edges(self.tree, self.selection.guess, page.markdown, write)
+        self.edges = find_edges(self.tree, self.selection.verdicts, page.markdown, write)
         page.above, page.below = ([edge.markdown for edge in side] for side in self.edges)
 
-    def _written(self, skipped: set[int]) -> Rendering:
+    def _written(self) -> Rendering:
+        skipped = self.selection.skipped
         with players_as_links(self.tree, skipped):
             left_out = skipped | self.byline_nodes
             return to_markdown(self.selection.roots, left_out, self._absolute, self.classes.css)

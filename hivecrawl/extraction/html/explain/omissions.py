@@ -21,7 +21,7 @@ _MOST_ROOTS = 4
 _SENTENCE = 60  # characters in a row, outside links
 _LEAST_LOST = 300  # characters of such sentences
 _TIMES_KEPT = 3
-_MEANT = (Why.HIDDEN, Why.CONTROL, Why.COMMENTS, Why.TEMPLATE, Why.METADATA)
+_INTENDED = (Why.HIDDEN, Why.CONTROL, Why.COMMENTS, Why.TEMPLATE, Why.METADATA)
 
 
 class _PlacedReading(Reading):
@@ -36,11 +36,12 @@ def explain_html(
     options: ExtractOptions,
     template: Template | None = None,
 ) -> tuple[Page, OmissionReport]:
+    """Read a page as a crawl does, and report what was left out of it."""
     reading = _PlacedReading(body, url, content_type, options._replace(finds_edges=bool(template)))
     page, _ = without_boilerplate(reading.page(), template)
-    for edges, lines in zip(reading.edges, (page.above, page.below), strict=True):
-        reading.skipped = reading.skipped | {e.node_id for e in edges if e.markdown not in lines}
-    pieces = list(Causes(reading, options).pieces())
+    sides = zip(reading.edges, (page.above, page.below), strict=True)
+    by_template = {e.node_id for edges, lines in sides for e in edges if e.markdown not in lines}
+    pieces = list(Causes(reading, by_template).pieces())
     kept = [piece for piece in pieces if piece.why is None]
     lost = [piece for piece in pieces if piece.why]
     omissions = _Omissions(reading, options, kept).of(lost)
@@ -56,13 +57,13 @@ def _text(pieces: list[Piece]) -> str:
 
 
 def _is_thin(kept: list[Piece], lost: list[Piece]) -> bool:
-    """It kept only headings, or far less than it lost in sentences. A menu has none."""
-    if all(piece.setting.is_heading for piece in kept):
+    """Whether only headings were kept, or far less than was lost in sentences outside links."""
+    if all(piece.context.is_heading for piece in kept):
         return True
     sizes = (
         size_of(one_line(piece.text))
         for piece in lost
-        if not (piece.why in _MEANT or piece.setting.is_link or piece.setting.dropped)
+        if not (piece.why in _INTENDED or piece.context.is_link or piece.context.dropped)
     )
     prose = sum(size for size in sizes if size >= _SENTENCE)
     return prose > max(_TIMES_KEPT * size_of(_text(kept)), _LEAST_LOST)
@@ -84,15 +85,15 @@ class _Omissions:
             self._content = self._content_places(reading, kept)
 
     def of(self, lost: list[Piece]) -> list[Omission]:
-        """Largest first. Parts with the same cause, place and remedy are one."""
+        """The omissions, largest first. Parts with the same cause, place and advice are one."""
         groups: dict[tuple[str, str, str], list[Piece]] = defaultdict(list)
         advice: dict[tuple[object, ...], str] = {}
         last = None
         for piece in lost:
-            setting = piece.setting
-            part = setting.noise[-1] if setting.noise else setting.dropped or setting.frame
+            context = piece.context
+            part = context.noise[-1] if context.noise else context.dropped or context.boilerplate
             part = part or self._top(piece.node)
-            if (case := (piece.why, part.mem_id, bool(setting.dropped))) not in advice:
+            if (case := (piece.why, part.mem_id, bool(context.dropped))) not in advice:
                 advice[case] = self._advice(piece, part)
             spaced = piece if case == last else piece._replace(text=f" {piece.text}")
             groups[str(piece.why), self._places.of(part), advice[case]].append(spaced)
@@ -107,13 +108,13 @@ class _Omissions:
     def _advice(self, piece: Piece, part: LexborNode) -> str:
         if piece.why == Why.TEMPLATE:
             return "--no-learn"
-        noise = piece.setting.noise
+        noise = piece.context.noise
         if not all(map(self._places.was_served, noise)):
             return "No flag brings it back."
         # Hidden text and controls stay out of a match, unless they match too.
         wanted = dict.fromkeys([*self._content, *map(self._places.of, noise or [part])])
         flag = f"--content-selector {shlex.quote(', '.join(wanted))}"
-        return f"--drop-selector '' {flag}" if piece.setting.dropped else flag
+        return f"--drop-selector '' {flag}" if piece.context.dropped else flag
 
     def _top(self, node: LexborNode) -> LexborNode:
         """The largest part around it of which nothing was kept."""
@@ -129,11 +130,11 @@ class _Omissions:
         return top
 
     def _content_places(self, reading: Reading, kept: list[Piece]) -> list[str]:
-        """A selector replaces the whole choice, so it must name what is kept now as well."""
+        """Selectors for what is kept now, since a user's selector replaces the whole selection."""
         roots = reading.selection.roots
         if not kept:
             return []
-        if reading.selection.guess or len(roots) > _MOST_ROOTS:
+        if reading.selection.is_guessed or len(roots) > _MOST_ROOTS:
             roots = [_common_ancestor(kept[0].node, kept[-1].node)]
         return list(dict.fromkeys(map(self._places.of, roots)))
 

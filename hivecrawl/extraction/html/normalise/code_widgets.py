@@ -6,6 +6,7 @@ from textwrap import dedent
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.core.platforms import PLATFORMS
 from hivecrawl.extraction.html.dom import (
     Classes,
     Nesting,
@@ -52,13 +53,7 @@ _WIDGETS = {
     "div.cm-content": ".cm-line",
     "div.monaco-editor": ".view-line",
     ".ace_editor": ".ace_line",
-    "div.fragment": "div.line",  # Doxygen
-    "table.diff:not(:has(th))": (  # cgit, MediaWiki
-        "div:is(.head, .hunk, .ctx, .add, .del),"
-        " td:is(.diff-deletedline, .diff-addedline, .diff-context:last-child)"
-    ),
     "div.ql-code-block-container": ".ql-code-block",  # Quill
-    "div.ltx_listing[class*=ltx_lst]": ".ltx_listingline",  # LaTeXML
     "div[style*=monospace] > ol": "div.de1, div.de2",  # GeSHi
     "div.react-code-file-contents": ".react-file-line",
     "div.syntaxhighlighter": "td.code div.line",
@@ -66,30 +61,14 @@ _WIDGETS = {
     "div.urvanov-syntax-highlighter-syntax": ".crayon-line",
     "div.enlighter-default": ".enlighter > div, .enlighter-code > div > div",
 }
+_PLATFORM_WIDGETS = [pair for platform in PLATFORMS for pair in platform.code_blocks.items()]
 _SOURCE_BREAK = re.compile(r"\n\s*")
 _TOP = re.compile(r"(?<![\w-])top:\s*(\d{1,9})")
 # Each holds one line, in a table that has a row for each.
 _CELLS = "td.blob-code, td.js-file-line, td.lines-code"  # GitHub, Gitea
 
-_SIGNATURES = ", ".join(
-    [
-        "dt.sig, dt > .descname",  # Sphinx
-        "dl.py > dt[id], dl.function > dt[id], dl.method > dt[id]",
-        "dt.def-line, dt.deffn, dt.deftypefn, dt.defun, dt.defvr, dt.deftp",  # Texinfo
-        ".code-header:is(h3, h4)",  # rustdoc
-        "div.member-signature, div.type-signature",  # Javadoc
-        "div.memproto",  # Doxygen
-        ".tsd-signature",  # TypeDoc
-        "div.attr:is(.function, .class, .variable)",  # pdoc
-        ".signature:is(h1, h2, h3, h4, p), h4.name",  # ExDoc, YARD, JSDoc
-        "div.method-heading",  # RDoc
-        ".doc-heading > .doc-object-name",  # mkdocstrings
-        "td.singlecolumn dt > a[name]",  # pydoc
-        ".top > p.src, .subs td.src, .subs > p.src",  # Haddock
-        "section.multi-line-signature",  # dartdoc
-    ]
-)
-_CONTROLS = ".method-heading > .method-click-advice, .src > a.selflink, .top .src > a.link"
+_SIGNATURES = ", ".join(filter(None, (platform.signatures for platform in PLATFORMS)))
+_CONTROLS = ", ".join(filter(None, (platform.signature_controls for platform in PLATFORMS)))
 _CALL = re.compile(r"\w\(|⇒")
 
 
@@ -116,8 +95,8 @@ def loose_code_as_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
 
 def _outermost(tree: LexborHTMLParser, boxes: list[_Box]) -> list[_Box]:
     """Less those that hold a code block, or lie in one."""
-    with_listing = ancestors_of(tree.tags("pre"))
-    ids = {node.mem_id for node, _ in boxes} - with_listing
+    around_pre = ancestors_of(tree.tags("pre"))
+    ids = {node.mem_id for node, _ in boxes} - around_pre
     nesting = Nesting(lambda node: node.tag == "pre" or node.mem_id in ids)
     return [(node, looks) for node, looks in boxes if node.mem_id in ids and not nesting.of(node)]
 
@@ -188,7 +167,7 @@ def editors_as_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
     around = (above for cell in classes.css(_CELLS) for above in ancestors(cell, 3))
     for table in unique(above for above in around if above.tag == "table"):
         _fill(table, [_with_row_class(cell) for cell in table.css(_CELLS)])
-    for widget, line in _WIDGETS.items():
+    for widget, line in (*_WIDGETS.items(), *_PLATFORM_WIDGETS):
         for node in classes.css(widget):
             _fill(node, node.css(line))
 

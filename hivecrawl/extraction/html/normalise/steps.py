@@ -25,7 +25,10 @@ from hivecrawl.extraction.html.normalise.scripted_content import (
     show_declared_article,
     unmask_addresses,
 )
-from hivecrawl.extraction.html.normalise.visual_duplicates import drop_copies, drop_echoes
+from hivecrawl.extraction.html.normalise.visual_duplicates import (
+    drop_copies,
+    drop_visual_duplicates,
+)
 
 
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
@@ -43,7 +46,7 @@ def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
     read_katex(tree, classes)
     read_mathjax(tree, classes)
     drop_copies(tree, classes)
-    drop_echoes(tree, classes)
+    drop_visual_duplicates(tree, classes)
     place_notes(tree, classes, declared)
     show_fields(tree, classes)
     show_objects(tree, classes)

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.core.platforms import PLATFORMS
 from hivecrawl.extraction.html.dom import (
     Classes,
     Nesting,
@@ -54,14 +55,11 @@ _DEEPEST = 3  # copies within copies
 
 # On a phone, each cell of a responsive table shows its column's name.
 _CELL_LABELS = "td > .tablesaw-cell-label, td > .ui-table-cell-label"
-# Its cents are raised, with no point: $12.99 would read as $1299.
-_DRAWN_PRICES = ".a-offscreen + [aria-hidden=true]"
-
-
-# Content that a page writes twice, for phone and desktop or for light and dark, is kept once.
+_DRAWN = ", ".join(filter(None, (platform.visual_duplicates for platform in PLATFORMS)))
 
 
 def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Keep one of the copies that a page has for phone and desktop, or for light and dark."""
     named = filter(_is_variant, classes.containing(*_HINTS))
     nodes = unique(map(_with_wrapper, [*classes.having(named), *classes.css(_OTHER_VARIANTS)]))
     ids = {node.mem_id for node in nodes}
@@ -163,15 +161,16 @@ def _targets(node: LexborNode) -> set[str]:
     return {href for href in links if not href.startswith("#")}
 
 
-# What is drawn for the eye alone, beside text that already says it.
+def drop_visual_duplicates(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Remove what is drawn for the eye alone, beside text that already says it.
 
-
-def drop_echoes(tree: LexborHTMLParser, classes: Classes) -> None:
+    A price may be drawn with raised cents and no point, so that $12.99 would read as $1299.
+    """
     for label in classes.css(_CELL_LABELS):
         remove(label)
-    for price in classes.css(_DRAWN_PRICES):
-        if (spoken := sibling(price, forward=False)) and _spelling(price) in _spelling(spoken):
-            remove(price)
+    for drawn in classes.css(_DRAWN):
+        if (spoken := sibling(drawn, forward=False)) and _spelling(drawn) in _spelling(spoken):
+            remove(drawn)
 
 
 def _spelling(node: LexborNode) -> str:

@@ -1,25 +1,29 @@
-"""Second looks at a choice of blocks, for menus that came with the text."""
+"""Rules that drop menus which were kept with the text. rules.py has their order."""
 
-from hivecrawl.extraction.html.select.keep_rules import is_column, keep_structure, kept_sizes
-from hivecrawl.extraction.html.select.regions import Regions, mark
+from hivecrawl.extraction.html.select.regions import mark
 from hivecrawl.extraction.html.select.score_penalties import LIKELY, MENU_SHARE
+from hivecrawl.extraction.html.select.structure_rules import is_column, match_headings, match_parts
+from hivecrawl.extraction.html.select.verdicts import Evidence, Verdicts, kept_sizes
 
 _LEAST_MENU = 5  # blocks
 
 
-def drop_links_beside_article(regions: Regions, kept: list[bool]) -> None:
-    """Lists of links that stand outside the page's one article lead to other stories."""
+def drop_links_beside_article(page: Evidence, verdicts: Verdicts) -> None:
+    """Drop the boxes of links beside the page's one article, which lead to other stories."""
+    regions, kept = page.regions, verdicts.kept
     article = regions.article
     if article and 2 * regions.size(article) > kept_sizes(regions, kept)[-1]:
         for box in regions.outline.boxes:
             is_beside = box.parent == article.parent and box is not article
             if is_beside and regions.link_share(box) > 0.5:
                 mark(kept, box, False)
-        keep_structure(regions, kept)
+        match_parts(page, verdicts)
+        match_headings(page, verdicts)
 
 
-def drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
-    """Where a table lays out the page, a cell of links beside the text is its menu."""
+def drop_menu_columns(page: Evidence, verdicts: Verdicts) -> None:
+    """Where a table lays out the page, drop a cell of links beside the cell of the text."""
+    regions, kept = page.regions, verdicts.kept
     boxes = regions.outline.boxes
     rows = {
         box.parent
@@ -31,8 +35,9 @@ def drop_menu_columns(regions: Regions, kept: list[bool]) -> None:
             mark(kept, box, False)
 
 
-def drop_menus_above(regions: Regions, kept: list[bool]) -> None:
-    """A long list of links that ends before the headline is the site's table of contents."""
+def drop_menus_above(page: Evidence, verdicts: Verdicts) -> None:
+    """Drop a long list of links that ends before the headline, such as the site's contents."""
+    regions, kept = page.regions, verdicts.kept
     if not (regions.headline and any(kept[: regions.headline]) and any(kept[regions.headline :])):
         return
     after, done = regions.flow.between(regions.headline, len(kept)), 0
@@ -45,9 +50,10 @@ def drop_menus_above(regions: Regions, kept: list[bool]) -> None:
             done = box.end
 
 
-def drop_header_menus(regions: Regions, kept: list[bool], scores: list[float]) -> None:
-    """A header is no boilerplate if it holds the headline, but its menus are still not the text."""
+def drop_header_menus(page: Evidence, verdicts: Verdicts) -> None:
+    """Drop the menus of a <header>, which is not marked as boilerplate if it holds the headline."""
+    regions, kept = page.regions, verdicts.kept
     for box in regions.tagged(["header"]):
         if box.end - box.start > _LEAST_MENU and regions.link_share(box) > MENU_SHARE:
             for place in range(box.start, box.end):
-                kept[place] &= scores[place] >= LIKELY
+                kept[place] &= verdicts.scores[place] >= LIKELY

@@ -1,24 +1,29 @@
-"""Rules that restore blocks which the model left out."""
+"""Rules that keep blocks which the model or the landmark left out. rules.py has their order."""
 
 import re
 from bisect import bisect_left
-from itertools import accumulate, compress, pairwise
-from operator import mul
+from collections import Counter, defaultdict
+from itertools import compress, pairwise
 
-from hivecrawl.extraction.html.select.outline import Box, Outline
-from hivecrawl.extraction.html.select.regions import Regions, mark
-from hivecrawl.extraction.html.tags import ADMONITION, CODE_BLOCKS, HEADINGS, names
+from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
+from hivecrawl.extraction.html.select.class_names import name_words
+from hivecrawl.extraction.html.select.outline import Box
+from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.structure_rules import HEADLINE_REACH, LAYOUT, is_column
+from hivecrawl.extraction.html.select.verdicts import Evidence, Verdicts, kept_sizes, smallest_box
+from hivecrawl.extraction.html.tags import ADMONITION, names
 
-LAYOUT = names("div section article main body header footer nav aside form center noscript")
-
-_WHOLES = CODE_BLOCKS | names("table ul ol dl blockquote details")
-_ENOUGH_OF_A_WHOLE = 0.4
-_LONGEST_LOOK = 50  # blocks after a heading, or wrappers around it
-_LONG_CELL, _LONGEST_CELL = 200, 1000  # characters
-
+_POSSIBLE = 0.2  # as a score
+_ENTRIES = names("li dt dd td th pre")
+_REFERENCE = names("dl pre")
+_PEOPLE = names("author user username avatar poster postprofile")
+_THREAD_BYLINES = 4
+_INDEX_SHARE = 0.6  # of the text outside the boilerplate is linked entries
+_CORE_SHARE = 0.95  # of the kept text is in the container
+_CLEAN_SHARE = 0.6  # of a container is already kept
 _LEAST_STORY = 500  # characters
 _MOSTLY_LOST = 4  # times as much prose is dropped as is kept
-_SET_OFF = names("pre blockquote table figure")
+_FIGURES = names("pre blockquote table figure")
 _LISTS = names("ul ol dl")
 _REACH = 3  # blocks from a paragraph to its list or figure, such as a heading and a short line
 _LONGEST_GAP = 8  # blocks
@@ -26,98 +31,45 @@ _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[$€£¥₹]|USD|EUR|GBP|CHF|kr\
 _PRICE_REACH = 10  # blocks
 
 
-# Amend a choice of blocks so that it does not tear a page's structures apart.
+def keep_flow(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep the short lines and link lists that stand in the same box as the main text."""
+    regions, kept = page.regions, verdicts.kept
+    scores = verdicts.scores
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    least = 0 if regions.is_simple else _POSSIBLE
+    candidates = [
+        at
+        for at in range(regions.headline or 0, len(kept))
+        if scores[at] >= least and not (kept[at] or regions.is_boilerplate[at])
+    ]
+    if not candidates:
+        return
+    rows = {box.parent for box in regions.tagged(["td"]) if is_column(regions, box)}
 
-
-def kept_sizes(regions: Regions, kept: list[bool]) -> list[int]:
-    """The size of the kept text before each block, and in all."""
-    return list(accumulate(map(mul, regions.sizes, kept), initial=0))
-
-
-def smallest_box(regions: Regions, running: list[int], share: float) -> Box:
-    """The innermost box that holds this share of the text whose running sizes are given."""
-    boxes, enough = regions.outline.boxes, share * running[-1]
-    return next(box for box in reversed(boxes) if running[box.end] - running[box.start] >= enough)
-
-
-def keep_structure(regions: Regions, kept: list[bool]) -> list[bool]:
-    _keep_wholes(regions, kept)
-    _match_headings(regions, kept)
-    return kept
-
-
-def _keep_wholes(regions: Regions, kept: list[bool]) -> None:
-    """Code, tables and lists stay or go whole, unless they only hold cards, posts or columns."""
-    running, done = kept_sizes(regions, kept), 0
-    for box in regions.tagged(_WHOLES):
-        held, size = running[box.end] - running[box.start], regions.size(box)
-        is_torn = box.start >= done and 0 < held < size
-        if is_torn and (box.tag in CODE_BLOCKS or not _lays_out(regions, box)):
-            mark(kept, box, held >= _ENOUGH_OF_A_WHOLE * size)
-            done = box.end
-
-
-def _lays_out(regions: Regions, whole: Box) -> bool:
-    boxes, seen = regions.outline.boxes, set()
-    for block in regions.outline.blocks[whole.start : whole.end]:
-        number = block.box
-        while number not in seen and (box := boxes[number]) is not whole:
-            if _is_layout(regions, box):
-                return True
-            seen.add(number)
+    def flow_of(number: int) -> int:
+        while number:
+            box = boxes[number]
+            is_wrapper = box.tag in ("div", "section") and not box.label and box.parent > 0
+            if box.parent in rows or (box.tag in LAYOUT and not is_wrapper):
+                break
             number = box.parent
-    return False
+        return number
+
+    held: dict[int, int] = defaultdict(int)
+    for holder, places in regions.flow.paragraphs.items():
+        if size := sum(regions.sizes[at] for at in places if kept[at]):
+            held[flow_of(holder)] += size
+    if not held:  # a page of short lines
+        for block in compress(blocks, kept):
+            held[flow_of(block.box)] += block.size
+    third = sum(held.values()) / 3
+    for place in candidates:
+        kept[place] = held.get(flow_of(blocks[place].box), 0) > third
 
 
-def is_column(regions: Regions, box: Box) -> bool:
-    """A cell with so much of the page in it that its table must be the page's layout."""
-    if box.tag != "td" or (size := regions.size(box)) < _LONG_CELL:
-        return False
-    is_most = 2 * size > regions.size(regions.outline.boxes[0])
-    return is_most or (box.end - box.start > 2 and size > _LONGEST_CELL)
-
-
-def _is_layout(regions: Regions, box: Box) -> bool:
-    if box.tag == "td":
-        return is_column(regions, box)
-    return box.end - box.start > (box.tag in LAYOUT) and (box.tag in LAYOUT or box.tag in HEADINGS)
-
-
-def _match_headings(regions: Regions, kept: list[bool]) -> None:
-    """A heading goes with its section. One that links elsewhere is an entry in its own right."""
-    outline = regions.outline
-    for box in reversed(regions.tagged(HEADINGS - {"h1"})):
-        if len(set(kept[box.start : box.end + 1])) == 1:  # it agrees with what follows
-            continue
-        section, first = kept[box.end : _section_end(outline, box)], outline.blocks[box.start]
-        # With no section, as above a heading of higher rank, it goes with the text on both sides.
-        around = kept[max(box.start - 1, 0)] and box.end < len(kept) and kept[box.end]
-        if (section[0] if section else around) and not regions.is_boilerplate[box.start]:
-            mark(kept, box, True)
-        elif len(section) > 1 and not any(section) and first.links == first.local_links:
-            mark(kept, box, False)
-
-
-def _section_end(outline: Outline, heading: Box) -> int:
-    boxes = outline.boxes
-    around = boxes[heading.parent]
-    for _ in range(_LONGEST_LOOK):
-        if around.end > heading.end or around.parent < 0:
-            break
-        around = boxes[around.parent]
-    last = min(around.end, heading.end + _LONGEST_LOOK)
-    for place in range(heading.end, last):
-        tag = boxes[outline.blocks[place].box].tag
-        if tag in HEADINGS and tag <= heading.tag:
-            return place
-    return last
-
-
-# Second looks at a choice of blocks, for text that the model is known to lose.
-
-
-def recover_prose(regions: Regions, kept: list[bool]) -> None:
-    """A choice with next to none of the page's prose gets the longest run of paragraphs too."""
+def keep_lost_prose(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep the longest run of paragraphs, if next to none of the page's prose is kept."""
+    regions, kept = page.regions, verdicts.kept
     prose, top = regions.flow.prose, regions.headline or 0
     held = sum(compress(prose, kept))
     if held >= _LEAST_STORY:
@@ -131,8 +83,118 @@ def recover_prose(regions: Regions, kept: list[bool]) -> None:
         regions.keep_own(kept, run[0], run[-1] + 1)
 
 
-def keep_misnamed(regions: Regions, kept: list[bool]) -> None:
-    """The model distrusts a name too. Within kept text, the flow overrules it."""
+def keep_container(page: Evidence, verdicts: Verdicts) -> None:
+    """On a plain page or in a manual, keep the whole box of the text if most of it is kept."""
+    regions, kept = page.regions, verdicts.kept
+    if not _is_document(page, kept):
+        return
+    running = kept_sizes(regions, kept)
+    core = smallest_box(regions, running, _CORE_SHARE)
+    box = _whole_text(regions, core)
+    start, end, headline = box.start, box.end, regions.headline
+    places = [place for place in range(start, end) if kept[place]]
+    if (start, end) == (0, len(kept)) and not regions.main:  # the site's own lines are in it too
+        start, end = places[0], places[-1] + 1
+    if headline is not None and box.start - HEADLINE_REACH < headline < places[0]:
+        start = headline
+    own = [place for place in range(start, end) if not regions.is_boilerplate[place]]
+    if box is not core:  # menus may stand between the headline and the sections
+        blocks = regions.outline.blocks
+        own = [at for at in own if at >= core.start or 2 * blocks[at].linked < blocks[at].size]
+    clean = running[-1] + _dropped_reference(regions, kept, own)
+    if clean >= _CLEAN_SHARE * sum(regions.outline.blocks[place].size for place in own):
+        for place in own:
+            kept[place] = True
+
+
+def _is_document(page: Evidence, kept: list[bool]) -> bool:
+    """Whether text is kept on a plain page, or on one with code or definitions that is no forum."""
+    regions = page.regions
+    if not any(kept):
+        return False
+    if regions.is_simple or page.thread:
+        return regions.is_simple
+    has_code = any(not regions.is_boilerplate[box.start] for box in regions.tagged(["pre"]))
+    if not (has_code or any(kept[box.start] for box in regions.tagged(["dt"]))):
+        return False
+    classes = Counter([box.classes for box in regions.outline.boxes])
+    people = (count for name, count in classes.items() if not _PEOPLE.isdisjoint(name_words(name)))
+    return sum(people) < _THREAD_BYLINES
+
+
+def _dropped_reference(regions: Regions, kept: list[bool], places: list[int]) -> int:
+    """The size of the dropped code and definitions. The model takes a run of them for cards."""
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    inside = [False]
+    for box in boxes[1:]:
+        inside.append(inside[box.parent] or box.tag in _REFERENCE)
+    return sum(blocks[at].size for at in places if inside[blocks[at].box] and not kept[at])
+
+
+def _whole_text(regions: Regions, part: Box) -> Box:
+    """The box that opens with the headline, if `part` is only one of its sections."""
+    boxes, box, is_section = regions.outline.boxes, part, False
+    while box.parent > 0 and not regions.holds_headline(box):
+        is_section |= regions.flow.is_section(box)
+        box = boxes[box.parent]
+    if box.start != regions.headline:
+        return part
+    around = boxes[max(box.parent, 0)]
+    if box.end < around.end and around.start == box.start:  # a second h1 opens a second section
+        following = boxes[boxes[regions.outline.blocks[box.end].box].parent]
+        if (
+            box.classes
+            and following.classes == box.classes
+            and regions.flow.opens_with_heading(following)
+        ):
+            return around
+    return box if is_section else part
+
+
+def keep_reference(page: Evidence, verdicts: Verdicts) -> None:
+    """In a manual, keep all code and definitions between the first and last kept paragraph."""
+    regions, kept = page.regions, verdicts.kept
+    if not _is_document(page, kept):
+        return
+    prose = [at for at in compress(range(len(kept)), regions.flow.prose) if kept[at]]
+    done = prose[0] if prose else len(kept)
+    for box in regions.tagged(["dl", "pre"]):
+        if done <= box.start < prose[-1]:
+            done = box.end
+            regions.keep_own(kept, box.start, box.end)
+
+
+def keep_index(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep all but the boilerplate of a page that is little but a list of links."""
+    regions, kept = page.regions, verdicts.kept
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    region = regions.main or boxes[0]
+    start = region.start if regions.headline is None else regions.headline
+    places = [place for place in range(start, region.end) if not regions.is_boilerplate[place]]
+    own = [blocks[place] for place in places]
+    listed = sum(block.size for block in own if block.links and boxes[block.box].tag in _ENTRIES)
+    if listed > _INDEX_SHARE * sum(block.size for block in own):
+        for place in places:
+            kept[place] = True
+
+
+def keep_standfirst(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep the sentences under a headline that stands above the main landmark."""
+    regions, kept = page.regions, verdicts.kept
+    top, main, outline = regions.headline, regions.main, regions.outline
+    if top is None or main is None or top >= main.start:
+        return
+    box = outline.boxes[outline.blocks[top].box]
+    while box.parent > 0 and box.end == top + 1:
+        box = outline.boxes[box.parent]
+    if box.end <= min(main.start, top + _LONGEST_GAP):
+        for place in range(top + 1, box.end):
+            kept[place] |= bool(regions.flow.prose[place]) and not regions.is_boilerplate[place]
+
+
+def keep_misnamed(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep a box that is only named like boilerplate, if the text around it is kept."""
+    regions, kept = page.regions, verdicts.kept
     done = 0
     for box in regions.misnamed:
         is_last = box.end == regions.outline.boxes[box.parent].end
@@ -141,10 +203,11 @@ def keep_misnamed(regions: Regions, kept: list[bool]) -> None:
             regions.keep_own(kept, box.start, box.end)
 
 
-def keep_set_off(regions: Regions, kept: list[bool]) -> None:
+def keep_figures(page: Evidence, verdicts: Verdicts) -> None:
     """Keep a warning, figure, code block, quotation or table among kept paragraphs."""
+    regions, kept = page.regions, verdicts.kept
     done = 0
-    for box in regions.tagged([*_SET_OFF, ADMONITION]):
+    for box in regions.tagged([*_FIGURES, ADMONITION]):
         is_menu = box.tag != "table" and regions.link_share(box) >= 0.5
         if box.start < done or all(kept[box.start : box.end]) or is_menu:
             continue
@@ -163,40 +226,9 @@ def keep_set_off(regions: Regions, kept: list[bool]) -> None:
             regions.keep_own(kept, box.start, box.end)
 
 
-def keep_reference(regions: Regions, kept: list[bool]) -> None:
-    """In a manual, so are all code and definitions from the first kept paragraph to the last."""
-    prose = [at for at in compress(range(len(kept)), regions.flow.prose) if kept[at]]
-    done = prose[0] if prose else len(kept)
-    for box in regions.tagged(["dl", "pre"]):
-        if done <= box.start < prose[-1]:
-            done = box.end
-            regions.keep_own(kept, box.start, box.end)
-
-
-def keep_lists_in_text(regions: Regions, kept: list[bool]) -> None:
-    """A list that follows a kept paragraph in the same box is part of the text, links or not."""
-    paragraphs, done = regions.flow.paragraphs, 0
-    for box in regions.tagged(_LISTS):
-        if box.start >= done and box.parent > 0 and (places := paragraphs.get(box.parent)):
-            last = places[bisect_left(places, box.start) - 1]
-            if 0 < box.start - last <= _REACH and kept[last]:
-                done = box.end
-                regions.keep_own(kept, last, box.end)
-
-
-def keep_between(regions: Regions, kept: list[bool]) -> None:
-    """A few lines between two kept paragraphs of one box are part of their text."""
-    blocks = regions.outline.blocks
-    for places in regions.flow.paragraphs.values():
-        for before, after in pairwise(at for at in places if kept[at]):
-            if 1 < after - before <= _LONGEST_GAP + 1:
-                gap = blocks[before + 1 : after]
-                if 2 * sum(block.linked for block in gap) <= sum(block.size for block in gap):
-                    regions.keep_own(kept, before, after)
-
-
-def keep_endings(regions: Regions, kept: list[bool]) -> None:
-    """So are a few lines without links that end a box of kept paragraphs."""
+def keep_endings(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep a few link-free lines at the end of a box whose last two paragraphs are kept."""
+    regions, kept = page.regions, verdicts.kept
     boxes, blocks = regions.outline.boxes, regions.outline.blocks
     for holder, places in regions.flow.paragraphs.items():
         last, end = places[-1], boxes[holder].end
@@ -206,24 +238,52 @@ def keep_endings(regions: Regions, kept: list[bool]) -> None:
             regions.keep_own(kept, last, end)
 
 
-def keep_standfirst(regions: Regions, kept: list[bool]) -> None:
-    """Where the headline stands above the main region, so may the sentences that go with it."""
-    top, main, outline = regions.headline, regions.main, regions.outline
-    if top is None or main is None or top >= main.start:
+def keep_gaps(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep a few lines between two kept paragraphs of one box, unless they are mostly links."""
+    regions, kept = page.regions, verdicts.kept
+    if page.declared.is_story:  # between its paragraphs stand adverts and other stories
         return
-    box = outline.boxes[outline.blocks[top].box]
-    while box.parent > 0 and box.end == top + 1:
-        box = outline.boxes[box.parent]
-    if box.end <= min(main.start, top + _LONGEST_GAP):
-        for place in range(top + 1, box.end):
-            kept[place] |= bool(regions.flow.prose[place]) and not regions.is_boilerplate[place]
+    blocks = regions.outline.blocks
+    for places in regions.flow.paragraphs.values():
+        for before, after in pairwise(at for at in places if kept[at]):
+            if 1 < after - before <= _LONGEST_GAP + 1:
+                gap = blocks[before + 1 : after]
+                if 2 * sum(block.linked for block in gap) <= sum(block.size for block in gap):
+                    regions.keep_own(kept, before, after)
 
 
-def keep_price(regions: Regions, kept: list[bool]) -> None:
-    """The first price under a product's name is its own."""
+def keep_lists(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep a list that follows a kept paragraph in the same box, even a list of links."""
+    regions, kept = page.regions, verdicts.kept
+    if page.declared.is_story:  # between its paragraphs stand adverts and other stories
+        return
+    paragraphs, done = regions.flow.paragraphs, 0
+    for box in regions.tagged(_LISTS):
+        if box.start >= done and box.parent > 0 and (places := paragraphs.get(box.parent)):
+            last = places[bisect_left(places, box.start) - 1]
+            if 0 < box.start - last <= _REACH and kept[last]:
+                done = box.end
+                regions.keep_own(kept, last, box.end)
+
+
+def keep_price(page: Evidence, verdicts: Verdicts) -> None:
+    """Keep the first price under a product's name."""
+    regions, kept = page.regions, verdicts.kept
+    if "product" not in page.declared.types:
+        return
     top = regions.headline
     for place in () if top is None else range(top + 1, min(top + _PRICE_REACH, len(kept))):
         is_line = not (regions.flow.prose[place] or regions.is_boilerplate[place])
         if is_line and _PRICE.search(regions.outline.blocks[place].text):
             kept[place] = True
             return
+
+
+def keep_by_trafilatura(page: Evidence, verdicts: Verdicts) -> None:
+    """If nothing at all is kept, keep what trafilatura does, less the boilerplate."""
+    regions = page.regions
+    if not (any(verdicts.kept) or regions.is_giant):
+        found = zip(
+            kept_by_trafilatura(page.html, regions.outline), regions.is_boilerplate, strict=True
+        )
+        verdicts.kept = [keep and not marked for keep, marked in found]

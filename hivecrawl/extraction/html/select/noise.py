@@ -4,27 +4,28 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.core.omissions import Why
+from hivecrawl.core.platforms import PLATFORMS
 from hivecrawl.extraction.html.dom import (
     SPOKEN_NAME,
     Classes,
     ancestors,
     attribute,
-    is_for_screen_readers,
     is_hidden,
     shown_text,
     sibling,
 )
-from hivecrawl.extraction.html.select.hidden import PANEL, is_undisplayed, never_shown
+from hivecrawl.extraction.html.select.hidden import PANEL, never_shown
 from hivecrawl.extraction.html.tags import CODE_BLOCKS, HEADINGS, TEXT, names
 
 _PERMALINKS = names("headerlink hash-link")
 _CLASSES = names(
     "skip-link"
     # Controls beside headings and code
-    " mw-editsection copybtn copy-button copybutton viewcode-link"
+    " copybtn copy-button copybutton"
     # A second rendering of a formula
     " katex-html MathJax_Preview"
-)
+) | {name for platform in PLATFORMS for name in platform.control_classes}
 _GUTTER_CLASSES = names(
     "linenos lineno linenodiv linenumber linenumbers line-number line-numbers line-num line-no ln"
     " lnt gutter rouge-gutter hljs-ln-numbers blob-num crayon-nums cm-gutters"
@@ -45,24 +46,22 @@ _LONGEST_NOTICE = 400
 _LONGEST_CONTROL = 30  # characters in a label such as "Copy to clipboard"
 
 
-def find_noise(tree: LexborHTMLParser, classes: Classes) -> set[int]:
-    """The ids of the nodes to leave out."""
-    noise = [node for node in classes.css(_BY_CLASS) if _is_as_named(node)]
+def find_noise(tree: LexborHTMLParser, classes: Classes) -> dict[int, Why]:
+    """The ids of the nodes to leave out, each as a control or as hidden text."""
+    controls = [node for node in classes.css(_BY_CLASS) if _is_as_named(node)]
+    hidden: list[LexborNode] = []
     for node in tree.css("button, noscript"):
         if node.tag == "noscript":
-            noise += filter(None, [_request_for_scripts(node)])
+            hidden += filter(None, [_request_for_scripts(node)])
         elif _is_control(node):
-            noise.append(node)
+            controls.append(node)
     hover_names = filter(_HOVER_TEXT.search, classes.containing(*_HOVER_NAMES))
-    noise += filter(_is_hover_text, classes.having(hover_names))
+    controls += filter(_is_hover_text, classes.having(hover_names))
     spoken = filter(SPOKEN_NAME.fullmatch, classes.containing("-only", "hidden", "reader"))
-    noise += [node for node in classes.having(spoken) if not _stands_for_more(node)]
-    return {*(node.mem_id for node in noise), *never_shown(classes)}
-
-
-def is_out_of_sight(noise: LexborNode) -> bool:
-    """Whether it is hidden text, rather than a control or a gutter."""
-    return is_for_screen_readers(noise) or noise.tag == "noscript" or is_undisplayed(noise)
+    hidden += [node for node in classes.having(spoken) if not _stands_for_more(node)]
+    noise = dict.fromkeys([node.mem_id for node in controls], Why.CONTROL)
+    hidden_ids = [*(node.mem_id for node in hidden), *never_shown(classes)]
+    return noise | dict.fromkeys(hidden_ids, Why.HIDDEN)
 
 
 def _stands_for_more(spoken: LexborNode) -> bool:

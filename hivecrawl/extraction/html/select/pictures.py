@@ -2,20 +2,20 @@
 
 from itertools import accumulate
 
-from hivecrawl.extraction.html.select.outline import Block
+from hivecrawl.extraction.html.select.outline import Block, Box
 from hivecrawl.extraction.html.select.regions import Regions
 
 _NEAREST = 30  # boxes around a picture that are looked at
 
 
-def stray_pictures(regions: Regions, kept: list[bool]) -> set[int]:
+def stray_pictures(regions: Regions, kept: list[bool], posts: list[Box]) -> set[int]:
     """The ids of the nodes in runs without text that are not content."""
     count = list(accumulate(kept, initial=0))
     is_bare = not count[-1] and not any(box.is_main for box in regions.outline.boxes)
-    posts = {box.node_id for box in regions.posts}
+    post_ids = {box.node_id for box in posts}
     stray = set()
     for picture in regions.outline.pictures:
-        is_posted = bool(posts) and _is_within(regions, picture, posts)
+        is_posted = bool(posts) and _is_within(regions, picture, post_ids)
         if not (is_posted or _belongs(regions, picture, kept, count, is_bare)):
             stray.update(picture.node_ids)
     return stray

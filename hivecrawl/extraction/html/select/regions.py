@@ -44,7 +44,13 @@ _FIRST_BLOCKS = 8
 _LEAST_WRAPPED = 200  # characters
 _LEAST_ENTRIES = 3
 _LEAST_TEXT = 100  # characters
-_SHORT = 300
+_SHORT = 300  # characters
+
+# Past any of these, a page is unlike all that the model has seen: a single-page book, a complete
+# index, or markup that never closes its boxes.
+GIANT_PAGE = 5_000  # blocks
+_GIANT_TEXT = 500_000  # characters
+_GIANT_DEPTH = 100  # boxes
 
 
 @lru_cache(maxsize=8192)
@@ -66,7 +72,6 @@ class Regions:
         self._sizes = list(accumulate(self.sizes, initial=0))
         self._linked = list(accumulate([block.linked for block in blocks], initial=0))
         self.flow = Flow(outline)
-        self.posts: list[Box] = []  # the bodies of a thread's posts, once they are found
         self._numbers: dict[str, list[int]] = defaultdict(list)  # of the boxes with text, by tag
         self._named: list[tuple[int, int]] = []  # those that may be boilerplate, with their kinds
         mains, divs = [], 0
@@ -90,8 +95,15 @@ class Regions:
             self._read_markup(title.lower())
 
     @property
-    def is_thread(self) -> bool:
-        return bool(self.posts)
+    def is_giant(self) -> bool:
+        """Whether the page is too long or too deep for the model."""
+        boxes = self.outline.boxes
+        if len(self.sizes) >= GIANT_PAGE or self.size(boxes[0]) >= _GIANT_TEXT:
+            return True
+        depths = [0]
+        for box in boxes[1:]:
+            depths.append(depths[box.parent] + 1)
+        return max(depths) >= _GIANT_DEPTH
 
     def tagged(self, tags: Iterable[str]) -> list[Box]:
         """The boxes with text that have one of the tags (or are an ADMONITION), in order."""

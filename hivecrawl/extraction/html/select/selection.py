@@ -1,48 +1,47 @@
-"""The one decision on what a page's content is."""
+"""Decide which nodes of a page are its content, and keep the reason for each that is not."""
 
 from itertools import accumulate
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.core.omissions import Why
 from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.dom import Classes
-from hivecrawl.extraction.html.select import decision
-from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
-from hivecrawl.extraction.html.select.generators import manual_content
-from hivecrawl.extraction.html.select.keep_rules import keep_structure
+from hivecrawl.extraction.html.select.containers import find_container
 from hivecrawl.extraction.html.select.noise import find_noise
-from hivecrawl.extraction.html.select.outline import outline_of
+from hivecrawl.extraction.html.select.outline import Box, outline_of
 from hivecrawl.extraction.html.select.pictures import stray_pictures
 from hivecrawl.extraction.html.select.regions import Regions
+from hivecrawl.extraction.html.select.rules import judge
 from hivecrawl.extraction.html.select.site_frame import lone_menus, site_frame
+from hivecrawl.extraction.html.select.threads import find_thread
 from hivecrawl.extraction.html.select.user_selectors import Named, outermost
+from hivecrawl.extraction.html.select.verdicts import Evidence, Method, Verdicts
 
-# Past any of these, a page is unlike all that the model has seen: a single-page book, a complete
-# index, or markup that never closes its boxes.
-GIANT_PAGE = 5_000  # blocks
-_GIANT_TEXT = 500_000  # characters
-_GIANT_DEPTH = 100  # boxes
 _ROW_GROUPS = ("thead", "tbody", "tfoot")  # a table is written by its rows
 
 
-class Guess(NamedTuple):
-    """The blocks of a page whose content nothing names, and which of them are kept."""
+class Selection(NamedTuple):
+    """A page's content. Nodes are named by their ids."""
 
-    regions: Regions
-    kept: list[bool]
-    unread: set[int]  # ids of the nodes that are not among the blocks
+    roots: list[LexborNode]
+    skipped: set[int]  # all nodes that are left out of the roots, for whatever cause
+    outside: Why  # the cause for text outside the roots
+    noise: dict[int, Why]  # controls and hidden text
+    boilerplate: set[int]  # the site's menus and footers, and what its platform names
+    verdicts: Verdicts | None = None  # None if the roots are kept whole
 
     @property
-    def skipped(self) -> set[int]:
-        return self.unread | _left_out(self.regions, self.kept)
+    def is_guessed(self) -> bool:
+        """Whether the model or the main landmark chose, as no selector or platform did."""
+        methods = (Method.MODEL, Method.LANDMARK)
+        return self.verdicts is not None and self.verdicts.page.method in methods
 
-
-class Selection(NamedTuple):
-    roots: list[LexborNode]
-    skipped: set[int]  # ids of the nodes within them that are left out
-    guess: Guess | None = None
+    @property
+    def is_thread(self) -> bool:
+        return bool(self.verdicts and self.verdicts.page.thread)
 
 
 def select(
@@ -54,57 +53,50 @@ def select(
     classes: Classes,
     url: str,
 ) -> Selection:
+    """The user's selector decides, or else a platform's container, or else each block is judged."""
     dropped, chosen = named.dropped(), named.content()
-    skipped = find_noise(tree, classes) | {node.mem_id for node in dropped}
+    noise, dropped_ids = find_noise(tree, classes), {node.mem_id for node in dropped}
+    boilerplate: set[int] = set()
+
+    def whole(roots: list[LexborNode], outside: Why) -> Selection:
+        skipped = dropped_ids.union(noise, boilerplate)
+        return Selection(outermost(roots, dropped), skipped, outside, noise, boilerplate)
+
     if chosen:
-        skipped -= {node.mem_id for node in chosen} - {node.mem_id for node in dropped}
-        return Selection(outermost(chosen, dropped), skipped)
+        for node in chosen:
+            noise.pop(node.mem_id, None)
+        return whole(chosen, Why.SELECTOR)
     is_ours = options.extractor == "hivecrawl"
-    manual = manual_content(tree, classes, declared.meta.get("generator", "")) if is_ours else None
-    if manual:
-        skipped |= manual.boilerplate
-        if manual.holds_the_page:
-            return Selection(outermost(manual.roots, dropped), skipped)
+    container = find_container(tree, classes, declared.platform) if is_ours else None
+    if container:
+        boilerplate |= container.boilerplate
+        if container.holds_the_page:
+            return whole(container.roots, Why.OUTSIDE_CONTAINER)
     if tree.body is None:
-        return Selection([], skipped)
+        return whole([], Why.BOILERPLATE)
     frame = site_frame(tree)
-    outline = outline_of(tree.body, skipped | frame)
+    unread = dropped_ids.union(noise, boilerplate, frame)
+    outline = outline_of(tree.body, unread)
     if not outline.blocks and (menus := lone_menus(tree)):
-        return Selection(outermost(menus, dropped), skipped)
+        return whole(menus, Why.BOILERPLATE)
     regions = Regions(outline, declared.title, url)
-    if not outline.blocks:
-        kept = []
-    elif options.extractor == "trafilatura":
-        kept = keep_structure(regions, kept_by_trafilatura(html, outline))
-    elif manual:  # a front page, whose text is spread around the generator's container
-        kept = decision.without_boilerplate(regions)
+    if container or not is_ours:
+        method = Method.FRONT_PAGE if container else Method.TRAFILATURA
+        verdicts = judge(Evidence(method, regions, declared, html))
     else:
-        kept = _kept_blocks(regions, declared)
-        if not any(kept) and not _is_giant(regions):
-            rescued = zip(kept_by_trafilatura(html, outline), regions.is_boilerplate, strict=True)
-            kept = [keep and not is_boilerplate for keep, is_boilerplate in rescued]
-    guess = Guess(regions, kept, skipped | frame)
-    return Selection([tree.body], guess.skipped, guess if is_ours and not manual else None)
+        verdicts = judge(evidence_of(regions, declared, html))
+    skipped, outside = unread | _left_out(verdicts), verdicts.page.method.value
+    return Selection([tree.body], skipped, outside, noise, boilerplate | frame, verdicts)
 
 
-def _kept_blocks(regions: Regions, declared: Declared) -> list[bool]:
-    if goes_by_landmarks(regions):
-        return decision.by_landmarks(regions, declared)
-    return decision.by_scores(regions, block_scores(regions, declared), declared)
-
-
-def goes_by_landmarks(regions: Regions) -> bool:
-    return _is_giant(regions) or bool(regions.main and regions.is_simple)
-
-
-def _is_giant(regions: Regions) -> bool:
-    outline = regions.outline
-    if len(outline.blocks) >= GIANT_PAGE or regions.size(outline.boxes[0]) >= _GIANT_TEXT:
-        return True
-    depths = [0]
-    for box in outline.boxes[1:]:
-        depths.append(depths[box.parent] + 1)
-    return max(depths) >= _GIANT_DEPTH
+def evidence_of(regions: Regions, declared: Declared, html: str) -> Evidence:
+    """What the rules need for a page whose content no selector or platform names."""
+    if not regions.sizes:
+        return Evidence(Method.LANDMARK, regions, declared)
+    thread = find_thread(regions, declared)
+    if (regions.main and regions.is_simple) or regions.is_giant:
+        return Evidence(Method.LANDMARK, regions, declared, html, thread)
+    return Evidence(Method.MODEL, regions, declared, html, thread, block_scores(regions, declared))
 
 
 def block_scores(regions: Regions, declared: Declared) -> list[float]:
@@ -113,11 +105,13 @@ def block_scores(regions: Regions, declared: Declared) -> list[float]:
     return shipped_model().scores(regions, declared)
 
 
-def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
-    outline = regions.outline
-    boxes, blocks = outline.boxes, outline.blocks
+def _left_out(verdicts: Verdicts) -> set[int]:
+    """The ids of the dropped blocks' nodes, of boxes with no kept block, and of stray pictures."""
+    regions, thread, kept = verdicts.page.regions, verdicts.page.thread, verdicts.kept
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    posts = thread.bodies if thread else []
     count = list(accumulate(kept, initial=0))
-    around_pictures = _around_empty_posts(regions)
+    around_pictures = _around_empty_posts(boxes, posts)
     ids, done = set(), 0
     for box in boxes[1:]:
         is_dropped = done <= box.start < box.end and count[box.start] == count[box.end]
@@ -127,13 +121,13 @@ def _left_out(regions: Regions, kept: list[bool]) -> set[int]:
     for block, keep in zip(blocks, kept, strict=True):
         if not keep:
             ids.update(block.node_ids)
-    return ids | stray_pictures(regions, kept)
+    return ids | stray_pictures(regions, kept, posts)
 
 
-def _around_empty_posts(regions: Regions) -> set[int]:
+def _around_empty_posts(boxes: list[Box], posts: list[Box]) -> set[int]:
     """The ids of the boxes that hold a post without text, which may be a picture."""
-    boxes, ids = regions.outline.boxes, set()
-    for post in regions.posts:
+    ids = set()
+    for post in posts:
         box = post
         while post.start == post.end and box.parent > 0 and box.node_id not in ids:
             ids.add(box.node_id)

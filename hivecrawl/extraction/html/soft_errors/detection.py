@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser
 
+from hivecrawl.core.platforms import PLATFORMS
 from hivecrawl.core.policy.action_words import ARTICLE_FOLDERS
 from hivecrawl.core.policy.actions import is_topic, segments_of, squeezed
 from hivecrawl.core.reasons import Cause, Reason
@@ -37,12 +38,7 @@ _DECLARED_STATUS = {
     "410": Cause.SAYS_GONE,
     "503": Cause.MAINTENANCE,
 }
-_BODY_CLASSES = {
-    "error404": Cause.SAYS_GONE,  # WordPress
-    "template-404": Cause.SAYS_GONE,  # Shopify
-    "cms-no-route": Cause.SAYS_GONE,  # Magento
-    "cms-noroute-index": Cause.SAYS_GONE,
-}
+_NOT_FOUND_CLASSES = {name for platform in PLATFORMS for name in platform.not_found_classes}
 _SIGN_IN_IN_URL = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:in|on)(?![a-z-])", re.IGNORECASE)
 
 _FIGURE = re.compile(r"(?<!\S)(?!(?:404|410|50[0234])\b)[$€£]?\d")  # a date or a price is a fact
@@ -73,8 +69,8 @@ def soft_error(
     if (check := _bot_check(said, forms)) or is_shell:
         return check
     for name in (tree.body.attributes.get("class") or "").split():
-        if name in _BODY_CLASSES and said.size <= NOTICE:
-            return Reason(_BODY_CLASSES[name], f"its body has the class {name}")
+        if name in _NOT_FOUND_CLASSES and said.size <= NOTICE:
+            return Reason(Cause.SAYS_GONE, f"its body has the class {name}")
     return _sign_in(said, forms, url) or _consent(said, forms, url) or notice(said, tree, url)
 
 
