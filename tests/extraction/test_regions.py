@@ -96,16 +96,6 @@ def test_a_front_page_has_its_text_outside_the_container(container):
     assert text.startswith(f"# Valves\n\n{NOTE}")
 
 
-def test_a_menu_in_the_header_that_holds_the_headline_is_not_filled_in():
-    menu = "".join(f'<li><a href="/{number}">Module {number}</a>' for number in range(8))
-    own = '<ul><li><a href="#use">How to use the valves of a bed in a dry month</a></ul>'
-    header = f"<header><h1>Valves</h1>{own}<ul>{menu}</ul></header>"
-    html = f"<div>{header}{FIRST}{LAST}<pre>valve.open()</pre></div>"
-    regions = Regions(outline_of(parse(html).body, set()), "Valves")
-    scores = [0.9, 0.9, *[0.01] * 8, 0.9, 0.9, 0.9]
-    assert by_scores(regions, scores, Declared()) == [score > 0.5 for score in scores]
-
-
 def test_a_heading_above_a_greater_one_stays_with_the_text_around_it():
     html = "<div>" * 30 + f"<div>{FIRST}</div><div><h4>open()</h4><h3>Types</h3></div><div>{LAST}"
     regions = Regions(outline_of(parse(html).body, set()), "Valves")

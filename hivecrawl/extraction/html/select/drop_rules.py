@@ -1,7 +1,7 @@
 """Rules that drop menus which were kept with the text. rules.py has their order."""
 
 from hivecrawl.extraction.html.select.regions import mark
-from hivecrawl.extraction.html.select.score_penalties import LIKELY, MENU_SHARE
+from hivecrawl.extraction.html.select.score_penalties import MENU_SHARE
 from hivecrawl.extraction.html.select.structure_rules import is_column, match_headings, match_parts
 from hivecrawl.extraction.html.select.verdicts import Evidence, Verdicts, kept_sizes
 
@@ -48,12 +48,3 @@ def drop_menus_above(page: Evidence, verdicts: Verdicts) -> None:
         if is_above and regions.link_share(box) > MENU_SHARE:
             mark(kept, box, False)
             done = box.end
-
-
-def drop_header_menus(page: Evidence, verdicts: Verdicts) -> None:
-    """Drop the menus of a <header>, which is not marked as boilerplate if it holds the headline."""
-    regions, kept = page.regions, verdicts.kept
-    for box in regions.tagged(["header"]):
-        if box.end - box.start > _LEAST_MENU and regions.link_share(box) > MENU_SHARE:
-            for place in range(box.start, box.end):
-                kept[place] &= verdicts.scores[place] >= LIKELY

@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from itertools import compress, pairwise
 
-from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
 from hivecrawl.extraction.html.select.class_names import name_words
 from hivecrawl.extraction.html.select.outline import Box
 from hivecrawl.extraction.html.select.regions import Regions
@@ -33,8 +32,7 @@ _PRICE_REACH = 10  # blocks
 
 def keep_flow(page: Evidence, verdicts: Verdicts) -> None:
     """Keep the short lines and link lists that stand in the same box as the main text."""
-    regions, kept = page.regions, verdicts.kept
-    scores = verdicts.scores
+    regions, kept, scores = page.regions, verdicts.kept, verdicts.scores
     boxes, blocks = regions.outline.boxes, regions.outline.blocks
     least = 0 if regions.is_simple else _POSSIBLE
     candidates = [
@@ -240,9 +238,9 @@ def keep_endings(page: Evidence, verdicts: Verdicts) -> None:
 
 def keep_gaps(page: Evidence, verdicts: Verdicts) -> None:
     """Keep a few lines between two kept paragraphs of one box, unless they are mostly links."""
-    regions, kept = page.regions, verdicts.kept
     if page.declared.is_story:  # between its paragraphs stand adverts and other stories
         return
+    regions, kept = page.regions, verdicts.kept
     blocks = regions.outline.blocks
     for places in regions.flow.paragraphs.values():
         for before, after in pairwise(at for at in places if kept[at]):
@@ -254,9 +252,9 @@ def keep_gaps(page: Evidence, verdicts: Verdicts) -> None:
 
 def keep_lists(page: Evidence, verdicts: Verdicts) -> None:
     """Keep a list that follows a kept paragraph in the same box, even a list of links."""
-    regions, kept = page.regions, verdicts.kept
     if page.declared.is_story:  # between its paragraphs stand adverts and other stories
         return
+    regions, kept = page.regions, verdicts.kept
     paragraphs, done = regions.flow.paragraphs, 0
     for box in regions.tagged(_LISTS):
         if box.start >= done and box.parent > 0 and (places := paragraphs.get(box.parent)):
@@ -268,22 +266,12 @@ def keep_lists(page: Evidence, verdicts: Verdicts) -> None:
 
 def keep_price(page: Evidence, verdicts: Verdicts) -> None:
     """Keep the first price under a product's name."""
-    regions, kept = page.regions, verdicts.kept
     if "product" not in page.declared.types:
         return
+    regions, kept = page.regions, verdicts.kept
     top = regions.headline
     for place in () if top is None else range(top + 1, min(top + _PRICE_REACH, len(kept))):
         is_line = not (regions.flow.prose[place] or regions.is_boilerplate[place])
         if is_line and _PRICE.search(regions.outline.blocks[place].text):
             kept[place] = True
             return
-
-
-def keep_by_trafilatura(page: Evidence, verdicts: Verdicts) -> None:
-    """If nothing at all is kept, keep what trafilatura does, less the boilerplate."""
-    regions = page.regions
-    if not (any(verdicts.kept) or regions.is_giant):
-        found = zip(
-            kept_by_trafilatura(page.html, regions.outline), regions.is_boilerplate, strict=True
-        )
-        verdicts.kept = [keep and not marked for keep, marked in found]

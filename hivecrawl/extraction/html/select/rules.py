@@ -16,7 +16,6 @@ from hivecrawl.extraction.html.select import (
     structure_rules,
     thread_rules,
 )
-from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
 from hivecrawl.extraction.html.select.regions import Regions
 from hivecrawl.extraction.html.select.verdicts import Evidence, Method, Verdicts, best_blocks
 
@@ -46,7 +45,6 @@ RULES = (
     Rule(drop_rules.drop_menu_columns),
     Rule(drop_rules.drop_menus_above),
     Rule(keep_rules.keep_index),
-    Rule(drop_rules.drop_header_menus),
     Rule(keep_rules.keep_standfirst, _MODEL_OR_LANDMARK),
     Rule(drop_rules.drop_links_beside_article, (Method.LANDMARK,)),
     Rule(keep_rules.keep_misnamed),
@@ -65,7 +63,6 @@ RULES = (
     Rule(thread_rules.drop_link_previews, _MODEL_OR_LANDMARK),
     Rule(thread_rules.keep_authors, _MODEL_OR_LANDMARK),
     Rule(structure_rules.match_headline),
-    Rule(keep_rules.keep_by_trafilatura, _MODEL_OR_LANDMARK),
 )
 
 
@@ -95,7 +92,7 @@ def _first_verdicts(page: Evidence) -> list[bool]:
         case Method.FRONT_PAGE:
             return _from_headline_on(page.regions)
         case Method.TRAFILATURA:
-            return kept_by_trafilatura(page.html, page.regions.outline)
+            return list(map(bool, page.scores))
 
 
 def _in_main_landmark(regions: Regions) -> list[bool]:

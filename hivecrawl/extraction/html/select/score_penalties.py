@@ -12,7 +12,7 @@ from hivecrawl.extraction.html.select.verdicts import (
     smallest_box,
 )
 
-_SURE, LIKELY = 0.85, 0.5  # as scores
+_SURE, _LIKELY = 0.85, 0.5  # as scores
 _LEAST_STORY, _SHORTEST_STORY = 500, 200  # characters
 MENU_SHARE = 0.7  # of its text is links
 _REVIEW_FACTOR = 0.2
@@ -42,7 +42,7 @@ def penalise_comments(page: Evidence, verdicts: Verdicts) -> None:
     if declared.is_story or (regions.article and "product" not in declared.types):
         rows = zip(verdicts.scores, regions.is_comment, strict=True)
         rest = [0 if is_comment else score for score, is_comment in rows]
-        if kept_sizes(regions, [score > LIKELY for score in rest])[-1] >= _SHORTEST_STORY:
+        if kept_sizes(regions, [score > _LIKELY for score in rest])[-1] >= _SHORTEST_STORY:
             _choose_anew(verdicts, rest)
 
 

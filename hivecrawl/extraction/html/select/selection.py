@@ -9,6 +9,7 @@ from hivecrawl.core.omissions import Why
 from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.dom import Classes
+from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
 from hivecrawl.extraction.html.select.containers import find_container
 from hivecrawl.extraction.html.select.noise import find_noise
 from hivecrawl.extraction.html.select.outline import Box, outline_of
@@ -80,23 +81,26 @@ def select(
     if not outline.blocks and (menus := lone_menus(tree)):
         return whole(menus, Why.BOILERPLATE)
     regions = Regions(outline, declared.title, url)
-    if container or not is_ours:
-        method = Method.FRONT_PAGE if container else Method.TRAFILATURA
-        verdicts = judge(Evidence(method, regions, declared, html))
+    if container:
+        evidence = Evidence(Method.FRONT_PAGE, regions, declared)
+    elif is_ours:
+        evidence = evidence_of(regions, declared)
     else:
-        verdicts = judge(evidence_of(regions, declared, html))
-    skipped, outside = unread | _left_out(verdicts), verdicts.page.method.value
+        scores = kept_by_trafilatura(html, outline)
+        evidence = Evidence(Method.TRAFILATURA, regions, declared, scores=scores)
+    verdicts = judge(evidence)
+    skipped, outside = unread | _left_out(verdicts), evidence.method.value
     return Selection([tree.body], skipped, outside, noise, boilerplate | frame, verdicts)
 
 
-def evidence_of(regions: Regions, declared: Declared, html: str) -> Evidence:
+def evidence_of(regions: Regions, declared: Declared) -> Evidence:
     """What the rules need for a page whose content no selector or platform names."""
     if not regions.sizes:
         return Evidence(Method.LANDMARK, regions, declared)
     thread = find_thread(regions, declared)
     if (regions.main and regions.is_simple) or regions.is_giant:
-        return Evidence(Method.LANDMARK, regions, declared, html, thread)
-    return Evidence(Method.MODEL, regions, declared, html, thread, block_scores(regions, declared))
+        return Evidence(Method.LANDMARK, regions, declared, thread)
+    return Evidence(Method.MODEL, regions, declared, thread, block_scores(regions, declared))
 
 
 def block_scores(regions: Regions, declared: Declared) -> list[float]:

@@ -30,9 +30,9 @@ _FAR_MORE = 3  # times the posts' text; then they may not be the page after all
 
 def drop_repeats_around_posts(page: Evidence, verdicts: Verdicts) -> None:
     """Drop repeated lines outside the posts, such as buttons or a copy for search engines."""
-    regions, kept = page.regions, verdicts.kept
     if (thread := page.thread) is None:
         return
+    regions, kept = page.regions, verdicts.kept
     in_body = _in_body(regions, thread)
     blocks = regions.outline.blocks
     seen = {block.text for block, is_said in zip(blocks, in_body, strict=True) if is_said}
@@ -44,9 +44,9 @@ def drop_repeats_around_posts(page: Evidence, verdicts: Verdicts) -> None:
 
 def drop_profile_cards(page: Evidence, verdicts: Verdicts) -> None:
     """Drop the rank, count of posts and home town beside a name. The post's date stays."""
-    regions, kept = page.regions, verdicts.kept
     if (thread := page.thread) is None:
         return
+    regions, kept = page.regions, verdicts.kept
     in_body = _in_body(regions, thread)
     boxes, blocks = regions.outline.boxes, regions.outline.blocks
     said = list(accumulate(in_body, initial=0))
@@ -68,9 +68,9 @@ def drop_profile_cards(page: Evidence, verdicts: Verdicts) -> None:
 
 def drop_around_thread(page: Evidence, verdicts: Verdicts) -> None:
     """Drop what stands above the main landmark or after all posts, such as similar threads."""
-    regions, kept = page.regions, verdicts.kept
     if (thread := page.thread) is None or len(thread.bodies) < 2:
         return
+    regions, kept = page.regions, verdicts.kept
     boxes, bodies = regions.outline.boxes, thread.bodies
     box, last = boxes[max(bodies[-1].parent, 0)], max(thread.bylines[-1] + 1, bodies[-1].end)
     while box.parent >= 0 and (box.start > bodies[0].start or box.end < last):
@@ -123,9 +123,9 @@ def _signatures_and_quotes(regions: Regions, bodies: list[Box]) -> Iterator[Box]
 
 def drop_link_previews(page: Evidence, verdicts: Verdicts) -> None:
     """Of a card that previews another page, keep only the link, which is what the author wrote."""
-    regions, kept = page.regions, verdicts.kept
     if page.thread is None:
         return
+    regions, kept = page.regions, verdicts.kept
     blocks, done = regions.outline.blocks, 0
     for box in regions.tagged(["aside", "div"]):
         is_small = done <= box.start and box.end - box.start <= _LONGEST_EXTRA

@@ -29,9 +29,8 @@ class Evidence(NamedTuple):
     method: Method
     regions: Regions
     declared: Declared
-    html: str = ""
     thread: Thread | None = None
-    scores: Sequence[float] = ()  # the model's probability that each block is content
+    scores: Sequence[float] = ()  # how likely each block is content, by the model or trafilatura
 
 
 @dataclass(slots=True)
@@ -41,7 +40,7 @@ class Verdicts:
     page: Evidence
     kept: list[bool]
     rules: list[str | None]  # the rule that changed the verdict last; None if the method's stands
-    scores: Sequence[float]  # the model's, less any penalties
+    scores: Sequence[float]  # the page's, less any penalties
 
     def cause(self, place: int) -> str:
         """Why a block that is not kept was left out."""
