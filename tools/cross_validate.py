@@ -66,7 +66,7 @@ def fold_models(folds, folder):
 
 
 def held_out_pages(folds, models):
-    """Yield each page while the model that never saw its fold stands in for the shipped one."""
+    """Yield each page while the model that never saw its fold replaces the shipped one."""
     for pages, model in zip(folds, models, strict=True):
         with patch("hivecrawl.extraction.html.select.model.shipped_model", return_value=model):
             yield from pages

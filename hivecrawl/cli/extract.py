@@ -32,12 +32,9 @@ hivecrawl extract saved.html --url https://example.org/article --json
 hivecrawl extract https://example.org/article --explain
 """
 
-_CHOICE = {"extractor", "content_selector", "drop_selector"}
+_EXTRACT_OPTIONS = {"extractor", "content_selector", "drop_selector"}
 _GROUPS = ("Requests", "Content")
 _OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
-
-
-# `hivecrawl extract`.
 
 
 class _Served(NamedTuple):
@@ -66,9 +63,9 @@ def extract(
         path = Path(source).expanduser()
         served = _Served(path.read_bytes(), base, type_of_file(path))
     if explains:
-        account = _account(given, served or _fetched(given, locate(source, Path.cwd())))
-        record = account._asdict() | {"omissions": [each._asdict() for each in account.omissions]}
-        plain = "\n".join(omission_lines(account))
+        report = _report(given, served or _fetched(given, locate(source, Path.cwd())))
+        record = report._asdict() | {"omissions": [each._asdict() for each in report.omissions]}
+        plain = "\n".join(omission_lines(report))
     else:
         record = (
             _from_bytes(given, served) if served else _from_crawl(given, locate(source, Path.cwd()))
@@ -80,7 +77,7 @@ def extract(
 
 
 def _document(given: dict[str, Any], served: _Served) -> Document:
-    extract_options = make_options(given).model_dump(include=_CHOICE)
+    extract_options = make_options(given).model_dump(include=_EXTRACT_OPTIONS)
     try:
         return hivecrawl.extract(*served, **extract_options)
     except ValueError as error:
@@ -93,8 +90,8 @@ def _from_bytes(given: dict[str, Any], served: _Served) -> dict[str, Any]:
     return document.record()
 
 
-def _account(given: dict[str, Any], served: _Served) -> OmissionReport:
-    """An HTML page has one even if it gives no content."""
+def _report(given: dict[str, Any], served: _Served) -> OmissionReport:
+    """What was left out of the page. HTML has a report even if it gives no content."""
     from hivecrawl.extraction.html.explain.omissions import explain_html
     from hivecrawl.extraction.readers import format_of
 
@@ -104,12 +101,12 @@ def _account(given: dict[str, Any], served: _Served) -> OmissionReport:
         return OmissionReport(url, size, size, False, [])
     url = _document(given, served).url
     try:
-        page, account = explain_html(body, url, content_type, make_options(given).extract_options)
+        page, report = explain_html(body, url, content_type, make_options(given).extract_options)
     except UnreadableError as error:
         raise CrawlError(f"no content: {error}") from None
     if not page.markdown:
         print(safe_line(f"It gives no document: {page.reason}."), file=sys.stderr)
-    return account
+    return report
 
 
 def _fetched(given: dict[str, Any], url: str) -> _Served:
@@ -154,16 +151,14 @@ def _from_crawl(given: dict[str, Any], url: str, more: Mapping[str, Any] = {}) -
     return records[0]
 
 
-# What `extract --explain` prints.
-
-
-def omission_lines(account: OmissionReport) -> list[str]:
-    lines = [f"Kept {account.kept:,} of the {counted(account.shown, 'character')} that it shows."]
-    if account.is_thin:
+def omission_lines(report: OmissionReport) -> list[str]:
+    """What `extract --explain` prints."""
+    lines = [f"Kept {report.kept:,} of the {counted(report.shown, 'character')} that it shows."]
+    if report.is_thin:
         lines.append("That is unusually little.")
-    if not account.omissions:
+    if not report.omissions:
         lines.append("Nothing was left out.")
-    for omission in account.omissions:
+    for omission in report.omissions:
         lines += ["", f"Left out, {counted(omission.size, 'character')}: {omission.cause}"]
         details = {"where": omission.place, "text": omission.text, "to keep": omission.advice}
         lines += [f"  {label + ':':9}{value}" for label, value in details.items() if value]

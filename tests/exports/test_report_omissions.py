@@ -4,7 +4,7 @@ from sqlalchemy import update
 
 from hivecrawl.core.omissions import Why
 from hivecrawl.core.policy.http_rules import rendered
-from hivecrawl.exports.report.omissions import accounts
+from hivecrawl.exports.report.omissions import omission_reports
 from hivecrawl.store import responses
 from hivecrawl.store.database import crawl_row
 from hivecrawl.store.opening import StoredCrawl, open_store
@@ -29,10 +29,10 @@ def crawled(tmp_path, **options):
 
 
 def by_path(web):
-    return {path_of(account.url): account for account in web.read(accounts)}
+    return {path_of(report.url): report for report in web.read(omission_reports)}
 
 
-def test_accounts_go_by_the_crawls_template_and_options(tmp_path):
+def test_omission_reports_go_by_the_crawls_template_and_options(tmp_path):
     web = crawled(tmp_path, drop_selector="nav")
     web.pages["/c"] = Reply(status=500)
     web.crawl()
@@ -72,8 +72,8 @@ def test_the_body_that_was_read_is_explained_and_only_if_it_gives_the_document(t
     assert [omission.cause for omission in found["/b"].omissions] == [Why.UNKNOWN]
 
 
-def test_a_project_of_format_1_has_accounts(tmp_path):
+def test_a_project_of_format_1_has_omission_reports(tmp_path):
     shutil.copytree(ROOT / "tests/fixtures/project-format-1", tmp_path / "old")
     with StoredCrawl(str(tmp_path / "old")).snapshot() as connection:
-        found = list(accounts(connection))
-    assert found and all(account.kept for account in found)
+        found = list(omission_reports(connection))
+    assert found and all(report.kept for report in found)

@@ -1,4 +1,4 @@
-"""Listings, tabs, admonitions and signatures, in the markup of the tools that write them."""
+"""Code blocks, tabs, admonitions and signatures, in the markup of the tools that write them."""
 
 import pytest
 
@@ -16,7 +16,7 @@ def written(html):
     return page_of(html).markdown.removeprefix(f"{INTRO}\n\n").removesuffix("\n\nThat is all.")
 
 
-LISTINGS = {
+CODE_BLOCKS = {
     "monaco lines in any order": (
         '<div class="monaco-editor" data-mode-id="python"><div class="margin">1 2</div>'
         '<div class="view-line" style="top:19px">&nbsp;&nbsp;b()</div>'
@@ -161,8 +161,8 @@ NOTES = {
 }
 
 
-@pytest.mark.parametrize(("html", "markdown"), LISTINGS.values(), ids=LISTINGS)
-def test_a_listing_holds_its_code_alone(html, markdown):
+@pytest.mark.parametrize(("html", "markdown"), CODE_BLOCKS.values(), ids=CODE_BLOCKS)
+def test_a_code_block_holds_its_code_alone(html, markdown):
     assert written(html) == markdown
 
 

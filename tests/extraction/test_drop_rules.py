@@ -66,7 +66,7 @@ KEPT = {
         "</table>",
         "| 42 | Airport |",
     ),
-    "status codes beside a listing": (
+    "status codes beside a code block": (
         f"{TEXT}<table><tr><td>401 403<td><pre>denied\nask again</pre></table>",
         "401 403",
     ),
@@ -95,7 +95,7 @@ KEPT = {
         f'<p class="entry-meta">By Ann Lee | 45 min</p>{TEXT}',
         "45 min",
     ),
-    "a listing's title that opens with a verb": (
+    "a code block's title that opens with a verb": (
         f'{TEXT}<pre><div class="title">Run as root</div><code>ramp --down</code></pre>',
         "Run as root",
     ),
@@ -126,7 +126,7 @@ KEPT = {
         f'{TEXT}<table class="cookie-table"><tr><th>Name<th>Life<tr><td>sid<td>1 day</table>',
         "| sid | 1 day |",
     ),
-    "cells and rows named like chrome": (
+    "cells and rows named like boilerplate": (
         f'{TEXT}<table><tr><th>Map<th>Owner<tr><td>Bay<td class="copyright">Ann Lee'
         '<tr class="footer"><td>Total<td>1</table>',
         "| Bay | Ann Lee |\n| Total | 1 |",

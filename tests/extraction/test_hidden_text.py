@@ -150,7 +150,7 @@ PICTURES = {
         '<li><p><i class="fa fa-square-o"></i> Oil</p></ul>',
         "- [x] Paint\n- [ ] Oil",
     ),
-    "a player's stand-in": (
+    "a player's placeholder": (
         '<div class="youtube-player" data-id="k3"></div>',
         "[Video](https://www.youtube.com/watch?v=k3)",
     ),
@@ -245,6 +245,6 @@ def test_the_text_of_a_page_is_found(name):
     assert page_of(WHOLE_PAGES[name]).markdown == "\n\n".join(PARAGRAPHS)
 
 
-def test_a_post_does_not_stand_in_for_its_thread():
+def test_a_post_does_not_replace_its_thread():
     post = {"@type": "DiscussionForumPosting", "text": TEXT, "commentCount": 4}
     assert page_of(f'<script src="a.js"></script>{declaring(post)}').needs_scripts

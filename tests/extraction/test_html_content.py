@@ -20,12 +20,12 @@ NOTES = [f"https://example.org/note-{name}" for name in "abcd"]
 INDEX = "<ul>" + "".join(f'<li><a href="{url}">A note on the river</a>' for url in NOTES) + "</ul>"
 
 
-def read(html, **choice):
+def read(html, **options):
     return read_html(
         f"<title>The weir</title>{html}".encode(),
         "https://example.org/",
         None,
-        ExtractOptions(**choice),
+        ExtractOptions(**options),
     )
 
 
@@ -80,7 +80,7 @@ def test_a_thread_of_comments_is_content():
     assert read(f"<main><h1>The weir</h1>{posts}</main>").markdown == STORY_MARKDOWN
 
 
-def test_a_subject_is_not_taken_for_chrome():
+def test_a_subject_is_not_taken_for_boilerplate():
     html = f"""<main>{STORY}<div class="menu"><p>Leek soup, then apple pie</p></div>
         <section id="cookies"><h2>Cookies</h2><p>Oat</p></section><aside class="note">Ice</aside>"""
     rest = "Leek soup, then apple pie\n\n## Cookies\n\nOat\n\n> Ice"
@@ -93,7 +93,7 @@ def test_a_language_without_spaces():
     assert page.markdown == f"# 堰\n\n{text}\n\n{text[::-1]}"
 
 
-def test_selectors_override_the_choice():
+def test_selectors_override_the_selection():
     html = f"{HEADER}<main>{STORY}</main>{FOOTER}"
     assert (
         read(html, content_selector="#footer", drop_selector="a").markdown

@@ -67,7 +67,7 @@ def test_prose_reads_the_same(setting):
     for _ in range(600):
         html, text = random_inline(chance)
         if "<br>" in html and "<code>" in html:
-            html = html.replace("<code>", "<span></span><code>")  # alone, it would be a listing
+            html = html.replace("<code>", "<span></span><code>")  # alone, it would be a code block
         markdown, tokens = parsed(setting.format(html))
         assert shown_text(tokens) == text.split(), (html, markdown)
 

@@ -12,8 +12,8 @@ OPENING = "The ferry has crossed the river at this bend since the old bridge was
 CLOSING = "When the gauge stands above the red mark, the service stops for the rest of the day."
 
 
-def page_of(html, **choice):
-    return read_html(html.encode(), "https://example.org/", None, ExtractOptions(**choice))
+def page_of(html, **options):
+    return read_html(html.encode(), "https://example.org/", None, ExtractOptions(**options))
 
 
 def article(middle, after=""):

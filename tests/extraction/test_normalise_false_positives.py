@@ -29,7 +29,7 @@ FORMULAS = {
     "a setting": ('<div class="tex2jax_process" data-math="mathjax">Text</div>', "Text"),
     "a box around more": ('<div class="math" data-tex="x^2"><h3>Solve</h3></div>', "### Solve"),
 }
-LISTINGS = {
+CODE_BLOCKS = {
     "years": ("<pre><b>2019 </b>Built\n<b>2020 </b>Sold", code("2019 Built\n2020 Sold")),
     "keywords that add and delete": (
         '<pre><i class="token keyword-delete">delete</i> a\n<i class="keyword-add">ADD</i> b',
@@ -72,7 +72,7 @@ CONTROLS = {
     "a field for the clipboard": ('a<textarea readonly class="d-none">b</textarea>', "a"),
     "the end of a float": (table((1, '<span class="clear"></span>')), f"{HEAD}| 1 |  |"),
     "a drawn separator": ('<h1>Gtk<span class="sep"></span>Widget</h1>', "# Gtk Widget"),
-    "more than an echo": (
+    "more than a duplicate": (
         '<span class="a-offscreen">Rating</span> <span aria-hidden="true">4.5</span>',
         "Rating 4.5",
     ),
@@ -117,7 +117,7 @@ ROLES = {
         f"{HEAD}| 1 | 2 |",
     ),
 }
-CASES = ROLES | SCRIPTS | FORMULAS | LISTINGS | CONTROLS | TABS | HIDDEN
+CASES = ROLES | SCRIPTS | FORMULAS | CODE_BLOCKS | CONTROLS | TABS | HIDDEN
 
 
 @pytest.mark.parametrize(("html", "markdown"), CASES.values(), ids=CASES)

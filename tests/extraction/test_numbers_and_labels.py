@@ -8,9 +8,9 @@ from hivecrawl.extraction.html.read import read_html
 
 
 def written(html):
-    choice = ExtractOptions(content_selector="body")
+    options = ExtractOptions(content_selector="body")
     return read_html(
-        html.encode(), "https://example.org/", "text/html; charset=utf-8", choice
+        html.encode(), "https://example.org/", "text/html; charset=utf-8", options
     ).markdown
 
 

@@ -16,8 +16,8 @@ def html(heading, body="", side="", head=""):
     return f"<html><head><title>{heading} | Alder</title>{head}</head><body>{main}{side}"
 
 
-def read(text, path="/a/b", **choice):
-    return read_html(text.encode(), f"http://a.org{path}", "text/html", ExtractOptions(**choice))
+def read(text, path="/a/b", **options):
+    return read_html(text.encode(), f"http://a.org{path}", "text/html", ExtractOptions(**options))
 
 
 SOFT_ERRORS = {
@@ -79,7 +79,7 @@ SOFT_ERRORS = {
 
 
 @pytest.mark.parametrize(("cause", "text"), [(r, t) for r, ts in SOFT_ERRORS.items() for t in ts])
-def test_a_stand_in_is_named_and_has_no_content(cause, text):
+def test_a_soft_error_is_named_and_has_no_content(cause, text):
     page = read(text)
     assert (page.stands_in, page.markdown, page.needs_scripts) == (cause, "", False)
     assert page.reason
@@ -371,7 +371,7 @@ ORDINARY = {
 
 
 @pytest.mark.parametrize("name", ORDINARY)
-def test_an_ordinary_page_that_looks_like_a_stand_in_stays(name):
+def test_an_ordinary_page_that_looks_like_a_soft_error_stays(name):
     path, text = ORDINARY[name]
     page = read(text, path)
     assert (page.reason, bool(page.markdown)) == ("", True)

@@ -14,7 +14,7 @@ from training.fingerprint import fingerprint
 from training.vocabulary import Votes
 
 MEMBERS = 6
-LESSONS = 2  # views of each page on which the committee is imitated
+VIEWS = 2  # of each page, on which the committee is imitated
 PARTS = 6
 WORDLESS = 0.2  # of the pages are shown as if their language were unknown
 LEAST_DEVIATION = 0.15  # so that a rare flag does not shout
@@ -29,13 +29,13 @@ def fit(examples):
         return [one._replace(features=scale.applied(one.features)) for one in inputs]
 
     committee = [train(view(), examples, random) for _ in range(MEMBERS)]
-    inputs = [one for _ in range(LESSONS) for one in view()]
-    verdicts = [
+    inputs = [one for _ in range(VIEWS) for one in view()]
+    imitated = [
         replace(example, labels=np.mean([member.chances(one) for member in committee], axis=0))
-        for one, example in zip(inputs, LESSONS * examples, strict=True)
+        for one, example in zip(inputs, VIEWS * examples, strict=True)
     ]
     vocabulary = votes.vocabulary(np.ones(len(votes.hosts), bool))
-    return Model(vocabulary, scale, train(inputs, verdicts, random), fingerprint())
+    return Model(vocabulary, scale, train(inputs, imitated, random), fingerprint())
 
 
 def _as_if_unseen(examples, votes, random):

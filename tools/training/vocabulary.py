@@ -5,7 +5,7 @@ import numpy as np
 from hivecrawl.extraction.html.select.word_features import Vocabulary
 
 LEAST_HOSTS = 4  # a rarer word would teach one site's habits
-DOUBT = 3  # hosts' worth of evidence that a word means nothing
+PRIOR = 3  # hosts' worth of evidence that a word means nothing
 
 
 class Votes:
@@ -38,7 +38,7 @@ class _Ballot:
         counted = is_counted[self._host]
         hosts, votes = (np.bincount(self._word, v) for v in (counted, counted * self._vote))
         usual, known = votes.sum() / hosts.sum(), hosts >= LEAST_HOSTS
-        odds = _log_odds((votes + DOUBT * usual) / (hosts + DOUBT)) - _log_odds(usual)
+        odds = _log_odds((votes + PRIOR * usual) / (hosts + PRIOR)) - _log_odds(usual)
         weights = np.round(64 * odds[known]) / 64
         return dict(sorted(zip(self._words[known], weights.tolist(), strict=True)))
 

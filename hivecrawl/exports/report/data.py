@@ -12,7 +12,7 @@ from hivecrawl.core.reasons import Cause
 from hivecrawl.core.summary import run_line
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import NOISE_PAIR
-from hivecrawl.exports.report.omissions import Omission, accounts
+from hivecrawl.exports.report.omissions import Omission, omission_reports
 from hivecrawl.store import documents
 from hivecrawl.store.changes import changes_since
 from hivecrawl.store.database import batches, crawl_row
@@ -80,7 +80,7 @@ def _accounts(connection: Connection) -> Iterator[Part]:
     numbers: dict[Omission, int] = {}
     rows = (
         (url, kept, shown, is_thin, [numbers.setdefault(each, len(numbers)) for each in omissions])
-        for url, kept, shown, is_thin, omissions in accounts(connection)
+        for url, kept, shown, is_thin, omissions in omission_reports(connection)
     )
     yield from _in_parts("accounts", rows, _URLS_A_PART)
     yield from _in_parts("omissions", numbers, _OMISSIONS_A_PART)

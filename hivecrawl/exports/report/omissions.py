@@ -1,4 +1,4 @@
-"""What each stored document left out of its page, worked out again from the stored body."""
+"""What each stored document left out of its page, found by reading its stored body again."""
 
 import asyncio
 from collections.abc import Iterator
@@ -16,22 +16,22 @@ from hivecrawl.store.database import crawl_row
 from hivecrawl.store.skip_reasons import stored_options
 from hivecrawl.workers.pool import Pool, usable_cores
 
-__all__ = ["Omission", "OmissionReport", "accounts"]
+__all__ = ["Omission", "OmissionReport", "omission_reports"]
 
 _PAGES_AT_ONCE = 128
 _BYTES_AT_ONCE = 16 * limits.MIB
 
 
-def accounts(connection: Connection) -> Iterator[OmissionReport]:
-    """One for each document, in their order."""
+def omission_reports(connection: Connection) -> Iterator[OmissionReport]:
+    """A report for each document, in their order."""
     # What a pipeline took out of one page may stand in the sidebar of any other.
     may_quote = not responses.is_any_withheld(connection)
     with asyncio.Runner() as runner:
         pool = Pool(usable_cores(), asyncio.timeout)
         try:
             for batch in _batches(connection):
-                for account in runner.run(_answers(pool, batch)):
-                    yield account if may_quote else _without_text(account)
+                for report in runner.run(_answers(pool, batch)):
+                    yield report if may_quote else _without_text(report)
         finally:
             runner.run(pool.close())
 
@@ -43,15 +43,15 @@ def _batches(connection: Connection) -> Iterator[list[ExplainJob | OmissionRepor
     )
     batch, size = [], 0
     for record in documents.current(connection):
-        batch.append(case := _case(connection, record, extract_options, options.learn))
-        size += case.size if isinstance(case, ExplainJob) else 0
+        batch.append(job := _job_for(connection, record, extract_options, options.learn))
+        size += job.size if isinstance(job, ExplainJob) else 0
         if len(batch) >= _PAGES_AT_ONCE or size >= _BYTES_AT_ONCE:
             yield batch
             batch, size = [], 0
     yield batch
 
 
-def _case(
+def _job_for(
     connection: Connection, record: Record, extract_options: ExtractOptions, learns: bool
 ) -> ExplainJob | OmissionReport:
     url, markdown = record["url"], record["markdown"]
@@ -65,17 +65,17 @@ def _case(
 
 
 async def _answers(pool: Pool, batch: list[ExplainJob | OmissionReport]) -> list[OmissionReport]:
-    return await asyncio.gather(*(_answer(pool, case) for case in batch))
+    return await asyncio.gather(*(_answer(pool, job) for job in batch))
 
 
-async def _answer(pool: Pool, case: ExplainJob | OmissionReport) -> OmissionReport:
-    if isinstance(case, OmissionReport):
-        return case
-    answer = await pool.explain(case)
+async def _answer(pool: Pool, job: ExplainJob | OmissionReport) -> OmissionReport:
+    if isinstance(job, OmissionReport):
+        return job
+    answer = await pool.explain(job)
     if isinstance(answer, Reason):
-        return _unknown(case.url, case.markdown, f"It cannot be read again: {answer.detail}.")
+        return _unknown(job.url, job.markdown, f"It cannot be read again: {answer.detail}.")
     why = "A profile, another version or other options made this document."
-    return answer or _unknown(case.url, case.markdown, why)
+    return answer or _unknown(job.url, job.markdown, why)
 
 
 def _unknown(url: str, markdown: str, why: str) -> OmissionReport:
@@ -83,5 +83,5 @@ def _unknown(url: str, markdown: str, why: str) -> OmissionReport:
     return OmissionReport(url, len(markdown), len(markdown), False, [unknown])
 
 
-def _without_text(account: OmissionReport) -> OmissionReport:
-    return account._replace(omissions=[each._replace(text="") for each in account.omissions])
+def _without_text(report: OmissionReport) -> OmissionReport:
+    return report._replace(omissions=[each._replace(text="") for each in report.omissions])

@@ -26,7 +26,7 @@ _ONE_CLASS = re.compile(r"\s*(?:span|a|small|strong|div|p|code)?\.([\w-]+)\s*")
 _LONGEST_SHEET = 10_000  # a longer one is a framework's, whose names are known
 
 
-# Ways to look around a tree that stay cheap on large and on hostile pages.
+# Searching
 
 
 class Classes:
@@ -121,6 +121,17 @@ def _needs_of(selectors: str) -> list[_Needs]:
     return found
 
 
+def class_rules(classes: Classes, word: str) -> Iterator[tuple[str, str]]:
+    """The class and the declarations of each rule in the page's <style>s that holds `word`."""
+    for sheet in classes.sheets:
+        if len(sheet) < _LONGEST_SHEET and word in sheet:
+            for rule in sheet.split("}"):
+                if word in rule and rule.count("{") == 1:
+                    selectors, _, declarations = rule.partition("{")
+                    for found in filter(None, map(_ONE_CLASS.fullmatch, selectors.split(","))):
+                        yield found[1], declarations
+
+
 class Nesting:
     """Counts a node's ancestors of some kind. No ancestor is looked at twice."""
 
@@ -165,7 +176,7 @@ def attribute(node: LexborNode, *names: str) -> str:
 
 
 def unique(nodes: Iterable[LexborNode]) -> list[LexborNode]:
-    """A list of selectors finds a node once for each that it matches."""
+    """Each node once. A list of selectors finds a node once for each that it matches."""
     return list({node.mem_id: node for node in nodes}.values())
 
 
@@ -190,7 +201,7 @@ def ancestors_of(nodes: list[LexborNode]) -> set[int]:
 
 
 def siblings(node: LexborNode, forward: bool) -> Iterator[LexborNode]:
-    """The nearest few that may show something."""
+    """The nearest few siblings that may show something."""
     other: LexborNode | None = node
     for _ in range(_NEAR):
         if other is None or (other := other.next if forward else other.prev) is None:
@@ -206,7 +217,7 @@ def sibling(node: LexborNode, forward: bool) -> LexborNode | None:
 def descendants(
     node: LexborNode, stops: Callable[[LexborNode], bool] | None = None
 ) -> Iterator[LexborNode]:
-    """In document order, text included. Scripts and the like, and `stops`, are not entered."""
+    """All nodes within, in order, with text. Scripts and the like, and `stops`, are not entered."""
     stack = [node.iter(include_text=True)]
     while stack:
         for child in stack[-1]:
@@ -225,7 +236,7 @@ def shown_text(node: LexborNode, most_nodes: int | None = _GLANCE) -> str:
     return "".join(n.text_content or "" for n in islice(descendants(node), most_nodes)).strip()
 
 
-# Small changes to a tree. Nodes are moved, never copied, so those already found stay valid.
+# Editing. Nodes are moved, never copied, so those already found stay valid.
 
 
 def element(near: LexborNode, tag: str, *children: LexborNode | str, **attrs: str) -> LexborNode:
@@ -243,7 +254,7 @@ def append(parent: LexborNode, *children: LexborNode | str) -> None:
 
 
 def children_of(node: LexborNode) -> list[LexborNode]:
-    """Text included."""
+    """The node's children, text included."""
     return list(node.iter(include_text=True))
 
 
@@ -276,17 +287,3 @@ def retag(node: LexborNode, tag: str) -> LexborNode:
         made.attrs[name] = value or ""
     replace(node, made)
     return made
-
-
-# What the page's own style sheets say of single classes.
-
-
-def class_rules(classes: Classes, word: str) -> Iterator[tuple[str, str]]:
-    """The class and the declarations of each rule that holds `word`."""
-    for sheet in classes.sheets:
-        if len(sheet) < _LONGEST_SHEET and word in sheet:
-            for rule in sheet.split("}"):
-                if word in rule and rule.count("{") == 1:
-                    selectors, _, declarations = rule.partition("{")
-                    for found in filter(None, map(_ONE_CLASS.fullmatch, selectors.split(","))):
-                        yield found[1], declarations

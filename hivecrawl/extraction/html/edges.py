@@ -20,7 +20,7 @@ class Edge(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """In the page's order. Its Markdown begins with those above, and ends with those below."""
+    """The boxes above and below the text, in order. The Markdown begins and ends with them."""
 
     above: list[Edge]
     below: list[Edge]

@@ -22,6 +22,19 @@ from hivecrawl.core.urls.parts import (
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.link_controls import Attributes, labelled_hop, scripted_hop
 
+Resolver = Callable[[str], str | None]
+_Pager = Literal["alone", "among numbers"]
+
+_START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d")
+_SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
+_NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
+_PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
+_PAGER_CLASSES = [name for platform in PLATFORMS for name in platform.pager_classes]
+_LONGEST_PAGER_TEXT = 30
+
+# A script that does nothing but send the browser on
 _LONGEST_SCRIPT = 1000
 _COMMENT = re.compile(r"/\*.*?\*/|(?:^|(?<=[\s;]))//[^\n]*|<!--|-->", re.DOTALL)
 _LOCATION = r"(?:(?:window|document|top|self)\.)*location"
@@ -35,39 +48,9 @@ _SCRIPT = re.compile(
     rf"{_MOVE}[\s;}}]*(?:,\s*(?P<pause>\d{{1,9}})\s*)?[\s;()]*"
 )
 
-Resolver = Callable[[str], str | None]
-_Pager = Literal["alone", "among numbers"]
-
-_START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-_PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d")
-_SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
-_NEXT = re.compile(r"next|older|[›»→>]", re.IGNORECASE)
-_PAGE_LABEL = re.compile(rf"(?:{PAGE_WORD}|página|страница)?[\s.:]*(\d+)", re.IGNORECASE)
-_PAGER_CLASSES = [name for platform in PLATFORMS for name in platform.pager_classes]
-_LONGEST_PAGER_TEXT = 30
-
-
-# Pages whose script does nothing but send the browser on.
-
-
-def scripted_target(tree: LexborHTMLParser, longest_pause: float) -> str | None:
-    """The URL, as written, to which a script of the page moves within that many seconds."""
-    for script in tree.css("script:not([src]):not([nomodule])"):
-        code, kind = script.text(), script.attributes.get("type") or "javascript"
-        if len(code) > _LONGEST_SCRIPT or "location" not in code:
-            continue
-        found = _SCRIPT.fullmatch(_COMMENT.sub("", code).strip())
-        is_run = "javascript" in kind or kind == "module"
-        if found and is_run and int(found["pause"] or 0) <= 1000 * longest_pause:
-            return found["url"].replace("\\/", "/")
-    return None
-
-
-# Every link of a page, with the kind of hop that it is.
-
 
 def resolver(url: str, base_href: str | None, encoding: str) -> Resolver:
+    """A function that makes the page's links absolute, or gives None for a bad one."""
     base = resolve(url, base_href, encoding) if base_href else None
     if base is None or base.startswith(("javascript:", "data:")):
         base = url
@@ -103,6 +86,7 @@ def find_links(
     markdown: str,
     only_cited: bool,
 ) -> list[Link]:
+    """The page's links. `in_content` has the ids of those that its Markdown holds."""
     links = list(_declared_links(url, declared, absolute, markdown))
     if len(markdown) <= LONGEST_NOTICE and not (links and links[0].hop == Hop.REDIRECT):
         links[:0] = _scripted_redirect(tree, url, absolute)
@@ -126,18 +110,30 @@ def find_links(
             links.append(Link(target, Hop.LINK, is_cited))
             if not only_cited and "#" not in href and (hop := labelled_hop(node, attributes)):
                 links.append(Link(target, hop, False))
-        if "nofollow" in (attributes.get("rel") or "").lower() and host_key(target) == host_key(
-            url
-        ):
+        is_nofollow = "nofollow" in (attributes.get("rel") or "").lower()
+        if is_nofollow and host_key(target) == host_key(url):
             links.append(Link(target, Hop.NOFOLLOW, False))
     return links
 
 
 def _scripted_redirect(tree: LexborHTMLParser, url: str, absolute: Resolver) -> Iterator[Link]:
-    href = scripted_target(tree, LONGEST_INSTANT_REFRESH)
+    href = _scripted_target(tree, LONGEST_INSTANT_REFRESH)
     target = absolute(href) if href else None
     if target and is_web(target) and without_fragment(target) != without_fragment(url):
         yield Link(target, Hop.REDIRECT, True)
+
+
+def _scripted_target(tree: LexborHTMLParser, longest_pause: float) -> str | None:
+    """The URL, as written, to which a script of the page moves within that many seconds."""
+    for script in tree.css("script:not([src]):not([nomodule])"):
+        code, kind = script.text(), script.attributes.get("type") or "javascript"
+        if len(code) > _LONGEST_SCRIPT or "location" not in code:
+            continue
+        found = _SCRIPT.fullmatch(_COMMENT.sub("", code).strip())
+        is_run = "javascript" in kind or kind == "module"
+        if found and is_run and int(found["pause"] or 0) <= 1000 * longest_pause:
+            return found["url"].replace("\\/", "/")
+    return None
 
 
 def _declared_links(

@@ -25,7 +25,7 @@ _SCRIPTS = "script:not([type]), script[type*=javascript], script[type=module]"
 _LINK_TARGET = re.compile(r"(?:!\[[^\[\]]*+)?\]\([^()\s]*+\)")
 _LONGEST_SHELL = 1500  # characters of Markdown
 _LONGEST_NOTICE = 250
-_LISTINGS = "pre pre, pre > code, .highlight > pre, pre.programlisting, pre.synopsis"
+_CODE_BLOCKS = "pre pre, pre > code, .highlight > pre, pre.programlisting, pre.synopsis"
 _MOST_AROUND = 0.25  # other content, as a share of the wrapped text
 _LEAST_DOCUMENT = 300
 
@@ -72,7 +72,7 @@ def wrapped_text(tree: LexborHTMLParser, markdown: str) -> str:
     fenced, around = sum(map(len, pieces[1::2])), "".join(pieces[::2])
     if fenced < _LEAST_DOCUMENT or fenced < len(around):
         return ""
-    if len(_LINK_TARGET.sub("", around)) > _MOST_AROUND * fenced or tree.css_first(_LISTINGS):
+    if len(_LINK_TARGET.sub("", around)) > _MOST_AROUND * fenced or tree.css_first(_CODE_BLOCKS):
         return ""
-    texts = [listing.text() for listing in tree.css("pre")]
+    texts = [block.text() for block in tree.css("pre")]
     return "\f".join(map(without_controls, "\n".join(texts).split("\f")))

@@ -10,7 +10,7 @@ _LONGEST = 5  # steps
 
 
 class Places:
-    """Make it before the tree is normalised, and ask it after."""
+    """Gives a selector for any node. Make it before the tree is normalised, and ask it after."""
 
     def __init__(self, tree: LexborHTMLParser, copy: LexborHTMLParser) -> None:
         pairs = zip(tree.css("*"), copy.css("*"), strict=True)
@@ -22,7 +22,7 @@ class Places:
         return twin is not None and twin.tag == node.tag
 
     def of(self, node: LexborNode) -> str:
-        """A node that is text, or that we made, has the place of the element around it."""
+        """The node's selector. Text, or a node that we made, has its parent's."""
         while not self.was_served(node) and (parent := node.parent) is not None:
             node = parent
         if (key := node.mem_id) not in self._known:

@@ -36,11 +36,46 @@ _SITE_LINKS = (
 _LONGEST = 300
 
 
-# A page's title, without the name of its site.
+class Heading(NamedTuple):
+    title: str
+    headline: LexborNode | None
+
+
+def read_heading(tree: LexborHTMLParser, url: str, declared: Declared) -> Heading:
+    """Find the page's headline, and with it the page's title."""
+    found = tree.css("h1, h2")
+    nodes = [n for tag in ("h1", "h2") for n in islice((n for n in found if n.tag == tag), 4)]
+    labels = [(node, _label(node)) for node in nodes]
+    site_link = tree.css_first(_SITE_LINKS)
+    brand = _label(site_link) if site_link else ""
+    is_brand = site_link and (_leads_home(site_link) or all(brand != one for _, one in labels))
+    sites = [site_name(declared) or "", brand if is_brand else ""]
+    sites += [label for _, label in labels if declared.title.endswith(f" [{label}]")]
+    known = {"", *map(letters, sites)}
+    own = [(node, label) for node, label in labels if letters(label) not in known]
+    main = next((pair for pair in own if pair[0].tag == "h1" and not _is_logo(pair[0])), None)
+    shared = declared.first("og:title", "twitter:title") or ""
+    title = declared.title
+    is_front = is_site_name(title, sites, url) and _is_front(url, declared)
+    if names_no_page(title, sites, url):
+        if not names_no_page(shared, sites, url):
+            title = shared
+        elif main and len(main[1]) <= _LONGEST and not is_front:
+            return Heading(main[1], main[0])
+    title = page_title(title or shared, [label for _, label in labels], sites, url)
+    rivals = [page_title(shared, [], sites, url), shared, *_declared_headlines(declared)]
+    for node, label in own:
+        is_fit = node.tag == "h1" and len(label) <= _LONGEST and not _is_logo(node)
+        if is_fit and is_headline(label, title, rivals, declared.is_story):
+            return Heading(label, node)
+    named = [pair for pair in own if letters(pair[1]) in letters(title)]
+    best = max(named, key=lambda pair: len(pair[1]), default=None)
+    headline = best if best and 2 * len(best[1]) > len(title) else main or best
+    return Heading(title, headline[0] if headline else None)
 
 
 def separators_in(title: str) -> list[re.Match[str]]:
-    """Those that may stand between a page's name and its site's."""
+    """The separators that may stand between a page's name and its site's."""
     return [cut for cut in islice(_SEPARATOR.finditer(title), _MOST_CUTS) if cut[0] != ": "]
 
 
@@ -120,46 +155,6 @@ def _host_names(url: str) -> list[str]:
 @lru_cache(maxsize=64)  # a page's few titles and headings are compared many times
 def letters(text: str) -> str:
     return "".join(re.findall(r"\w+", text.lower())).removeprefix("the")
-
-
-# Find a page's headline, and with it the page's title.
-
-
-class Heading(NamedTuple):
-    title: str
-    headline: LexborNode | None
-
-
-def read_heading(tree: LexborHTMLParser, url: str, declared: Declared) -> Heading:
-    found = tree.css("h1, h2")
-    nodes = [n for tag in ("h1", "h2") for n in islice((n for n in found if n.tag == tag), 4)]
-    labels = [(node, _label(node)) for node in nodes]
-    site_link = tree.css_first(_SITE_LINKS)
-    brand = _label(site_link) if site_link else ""
-    is_brand = site_link and (_leads_home(site_link) or all(brand != one for _, one in labels))
-    sites = [site_name(declared) or "", brand if is_brand else ""]
-    sites += [label for _, label in labels if declared.title.endswith(f" [{label}]")]
-    known = {"", *map(letters, sites)}
-    own = [(node, label) for node, label in labels if letters(label) not in known]
-    main = next((pair for pair in own if pair[0].tag == "h1" and not _is_logo(pair[0])), None)
-    shared = declared.first("og:title", "twitter:title") or ""
-    title = declared.title
-    is_front = is_site_name(title, sites, url) and _is_front(url, declared)
-    if names_no_page(title, sites, url):
-        if not names_no_page(shared, sites, url):
-            title = shared
-        elif main and len(main[1]) <= _LONGEST and not is_front:
-            return Heading(main[1], main[0])
-    title = page_title(title or shared, [label for _, label in labels], sites, url)
-    rivals = [page_title(shared, [], sites, url), shared, *_declared_headlines(declared)]
-    for node, label in own:
-        is_fit = node.tag == "h1" and len(label) <= _LONGEST and not _is_logo(node)
-        if is_fit and is_headline(label, title, rivals, declared.is_story):
-            return Heading(label, node)
-    named = [pair for pair in own if letters(pair[1]) in letters(title)]
-    best = max(named, key=lambda pair: len(pair[1]), default=None)
-    headline = best if best and 2 * len(best[1]) > len(title) else main or best
-    return Heading(title, headline[0] if headline else None)
 
 
 def _declared_headlines(declared: Declared) -> list[str]:

@@ -58,7 +58,7 @@ def _role(node: LexborNode) -> str:
 
 
 def _is_one_line(node: LexborNode) -> bool:
-    """Some forums call every comment a heading, so that a screen reader can jump between them."""
+    """Whether a heading is short. Some forums call every comment one, for screen readers."""
     tags = [part.tag for part in islice(descendants(node), 60)]
     return _PROSE.isdisjoint(tags) and len(shown_text(node)) <= _LONGEST_HEADING
 

@@ -20,6 +20,7 @@ from hivecrawl.extraction.html.dom import (
 )
 from hivecrawl.extraction.html.tags import BLOCKS, TEXT, names
 
+# Line numbers
 _NUMBERS = re.compile(r"\s*+\d[\d\s]*+[.:|]?\s*+")
 _UNSELECTABLE = (
     "pre [style*=user-select][style*=none], pre .select-none, pre [class*=unselectable],"
@@ -31,6 +32,7 @@ _LITERAL = re.compile(r"(?:.* )?(?:m[io]?|dv|lit|num|(?:hljs-)?number)")  # a hi
 _OPENS_CODE = re.compile(r"[^\W\d]|[<#{$@]")
 _GLANCE = 8  # nodes
 
+# Pop-ups, changed lines, toolbars and prompts
 _POP_UPS = (
     "pre [role=tooltip], pre [popover], pre [class*=popup-], pre [class*=popper__],"
     " pre [class*=tooltip-content], pre [class*=tooltip-text], pre .tooltiptext, pre .popover,"
@@ -56,10 +58,34 @@ _LONGEST_TOOLBAR = 120  # characters
 _PROMPT = re.compile(r"\s*+(?:In|Out)?\s*+\[[\d*\s]*+\]:\s*+")
 
 
-# Line numbers within a code block, known by their name or by their counting.
+def plain_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
+    if code_blocks := tree.css("pre"):
+        _drop_prompts(classes)
+        _drop_pop_ups(classes)
+        nesting = Nesting(lambda node: node.tag == "pre")
+        code_blocks = [code_block for code_block in code_blocks if not nesting.of(code_block)]
+        _drop_line_numbers(code_blocks, classes)
+        _drop_toolbars(code_blocks)
+        _drop_copy_labels(classes)
+        _mark_changed_lines(classes)
 
 
-def drop_gutters(code_blocks: list[LexborNode], classes: Classes) -> None:
+def _drop_pop_ups(classes: Classes) -> None:
+    for node in classes.css(_POP_UPS):
+        remove(node)
+    for trigger in classes.css("pre span.line div"):  # a style keeps it in its line
+        trigger.unwrap(delete_empty=True)
+
+
+def _drop_prompts(classes: Classes) -> None:
+    """Remove a notebook's `In [1]:`, which stands in a box beside the code."""
+    for node in classes.css("div[class*=prompt], div[class*=Prompt], pre.prompt"):
+        if _PROMPT.fullmatch(node.text()):
+            remove(node)
+
+
+def _drop_line_numbers(code_blocks: list[LexborNode], classes: Classes) -> None:
+    """Remove line numbers, which are known by their markup or by counting up."""
     for node in classes.css(_UNSELECTABLE):
         if node.tag != "code" and len(children_of(node)) == 1 and _NUMBERS.fullmatch(node.text()):
             remove(node)
@@ -69,7 +95,7 @@ def drop_gutters(code_blocks: list[LexborNode], classes: Classes) -> None:
 
 
 def _counted_lines(code_block: LexborNode) -> list[LexborNode]:
-    """Like elements that open every line and count up by one, with the code right against them."""
+    """The elements that open every line and count up by one, with the code right after them."""
     first = _first_number(code_block)
     if first is None or _LITERAL.fullmatch(name := attribute(first, "class")):
         return []
@@ -111,35 +137,6 @@ def _opens_a_line(node: LexborNode) -> bool:
     return before is None or before.tag == "br" or (before.text_content or "").endswith("\n")
 
 
-# Leave only the code in a <pre>, with its changed lines as <ins> and <del>.
-
-
-def plain_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
-    if code_blocks := tree.css("pre"):
-        _drop_prompts(classes)
-        _drop_pop_ups(classes)
-        nesting = Nesting(lambda node: node.tag == "pre")
-        code_blocks = [code_block for code_block in code_blocks if not nesting.of(code_block)]
-        drop_gutters(code_blocks, classes)
-        _drop_toolbars(code_blocks)
-        _drop_copy_labels(classes)
-        _mark_changed_lines(classes)
-
-
-def _drop_pop_ups(classes: Classes) -> None:
-    for node in classes.css(_POP_UPS):
-        remove(node)
-    for trigger in classes.css("pre span.line div"):  # a style keeps it in its line
-        trigger.unwrap(delete_empty=True)
-
-
-def _drop_prompts(classes: Classes) -> None:
-    """A notebook's `In [1]:` stands in a box beside the code."""
-    for node in classes.css("div[class*=prompt], div[class*=Prompt], pre.prompt"):
-        if _PROMPT.fullmatch(node.text()):
-            remove(node)
-
-
 def _drop_copy_labels(classes: Classes) -> None:
     for node in classes.css("pre [class*=copy]:not(.token), pre [class*=Copy]"):
         if node.tag != "code" and _COPY.fullmatch(shown_text(node)):
@@ -165,7 +162,7 @@ def _marks_of(node: LexborNode) -> str:
 
 
 def _drop_toolbars(code_blocks: list[LexborNode]) -> None:
-    """A toolbar's language goes to the code block, and any other title stands before it."""
+    """Remove toolbars. A language that one names goes to the code, and a title before it."""
     for code_block in code_blocks:
         for bar in _bars_within(code_block):
             label = _label_of(bar)

@@ -28,6 +28,7 @@ from hivecrawl.extraction.html.tags import BLOCKS, SIGNATURE, TEXT, names
 
 _Box = tuple[LexborNode, str]  # with its names and styles
 
+# Code that a style or its <br>s lay out
 _KEEPS_SPACES = re.compile(r"white-?space(?:-collapse)?(?::\s*|-)(?:pre(?!-line)|break-spaces)")
 _MONOSPACED = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code|highlight", re.IGNORECASE)
 _NAMES_CODE = re.compile(
@@ -72,10 +73,8 @@ _CONTROLS = ", ".join(filter(None, (platform.signature_controls for platform in 
 _CALL = re.compile(r"\w\(|⇒")
 
 
-# Code of several lines, which a style or its <br>s lay out as <pre> would.
-
-
 def loose_code_as_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Make a <pre> of code whose lines a style or its <br>s lay out as <pre> would."""
     rules = {n: rule for n, rule in class_rules(classes, "monospace") if _KEEPS_SPACES.search(rule)}
     found = [node.parent if _is_line(node) else node for node in classes.css(_LOOSE_CODE)]
     found += (node for node in classes.having(rules) if node.tag in ("div", "p", "code"))
@@ -94,7 +93,7 @@ def loose_code_as_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
 
 
 def _outermost(tree: LexborHTMLParser, boxes: list[_Box]) -> list[_Box]:
-    """Less those that hold a code block, or lie in one."""
+    """The boxes that neither hold a code block nor lie in one, or in each other."""
     around_pre = ancestors_of(tree.tags("pre"))
     ids = {node.mem_id for node, _ in boxes} - around_pre
     nesting = Nesting(lambda node: node.tag == "pre" or node.mem_id in ids)
@@ -128,7 +127,7 @@ def _is_line(node: LexborNode) -> bool:
 
 
 def _stands_alone(node: LexborNode) -> bool:
-    """No word of a sentence is beside it."""
+    """Whether no word of a sentence is beside it."""
     for side, beyond in ((node.prev, "prev"), (node.next, "next")):
         blank = side is not None and side.tag == TEXT and not (side.text_content or "").strip()
         other = getattr(side, beyond) if blank else side
@@ -160,10 +159,8 @@ def _spaces_as_shown(node: LexborNode) -> None:
         at_line_start = at_line_start and not shown.strip(" ")
 
 
-# Known widgets that show code without <pre>: editors, highlighters' tables, and diagrams.
-
-
 def editors_as_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Make a <pre> of the lines of an editor widget, or of a highlighter's table."""
     around = (above for cell in classes.css(_CELLS) for above in ancestors(cell, 3))
     for table in unique(above for above in around if above.tag == "table"):
         _fill(table, [_with_row_class(cell) for cell in table.css(_CELLS)])
@@ -173,7 +170,7 @@ def editors_as_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
 
 
 def _with_row_class(cell: LexborNode) -> LexborNode:
-    """The row may be what says that the line was removed."""
+    """The cell with its row's classes too, which may say that the line was removed."""
     cell.attrs["class"] = " ".join(classes_of(cell) + classes_of(cell.parent or cell))
     return cell
 
@@ -199,7 +196,7 @@ def _fill(widget: LexborNode, lines: list[LexborNode]) -> None:
 
 
 def diagrams_as_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
-    """Until its script has drawn it, a Mermaid diagram is its source."""
+    """Make a code block of the source of a Mermaid diagram that its script has not drawn."""
     for node in classes.css("div.mermaid, pre.mermaid, code.mermaid, div.language-mermaid"):
         if node.css_first("svg, img"):
             continue
@@ -218,10 +215,8 @@ def _texts(root: LexborNode) -> list[LexborNode]:
     return [node for node in root.traverse(include_text=True) if node.tag == TEXT]
 
 
-# An API signature becomes code, so that it can be found as it is written.
-
-
 def signatures_as_code(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Make code of each API signature, so that it can be found as it is written."""
     found = [node.parent if _is_part(node) else node for node in classes.css(_SIGNATURES)]
     for control in classes.css(_CONTROLS) if found else ():
         remove(control)
@@ -235,7 +230,7 @@ def _is_part(node: LexborNode) -> bool:
 
 
 def _is_signature(node: LexborNode) -> bool:
-    """Any site may call a person's name or a letter's last line so."""
+    """Whether it is an API's, since a person's name or a letter's end may have that class too."""
     if node.css_first("pre"):
         return False
     classes = (node.attributes.get("class") or "").split()
@@ -245,7 +240,7 @@ def _is_signature(node: LexborNode) -> bool:
 
 
 def _id_of(node: LexborNode) -> str:
-    """Its own, one within it, or that of the entry which it opens."""
+    """The signature's id, one within it, or that of the entry which it opens."""
     inner = node.css_first("[id]")
     parent = node.parent
     outer = parent.id if parent is not None and node.tag != "dt" else None

@@ -124,7 +124,7 @@ def _marks_by_note(
 
 
 def _is_small_print(note: LexborNode, cover: LexborNode, is_shop: bool) -> bool:
-    """A shop's terms stand in the site's footer, and may ask not to be quoted."""
+    """Whether it is a shop's terms, which stand in the footer and may ask not to be quoted."""
     if cover.tag != "footer" or any(n.tag in ("article", "main") for n in ancestors(cover, _REACH)):
         return False
     return is_shop or any("data-nosnippet" in node.attrs for node in ancestors(note, _REACH))

@@ -22,6 +22,7 @@ from hivecrawl.extraction.html.dom import (
 )
 from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, TEXT
 
+# Buttons
 _ENLARGES = re.compile(
     r"zoom|lightbox|enlarge|expand|full.?(?:size|screen)|(?:open|view) (?:image|photo)", re.I
 )
@@ -35,6 +36,7 @@ _LEAST_WIDTH = 200  # pixels; less is an icon or a thumbnail
 # Outside a table, a field of one line holds the page's own address, to be shared.
 _READ_ONLY = "textarea[readonly]:not(.hidden, .d-none), td > input[readonly]"
 
+# Task lists
 _STATES = ("aria-checked", "data-checked", "data-list", "data-task")
 _BOXES = (
     "input[type=checkbox], [role=checkbox], li[data-checked], li[data-task], li[data-list],"
@@ -49,10 +51,8 @@ _TASKS = re.compile(r"task|to-?do|check-?list", re.IGNORECASE)
 _FIELD = frozenset(["name", "value", "id", "class"])
 
 
-# A button is a control, but it may hold words of a sentence, a column's title or a picture.
-
-
 def open_buttons(tree: LexborHTMLParser) -> None:
+    """Keep what a button holds if that is words of a sentence, a cell's text or a picture."""
     enclosed = Nesting(lambda node: node.tag == "button" or node.tag in CODE_BLOCKS)
     columns: defaultdict[tuple[int, int], list[LexborNode]] = defaultdict(list)
     for button in tree.tags("button"):
@@ -76,7 +76,7 @@ def open_buttons(tree: LexborHTMLParser) -> None:
 
 
 def _as_words(button: LexborNode) -> None:
-    """Its padding may be all that parts it from the word before."""
+    """Make the button a <span>, with a space if only its padding parted it from a word."""
     before = (button.prev and button.prev.text_content) or ""
     if _TWO_WORDS.fullmatch(before[-1:] + shown_text(button)[:1]):
         button.insert_before(" ")
@@ -84,7 +84,7 @@ def _as_words(button: LexborNode) -> None:
 
 
 def _column_of(cell: LexborNode) -> tuple[int, int]:
-    """A header stands for itself."""
+    """A key for the cell's column. A header cell has a key of its own."""
     if cell.tag == "th" or cell.parent is None or cell.parent.parent is None:
         return cell.mem_id, 0
     before = takewhile(lambda other: other.mem_id != cell.mem_id, cell.parent.iter())
@@ -108,7 +108,7 @@ def _is_words(button: LexborNode) -> bool:
 
 
 def _ends_clause(before: LexborNode | None, button: LexborNode) -> bool:
-    """As in "press <button>Run</button>"."""
+    """Whether the button ends a clause, as in "press <button>Run</button>"."""
     if before is None or before.tag != TEXT or not shown_text(before)[-1:].islower():
         return False
     return "aria-expanded" not in button.attrs and not _UNFOLDS.search(shown_text(button))
@@ -127,7 +127,7 @@ def _cell_filled_by(button: LexborNode) -> LexborNode | None:
 
 
 def _is_in_sentence(before: LexborNode | None, after: LexborNode | None) -> bool:
-    """Text must go on after it: at the end of a teaser, "Read more" is a control."""
+    """Whether a sentence goes on after it. At the end of a teaser, "Read more" is a control."""
     if after is None or after.tag not in _IN_PROSE or not (rest := shown_text(after)):
         return False
     if before and before.tag in _IN_PROSE and re.search(r"\w", shown_text(before)):
@@ -149,10 +149,8 @@ def _is_picture(image: LexborNode, button: LexborNode) -> bool:
     return not is_drawing and any(above.tag in ("figure", "p") for above in ancestors(button, 2))
 
 
-# A field that cannot be edited is there to be read or copied.
-
-
 def show_fields(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Make text of the read-only fields, which are there to be read or copied."""
     for field in classes.css(_READ_ONLY):
         if is_hidden(field):
             continue
@@ -163,10 +161,8 @@ def show_fields(tree: LexborHTMLParser, classes: Classes) -> None:
             replace(field, element(field, "pre", text, class_=attribute(field, "class")))
 
 
-# The items of a task list say whether they are done, as `[x]` or `[ ]`.
-
-
 def mark_tasks(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Begin each item of a task list with `[x]` or `[ ]`."""
     boxes = [*classes.css(_BOXES), *classes.having(_NOTION_BOXES)]
     for tasks in classes.having(["inline-task-list"]):  # Confluence
         boxes += (item for item in tasks.iter() if item.tag == "li")
@@ -189,7 +185,7 @@ def is_ticked(box: LexborNode) -> bool:
 
 
 def _is_task(box: LexborNode, item: LexborNode) -> bool:
-    """Check boxes in lists also filter a shop's goods and fold its menus."""
+    """Whether the check box marks a task. Others filter a shop's goods or fold its menus."""
     attributes = box.attributes
     if "data-list" in attributes:
         return attributes["data-list"] in ("checked", "unchecked")

@@ -20,10 +20,11 @@ from hivecrawl.extraction.html.dom import (
 )
 from hivecrawl.extraction.html.tags import TEXT, names
 
-_DEEPEST = 60
+# KaTeX
+_DEEPEST_KATEX = 60
 _ACCENTS = {"^": "hat", "ˉ": "bar", "~": "tilde", "˙": "dot", "¨": "ddot", "": "vec"}
 
-# What MathJax 2 draws, just before the script that holds the source
+# MathJax. The frames are what version 2 draws, just before the script that holds the source
 _FRAMES = names(
     "MathJax MathJax_CHTML MathJax_SVG MathJax_MathML MathJax_Display MathJax_SVG_Display"
     " MJXc-display"
@@ -47,10 +48,8 @@ _PIECES = str.maketrans("⎛⎞⎡⎤⎧⎫⎷", "()[]{}√", "⎜⎝⎟⎠⎢�
 _DEEPEST_MATHJAX = 100
 
 
-# KaTeX that was rendered without MathML is read back into TeX from its boxes.
-
-
 def read_katex(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Read KaTeX that was rendered without MathML back into TeX, from its boxes."""
     nested = Nesting(lambda node: "katex" in classes_of(node))
     for formula in classes.having(["katex"]):
         if nested.of(formula) or formula.css_first("math") or not formula.css_first(".katex-html"):
@@ -62,7 +61,7 @@ def read_katex(tree: LexborHTMLParser, classes: Classes) -> None:
 
 
 def _tex(node: LexborNode, depth: int) -> str:
-    if node.tag == TEXT or depth > _DEEPEST:
+    if node.tag == TEXT or depth > _DEEPEST_KATEX:
         text = (node.text_content or shown_text(node, None)).replace("\u200b", "")
         return re.sub(r"[{}$%#&_]", r"\\\g<0>", text.replace("\\", r"\backslash "))
     if not node.is_element_node:
@@ -110,10 +109,8 @@ def _stacked(node: LexborNode, kinds: list[str], layers: list[str]) -> str:
     return "".join(layers)
 
 
-# Formulas that MathJax has drawn, or whose TeX is in an attribute, become one <math> each.
-
-
 def read_mathjax(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Make one <math> of each formula that MathJax has drawn, or whose TeX is in an attribute."""
     for frame in classes.having(_FRAMES):
         script = frame.next
         if script and attribute(script, "type").startswith("math/tex") and script.text().strip():
@@ -144,7 +141,7 @@ def _read_sources(holders: list[LexborNode]) -> None:
 
 
 def _holds_source(node: LexborNode) -> bool:
-    """A bare word or number may be a setting, so it never takes the place of what is shown."""
+    """Whether its attribute is TeX. A bare word or number beside shown text may be a setting."""
     source = attribute(node, *_SOURCES)
     is_drawn = _SAYS_MATH.search(attribute(node, "class")) and not source.isalnum()
     return bool(node.first_child is None or is_drawn) and source not in {"", *_FLAGS}
@@ -155,7 +152,7 @@ def _math(near: LexborNode, tex: str, is_display: bool) -> LexborNode:
 
 
 def _mathml(box: LexborNode, depth: int) -> list[LexborNode]:
-    """Both of MathJax 3's outputs name their boxes after the MathML that they draw."""
+    """Rebuild MathML from MathJax 3's boxes, which are named after the elements they draw."""
     found = []
     for node in box.iter() if depth < _DEEPEST_MATHJAX else ():
         kind = (attribute(node, "data-mml-node") or node.tag or "").lower().removeprefix("mjx-")
@@ -178,7 +175,7 @@ def _has_bar(fraction: LexborNode) -> bool:
 
 
 def _in_order(node: LexborNode, kind: str, parts: list[LexborNode]) -> list[LexborNode]:
-    """From the order in which they are drawn to MathML's."""
+    """Put the parts in MathML's order, from that in which they are drawn."""
     is_svg = node.tag == "g"
     if kind in ("msqrt", "mroot"):
         sign = next((part for part in parts if part.tag == "mo" and part.text() in "√"), None)
@@ -215,6 +212,6 @@ def _character(node: LexborNode) -> str:
 
 
 def _plain(character: str) -> str:
-    """An italic letter is the letter. A bold or a double-struck one means something else."""
+    """An italic letter as the plain one. A bold or double-struck one means something else."""
     is_italic = unicodedata.name(character, "").startswith(("MATHEMATICAL ITALIC", "PLANCK"))
     return unicodedata.normalize("NFKC", character) if is_italic else character

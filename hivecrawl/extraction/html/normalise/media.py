@@ -1,8 +1,4 @@
-"""Make plain HTML of pictures, players and embedded posts.
-
-It is chosen as a frame, which shares the disposition of the text nearby. Its link exists only while
-the Markdown is written, so the crawl is not sent to fetch films.
-"""
+"""Make plain HTML of pictures, players and embedded posts."""
 
 import re
 from collections.abc import Iterator
@@ -27,6 +23,7 @@ from hivecrawl.extraction.html.to_markdown.images import is_placeholder, source_
 
 _IMAGE_OBJECTS = "object[data][type^=image], object[data$='.svg']"
 
+# Players
 _BY_ID = {
     "youtube": "https://www.youtube.com/watch?v={}",
     "vimeo": "https://vimeo.com/{}",
@@ -52,9 +49,10 @@ _NO_PLAYER = re.compile(
 _SOURCES = ("data-src", "data-lazy-src", "data-cookieblock-src", "data-cmplz-src", "src")
 _OTHER_SCHEME = re.compile(r"(?!https?:)[^/?#:]*:", re.IGNORECASE)
 _IDS = ("videoid", "data-videoid", "data-id", "data-embed")
-_MARK, _STANDS_IN = "data-player-link", "data-stands-for-next"
+_MARK, _FOR_NEXT = "data-player-link", "data-stands-for-next"
 _LONGEST_TITLE = 150
 
+# Embedded posts
 _POST = re.compile(
     r"embed|social|tweet|twitter|instagram|tiktok|bluesky|mastodon|reddit|text-post-media|fb-",
     re.IGNORECASE,
@@ -63,10 +61,8 @@ _WRAPPERS = names("div figure aside section span center")
 _TEXT = HEADINGS | {"p", "blockquote"}
 
 
-# The image that a <picture> or an <object> shows.
-
-
 def fill_pictures(tree: LexborHTMLParser) -> None:
+    """Give each <picture> an <img> with its real source."""
     for picture in tree.tags("picture"):
         before = sibling(picture, forward=False)
         if before and before.tag == "img" and attribute(before, "aria-hidden") == "true":
@@ -84,17 +80,15 @@ def fill_pictures(tree: LexborHTMLParser) -> None:
 
 
 def show_objects(tree: LexborHTMLParser, classes: Classes) -> None:
-    """What an object holds stays too: for a graph, that may be its source."""
+    """Add an <img> to each <object> that shows one. Its content stays, as it may be a source."""
     for node in classes.css(_IMAGE_OBJECTS):
         if not is_hidden(node) and all(child.tag != "img" for child in node.iter()):
             alt, source = attribute(node, "aria-label", "title"), attribute(node, "data")
             node.insert_child(element(node, "img", src=source, alt=alt), move=True)
 
 
-# A player is written as a link to what it plays.
-
-
 def mark_players(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Mark each player with an <iframe>, which is kept or dropped with the text nearby."""
     for node in classes.css(_PLAYERS):
         if not (address := _address(node)) or attribute(node, "width", "height") in ("0", "1"):
             continue
@@ -104,7 +98,7 @@ def mark_players(tree: LexborHTMLParser, classes: Classes) -> None:
         )
         frame = node
         if node.tag != "iframe":
-            frame = element(node, "iframe", **{_STANDS_IN: ""})
+            frame = element(node, "iframe", **{_FOR_NEXT: ""})
             node.insert_before(frame, move=True)
         frame.attrs[_MARK] = address
         frame.attrs["title"] = title[:_LONGEST_TITLE] or ("Audio" if is_audio else "Video")
@@ -112,9 +106,13 @@ def mark_players(tree: LexborHTMLParser, classes: Classes) -> None:
 
 @contextmanager
 def players_as_links(tree: LexborHTMLParser, skipped: set[int]) -> Iterator[None]:
+    """Put a link before each kept player while the Markdown is written.
+
+    The links go again afterwards, so that the crawl is not sent to fetch films.
+    """
     made, last = [], ""
     for frame in (node for node in tree.tags("iframe") if _MARK in node.attrs):
-        player = frame.next if _STANDS_IN in frame.attrs and frame.next else frame
+        player = frame.next if _FOR_NEXT in frame.attrs and frame.next else frame
         is_dropped = frame.mem_id in skipped or player.mem_id in skipped
         address = attribute(frame, _MARK)
         is_fallback = address == last and frame.parent and frame.parent.tag == "noscript"
@@ -145,7 +143,7 @@ def _address(node: LexborNode) -> str:
 
 
 def _is_backdrop(video: LexborNode) -> bool:
-    """A film that plays by itself is an ornament, unless it is a figure of the text."""
+    """Whether a film plays by itself as an ornament, and is no figure of the text."""
     if "controls" in video.attrs or "autoplay" not in video.attrs:
         return False
     return not any(n and n.tag in ("figure", "p") for n in (video.parent, sibling(video, False)))
@@ -158,10 +156,8 @@ def _is_player(frame: LexborNode, address: str) -> bool:
     return bool(plays or _PLAYER_ADDRESS.search(address))
 
 
-# A quoted post stands in the text, though its wrappers are named like sharing buttons.
-
-
 def lift_quoted_posts(tree: LexborHTMLParser) -> None:
+    """Move a quoted post out of its wrappers, which are named like sharing buttons."""
     for post in tree.css("blockquote"):
         path = [post]
         for above in ancestors(post, 5):

@@ -26,15 +26,19 @@ from hivecrawl.extraction.html.dom import (
 from hivecrawl.extraction.html.parse import check_size, parse
 from hivecrawl.extraction.html.shells import waiting_notices
 
+# Streamed blocks
 _ID = re.compile(r"(.*)([BPS]):([0-9a-f]+)")  # a boundary, a placeholder or a segment
 _CALL = re.compile(r"""\$R([CRS])\(\s*["']([^"']{1,80})["']\s*,\s*["']([^"']{1,80})["']""")
 _SOLID_PLACE = "pl-"
 _OPENINGS = ("$", "$?", "$!", "$~")
 
+# Shadow roots
 _ROOTS = "template[shadowrootmode], template[shadowroot]"
 
+# Masked addresses
 _MASKED = "[data-cfemail], a[href*='/cdn-cgi/l/email-protection#']"
 
+# An article in JSON-LD
 _TAG = re.compile(r"</(?:p|div|h\d|li|a|b|i|em|strong|span)>|<(?:br|p)\b", re.IGNORECASE)
 _ANY_TAG = re.compile(r"<[^<>]*+>")
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -44,10 +48,8 @@ _PROBES, _PROBE = 12, 24  # pieces of the article that are looked for, and their
 _FIRST_PARAGRAPHS = 200
 
 
-# React and Solid send slow parts last, hidden, and a script moves each to its placeholder.
-
-
 def place_streamed_blocks(tree: LexborHTMLParser) -> None:
+    """Move to their placeholders the slow parts that React and Solid send last, hidden."""
     templates = {node.id or "": node for node in tree.tags("template")}
     if any(":" in name for name in templates):
         _place_reacts(tree)
@@ -112,10 +114,8 @@ def _fallback(place: LexborNode, unclosed: set[int], closing: str) -> list[Lexbo
     return []
 
 
-# Declarative shadow DOM: a template is shown in its host, with the host's children in slots.
-
-
 def attach_shadow_roots(tree: LexborHTMLParser) -> None:
+    """Show each declarative shadow root in its host, with the host's children in its slots."""
     waiting = unique(tree.css(_ROOTS))
     hosts: set[int] = set()
     for template in waiting:  # it grows, since a root may hold further hosts
@@ -144,10 +144,8 @@ def _fill_slots(host: LexborNode, slots: list[LexborNode]) -> None:
             append(slot, *children)
 
 
-# Cloudflare masks whatever looks like an e-mail address, such as `package@1.2`.
-
-
 def unmask_addresses(tree: LexborHTMLParser, classes: Classes) -> None:
+    """Undo Cloudflare's masking of whatever looks like an e-mail address, even `package@1.2`."""
     for node in classes.css(_MASKED):
         if text := _unmasked(attribute(node, "data-cfemail")):
             replace(node, text)
@@ -158,7 +156,7 @@ def unmask_addresses(tree: LexborHTMLParser, classes: Classes) -> None:
 
 
 def _unmasked(digits: str) -> str:
-    """The first byte is the key to the others."""
+    """Decode a masked address, whose first byte is the key to the others."""
     try:
         masked = bytes.fromhex(digits)
     except ValueError:
@@ -166,10 +164,8 @@ def _unmasked(digits: str) -> str:
     return one_line(bytes(byte ^ masked[0] for byte in masked[1:]).decode(errors="replace"))
 
 
-# An article that the page gives to search engines as JSON-LD, and to readers only by script.
-
-
 def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
+    """Add the article that a page gives to search engines as JSON-LD, and to readers by script."""
     inner = (thing.get("mainEntity") for thing in declared.things)
     things = [*declared.things, *(thing for thing in inner if _is_article(thing))]
     is_shell = any("text" in thing for thing in things) and not tree.css_first("h1")
@@ -202,7 +198,7 @@ def show_declared_article(tree: LexborHTMLParser, declared: Declared) -> None:
 
 
 def _is_article(entity: object) -> TypeGuard[dict[str, Any]]:
-    """A thread's main entity is only its first post."""
+    """Whether a main entity may be the whole text. A thread's is only its first post."""
     return isinstance(entity, dict) and "Forum" not in str(entity.get("@type"))
 
 

@@ -32,7 +32,7 @@ from hivecrawl.extraction.html.normalise.visual_duplicates import (
 
 
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
-    """Returns the page's class names and attributes, which spare later steps many a walk."""
+    """Make the tree plain HTML, and return its class names, which spare later steps a walk."""
     # Content is put in its place first, so that the other steps find it.
     if tree.css_first("template"):
         place_streamed_blocks(tree)

@@ -100,7 +100,7 @@ def _is_variant(name: str) -> bool:
 
 
 def _with_wrapper(node: LexborNode) -> LexborNode:
-    """An image stands beside its twin, but each may be within a link or a picture of its own."""
+    """The link or picture that holds only this image, since its copy stands beside that."""
     if node.tag == "img":
         for above in ancestors(node, 2):
             if above.tag not in ("a", "picture") or len(above.css("img")) > 1:

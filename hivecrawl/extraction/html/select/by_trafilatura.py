@@ -1,4 +1,4 @@
-"""Let trafilatura choose the content, and find its choice among the page's own blocks."""
+"""Let trafilatura extract the text, and find that among the page's own blocks."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Where a page's running text stands. This outweighs whatever a box is named."""
+"""Find a page's running text: its paragraphs, and the boxes and sections that hold them."""
 
 from functools import cached_property
 from itertools import accumulate
@@ -58,7 +58,7 @@ class Flow:
         return box.start < box.end and self._boxes[self._blocks[box.start].box].tag in HEADINGS
 
     def is_section(self, box: Box) -> bool:
-        """One of several titled boxes that differ only in their ids, or a part of such a box."""
+        """Whether it is one of several titled boxes that differ only in id, or a part of one."""
         if not self._is_titled(box):
             return False
         parent = self._boxes[box.parent]

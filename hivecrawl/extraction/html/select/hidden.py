@@ -103,7 +103,7 @@ def _paragraph_size(paragraphs: list[LexborNode]) -> int:
 
 
 def _keeps_its_place(box: LexborNode) -> bool:
-    """It is invisible, or hidden from screen readers alone, so the page has room for it."""
+    """Whether the page has room for it: it is invisible, or hidden from screen readers alone."""
     if "hidden" in box.attrs or _OUT_OF_FLOW.search(attribute(box, "style")):
         return False
     near = (sibling(box, forward=False), sibling(box, forward=True))
@@ -114,7 +114,7 @@ def _keeps_its_place(box: LexborNode) -> bool:
 
 
 def _is_further_row(row: LexborNode, before: LexborNode) -> bool:
-    """Of a folded or paged table. A message such as "No results" spans the columns."""
+    """Whether it is a row of a folded or paged table. "No results" would span the columns."""
     is_like = len(list(row.iter())) == len(list(before.iter()))
     return is_like and not _has_fields(row) and "{{" not in shown_text(row)
 
@@ -137,7 +137,7 @@ def _is_folded_under(title: LexborNode, box: LexborNode) -> bool:
 
 
 def _is_prose(box: LexborNode) -> bool:
-    """Neither a form nor a list of links or choices."""
+    """Whether it is mostly text: neither a form nor a list of links or buttons."""
     unlinked = islice(descendants(box, lambda node: node.tag in ("a", "button")), _GLANCE)
     letters = sum(_letters(node.text_content or "") for node in unlinked)
     return 2 * letters > _letters(shown_text(box)) and not _has_fields(box)
@@ -152,7 +152,7 @@ def _letters(text: str) -> int:
 
 
 def _has_spoken_twin(box: LexborNode, before: LexborNode | None) -> bool:
-    """Of a text written once for the eye and once for screen readers, the second is left out."""
+    """Whether a copy for screen readers stands beside it. That copy is the one left out."""
     return any(
         is_for_screen_readers(twin) and shown_text(twin).split() == shown_text(box).split()
         for twin in (before, sibling(box, forward=True))
@@ -161,7 +161,7 @@ def _has_spoken_twin(box: LexborNode, before: LexborNode | None) -> bool:
 
 
 def _is_behind_dialog(box: LexborNode) -> bool:
-    """While a dialog is open, the rest of the page is hidden from screen readers alone."""
+    """Whether it is the page behind an open dialog, hidden from screen readers alone."""
     if box.parent is None or box.parent.tag != "body" or not box.css_first("p ~ p"):
         return False
     return any(

@@ -75,7 +75,7 @@ def _stands_for_more(spoken: LexborNode) -> bool:
 
 
 def _is_hover_text(node: LexborNode) -> bool:
-    """In a sentence. An element that has its tip in an attribute is the term itself."""
+    """Whether it is a tip within a sentence. One with its tip in an attribute is the term."""
     return node.tag == "span" and not attribute(node, "title", "data-title", "data-tooltip")
 
 
@@ -113,7 +113,7 @@ def _is_by_code(number: LexborNode) -> bool:
 
 
 def _request_for_scripts(noscript: LexborNode) -> LexborNode | None:
-    """All of it, or only its opening if the page's text follows."""
+    """The part of a <noscript> that asks for JavaScript: all, or what precedes its article."""
     notice = next(noscript.iter(), noscript) if noscript.css_first("article") else noscript
     text = notice.text().strip().lower()
     asks = "javascript" in text and len(text) < _LONGEST_NOTICE
@@ -121,7 +121,7 @@ def _request_for_scripts(noscript: LexborNode) -> LexborNode | None:
 
 
 def _is_control(button: LexborNode) -> bool:
-    """A button is text only when it is the title of a tab or of a collapsed answer."""
+    """Whether a button is a control, and not the title of a tab or of a collapsed answer."""
     label, attributes = button.text().strip(), button.attributes
     description = f"{attributes.get('class')} {attributes.get('role')}".lower()
     if label.endswith(("?", "？")):

@@ -1,4 +1,4 @@
-"""A page as a row of text blocks, and the boxes that hold them."""
+"""A page as a row of text blocks, and the boxes (block-level elements) that hold them."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Images and frames have no text to judge them by, so they are kept if the text nearby is."""
+"""Keep an image or a frame if the text nearby is kept, since it has none to be judged by."""
 
 from itertools import accumulate
 

@@ -65,6 +65,8 @@ def mark(flags: list[bool], box: Box, value: bool) -> None:
 
 
 class Regions:
+    """A page's outline with its headline, its main landmark, and its boilerplate and comments."""
+
     def __init__(self, outline: Outline, title: str, url: str = "") -> None:
         self.outline, self.url = outline, url
         boxes, blocks = outline.boxes, outline.blocks
@@ -112,14 +114,14 @@ class Regions:
 
     @cached_property
     def box_is_boilerplate(self) -> list[bool]:
-        """For each box with text. One without has the value of the box around it."""
+        """For each box, whether it is boilerplate. One without text has its parent's value."""
         boilerplate = [False]
         for number, box in enumerate(self.outline.boxes[1:], 1):
             boilerplate.append(boilerplate[box.parent] or number in self._boilerplate_roots)
         return boilerplate
 
     def is_boilerplate_without_text(self, box: Box, holder: Box) -> bool:
-        """For a box of pictures. One named for an overlay only opens it, as a thumbnail does."""
+        """Whether a box of pictures is boilerplate. One named for an overlay may only open it."""
         kinds = _kinds_named(box.tag, box.label) & _SUSPECT & ~KIND_BIT["overlay"]
         if kinds and holder.start < holder.end:
             kinds &= ~self._cleared[holder.start]
@@ -145,7 +147,7 @@ class Regions:
         return next(filter(self.holds_headline, self.tagged(["article"])), None)
 
     def _main(self, mains: list[Box]) -> Box | None:
-        """Of nested landmarks, the innermost that has most of their prose. Rivals give none."""
+        """The main landmark: the innermost with most of the prose. Separate ones give none."""
         if not mains or mains[-1].end > mains[0].end:
             return None
         prose = self.flow.within(mains[0])
@@ -219,7 +221,7 @@ class Regions:
             self.is_boilerplate[-1] |= _is_legal_line(blocks[-1].text)
 
     def _mark_responses(self) -> None:
-        """After an article, a "discussion" among members is comments by another name."""
+        """Mark as comments a "discussion" among members that follows an article."""
         if self.article is None or self.flow.within(self.article) < _LEAST_WRAPPED:
             return
         blocks, done = self.outline.blocks, self.article.end
@@ -254,7 +256,7 @@ class Regions:
         return box.start == 0 and self.link_share(box) > 0.5
 
     def _is_only_fields(self, form: Box) -> bool:
-        """Forums put their posts in forms, to edit or to moderate them."""
+        """Whether a form has little but fields. Forums put whole posts in forms, to edit them."""
         if self.size(form) >= _SHORT:
             return False
         return self._has_controls(form) or not (self.flow.within(form) or form.end - form.start > 4)
@@ -263,7 +265,7 @@ class Regions:
         return any(block.controls for block in self.outline.blocks[box.start : box.end])
 
     def _is_in_flow(self, box: Box, kinds: int) -> bool:
-        """A section among its like, or prose or code among the paragraphs of the text."""
+        """Whether it is a section among similar ones, or prose or code among the paragraphs."""
         flow, main = self.flow, self.main
         if box.start < (self.headline or 0) or (main and not main.start <= box.start < main.end):
             return False
@@ -291,7 +293,7 @@ class Regions:
         return (before or after) if is_boxed_note or is_plain else (before and after)
 
     def _is_afterword(self, box: Box, kinds: int) -> bool:
-        """Prose that follows the text and offers nothing to click, such as a correction."""
+        """Whether it is prose after the text with nothing to click, such as a correction."""
         if kinds & _NEVER_AFTERWORD or "dialog" in f"{box.tag} {box.label}":
             return False
         if self.link_share(box) or self._has_controls(box) or not self.flow.within(box):
@@ -303,7 +305,7 @@ class Regions:
         return self.flow.opens_with_heading(box) and self.holds_headline(around) and box.parent > 0
 
     def _is_data(self, box: Box) -> bool:
-        """A table with a header, or a part of one, that offers nothing to click."""
+        """Whether it is a table with a header, or a part of one, with nothing to click."""
         if box.tag not in _TABLE_PARTS or self.link_share(box) or self._has_controls(box):
             return False
         boxes, table = self.outline.boxes, box
@@ -313,13 +315,13 @@ class Regions:
         return any(boxes[block.box].tag == "th" for block in top)
 
     def _is_entry(self, box: Box, kinds: int) -> bool:
-        """A row or an item whose id only spells the term that opens it, such as "cookieName"."""
+        """Whether it is a row or an item whose id only spells its term, such as "cookieName"."""
         if box.tag not in _ENTRIES or box.start == box.end or self.link_share(box) > _FEW_LINKS:
             return False
         return not kinds & ~kinds_of("", self.outline.blocks[box.start].text[:_LEAST_TEXT])
 
     def _is_source_line(self, footer: Box) -> bool:
-        """A line without links under a section or a table belongs to it."""
+        """Whether it is one line without links under a section or a table."""
         if footer.end - footer.start != 1 or not footer.start or self.link_share(footer):
             return False
         boxes, blocks = self.outline.boxes, self.outline.blocks
@@ -329,7 +331,7 @@ class Regions:
         return is_under_table or (is_under_section and not self.holds_headline(around))
 
     def _is_remark(self, box: Box) -> bool:
-        """One "comment" that nobody signed is an API's description, or a column of a table."""
+        """Whether a "comment" is unsigned, and so describes an API or is a column of a table."""
         if name_words(box.label) & _MANY_COMMENTS or self.link_share(box) > 0.5:
             return False
         around = self.outline.boxes[box.parent]
@@ -361,7 +363,7 @@ class Regions:
         return False
 
     def _wraps_the_text(self, box: Box, kinds: int) -> bool:
-        """To drop it would leave next to no prose: "layout-with-sidebar" is not the sidebar."""
+        """Whether it holds nearly all the prose: "layout-with-sidebar" is not the sidebar."""
         if box.tag in _SAYS_BOILERPLATE or box.tag == "aside" or kinds & KIND_BIT["comments"]:
             return False
         region = self.main or self.outline.boxes[0]
@@ -392,7 +394,7 @@ class Regions:
         return box.tag == "section" and not kinds & _AFTERWORD and self._is_subject(box, words)
 
     def _is_subject(self, box: Box, words: frozenset[str]) -> bool:
-        """A manual's <section id="cookie-objects"> is about cookies; it is no notice."""
+        """Whether its name only repeats its heading, as in <section id="cookie-objects">."""
         if box.start == box.end or (len(words) < 2 and not self.main):
             return False
         first = self.outline.blocks[box.start]
@@ -400,7 +402,7 @@ class Regions:
         return is_heading and words <= name_words(first.text[:200])
 
     def _is_contents(self, box: Box, words: frozenset[str]) -> bool:
-        """A <nav> that lists other pages, and says so or is much of what this page holds."""
+        """Whether a <nav> lists other pages, and says so or is much of what this page holds."""
         blocks = self.outline.blocks[box.start : min(box.end, box.start + 50)]
         entries = sum(max(block.links - block.local_links, 0) for block in blocks)
         if entries < _LEAST_ENTRIES or words & _TRAIL_WORDS:
@@ -412,7 +414,7 @@ class Regions:
 
 
 def _is_legal_line(text: str) -> bool:
-    """A notice of copyright, rather than a sentence that speaks of one."""
+    """Whether it is a notice of copyright, rather than a sentence that speaks of one."""
     found = _LEGAL_LINE.search(text)
     return bool(found and (found[0] != "©" or _NOTICE.search(text)))
 

@@ -41,7 +41,7 @@ def _is_inside(node: LexborNode, beside_headline: set[int]) -> bool:
 
 
 def _is_footer_of(box: LexborNode, footer: LexborNode) -> bool:
-    """A source or a caption. A section may be the whole page, whose footer is full of links."""
+    """Whether the footer is the box's source line or caption, and not the whole page's."""
     if box.tag == "section":
         return not footer.css_first("a, button, form, ul")
     return box.tag in ("blockquote", "figure")

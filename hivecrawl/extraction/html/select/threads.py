@@ -104,7 +104,7 @@ def _signer(regions: Regions, end: int) -> int | None:
 
 
 def _with_opening(regions: Regions, thread: Thread) -> Thread:
-    """The first post is often marked up unlike the replies."""
+    """Add the author of the first post, which is often marked up unlike the replies."""
     first = min(thread.bylines[0], thread.bodies[0].start)
     signer = _signer(regions, first)
     if signer is None or not regions.flow.between(signer + 1, first):
@@ -113,7 +113,7 @@ def _with_opening(regions: Regions, thread: Thread) -> Thread:
 
 
 def _few_posts(regions: Regions, said: list[int]) -> Thread | None:
-    """A question with no answer, or one that looks unlike it: there is no pattern to find."""
+    """Find the posts of a thread that is too short for a pattern, such as an open question."""
     outline = regions.outline
     boxes, blocks, top = outline.boxes, outline.blocks, regions.headline or 0
     signed = [
@@ -200,7 +200,7 @@ def _bylines(outline: Outline, is_claimed: bool) -> list[list[int]]:
 
 
 def _without_doubles(outline: Outline, places: list[int]) -> list[int]:
-    """A post may name its author twice before it says anything, as on a card for phones."""
+    """Count once a name that a post gives twice before its text, as on a card for phones."""
     blocks = outline.blocks
     return places[:1] + [
         place
@@ -220,7 +220,7 @@ def _says_something(blocks: list[Block]) -> bool:
 
 
 def _one_to_a_post(outline: Outline, bylines: list[int]) -> list[int]:
-    """An answer's editor and its author stand side by side in one small box."""
+    """The first byline of each post. An answer's editor and author share one small box."""
     boxes, blocks, firsts = outline.boxes, outline.blocks, bylines[:1]
     for before, place in pairwise(bylines):
         box = boxes[blocks[before].box]
@@ -328,7 +328,7 @@ def _is_named_thread(regions: Regions) -> bool:
 
 
 def _claims_a_thread(regions: Regions, declared: Declared) -> bool:
-    """Many forums call a thread an article, but its address still tells."""
+    """Whether its type or its address says so. Many forums call a thread an article."""
     canonical = (link.get("href") for link in declared.links if link.get("rel") == "canonical")
     address = (next(canonical, None) or declared.first("og:url") or "")[:500]
     if _THREAD_TYPES.search(declared.types):

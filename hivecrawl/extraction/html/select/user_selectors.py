@@ -6,7 +6,7 @@ from hivecrawl.core.pages import ExtractOptions
 
 
 class Named:
-    """Make it before the tree is normalised, and ask it after."""
+    """The selectors' matches. Make it before the tree is normalised, and ask it after."""
 
     def __init__(self, tree: LexborHTMLParser, options: ExtractOptions) -> None:
         self._tree, self._options = tree, options
@@ -16,7 +16,7 @@ class Named:
         self._parts = [part for node in self._dropped for part in node.traverse(include_text=True)]
 
     def content(self) -> list[LexborNode]:
-        """An element that was replaced is found as the new parent of its first child."""
+        """The content's matches. One that was replaced is found as its first child's new parent."""
         found = (node if node.parent or not child else child.parent for node, child in self._chosen)
         return [node for node in found if node] or self._matches("content_selector")
 

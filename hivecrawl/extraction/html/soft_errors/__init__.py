@@ -1,0 +1,1 @@
+"""Pages that answer 200, but are only an error, a notice or a sign-in form."""

@@ -47,13 +47,13 @@ _MARKUP = re.compile(r"^```\w*|^#+ |-{3,}|[|`]", re.MULTILINE)
 _OPENING = 1500
 
 
-# Whether a page only takes the place of another.
-
-
 def soft_error(
     tree: LexborHTMLParser, url: str, declared: Declared, markdown: str, is_shell: bool
 ) -> Reason | None:
-    """`is_shell` says that its scripts have yet to write it, so only a bot check shows."""
+    """Why the page is a soft error, or None.
+
+    `is_shell` says that its scripts have yet to write it, so only a bot check can show.
+    """
     status = declared.meta.get("prerender-status-code", "")
     if status in _DECLARED_STATUS:
         return Reason(_DECLARED_STATUS[status], f"its markup gives the status {status}")
@@ -125,7 +125,7 @@ def _sign_in(said: Wording, forms: Forms, url: str) -> Reason | None:
 
 
 def _consent(said: Wording, forms: Forms, url: str) -> Reason | None:
-    """A page that only tells of cookies may have the button too, but is not named for consent."""
+    """Find a cookie wall. A cookie policy may have the button, but is not named for consent."""
     is_named = said.mentions(phrases.CONSENT_TOPIC) or "consent" in url.lower()
     is_asked = is_named and (not said.text or phrases.COOKIES.found_in(said.text))
     if is_asked and forms.has_accept_button():
@@ -133,11 +133,8 @@ def _consent(said: Wording, forms: Forms, url: str) -> Reason | None:
     return None
 
 
-# Notices of absence, of an outage or of a crash. They have no form, only words and codes.
-
-
 def crash(tree: LexborHTMLParser, declared: Declared, markdown: str) -> Reason | None:
-    """A page that quotes a crash has a headline, or words of its own before or after it."""
+    """Find a server's crash message. A page that quotes one has a headline, or words around it."""
     opening = _bare(markdown[:LINES])
     is_crash = bool(phrases.CRASH_PAGE.pattern.match(opening)) and not tree.css_first(_BYLINE)
     may_be_trace = not (is_crash or tree.css_first("h1, h2"))
@@ -149,6 +146,7 @@ def crash(tree: LexborHTMLParser, declared: Declared, markdown: str) -> Reason |
 
 
 def notice(said: Wording, tree: LexborHTMLParser, url: str) -> Reason | None:
+    """Find a notice that the page is missing or the site is down."""
     if said.size > NOTICE or (said.size and (tree.css_first(_BYLINE) or is_subject(said, url))):
         return None
     return _absence(said) or _outage(said)
@@ -194,7 +192,7 @@ def _outage(said: Wording) -> Reason | None:
 
 
 def _sizes(said: Wording, news: Phrases, is_stock: Callable[[str], object]) -> tuple[int, int]:
-    """Of the page's own sentences, and of those that any such notice has. An apology is neither."""
+    """The sizes of the page's own sentences and of stock ones. An apology counts as neither."""
     own = stock = 0
     for sentence in said.sentences:
         if _FIGURE.search(sentence):

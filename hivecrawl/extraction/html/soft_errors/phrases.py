@@ -1,4 +1,4 @@
-"""What such pages say, in many languages. Patterns are matched against lower-case text."""
+"""What soft errors say, in many languages. Patterns are matched against lower-case text."""
 
 import re
 from functools import cached_property

@@ -13,7 +13,7 @@ class Item(str):
 
 
 def joined(blocks: list[str], in_item: bool = False) -> str:
-    """Short items stand on consecutive lines, and so does a list under an item's first line."""
+    """Join blocks with blank lines, but none between short items or above a nested list."""
     if len(blocks) == 1:
         return str(blocks[0])
     pieces = []
@@ -34,7 +34,7 @@ def item(marker: str, blocks: list[str]) -> Item:
 
 
 def delimiter_after(blocks: list[str], start: int | None) -> str:
-    """A reader would number a list on from the one just above, unless their delimiters differ."""
+    """The delimiter for a numbered list: unlike that of a list just above, lest the two merge."""
     above = start is not None and blocks and type(blocks[-1]) is Item and _MARKER.match(blocks[-1])
     if not above:
         return "."

@@ -20,9 +20,6 @@ _SIGNS = {"ins": "+", "del": "-", "s": "-", "strike": "-"}
 Piece = tuple[str, str]  # text, and "+", "-" or ""
 
 
-# Code blocks: their exact text, as a diff where lines are marked as changed.
-
-
 class Code(NamedTuple):
     text: str
     is_diff: bool = False
@@ -73,7 +70,7 @@ def code_of(root: LexborNode, skipped: set[int], link_ids: set[int]) -> Code:
             children, was_line, sign = stack.pop()
             line_ended = line_ended or was_line
     may_differ = signs and root.tag != "code"  # a signature is struck out when it is deprecated
-    diff = may_differ and as_diff([(text, signs.get(at, "")) for at, text in enumerate(pieces)])
+    diff = may_differ and _as_diff([(text, signs.get(at, "")) for at, text in enumerate(pieces)])
     return Code(_trimmed(diff or "".join(pieces)), bool(diff))
 
 
@@ -83,7 +80,7 @@ def _trimmed(text: str) -> str:
 
 
 def _opens_with_lines(root: LexborNode) -> bool:
-    """Two with no line feed between them. There may be one elsewhere, as in an empty line."""
+    """Whether it opens with two elements that are lines, with no line feed between them."""
     first = root.first_child
     if first is not None and first.tag == "code" and first.next is None:
         first = first.first_child
@@ -122,11 +119,11 @@ def _are_twins(node: LexborNode, other: LexborNode) -> bool:
     return node.attributes == other.attributes if node.tag == "code" else bool(other.id)
 
 
-# Code whose colours alone say what is removed and what is added.
+def _as_diff(pieces: list[Piece]) -> str:
+    """Write code whose changes are shown only by colour as a diff.
 
-
-def as_diff(pieces: list[Piece]) -> str:
-    """Empty if nothing is removed and no whole line is added: the marks are then mere emphasis."""
+    Empty if nothing is removed and no whole line is added: the marks are then mere emphasis.
+    """
     lines = _lines(pieces)
     signs = [{sign for text, sign in line if text.strip()} for line in lines]
     if not any("-" in found or found == {"+"} for found in signs):
@@ -145,7 +142,7 @@ def as_diff(pieces: list[Piece]) -> str:
 
 
 def _has_signs(marked: list[tuple[str, set[str]]]) -> bool:
-    """An indented dash with no plus to match it is a list's item or an option."""
+    """Whether the changed lines have + and - already. A lone indented dash is an option."""
     may_indent = any("+" in found for _, found in marked)
     return all((text.lstrip() if may_indent else text)[0] in found for text, found in marked)
 

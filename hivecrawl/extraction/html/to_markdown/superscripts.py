@@ -18,7 +18,7 @@ _MOST_NODES = 8
 
 
 def script_of(node: LexborNode, skipped: set[int]) -> str | None:
-    """10<sup>3</sup> must not read as 103. None for what reads well: 2nd, H2O, a linked note."""
+    """The script as text, so that 10<sup>3</sup> is not 103. None for 2nd, H2O or a linked note."""
     parts = list(islice(node.traverse(include_text=True), _MOST_NODES + 1))
     if len(parts) > _MOST_NODES or any(
         part.mem_id in skipped or part.tag in ("a", "img", "sup", "sub") for part in parts[1:]

@@ -67,7 +67,7 @@ def _is_story(cell: LexborNode) -> bool:
 
 
 def without_gutter(rows: list[list[LexborNode]]) -> list[list[LexborNode]]:
-    """Less the cells that number the lines of the code block beside them. A status code is data."""
+    """The cells, less those that number the lines of a code block. A status code is data."""
     cells = list(map(_numbers_beside_code, rows))
     has_line_each = all(
         numbers == [str(line)] and "\n" not in row[1].text().strip()
