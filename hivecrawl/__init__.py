@@ -3,12 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hivecrawl.core.errors import CrawlError, HivecrawlError, OptionError, StoreError
+from hivecrawl.core.errors import CrawlError, FetchError, HivecrawlError, OptionError, StoreError
 from hivecrawl.core.pages import Document
 from hivecrawl.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from hivecrawl.api.builder import Crawler
+    from hivecrawl.api.fetcher import Fetcher
     from hivecrawl.api.project import Project
     from hivecrawl.api.single import extract
     from hivecrawl.search.chunks import Chunk
@@ -18,6 +19,8 @@ __all__ = [
     "CrawlError",
     "Crawler",
     "Document",
+    "FetchError",
+    "Fetcher",
     "HivecrawlError",
     "OptionError",
     "Project",
@@ -31,6 +34,7 @@ _LAZY = {
     "Chunk": "hivecrawl.search.chunks",
     "Project": "hivecrawl.api.project",
     "Crawler": "hivecrawl.api.builder",
+    "Fetcher": "hivecrawl.api.fetcher",
     "extract": "hivecrawl.api.single",
 }
 

@@ -97,7 +97,11 @@ def plain_request(url: str, context: RequestContext, **meta: Any) -> Request:
     """Redirects and errors come back to us, even if Scrapy's middlewares for them are on."""
     meta |= {"context": context, "verbatim_url": True, "download_slot": host_key(url)}
     meta |= {"dont_redirect": True, "handle_httpstatus_all": True}
-    headers = context.trust.headers_for(url)
+    headers, options = context.trust.headers_for(url), context.options
+    if context.overrides_settings:
+        headers = {"User-Agent": options.user_agent, **headers}
+        meta |= {"download_timeout": options.timeout, "delay": options.delay_ms / 1000}
+        meta["download_maxsize"] = options.max_mb * limits.MIB
     return Request(url, headers=headers, meta=meta, dont_filter=True)
 
 

@@ -78,7 +78,7 @@ class ChildLink:
             self._has_document_out = True
             return Document(**message)
         self._shut()
-        _end(child)
+        end_child(child)
         if isinstance(message, Summary):
             self.summary, message.dialect = message, LIBRARY
             if not message.succeeded:
@@ -95,7 +95,7 @@ class ChildLink:
     def close(self) -> None:
         self.ask_to_stop()
         if self._child:
-            _end(self._child)
+            end_child(self._child)
 
     def close_in_background(self) -> None:
         self.ask_to_stop()
@@ -111,8 +111,8 @@ class ChildLink:
         with self._sending:
             if self._child is None and not self.is_closed:
                 pipe = subprocess.PIPE
-                self._child = start_child("hivecrawl.api.child", stdin=pipe, stdout=pipe)
-                weakref.finalize(self, _end, self._child)
+                self._child = start_child("hivecrawl.api.crawl_engine", stdin=pipe, stdout=pipe)
+                weakref.finalize(self, end_child, self._child)
                 self._flush()
             return None if self.is_closed else self._child
 
@@ -136,12 +136,13 @@ def _hang_up(child: subprocess.Popen[bytes]) -> None:
             child.stdin.close()
 
 
-def _end(child: subprocess.Popen[bytes]) -> None:
+def end_child(child: subprocess.Popen[bytes], keeps_output: bool = False) -> None:
+    """`keeps_output` leaves that pipe to the thread that reads it."""
     _hang_up(child)
     try:
         child.wait(_SECONDS_TO_STOP)
     except subprocess.TimeoutExpired:
         child.kill()
         child.wait()
-    if child.stdout:
+    if child.stdout and not keeps_output:
         child.stdout.close()

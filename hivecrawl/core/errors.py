@@ -1,5 +1,7 @@
 """Errors whose message is written for the user."""
 
+from hivecrawl.core.reasons import describe
+
 TRACEBACKS = "hivecrawl.tracebacks"  # the logger for errors that cost only a page
 
 
@@ -29,3 +31,18 @@ class UnreadableError(ValueError):
 
 class CrawlError(HivecrawlError):
     """A crawl gave no documents, or could not write them all."""
+
+
+class FetchError(CrawlError):
+    """A URL gave no document. `cause` is a reason's value, such as "not found" or "robots.txt"."""
+
+    def __init__(self, url: str, cause: str, detail: str = "", status: int | None = None) -> None:
+        super().__init__(url, cause, detail, status)
+        self.url, self.cause, self.detail, self.status = url, str(cause), detail, status
+
+    @property
+    def reason(self) -> str:
+        return describe(self.cause, self.detail)
+
+    def __str__(self) -> str:
+        return f"{self.url} gave no document ({self.reason})"

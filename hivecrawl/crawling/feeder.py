@@ -36,7 +36,8 @@ from hivecrawl.store.schema import State
 
 logger = logging.getLogger("hivecrawl")
 
-_LONGEST_WAIT = 0.25  # between two batches
+_GATHERING_SECONDS = 0.25  # for visits to commit together; also between two looks at other nodes
+_IDLE_SECONDS = 2  # between two looks at what is timed, while no visit ends
 _LOST = Reason(Cause.INTERNAL, "another Scrapy component dropped its request or item")
 
 
@@ -88,6 +89,7 @@ class Feeder:
         self._has_begun = False
         self._results = Results()  # gathers what the frontier gets next, besides visits
         self._wake = asyncio.Event()
+        self._wakes_at_any_end = False
         self._unwritten_bytes = 0  # at most
         control.on_stop.append(self._wake.set)
 
@@ -105,7 +107,7 @@ class Feeder:
         if short := short_page_of(visit):
             self._results.short_pages.append(short)
         try:
-            if self.buffer.end(visit, is_short=bool(short)):
+            if self.buffer.end(visit, is_short=bool(short)) or self._wakes_at_any_end:
                 self._wake.set()
         except CrawlError as error:
             self._control.abort(error)
@@ -181,7 +183,7 @@ class Feeder:
                 await engine.wait_for_reader(False)
             elif not batch.is_complete:
                 await engine.wait_for_reader(False)
-                await self._wait()
+                await self._wait(frontier.store.is_shared)
             else:
                 await self._let_records_drain()  # the last may yet fail the run, or bring a seed
                 goes_on = self._results.added_seeds or control.is_stopping
@@ -280,16 +282,28 @@ class Feeder:
     def _rests(self, frontier: Frontier) -> dict[str, float]:
         return self._limiters.rests(frontier.queues) if frontier.store.is_durable else {}
 
-    async def _wait(self) -> None:
+    async def _wait(self, is_shared: bool) -> None:
         """Let visits gather, since one transaction for many costs little more than for one."""
         if self.buffer.is_pressing:
             return
         was_idle = self._engine.is_idle()
-        try:
-            async with asyncio.timeout(_LONGEST_WAIT):
-                await self._wake.wait()
-        except TimeoutError:
+        is_quiet = not (was_idle or is_shared or self._wake.is_set() or self.buffer.has_ready)
+        if is_quiet:
+            self._wakes_at_any_end = True
+            await self._sleep(_IDLE_SECONDS)
+            self._wakes_at_any_end = False
+            if self._results.added_seeds or self._control.is_stopping or self.buffer.is_pressing:
+                return
+            self._wake.clear()
+        if not await self._sleep(_GATHERING_SECONDS):
             self._recover_dropped_visits(was_idle)
+
+    async def _sleep(self, seconds: float) -> bool:
+        """Returns whether it was woken."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._wake.wait()
+        return self._wake.is_set()
 
     def _recover_dropped_visits(self, was_idle: bool) -> None:
         """Another component may drop a request or an item, and Scrapy tells nobody."""

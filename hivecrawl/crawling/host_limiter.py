@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from math import ceil
 from pathlib import Path
 
@@ -10,8 +11,7 @@ from hivecrawl.core.policy.backoff import Backoff
 from hivecrawl.core.reasons import Reason
 from hivecrawl.crawling.shared_rate_limit import SharedLimit
 
-_LONGEST_NAP = 0.25  # so that a crawl that is stopping is noticed
-_SHORT_NAP = 0.02
+_SHORT_NAP = 0.02  # while another process has the turn, or the lease has run out
 _HOSTS_KEPT = 4096
 
 
@@ -29,6 +29,7 @@ class HostLimiter:
         self.connections = asyncio.Semaphore(connections)
         self.turn = asyncio.Lock()
         self.users = 0
+        self.news = asyncio.Event()  # for the request whose turn it is: its wait may have changed
 
 
 class Permit:
@@ -63,7 +64,12 @@ class Permit:
             backoff.last_sent, backoff.margin = now, 0
         else:
             backoff.ended(self._sent_at, now)
+        self.give_back()
+
+    def give_back(self) -> None:
+        """Leave without counting as a request."""
         self._post()
+        self._limiter.news.set()
         self.yield_turn()
         self._limiter.connections.release()
         self._limiter.users -= 1
@@ -80,7 +86,7 @@ class HostLimiters:
         connections: int,
         folder: str | Path | None = None,
         clock: Callable[[], float] = time.monotonic,
-        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+        sleep: Callable[[float], Awaitable[None]] | None = None,
     ) -> None:
         """Processes that name the same `folder` share the delay to each host."""
         self._delay, self._connections, self._clock, self._sleep = delay, connections, clock, sleep
@@ -90,6 +96,13 @@ class HostLimiters:
 
     def backoff(self, host: str) -> Backoff:
         return self._limiter(host).backoff
+
+    def forgive(self, host: str) -> None:
+        self.backoff(host).forgive(self._clock())
+
+    def wake_all(self) -> None:
+        for limiter in self._limiters.values():
+            limiter.news.set()
 
     def rest(self, queue: str, seconds: float) -> None:
         """A queue is a host or, with no name, all hosts."""
@@ -106,37 +119,53 @@ class HostLimiters:
         backoff = self.backoff(host)
         return max(backoff.delay, ceil(max(0, backoff.paused_until - self._clock())))
 
-    async def enter(self, host: str, may_send: Callable[[], bool]) -> Permit:
-        """Wait until a request may go. `may_send` can hold it back, or raise to give it up."""
+    async def enter(
+        self, host: str, may_send: Callable[[], bool], delay: float | None = None
+    ) -> Permit:
+        """Wait until a request may go, which may have a `delay` of its own.
+
+        `may_send` can hold it back, or raise to give it up.
+        """
         limiter = self._limiter(host)
         limiter.backoff.pause(0, self._all_rest_until)
         limiter.users += 1
         await limiter.connections.acquire()
         await limiter.turn.acquire()
+        limiter.backoff.floor = self._delay if delay is None else delay
         shared = SharedLimit(self._folder, host) if self._folder and limiter.backoff.delay else None
         permit = Permit(limiter, self._clock, shared)
         try:
-            await self._wait(limiter.backoff, may_send)
+            await self._wait(limiter, may_send)
             while shared and not shared.take_turn(limiter.backoff.delay, self._clock()):
-                await self._sleep(_SHORT_NAP)
-                await self._wait(limiter.backoff, may_send)
+                await self._nap(limiter, _SHORT_NAP)
+                await self._wait(limiter, may_send)
         except BaseException:
-            permit.leave()
+            permit.give_back()
             raise
         if not limiter.backoff.delay:
             permit.yield_turn()
         return permit
 
-    async def _wait(self, backoff: Backoff, may_send: Callable[[], bool]) -> None:
+    async def _wait(self, limiter: HostLimiter, may_send: Callable[[], bool]) -> None:
+        backoff = limiter.backoff
         while not backoff.given_up:
             wait = backoff.wait(self._clock())
             if not may_send():
-                await self._sleep(_SHORT_NAP)
-            elif wait > 0:  # waking early lets an answer take the margin back
-                await self._sleep(min(max(wait - backoff.margin, _SHORT_NAP), wait, _LONGEST_NAP))
+                await self._nap(limiter, _SHORT_NAP)
+            elif wait > 0:
+                await self._nap(limiter, wait)
             else:
                 return
         raise RefusedError(backoff.given_up)
+
+    async def _nap(self, limiter: HostLimiter, seconds: float) -> None:
+        if self._sleep:  # a test's own clock
+            await self._sleep(seconds)
+            return
+        limiter.news.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await limiter.news.wait()
 
     def _limiter(self, host: str) -> HostLimiter:
         limiter = self._limiters.pop(host, None) or HostLimiter(

@@ -10,7 +10,7 @@ from typing import Any
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import NoCrawlError, OptionError
-from hivecrawl.core.options.model import ABOUT, Options, canonical, make_options
+from hivecrawl.core.options.model import ABOUT, HEADERS_VARIABLE, Options, canonical, make_options
 from hivecrawl.core.urls.prefixes import surt_prefix
 from hivecrawl.core.urls.seed_files import read_seed_file
 from hivecrawl.core.urls.seeds import first_seed, locate, without_secret
@@ -20,8 +20,6 @@ from hivecrawl.store.folder import read_config
 from hivecrawl.store.frontier.runs import Terms
 from hivecrawl.store.opening import database_for, open_store
 from hivecrawl.store.schema import FORMAT
-
-HEADERS_VARIABLE = "HIVECRAWL_HEADERS"
 
 
 @dataclass(frozen=True, repr=False)

@@ -88,6 +88,10 @@ class ReorderBuffer:
         is_any_pressing = any(map(self._is_pressing, self._queues.values()))
         return self.is_cut_short or is_any_pressing or any(map(self._is_due, self._samples))
 
+    @property
+    def has_ready(self) -> bool:
+        return any(queue[0].has_ended for queue in self._queues.values())
+
     def take_ready(self) -> Ready:
         """Up to the first visit that exceeds the size of a batch. Call `release` afterwards."""
         ready, room = Ready(), self._memory.batch_bytes

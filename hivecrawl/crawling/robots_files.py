@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hivecrawl.core import limits, weights
 from hivecrawl.core.policy import http_rules
 from hivecrawl.core.policy.robots import Robots, robots_from
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import clean, is_web, split
+from hivecrawl.core.urls.parts import clean, is_web
 from hivecrawl.core.visits import HttpResponse
 from hivecrawl.crawling.memory import Memory
 
@@ -20,11 +21,17 @@ _SECONDS_KEPT = 24 * 3600
 _SECONDS_KEPT_IF_UNREACHABLE = 300
 
 
+class RobotsKey(NamedTuple):
+    origin: str
+    token: str  # of the user agent
+    manner: Hashable = None  # whatever else may change the answer
+
+
 @dataclass(eq=False)
 class _File:
     """Its body is in the spill buffer, under itself."""
 
-    origin: str
+    key: RobotsKey
     status: int
     unreachable: Reason | None
     until: float
@@ -34,39 +41,36 @@ class _File:
 class RobotsFiles:
     """Parsed rules take far more room than their file, so only those used last are kept."""
 
-    def __init__(
-        self, token: str, memory: Memory, clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        self._token, self._memory, self._clock = token, memory, clock
-        self._files: dict[str, asyncio.Task[_File]] = {}  # the one used longest ago first
+    def __init__(self, memory: Memory, clock: Callable[[], float] = time.monotonic) -> None:
+        self._memory, self._clock = memory, clock
+        self._files: dict[RobotsKey, asyncio.Task[_File]] = {}  # the one used longest ago first
         self._parsed: dict[_File, tuple[Robots, int]] = {}  # likewise; with their sizes
         self.parsed_bytes = 0
 
-    async def for_url(self, url: str, fetch: Fetch, retries: int = 0) -> Robots:
-        origin = split(url).origin
+    async def get(self, key: RobotsKey, fetch: Fetch, retries: int = 0) -> Robots:
         while True:
-            task = self._files.pop(origin, None)
+            task = self._files.pop(key, None)
             if task is None or (task.done() and self._is_outdated(task.result(), retries)):
                 self._drop(task)
-                task = asyncio.create_task(self._load(origin, fetch, retries))
-            self._files[origin] = task
+                task = asyncio.create_task(self._load(key, fetch, retries))
+            self._files[key] = task
             if len(self._files) > _ORIGINS_KEPT:
                 self._drop(self._files.pop(next(iter(self._files))))
             file = await task
             if file.unreachable:
                 return Robots(unreachable=file.unreachable)
-            if self._files.get(origin) is task:  # or it was dropped meanwhile
+            if self._files.get(key) is task:  # or it was dropped meanwhile
                 return self._rules_of(file)
 
-    def forget_failure(self, url: str) -> None:
-        task = self._files.get(origin := split(url).origin)
+    def forget_failure(self, key: RobotsKey) -> None:
+        task = self._files.get(key)
         if task and task.done() and task.result().unreachable:
-            del self._files[origin]
+            del self._files[key]
 
     def _rules_of(self, file: _File) -> Robots:
         if (known := self._parsed.pop(file, None)) is None:
             body = self._memory.idle.read(file)
-            robots = robots_from(file.status, body, self._token, file.origin)
+            robots = robots_from(file.status, body, file.key.token, file.key.origin)
             known = robots, weights.of_robots(robots)
             self.parsed_bytes += known[1]
         while self._parsed and self.parsed_bytes > self._memory.robots_bytes:
@@ -92,17 +96,17 @@ class RobotsFiles:
         """A URL that is retried for want of robots.txt asks for it again."""
         return bool(file.unreachable and retries > file.retries) or file.until < self._clock()
 
-    async def _load(self, origin: str, fetch: Fetch, retries: int) -> _File:
-        outcome, status, body = await _past_redirects(f"{origin}/robots.txt", fetch), 0, b""
+    async def _load(self, key: RobotsKey, fetch: Fetch, retries: int) -> _File:
+        outcome, status, body = await _past_redirects(f"{key.origin}/robots.txt", fetch), 0, b""
         if isinstance(outcome, HttpResponse):
             status, body = outcome.status, outcome.body
-            unreachable = robots_from(status, b"", self._token).unreachable
+            unreachable = robots_from(status, b"", key.token).unreachable
         elif outcome.cause in (Cause.PRIVATE, Cause.GIVEN_UP):
             unreachable = outcome
         else:
             unreachable = Reason(Cause.NO_ROBOTS, outcome.detail)
         kept = _SECONDS_KEPT_IF_UNREACHABLE if unreachable else _SECONDS_KEPT
-        file = _File(origin, status, unreachable, self._clock() + kept, retries)
+        file = _File(key, status, unreachable, self._clock() + kept, retries)
         if 200 <= status < 300:
             self._memory.idle.append(file, body)
         return file

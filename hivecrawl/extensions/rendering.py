@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -35,7 +36,7 @@ class Rendering:
 
     def __init__(self, crawler: Crawler, control: Control) -> None:
         self._crawler, self._control = crawler, control
-        self._scripts = ScriptCache()
+        self._scripts = WeakKeyDictionary[RequestContext, ScriptCache]()
         self._chromium: Chromium | None = None
         self._is_prepared = False
 
@@ -107,8 +108,9 @@ class Rendering:
     async def _answer(
         self, context: RequestContext, visit: Visit, asked: Asked, on_turn: Callable[[], None]
     ) -> HttpResponse | Reason:
+        scripts = self._scripts.setdefault(context, ScriptCache())
         key = (split(visit.url).origin, asked.url)
-        if asked.is_script and (response := self._scripts.get(key)):
+        if asked.is_script and (response := scripts.get(key)):
             return response
         # By the page, and not the target: its scripts may hold a token for another origin.
         signed_in = bool(context.trust.secrets_for(visit.url))
@@ -124,7 +126,7 @@ class Rendering:
                 return outcome
             if not http_rules.is_redirect(outcome):
                 if asked.is_script and outcome.status == 200:
-                    self._scripts.put(key, outcome)
+                    scripts.put(key, outcome)
                 return outcome
             target = http_rules.redirect_target(asked.url, outcome)
             if isinstance(target, Reason):
@@ -146,4 +148,6 @@ class Rendering:
         headers = {name: value for name, value in asked.headers.items() if name not in _OUR_HEADERS}
         if not is_foreign:  # another origin's script gets no use of the user's secrets
             headers |= {name.lower(): value for name, value in trust.headers_for(url).items()}
+        if context.overrides_settings:
+            headers["user-agent"] = context.options.user_agent
         return request.replace(method=asked.method, body=asked.body, headers=headers)

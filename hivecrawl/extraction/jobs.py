@@ -17,6 +17,7 @@ from hivecrawl.extraction.readers import format_of, read_page, reader_for, readi
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
 NEEDS_MORE_MEMORY = "it needs more memory than a worker has"
+_QUICK_BYTES = 128 * 1024
 
 
 class Job(NamedTuple):
@@ -44,6 +45,10 @@ class Job(NamedTuple):
     def seconds(self) -> float:
         return reading_seconds(*self[:3])
 
+    @property
+    def is_quick(self) -> bool:
+        return self.size <= _QUICK_BYTES and "html" in (self.content_type or "")
+
 
 class ExplainJob(NamedTuple):
     """An HTML page, to tell what its document left out."""
@@ -62,6 +67,17 @@ class ExplainJob(NamedTuple):
     @property
     def seconds(self) -> float:
         return 2 * reading_seconds(*self[:3])
+
+
+class JobBatch(NamedTuple):
+    """Quick jobs in one message. It gets little time, as its pages can still be read alone."""
+
+    jobs: list[Job]
+    seconds: float = 5
+
+    @property
+    def size(self) -> int:
+        return max(job.size for job in self.jobs)
 
 
 Task = Job | ExplainJob

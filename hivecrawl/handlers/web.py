@@ -69,12 +69,17 @@ class WebHandler(BaseDownloadHandler):
         request.meta.pop("download_latency", None)
         seconds = request.meta.get("download_timeout", context.options.timeout)
         try:
-            async with control.deadlines.after(seconds):
-                head, stop = await self._download(request, context)
+            async with control.deadlines.after(seconds) as deadline:
+                context.downloads.add(deadline)
+                try:
+                    head, stop = await self._download(request, context)
+                finally:
+                    context.downloads.discard(deadline)
             return await self._with_body(request, head, stop)
         except TimeoutError:
-            late = Refused(ABANDONED) if control.is_stopping else exceptions.DownloadTimeoutError()
-            raise late from None
+            visit = owner_of(request)
+            is_ended = control.is_stopping or (visit and not visit.is_claimed)
+            raise Refused(ABANDONED) if is_ended else exceptions.DownloadTimeoutError() from None
         except CrawlError as error:  # the disk is full
             control.abort(error)
             raise Refused(ABANDONED) from None

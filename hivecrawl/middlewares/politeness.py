@@ -30,7 +30,8 @@ class PolitenessMiddleware(Middleware):
         if is_retry:
             request.meta["dont_retry"] = True
         try:
-            permit = await self._limiters.enter(host_key(request.url), may_send)
+            delay = request.meta.get("delay")
+            permit = await self._limiters.enter(host_key(request.url), may_send, delay)
         except RefusedError as error:
             raise Refused(error.reason) from None
         permit.is_retry, request.meta["permit"] = is_retry, permit

@@ -15,7 +15,7 @@ from hivecrawl.store.opening import DATABASE_VARIABLE
 
 _MOST_HOSTS = 256
 _WINDOW = 512
-_QUEUE_WINDOW = 40
+_QUEUE_WINDOW, _WIDE_QUEUE_WINDOW = 40, 160
 
 # Scrapy would close the crawl while its first pages still wait for their template.
 _EARLY_ENDS = {
@@ -72,7 +72,9 @@ def bounds_from(settings: BaseSettings, options: Options) -> Bounds:
     if options.traversal != "PARALLEL_BREADTH_FIRST":
         return Bounds(1, 1, 1, lease_seconds)
     requests = settings.getint("CONCURRENT_REQUESTS") or _WINDOW
-    queue_window = max(_QUEUE_WINDOW, 2 * options.connections)
+    # Batches grow with it, but so do the requests that a pattern in doubt leaves unused.
+    is_wide = not options.delay_ms and options.views != "skip"
+    queue_window = max(_WIDE_QUEUE_WINDOW if is_wide else _QUEUE_WINDOW, 2 * options.connections)
     window = min(_WINDOW, 4 * requests)
     return Bounds(min(_MOST_HOSTS, requests), window, queue_window, lease_seconds)
 

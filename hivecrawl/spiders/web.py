@@ -23,7 +23,7 @@ from hivecrawl.core.policy import http_rules
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.summary import Summary
 from hivecrawl.core.urls.seeds import expand_seeds
-from hivecrawl.core.visits import AddedSeed, Visit
+from hivecrawl.core.visits import AddedSeed, HttpResponse, Visit
 from hivecrawl.crawling.context import RequestContext
 from hivecrawl.crawling.control import Control
 from hivecrawl.crawling.feeder import Feeder, FeederSettings
@@ -60,8 +60,12 @@ class WebSpider(Spider):
         if (urls := getattr(cls, "start_urls", None)) and not ours.keys() & {"url", "seeds"}:
             ours["url"] = urls
         plan = make_plan(ours, arguments.option_defaults(crawler.settings))
-        spider = super().from_crawler(crawler, *args, **scrapyd)
-        spider._build(replace(plan, job=scrapyd.get("_job")))
+        return cls.with_plan(crawler, replace(plan, job=scrapyd.get("_job")), *args, **scrapyd)
+
+    @classmethod
+    def with_plan(cls, crawler: Crawler, plan: Plan, *args: Any, **attributes: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **attributes)
+        spider._build(plan)
         crawler.signals.connect(spider._note_ending, signals.spider_closed)
         crawler.signals.connect(spider._note_error, signals.spider_error)
         crawler.signals.connect(spider._note_error, signals.item_error)
@@ -77,17 +81,21 @@ class WebSpider(Spider):
         self.limiters = HostLimiters(
             options.delay_ms / 1000, options.connections, settings["HIVECRAWL_DELAY_FOLDER"]
         )
+        self.control.on_stop.append(self.limiters.wake_all)
         workers = settings.getint("HIVECRAWL_WORKERS") or usable_cores()
         self.pool = Pool(workers, self.control.deadlines.after, self.memory.workers)
-        self._rendering = Rendering(self.crawler, self.control)
-        self._rendering.prepare(options)
-        render = partial(self._rendering.render, self.context)
+        self.rendering = Rendering(self.crawler, self.control)
+        self.rendering.prepare(options)
+        render = partial(self.rendering.render, self.context)
         self._visitor = Visitor(self.context, self.pool.read, render, keeps_fragments=True)
 
     def add_seed(self, url: str) -> None:
         """Add a URL or template to a running crawl, trusted like one that the user typed."""
         for seed in expand_seeds([url]):
             self.feeder.add_seed(seed)
+
+    def keep_robots_response(self, url: str, response: HttpResponse) -> None:
+        self.feeder.keep_robots_response(url, response)
 
     async def open(self) -> None:
         settings = self.settings
@@ -143,7 +151,7 @@ class WebSpider(Spider):
     async def finish(self) -> None:
         self.control.stop()
         await self.pool.close()
-        await self._rendering.close()
+        await self.rendering.close()
         await self.feeder.close()
         self.memory.idle.close()
         await self.pipelines.close_spider_async()

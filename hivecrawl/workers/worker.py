@@ -12,7 +12,7 @@ from importlib import import_module
 from traceback import format_exc
 
 from hivecrawl.core.limits import WORKER_BYTES
-from hivecrawl.extraction.jobs import Task, do
+from hivecrawl.extraction.jobs import JobBatch, Task, do
 from hivecrawl.workers.pipes import Bug, frame
 from hivecrawl.workers.system import limit_own_memory
 
@@ -37,7 +37,9 @@ class _Alarm:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _result(job: Task) -> object:
+def _result(job: Task | JobBatch) -> object:
+    if isinstance(job, JobBatch):
+        return list(map(_result, job.jobs))
     try:
         return do(job)
     except Exception as error:  # whatever one page does, it costs only that page

@@ -9,7 +9,7 @@ from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.jobs import Job
 from hivecrawl.workers.byte_semaphore import ByteSemaphore
 from hivecrawl.workers.pool import Pool
-from tests.support.bad_jobs import Swelling
+from tests.support.bad_jobs import Fatal, Swelling
 from tests.support.runs import is_alive
 
 pytestmark = pytest.mark.slow
@@ -53,3 +53,18 @@ def test_of_workers_that_together_grow_too_large_one_starts_again(tmp_path):
         return results
 
     assert [result.markdown.strip() for result in asyncio.run(run())] == ["Some words."] * 2
+
+
+def test_a_bad_page_in_a_batch_costs_only_itself():
+    bodies = [b"<p>One.", Fatal(b"<p>Two."), b"<p>Three."]
+
+    async def run():
+        pool = Pool(1, asyncio.timeout)
+        jobs = (JOB._replace(body=body, content_type="text/html") for body in bodies)
+        results = await asyncio.gather(*map(pool.read, jobs))
+        await pool.close()
+        return results
+
+    one, two, three = asyncio.run(run())
+    assert (one.markdown, three.markdown) == ("One.", "Three.")
+    assert str(two) == "unreadable: it ended the process that was reading it"

@@ -10,10 +10,11 @@ from hivecrawl.core.visits import HttpResponse, Visit
 from hivecrawl.crawling.memory import Memory
 from hivecrawl.crawling.postorder import Postorder
 from hivecrawl.crawling.reorder_buffer import ReorderBuffer
-from hivecrawl.crawling.robots_files import RobotsFiles
+from hivecrawl.crawling.robots_files import RobotsFiles, RobotsKey
 from hivecrawl.crawling.spill_buffer import SpillBuffer
 
 URL = "http://a.test/page"
+KEY = RobotsKey("http://a.test", "hivecrawl")
 
 
 class Clock:
@@ -83,7 +84,7 @@ def test_a_short_page_waits_for_those_after_it_but_not_for_ever():
 def robots_after(outcomes, steps):
     """The refusal at each (time, retries), and the URLs fetched."""
     clock, asked, left = Clock(), [], iter(outcomes)
-    files = RobotsFiles("hivecrawl", Memory(), clock)
+    files = RobotsFiles(Memory(), clock)
 
     async def fetch(url):
         asked.append(url)
@@ -92,7 +93,7 @@ def robots_after(outcomes, steps):
     async def run():
         causes = []
         for clock.now, retries in steps:
-            both = await asyncio.gather(*(files.for_url(URL, fetch, retries) for _ in range(2)))
+            both = await asyncio.gather(*(files.get(KEY, fetch, retries) for _ in range(2)))
             causes.append((reason := both[1].refusal(URL)) and reason.cause)
         return causes
 
@@ -114,7 +115,7 @@ def test_a_failure_is_kept_for_minutes_or_until_a_later_try(failure, later):
 
 def test_rules_that_were_dropped_still_hold_and_are_not_fetched_again():
     memory, asked = Memory(24_000), []
-    files = RobotsFiles("hivecrawl", memory)
+    files = RobotsFiles(memory)
 
     async def fetch(url):
         asked.append(url)
@@ -122,7 +123,7 @@ def test_rules_that_were_dropped_still_hold_and_are_not_fetched_again():
 
     async def run():
         for host in "abcdef" * 2:
-            robots = await files.for_url(f"http://{host}.test/", fetch)
+            robots = await files.get(RobotsKey(f"http://{host}.test", "hivecrawl"), fetch)
             assert [p for p in "abcdef" if robots.refusal(f"http://{host}.test/{p}")] == [host]
 
     asyncio.run(run())

@@ -1,5 +1,6 @@
 """Jobs that do to a worker what the worst pages do."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -46,3 +47,10 @@ def _swell(log, job):
     while held and len(log.read_text()) < 3:
         time.sleep(0.02)
     return job
+
+
+class Fatal(bytes):
+    """A body that ends the worker which is sent it."""
+
+    def __reduce__(self):
+        return os._exit, (1,)

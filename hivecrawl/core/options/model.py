@@ -35,6 +35,7 @@ Protocol = Literal["HTTP11", "H2", "H2C"]
 # shape starts it again, limit continues it, manner leaves it be, and local is never saved.
 Role = Literal["shape", "limit", "manner", "local"]
 
+HEADERS_VARIABLE = "HIVECRAWL_HEADERS"
 MOST_MB = 900  # a database holds no value over 1 GB
 MOST_SECONDS = 86400
 

@@ -9,6 +9,7 @@ from hivecrawl.core import limits
 from hivecrawl.core.reasons import Cause, Reason
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_SECONDS_GIVEN_UP = 300
 _AT_ONCE, _SMALL_MARGIN = 0.03, 0.01  # shares of the delay
 _UNAVAILABLE = (None, 429, 502, 503, 504, *range(520, 525))  # None: no answer; 52x are a CDN's
 
@@ -40,6 +41,7 @@ class Backoff:
     paused_until: float = float("-inf")
     failures: int = 0  # in a row
     given_up: Reason | None = None
+    given_up_until: float = float("-inf")  # for an engine that outlives one crawl
     has_answered: bool = False
     failed_retries: int = 0  # URLs that used all their retries, and still failed
     is_down: bool = False  # nothing has succeeded since the last of those
@@ -84,9 +86,15 @@ class Backoff:
             self.pause(min(_FIRST_PAUSE * 2 ** min(self.failures - 1, 9), _LONGEST_PAUSE), now)
         if self._bearable(retry_after, "Retry-After"):
             self.pause(retry_after, now)
+        self.given_up_until = now + max(retry_after, _SECONDS_GIVEN_UP)
         # A 500 is the page's fault; the host's other pages may be fine.
         if self.failures >= limits.FAILURES_IN_A_ROW and status in _UNAVAILABLE:
             self.given_up = Reason(Cause.GIVEN_UP, f"{self.failures} requests in a row failed")
+
+    def forgive(self, now: float) -> None:
+        """Try a host again that was given up some time ago."""
+        if self.given_up and now >= self.given_up_until:
+            self.given_up, self.failures = None, 0
 
     def retries_later(
         self, failure: Reason, status: int | None, retries_left: int, is_list: bool = False

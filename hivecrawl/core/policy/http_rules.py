@@ -70,6 +70,10 @@ def chain_refusal(hops: str) -> Reason | None:
     return None
 
 
+def loop_through(url: str) -> Reason:
+    return Reason(Cause.REDIRECTS, f"a loop through {url}")
+
+
 @lru_cache(maxsize=256)
 def expects_list(hops: str) -> bool:
     """A seed may turn out to be a sitemap or feed."""

@@ -14,8 +14,9 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.http_rules import loop_through
 from hivecrawl.core.policy.links import costs_depth
-from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.reasons import Cause
 from hivecrawl.core.visits import Outlink
 from hivecrawl.store.database import batches
 from hivecrawl.store.frontier.entries import FIRST, Entry, entry_for, is_recheck, level_of, replaces
@@ -116,7 +117,7 @@ class UnitOfWork:
         A second return is a loop, and fails.
         """
         if parent.returned:
-            parent.mark(State.FAILED, Reason(Cause.REDIRECTS, f"a loop through {target.url}"))
+            parent.mark(State.FAILED, loop_through(target.url))
             return
         link: Entry | None = parent
         for _ in parent.hops:
