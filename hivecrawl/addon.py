@@ -49,6 +49,13 @@ REPLACED = {
     "SPIDER_MIDDLEWARES_BASE": "StartSpider HttpError Referer UrlLength Depth MetaCopyDetection",
 }
 
+# Extensions that Scrapy would import only to find that their setting is off.
+_IDLE_EXTENSIONS = {
+    "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
+    "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
+}
+
+_EXPORTER = "hivecrawl.extensions.feeds.RecordExporter"
 _STORAGE = "hivecrawl.extensions.feeds.Storage"
 
 PARTS: dict[str, dict[str, Any]] = {
@@ -85,6 +92,7 @@ PARTS: dict[str, dict[str, Any]] = {
     "EXTENSIONS": {
         "hivecrawl.extensions.reporting.Reporter": 0,
     },
+    "FEED_EXPORTERS": dict.fromkeys(("jsonlines", "jsonl", "jl"), _EXPORTER),
     "FEED_STORAGES": {"": _STORAGE, "file": _STORAGE, "stdout": _STORAGE},
 }
 
@@ -131,6 +139,9 @@ class Addon:
             classes = tuple(f".{kind}Middleware" for kind in kinds.split())
             for path in [path for path in settings[name] if str(path).endswith(classes)]:
                 del settings[name][path]  # set to None, it would still be imported
+        for path, switch in _IDLE_EXTENSIONS.items():
+            if not settings.getbool(switch) and path in settings["EXTENSIONS_BASE"]:
+                del settings["EXTENSIONS_BASE"][path]
         for name, parts in PARTS.items():
             priority = settings.getpriority(name) or 0
             merged = parts | settings.getdict(name)

@@ -26,10 +26,10 @@ def own_process(settings: Mapping[str, Any]) -> CrawlerProcessBase:
 def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]) -> Summary:
     """Raises what kept the crawl from starting, such as an OptionError."""
     gc.freeze()  # what was imported lives for ever, so the collector need not walk it
-    gc.set_threshold(50_000)
     # Lines that no handler will show need not be made.
-    logging.getLogger("scrapy").setLevel(process.settings["LOG_LEVEL"])
-    logging.getLogger().setLevel(process.settings["LOG_LEVEL"])
+    for logger in map(logging.getLogger, ("scrapy", "hivecrawl", "")):
+        if logger.name != "hivecrawl" or not logger.level:
+            logger.setLevel(process.settings["LOG_LEVEL"])
     # Names are looked up on these threads, and a few slow ones must not hold up the rest.
     asyncio.get_event_loop().set_default_executor(ThreadPoolExecutor(_LOOKUP_THREADS))
     errors: list[BaseException | None] = []
@@ -41,6 +41,7 @@ def run(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, A
             lambda task: errors.append(None if task.cancelled() else task.exception())
         )
     process.start()
+    gc.freeze()  # the process is about to end, and need not collect first
     for error in filter(None, errors):
         raise error
     summary = spider_of(crawler).summary

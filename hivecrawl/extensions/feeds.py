@@ -14,6 +14,7 @@ from uuid import uuid4
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exporters import JsonLinesItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.settings import BaseSettings
 from w3lib.url import file_uri_to_path
@@ -64,6 +65,15 @@ def open_feeds(crawler: Crawler) -> None:
         except OSError as error:
             raise CrawlError(f"cannot write {slot.uri}: {error.strerror}") from None
         slot.store_empty = True  # or Scrapy would not close it
+
+
+class RecordExporter(JsonLinesItemExporter):
+    """Spares a plain dict, whose fields have no serializers, Scrapy's walk over each of them."""
+
+    def get_serialized_fields(self, item: Any, *args: Any, **kwargs: Any) -> Any:
+        if type(item) is dict and self.fields_to_export is None:
+            return item.items()
+        return super().get_serialized_fields(item, *args, **kwargs)
 
 
 class _Lines(io.FileIO):
