@@ -1,1 +1,1 @@
-"""PDF as Markdown. liteparse finds the blocks and their order; the rest mends what it finds."""
+"""PDF as Markdown. PDFium gives the words, liteparse the blocks, and each is checked by the other."""

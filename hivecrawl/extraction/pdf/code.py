@@ -43,7 +43,8 @@ def code_block(lines: list[Line]) -> str:
     for above, line in pairwise(lines):
         texts += [""] * min(3, round((line.bottom - above.bottom) / leading) - 1)
         texts.append(_spaced(line, left, pitch))
-    return _WRAPPED.sub(lambda found: " " * found[0].startswith("␣"), "\n".join(texts))
+    text = "\n".join(texts).replace("−", "-")  # as some typesetters draw a hyphen
+    return _WRAPPED.sub(lambda found: " " * found[0].startswith("␣"), text)
 
 
 def _space(lines: list[Line], pitch: float) -> float:
@@ -75,8 +76,12 @@ def _is_worded(block: Block) -> bool:
 
 
 def _is_monospaced(line: Line) -> bool:
-    fixed = other = 0
+    fixed = other = foreign = 0
+    if line.words[0].text == "•" and not line.words[0].pitch:
+        return False
     for word in line.words:
+        if other > 20:
+            return False
         if word.pitch:
             fixed += len(word.text)
             if word.text.strip("#") in ("", *_COMMENTS) and not other:
@@ -85,7 +90,10 @@ def _is_monospaced(line: Line) -> bool:
             return True
         elif word.text.isascii():
             other += len(word.text) if any(map(str.isalnum, word.text)) else 0
-    return fixed > 0 and other <= fixed // 12
+        else:
+            foreign += sum(map(str.isalpha, word.text))
+    is_foreign = foreign > (fixed / 2 if line.words[0].pitch else 0)
+    return fixed > 0 and other <= fixed // 12 and not is_foreign
 
 
 def _code_lines(lines: list[Line]) -> Iterator[Line]:

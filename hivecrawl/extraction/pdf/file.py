@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 
 import pypdfium2
@@ -21,6 +22,8 @@ _NO_TITLE = re.compile(
     r"|microsoft \w+ - .*|.*\.(docx?|pptx?|xlsx?|od[tp]|rtf|pdf|dvi|tex|ps|indd|qx[dp])|\W*"
 )
 _SCAN_COVERS = 0.3  # of the page
+_OUTLINED_TEXT = 200  # shapes, on a page whose letters may have been turned into drawings
+_WRITTEN_ON = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
 
 
 def whole(body: bytes) -> bytes:
@@ -44,6 +47,7 @@ class File:
                 raise UnreadableError("the PDF file is password-protected") from error
             raise UnreadableError("the PDF file is damaged") from error
         self.pages = len(self._document)
+        self.has_form = self._document.get_formtype() != raw.FORMTYPE_NONE
 
     def close(self) -> None:
         self._document.close()
@@ -75,27 +79,65 @@ class File:
         }
         return {key: value for key, value in facts.items() if value}
 
-    def is_picture(self, number: int) -> bool:
-        """Whether images cover much of the page. A scanner may save one page as many strips."""
+    @contextmanager
+    def page(self, number: int) -> Iterator[pypdfium2.PdfPage]:
+        """With what its form fields and text boxes show made a part of its text."""
         try:
-            page = self._document[number - 1]
+            with closing(self._document[number - 1]) as page:
+                if not (_is_written_on(page) and _flatten(page)):
+                    yield page
+                    return
+            with closing(self._document[number - 1]) as page:
+                yield page
         except pypdfium2.PdfiumError as error:
             raise UnreadableError(f"the PDF file is damaged at page {number}") from error
-        try:
-            area = 0.0
-            for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+
+    def is_picture(self, number: int, is_blank: bool) -> bool:
+        """Whether images cover much of the page, or many shapes fill one that has no text.
+
+        A scanner may save one page as many strips.
+        """
+        with self.page(number) as page:
+            area, shapes = 0.0, 0
+            for part in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+                if part.type == raw.FPDF_PAGEOBJ_PATH:
+                    shapes += 1
+                    continue
                 with suppress(pypdfium2.PdfiumError):
-                    left, bottom, right, top = image.get_bounds()
-                    area += (right - left) * (top - bottom)
-            return bool(area > _SCAN_COVERS * page.get_width() * page.get_height())
-        finally:
-            page.close()
+                    area += _area(part)
+            is_covered = area > _SCAN_COVERS * page.get_width() * page.get_height()
+            return is_covered or (is_blank and shapes > _OUTLINED_TEXT)
 
     def _property(self, name: str) -> str:
         try:
             return one_line(self._document.get_metadata_value(name))
         except UnicodeError:
             return ""
+
+
+def _area(image: pypdfium2.PdfObject) -> float:
+    """On the page. The forms that hold an image may each scale it."""
+    left, bottom, right, top = image.get_bounds()
+    area, form = (right - left) * (top - bottom), image.container
+    while form is not None:
+        scale = form.get_matrix()
+        area, form = area * abs(scale.a * scale.d - scale.b * scale.c), form.container
+    return float(area)
+
+
+def _is_written_on(page: pypdfium2.PdfPage) -> bool:
+    for n in range(raw.FPDFPage_GetAnnotCount(page.raw)):
+        annotation = raw.FPDFPage_GetAnnot(page.raw, n)
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFPage_CloseAnnot(annotation)
+        if kind in _WRITTEN_ON:
+            return True
+    return False
+
+
+def _flatten(page: pypdfium2.PdfPage) -> bool:
+    """It changes only the copy in memory, and shows once the page is loaded again."""
+    return bool(raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS)
 
 
 def _day(stamp: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from string import digits
 
 from hivecrawl.extraction.pdf.page_model import Line, Sheet
 
@@ -11,7 +12,8 @@ _BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?:ital)?$|^(?:cm|sf)bx")
 _ITALIC = re.compile(r"(?i)ital|oblique|-(?:bold)?it$|^(?:cm|sf)(?:bx)?(?:ti|sl)\d")
 _LETTERS = re.compile(r"[A-Za-z]{2}")
 _FEWEST_WORDS = 4  # different ones, of the same pitch
-_AGREEING = 0.07  # of neighbouring words; a run has one font, though some of its words have another
+_AGREEING = 0.07  # of neighbouring words
+_ENOUGH = 1000  # words of one font
 _TYPED = 0.85  # of a typewritten document's words are monospaced
 _LONGEST_STRESS = 6  # words
 
@@ -21,6 +23,7 @@ class _Sample:
     """Of one font's words. A width is that of a character, as a share of the size."""
 
     words: int = 0
+    further: int = 0  # words that were not measured
     last: tuple[str, float] = ("", 0)
     agreeing: Counter[float] = field(default_factory=Counter)  # widths equal to the one before
     examples: defaultdict[float, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -39,7 +42,7 @@ class _Sample:
         for width, count in self.agreeing.most_common(1):
             if count >= _AGREEING * self.words and len(self.examples[width]) >= _FEWEST_WORDS:
                 return width
-        is_rare = self.words <= 2 * self.agreeing.total() + 1
+        is_rare = 0 < self.words <= 2 * self.agreeing.total() + 1
         return next((p for p in known if is_rare and abs(p - self.last[1]) < 0.003), 0)
 
 
@@ -52,30 +55,36 @@ class Fonts:
     def learn(self, sheets: list[Sheet]) -> None:
         for line in _lines(sheets):
             for word in line.words:
+                if self._samples[word.font].words > _ENOUGH:
+                    self._samples[word.font].further += 1
                 # Digits and ideographs have one width in any font.
-                if word.size > 0 and word.text.isascii() and _LETTERS.search(word.text):
+                elif word.size > 0 and word.text.isascii() and _LETTERS.search(word.text):
                     width = (word.right - word.left) / len(word.text) / word.size
-                    self._samples[word.font].add(word.text, width)
+                    self._samples[word.font].add(word.text.rstrip(digits), width)
         known = sorted({sample.pitch([]) for sample in self._samples.values()} - {0})
         self._pitches = {f: p for f, sample in self._samples.items() if (p := sample.pitch(known))}
-        typed = sum(self._samples[font].words for font in self._pitches)
-        self.is_typewritten = typed > _TYPED * sum(s.words for s in self._samples.values())
+        counts = {font: sample.words + sample.further for font, sample in self._samples.items()}
+        typed = sum(counts[font] for font in self._pitches)
+        self.is_typewritten = typed > _TYPED * sum(counts.values())
 
     def mark(self, sheet: Sheet) -> None:
         marks = {font: _mark(font) for font in self._samples}
         for block in sheet.blocks:
             if not block.is_placed:
                 continue
-            is_even = len({marks.get(w.font) for line in block.lines for w in line.words}) == 1
+            fonts = {word.font for line in block.lines for word in line.words}
+            if not any(marks.get(font) or font in self._pitches for font in fonts):
+                continue
+            is_even = len({marks.get(font) for font in fonts}) == 1
             for line in block.lines:
-                counts = Counter(word.font for word in line.words)
+                own = [word.font for word in line.words]
                 for word in line.words:
                     if word.font in self._pitches:
                         pitch = (word.right - word.left) / len(word.text)
                         if abs(pitch - self._pitches[word.font] * word.size) < 0.012 * pitch:
                             word.pitch = pitch
-                    elif is_even or counts[word.font] <= _LONGEST_STRESS:
-                        word.mark = marks.get(word.font, "")
+                    elif (mark := marks.get(word.font)) and (is_even or own.count(word.font) <= _LONGEST_STRESS):
+                        word.mark = mark
 
 
 def _mark(font: str) -> str:

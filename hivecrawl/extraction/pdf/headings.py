@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from statistics import median
 
@@ -63,6 +64,7 @@ class Headings:
                     block.kind = "paragraph"
 
 
+@lru_cache(maxsize=256)  # each bookmark is compared with each line of its page
 def _keys(text: str) -> set[str]:
     text = unicodedata.normalize("NFKC", text).lower()
     number = _NUMBER.match(text)

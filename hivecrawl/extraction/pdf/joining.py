@@ -15,7 +15,7 @@ def joined(blocks: list[Block]) -> list[Block]:
     result: list[Block] = []
     for block in _without_false_headings(blocks):
         above = result[-1] if result else None
-        if above is None or not (above.is_placed and block.is_placed):
+        if above is None or not (above.is_placed and block.is_placed) or above.is_row or block.is_row:
             result.append(block)
         elif _is_one_heading(above, block):
             above.lines += block.lines
@@ -41,7 +41,11 @@ def runs_on(above: Block, block: Block) -> bool:
 
 def _without_false_headings(blocks: list[Block]) -> Iterator[Block]:
     """liteparse takes a sentence for a heading when it holds a bold word."""
-    styles = Counter((w.font, round(w.size)) for b in blocks for s in b.lines for w in s.words)
+    styles = Counter[tuple[str, int]]()
+    if any(block.kind == "heading" for block in blocks):
+        exact = Counter([(w.font, w.size) for b in blocks for s in b.lines for w in s.words])
+        for (font, size), count in exact.items():
+            styles[font, round(size)] += count
     body = max(styles, key=styles.__getitem__, default=("", 0))
     for block in blocks:
         if block.kind != "heading":

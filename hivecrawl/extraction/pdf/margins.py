@@ -6,15 +6,17 @@ from collections.abc import Iterator
 
 from hivecrawl.extraction.pdf.page_model import Line, Sheet
 
-FEWEST_PAGES = 3  # on which a line must recur
+_FEWEST_PAGES = 3  # on which a line must recur
 _MARGIN = 0.16  # of the page's height
+_FOLIO_MARGIN = 0.22  # for a bare page number
 _NUMBER = re.compile(r"\d{1,9}")
 _ROMAN = re.compile(r"^[ivxlc]+\b|\b[ivxlc]+$")
 _FOLIO = re.compile(r"^\W*(\d{1,5})\b|\b(\d{1,5})\W*$")
 
 
 class Margins:
-    def __init__(self) -> None:
+    def __init__(self, pages: int) -> None:
+        self._is_long = pages >= _FEWEST_PAGES  # enough for a page number to recur
         self._pages = defaultdict[tuple[int, str], set[int]](set)  # by height and sign
         self._used = defaultdict[int, set[int]](set)  # the pages with any text at a height
         self._running = defaultdict[int, set[int]](set)  # those where that text recurs
@@ -30,7 +32,7 @@ class Margins:
                     self._pages[height, sign].add(number)
         for number, line in outer:
             signs = _signs(line, number)
-            if any(len(self._pages[_height(line), sign]) >= FEWEST_PAGES for sign in signs):
+            if any(len(self._pages[_height(line), sign]) >= _FEWEST_PAGES for sign in signs):
                 for height in _near(line):
                     self._running[height].add(number)
         for sheet in sheets:
@@ -49,6 +51,8 @@ class Margins:
 
     def _runs(self, line: Line, number: int) -> bool:
         """Where most pages have running text. The body's first line may recur too, but seldom."""
+        if line.text.strip("- ") == str(number) and not self._is_long:
+            return True
         running, used = self._running[_height(line)], self._used[_height(line)]
         return len(running) > (0.5 if number in running else 0.8) * len(used)
 
@@ -58,7 +62,8 @@ class Margins:
         for ordered in (lines, lines[::-1]):
             start = 0
             for end, line in enumerate(ordered[:8], 1):
-                if _MARGIN * sheet.height < line.bottom < (1 - _MARGIN) * sheet.height:
+                margin = _FOLIO_MARGIN if end == 1 and line.text.isdecimal() else _MARGIN
+                if margin * sheet.height < line.bottom < (1 - margin) * sheet.height:
                     break
                 if end == len(ordered) or _gap(line, ordered[end]) > 0.7 * line.size:
                     group, start = ordered[start:end], end

@@ -10,6 +10,7 @@ from hivecrawl.extraction.html.to_markdown.escaping import destination, escape
 from hivecrawl.extraction.pdf.page_model import Line, Sheet, Word
 
 _BROKEN = re.compile(r"[^\W\d_]-$")
+_RANGE = re.compile(r"\d-\w")  # or a code
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")  # Chinese and Japanese
 _EDGES = re.compile(r"(\W*)(.*\w|)(.*)")
 _WEB = ("http://", "https://")
@@ -28,7 +29,7 @@ class Prose:
 
     def learn(self, sheets: list[Sheet]) -> None:
         lines = (line for sheet in sheets for block in sheet.blocks for line in block.lines)
-        self._known.update(_bare(word.text) for line in lines for word in line.words[1:])
+        self._known.update(map(_bare, {word.text for line in lines for word in line.words[1:]}))
 
     def text(self, lines: list[Line]) -> str:
         return _text(self._spaced(lines)).strip()
@@ -67,7 +68,7 @@ class Prose:
                     continue
                 space, last = words[-1]
                 if n:
-                    touches = line.size and abs(word.left - last.right) < 0.08 * line.size
+                    touches = abs(word.left - last.right) < 0.08 * min(word.size, last.size)
                     is_note = n == 1 and last.size < 0.85 * word.size  # a footnote's number
                     is_stop = last.mark == "$" and word.text in ",.;:"
                     words.append(("" if (touches and not is_note) or is_stop else " ", word))
@@ -78,7 +79,9 @@ class Prose:
                 else:
                     is_address = word.url and word.url == last.url
                     is_address = is_address and last.text[-8:] + word.text[:3] in word.url
-                    is_whole = is_address or _UNSPACED.match(last.text[-1] + word.text[0])
+                    is_range = _RANGE.fullmatch(last.text[-2:] + word.text[0])
+                    is_range = is_range if word.text not in _SUSPENDED else None
+                    is_whole = is_address or is_range or _UNSPACED.match(last.text[-1] + word.text[0])
                     words.append(("" if is_whole else " ", word))
         return words
 
@@ -89,7 +92,8 @@ class Prose:
         if f"{first}-{second}" in self._known or "-" in first or "/" in first:
             return False
         is_compound = min(len(first), len(second)) > 3 and {first, second} <= self._known
-        return not is_compound and (end.text[0].islower() or (start.text + end.text).isupper())
+        is_capitals = end.text[0].isalpha() and (start.text + end.text).isupper()
+        return not is_compound and (end.text[0].islower() or is_capitals)
 
 
 def _bare(word: str) -> str:
@@ -97,7 +101,7 @@ def _bare(word: str) -> str:
 
 
 def _text(words: list[Spaced]) -> str:
-    return "".join(space + word.text for space, word in words)
+    return "".join([space + word.text for space, word in words])
 
 
 def _marked(text: str, mark: str) -> str:

@@ -1,5 +1,6 @@
 """Read a PDF file into a Page."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from functools import cache, partial
 from threading import Lock
@@ -8,19 +9,22 @@ from hivecrawl.core import limits
 from hivecrawl.core.errors import UnreadableError
 from hivecrawl.core.pages import ExtractOptions, Link, Page
 from hivecrawl.extraction.pdf.code import with_listings
+from hivecrawl.extraction.pdf.compare import sheet_of
 from hivecrawl.extraction.pdf.file import File, whole
 from hivecrawl.extraction.pdf.fonts import Fonts
 from hivecrawl.extraction.pdf.headings import Headings
 from hivecrawl.extraction.pdf.joining import joined
-from hivecrawl.extraction.pdf.layout import batches_of
+from hivecrawl.extraction.pdf.layout import read_layouts
 from hivecrawl.extraction.pdf.margins import Margins
 from hivecrawl.extraction.pdf.page_model import Sheet
+from hivecrawl.extraction.pdf.plain import read_plain
 from hivecrawl.extraction.pdf.prose import Prose
 from hivecrawl.extraction.pdf.tables import with_tables
 from hivecrawl.extraction.pdf.writer import Writer
 from hivecrawl.extraction.text.markdown.inline import target
 
 _PDFIUM = Lock()  # it is not thread-safe
+_PAGES_AT_ONCE = 100
 _STAMP_WORDS = 5  # that a scanner or an archive may add to a scan
 _SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
 
@@ -33,18 +37,18 @@ def read_pdf(body: bytes, url: str, content_type: str | None, _: ExtractOptions)
 
 def _read(body: bytes, file: File, page: Page) -> Page:
     resolve = cache(partial(_absolute, page.url))
-    margins, fonts, headings, prose = Margins(), Fonts(), Headings(file.outline()), Prose(resolve)
+    margins, fonts, headings, prose = Margins(file.pages), Fonts(), Headings(file.outline()), Prose(resolve)
     writer = Writer(prose)
     urls: dict[str | None, None] = {}
     scans = 0
-    for sheets in batches_of(body, file.pages):
+    for sheets in _batches(body, file):
         margins.learn(sheets)
         fonts.learn(sheets)
         prose.learn(sheets)
         prose.has_code = not fonts.is_typewritten
         for sheet in sheets:
             margins.clear(sheet)
-            scans += _word_count(sheet) <= _STAMP_WORDS and file.is_picture(sheet.number)
+            scans += _word_count(sheet) <= _STAMP_WORDS and file.is_picture(sheet.number, not sheet.blocks)
             urls |= dict.fromkeys(map(resolve, sheet.urls))
             sheet.blocks = joined(sheet.blocks)
             fonts.mark(sheet)
@@ -67,6 +71,16 @@ def _read(body: bytes, file: File, page: Page) -> Page:
     counts = {"pages": file.pages, "scanned_pages": scans, "page_offsets": writer.page_offsets}
     page.metadata = {**file.facts(), **counts}
     return page
+
+
+def _batches(body: bytes, file: File) -> Iterator[list[Sheet]]:
+    """Some pages at a time, since a page's words take far more memory than its Markdown."""
+    for first in range(1, file.pages + 1, _PAGES_AT_ONCE):
+        pages = []
+        for number in range(first, min(file.pages + 1, first + _PAGES_AT_ONCE)):
+            with file.page(number) as page:
+                pages.append(read_plain(page, number))
+        yield list(map(sheet_of, pages, read_layouts(body, pages, file.has_form)))
 
 
 def _absolute(base: str, href: str) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from hivecrawl.extraction.pdf.page_model import Block, Line, Word
+from hivecrawl.extraction.pdf.page_model import Block, Cell, Line
 
 _LONGEST_KEY = 4  # words, in the first column
 
@@ -46,7 +46,7 @@ def _with_table(blocks: list[Block], head: Block, other: Block) -> list[Block]:
     key_lines = [line for block in keys for line in block.lines]
     if not key_lines:
         return blocks
-    rows: list[list[list[Word]]] = [[list(line.words), []] for line in key_lines]
+    rows: list[list[Cell]] = [[[line], []] for line in key_lines]
     taken, row = keys, 0
     for block in values:
         if block.lines[0].top > key_lines[-1].bottom + key_lines[-1].size:
@@ -54,7 +54,7 @@ def _with_table(blocks: list[Block], head: Block, other: Block) -> list[Block]:
         taken = [*taken, block]
         for line in block.lines:
             row = next((n for n, key in enumerate(key_lines) if key.is_beside(line)), row)
-            rows[row][1] += line.words
+            rows[row][1].append(line)
     if len(rows) < 2 or not all(value for _, value in rows):
         return blocks
     table = Block("table", [line for block in taken for line in block.lines], rows=rows)

@@ -9,7 +9,7 @@ from hivecrawl.core.text import fenced, heading, without_controls
 from hivecrawl.extraction.html.to_markdown.escaping import escape_line_start
 from hivecrawl.extraction.pdf.code import code_block
 from hivecrawl.extraction.pdf.joining import runs_on
-from hivecrawl.extraction.pdf.page_model import Block, Line, Sheet, Word
+from hivecrawl.extraction.pdf.page_model import Block, Cell, Line, Sheet
 from hivecrawl.extraction.pdf.prose import Prose
 
 _ORDINAL = re.compile(r"\d{1,9}[.)]")
@@ -32,7 +32,7 @@ class Writer:
         self._length = 0
         self._open: list[_Open] = []  # the last block of the body, and the footnotes under it
         self._indents: list[int] = []  # of the text of the items around
-        self._item_page, self._item_left = 0, 0.0  # of the last item
+        self._item_page, self._item_left, self._item_size = 0, 0.0, 0.0  # of the last item
         self._last_kind = ""
         self._previous: Sheet | None = None
         self._margins = Counter[int](), Counter[int]()  # where lines start, on even and odd pages
@@ -50,7 +50,8 @@ class Writer:
             blocks = blocks[1:]
         if blocks:
             self._flush()
-            last = _last_of_body(blocks)
+            upright = [n for n, block in enumerate(blocks) if not block.is_turned]
+            last = _last_of_body(blocks[: max(upright, default=0) + 1])
             for block in blocks[:last]:
                 self._write(_Open(block, sheet.number))
             self._open = [_Open(block, sheet.number) for block in blocks[last:]]
@@ -67,7 +68,7 @@ class Writer:
             return False
         last, size = above.lines[-1], _size(above)
         is_slide = sheet.width > sheet.height
-        bottom = max((s.bottom for b in previous.blocks for s in b.lines), default=0)
+        bottom = max((s.bottom for b in previous.blocks if b.is_placed for s in b.lines), default=0)
         is_cut = bottom > _FOOT * previous.height
         if above.kind == block.kind == "table" and is_cut:
             is_headed = _texts(above.rows[0]) == _texts(block.rows[0])
@@ -106,8 +107,11 @@ class Writer:
         is_inner = bool(self._indents) and block.kind in ("paragraph", "code") and block.is_placed
         is_inner = is_inner and held.page == self._item_page
         is_inner = is_inner and 4 < min(s.left for s in block.lines) - self._item_left < 60
+        is_note = block.kind == "paragraph" and block.lines[0].size < 0.9 * self._item_size
+        is_inner = is_inner and not is_note
         if block.kind == "item":
             self._item_page, self._item_left = held.page, block.lines[0].left
+            self._item_size = block.lines[0].size
         elif not is_inner:
             self._indents = []
         if not (text := self._markdown(block)):
@@ -156,9 +160,9 @@ class Writer:
         self._indents.append(depth + len(marker) + 1)
         return f"{' ' * depth}{marker} {self._paragraph([first, *block.lines[1:]])}".rstrip()
 
-    def _table(self, rows: list[list[list[Word]]]) -> str:
+    def _table(self, rows: list[list[Cell]]) -> str:
         width = max(map(len, rows), default=0)
-        texts = [[self._prose.markdown([Line(cell)]) for cell in row] for row in rows]
+        texts = [[self._prose.markdown(cell) for cell in row] for row in rows]
         if not any(map(any, texts)):
             return ""
         texts.insert(1, ["---"] * width)
@@ -185,12 +189,12 @@ def _last_of_body(blocks: list[Block]) -> int:
 
 def _size(block: Block) -> int:
     if block.kind == "table":
-        return sum(len(word.text) + 1 for row in block.rows for cell in row for word in cell)
+        return sum(len(text) + 1 for row in block.rows for text in _texts(row))
     return sum(len(word.text) + 1 for line in block.lines for word in line.words)
 
 
-def _texts(row: list[list[Word]]) -> list[list[str]]:
-    return [[word.text for word in cell] for cell in row]
+def _texts(row: list[Cell]) -> list[str]:
+    return [" ".join(line.text for line in cell) for cell in row]
 
 
 def _moved(line: Line, right: float, down: float) -> Line:
