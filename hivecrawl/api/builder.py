@@ -79,6 +79,8 @@ class Crawler:
     extractor = _Option[model.Extractor]()
     render = _Option[model.Render]()
     attachments = _Option[bool]()
+    ocr = _Option[str]()
+    ocr_data = _Option[PathText | None]()
     learn = _Option[bool]()
     content_selector = _Option[str | None]()
     drop_selector = _Option[str | None]()

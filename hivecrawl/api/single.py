@@ -1,5 +1,6 @@
 """One page, in the calling process, with no network."""
 
+from os import PathLike
 from typing import Literal
 
 from hivecrawl.core.errors import UnreadableError
@@ -18,6 +19,8 @@ def extract(
     extractor: Literal["hivecrawl", "trafilatura"] = "hivecrawl",
     content_selector: str | None = None,
     drop_selector: str | None = None,
+    ocr: str = "off",
+    ocr_data: str | PathLike[str] | None = None,
 ) -> Document:
     """The document that a crawl would make of this response.
 
@@ -32,6 +35,11 @@ def extract(
     extract_options = ExtractOptions(
         extractor, content_selector, drop_selector, only_cited=not provided_rules()
     )
+    if ocr != "off":
+        from hivecrawl.core.options.model import make_options  # slow to import
+
+        checked = make_options({"ocr": ocr, "ocr_data": ocr_data}).extract_options
+        extract_options = extract_options._replace(ocr=checked.ocr, ocr_data=checked.ocr_data)
     try:
         page = read_page(body, clean(address), content_type, extract_options)
     except UnreadableError as error:

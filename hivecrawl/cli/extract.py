@@ -14,6 +14,7 @@ from hivecrawl.cli.running import Verbosity, run_crawl
 from hivecrawl.core.advice import Flags
 from hivecrawl.core.errors import CrawlError, UnreadableError
 from hivecrawl.core.media_types import type_of_file
+from hivecrawl.core.ocr import pages_note
 from hivecrawl.core.omissions import OmissionReport
 from hivecrawl.core.options.model import ABOUT, make_options
 from hivecrawl.core.pages import Document
@@ -32,7 +33,7 @@ hivecrawl extract saved.html --url https://example.org/article --json
 hivecrawl extract https://example.org/article --explain
 """
 
-_EXTRACT_OPTIONS = {"extractor", "content_selector", "drop_selector"}
+_EXTRACT_OPTIONS = {"extractor", "content_selector", "drop_selector", "ocr", "ocr_data"}
 _GROUPS = ("Requests", "Content")
 _OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
 
@@ -71,6 +72,9 @@ def extract(
             _from_bytes(given, served) if served else _from_crawl(given, locate(source, Path.cwd()))
         )
         plain = record["markdown"].rstrip("\n")
+        if record["metadata"].get("missing_pages"):
+            hint = "; --ocr eng reads scanned pages" * (make_options(given).ocr == "off")
+            print(f"Warning, {pages_note(record['metadata'])}{hint}.", file=sys.stderr)
     text = json.dumps(record, ensure_ascii=False) if as_json else plain
     sys.stdout.buffer.write(f"{text}\n".encode())
     sys.stdout.flush()

@@ -71,6 +71,8 @@ class ExtractOptions(NamedTuple):
     tells_listings: bool = False  # whether to fill in Page.listing and Page.platform
     in_manual: bool = False  # also look for its editions and views
     only_cited: bool = False  # no link will be followed, so Page.links may lack the others
+    ocr: str = "off"  # or Tesseract's names of the languages in which to read scans
+    ocr_data: str | None = None  # the folder of their data
 
 
 @dataclass(slots=True)

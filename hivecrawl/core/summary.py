@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from hivecrawl.core.advice import LIBRARY, Advice, Dialect, Note
+from hivecrawl.core.ocr import MISSING
 from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.common_fixes import ALL_ASSETS, literal
@@ -16,6 +17,7 @@ from hivecrawl.core.text import safe_line
 
 _HOSTS_NAMED = 20
 _EDITIONS_NAMED = 30
+_DOCUMENTS_NAMED = 5
 _OPENINGS_NAMED = 3
 _LIFTED_BY_PRESETS = (Cause.NOT_IN_CONTENT, Cause.FEED, Cause.MAX_DEPTH, Cause.MAX_PAGES)
 _HAVE_OWN_LINES = (Cause.NEEDS_SCRIPTS, Cause.TYPE, Cause.ROUTE, Cause.EDITION)
@@ -45,6 +47,8 @@ class Tally:
     failure_examples: list[Problem] = field(default_factory=list)
     stale_examples: list[Problem] = field(default_factory=list)
     first_problem: Problem | None = None
+    page_notes: dict[str, str] = field(default_factory=dict)  # by URL; see core/ocr.py
+    has_ocr: bool = False
     asset_hosts: list[str] = field(default_factory=list)  # out of scope, though pages embed them
     editions: list[str] = field(default_factory=list)  # those that were left out
     openings: dict[str, Opening] = field(default_factory=dict)  # by the first rule in the way
@@ -182,6 +186,7 @@ def figures(tally: Tally, dialect: Dialect) -> list[str]:
     if tally.attachments:
         unread = f"{counted(tally.attachments, 'attachment')} not read"
         lines.append(_told(unread, tally.advice_for(Cause.TYPE), dialect))
+    lines += _page_lines(tally, dialect)
     if routes := tally.skips.get(Cause.ROUTE):
         routed = f"{counted(routes, 'link')} to routes like #/page"
         lines.append(_told(routed, tally.advice_for(Cause.ROUTE), dialect))
@@ -200,6 +205,21 @@ def figures(tally: Tally, dialect: Dialect) -> list[str]:
         more = f" and {len(hosts) - _HOSTS_NAMED} more" if len(hosts) > _HOSTS_NAMED else ""
         named = ", ".join(hosts[:_HOSTS_NAMED]) + more
         lines.append(_told(f"Pages embed files from {named}", (ALL_ASSETS,), dialect))
+    return lines
+
+
+def _page_lines(tally: Tally, dialect: Dialect) -> list[str]:
+    """For the documents with pages that are missing or were read by OCR."""
+    notes, lines = tally.page_notes, []
+    if partial := [url for url in notes if MISSING in notes[url]]:
+        advice = () if tally.has_ocr else (Advice("reads scanned pages", "ocr", "eng"),)
+        lines.append(
+            _told(f"{counted(len(partial), 'document')} with pages missing", advice, dialect)
+        )
+        lines += [f"  {url}: {notes[url]}" for url in partial[:_DOCUMENTS_NAMED]]
+    if whole := [url for url in notes if MISSING not in notes[url]]:
+        lines.append(f"{counted(len(whole), 'document')} completed by OCR.")
+        lines += [f"  {url}: {notes[url]}" for url in whole[:_DOCUMENTS_NAMED]]
     return lines
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from hivecrawl.core import limits
 from hivecrawl.core.compression import MAGIC, TooLargeError, gunzip
 from hivecrawl.core.errors import UnreadableError
+from hivecrawl.core.ocr import ocr_seconds
 from hivecrawl.core.omissions import OmissionReport
 from hivecrawl.core.pages import ExtractOptions, Format, Hop, Link, Page
 from hivecrawl.core.policy.actions import is_embedded
@@ -43,7 +44,8 @@ class Job(NamedTuple):
 
     @property
     def seconds(self) -> float:
-        return reading_seconds(*self[:3])
+        has_ocr = self.extract_options.ocr != "off" and self.attachment == "pdf"
+        return reading_seconds(*self[:3]) + (ocr_seconds(self.body) if has_ocr else 0)
 
     @property
     def is_quick(self) -> bool:

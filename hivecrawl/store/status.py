@@ -141,6 +141,10 @@ def count(connection: Connection) -> Tally:
         tally.failure_examples = _examples(connection, urls.c.state == State.FAILED)
     if "stale" in tally.sources:
         tally.stale_examples = _examples(connection, urls.c.source == "stale")
+    noted = (urls.c.state == State.WRITTEN) & (urls.c.source != "stale") & (urls.c.detail != "")
+    notes = select(urls.c.url, urls.c.detail).where(noted).order_by(urls.c.depth, urls.c.rank)
+    tally.page_notes = {row.url: row.detail for row in connection.execute(notes)}
+    tally.has_ocr = crawl.terms.get("shape", {}).get("ocr", "off") != "off"
     if not tally.documents:
         tally.first_problem = next(iter(_examples(connection, urls.c.cause.is_not(None))), None)
     if tally.first_problem:

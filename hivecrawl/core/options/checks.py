@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -13,6 +14,7 @@ from hivecrawl.core.urls.prefixes import accepted_urls
 from hivecrawl.core.urls.seeds import without_secret
 
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+ *:[^\x00-\x08\x0a-\x1f\x7f]*", re.ASCII)
+_LANGUAGES = re.compile(r"\w{3,40}(\+\w{3,40})*", re.ASCII)
 _MOST_HOSTNAMES = 1000
 _UNITS = {
     "s sec secs second seconds": 1,
@@ -42,6 +44,21 @@ def selector(text: str | None) -> str | None:
         except SelectolaxError:
             raise ValueError("not a CSS selector") from None
     return text
+
+
+def languages(value: Any) -> str:
+    """liteparse takes a name of two letters for another, whose data it might then download."""
+    text = str(value).strip()
+    if text.lower() in ("off", "none", "false", "no", "0", ""):
+        return "off"
+    if text.lower() in ("true", "yes") or not _LANGUAGES.fullmatch(text):
+        raise ValueError("must be off, or Tesseract's names of languages, such as eng or eng+deu")
+    return text
+
+
+def folder(text: str | None) -> str | None:
+    """Absolute, since a project may be refreshed from another folder."""
+    return text and str(Path(text).expanduser().absolute())
 
 
 def seconds_in(text: str) -> float:

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, get_origin
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from hivecrawl.core.errors import OptionError
+from hivecrawl.core.ocr import data_folder
 from hivecrawl.core.options import checks
 from hivecrawl.core.options.presets import PRESETS
 from hivecrawl.core.pages import ExtractOptions
@@ -277,6 +278,16 @@ class Options(BaseModel):
     attachments: Annotated[
         bool, About("Content", "Also read linked PDF, Office, EPUB and CSV files, and notebooks.")
     ] = False
+    ocr: Annotated[
+        str,
+        BeforeValidator(checks.languages),
+        About("Content", "Read scanned PDF pages in these languages, such as eng+deu, or off."),
+    ] = "off"
+    ocr_data: Annotated[
+        Text,
+        AfterValidator(checks.folder),
+        About("Content", "The folder of Tesseract's language data.", "manner"),
+    ] = None
     extractor: Annotated[Extractor, Lower, About("Content", "Who chooses the content.")] = (
         "hivecrawl"
     )
@@ -312,10 +323,14 @@ class Options(BaseModel):
 
     @property
     def extract_options(self) -> ExtractOptions:
+        """Raises OptionError if OCR lacks its data. A crawl asks before its first request."""
+        if self.ocr != "off":
+            data_folder(self.ocr, self.ocr_data)
         selectors = (self.content_selector, self.drop_selector)
         tells_listings = self.listings == "follow" or self.views == "skip"
         in_manual = self.preset == "docs" or self.editions == "one"
-        return ExtractOptions(self.extractor, *selectors, False, tells_listings, in_manual)
+        options = ExtractOptions(self.extractor, *selectors, False, tells_listings, in_manual)
+        return options._replace(ocr=self.ocr, ocr_data=self.ocr_data)
 
     @property
     def obeys_robots_tags(self) -> bool:

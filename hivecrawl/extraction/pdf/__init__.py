@@ -1,1 +1,1 @@
-"""PDF as Markdown. PDFium gives the words, liteparse the blocks, and each is checked by the other."""
+"""PDF as Markdown. PDFium gives the words and liteparse the blocks; each checks the other."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hivecrawl.extraction.pdf.cells import MARKER, Row, rows_in
 from hivecrawl.extraction.pdf.columns import regions_of
-from hivecrawl.extraction.pdf.grid import built, table_end
+from hivecrawl.extraction.pdf.grid import built, table_break, table_end
 from hivecrawl.extraction.pdf.layout import Area
 from hivecrawl.extraction.pdf.page_model import Block, Line, Word, box_of, line_of, rows_of
 
@@ -40,7 +40,12 @@ def arranged(runs: list[Line], found: list[Found]) -> list[tuple[Block, Area | N
     if not runs:
         return []
     owners = {id(word): part for part in found for run in part.runs for word in run.words}
-    tables = {id(stand_in): (stand_in, part) for part in found if part.block.rows for stand_in in [_stand_in(part)]}
+    tables = {
+        id(stand_in): (stand_in, part)
+        for part in found
+        if part.block.rows
+        for stand_in in [_stand_in(part)]
+    }
     taken = {id(run) for _, part in tables.values() for run in part.runs}
     loose = [run for run in runs if id(run) not in taken] + [line for line, _ in tables.values()]
     styles = Counter[tuple[str, int]]()
@@ -103,9 +108,15 @@ def _blocks(runs: list[Line], hints: _Hints) -> Iterator[Block]:
     prose: list[Line] = []
     while start < len(rows):
         end = table_end(rows, start) if len(rows[start]) > 1 else start + 1
+        table = built(rows[start:end])
+        while not table and (shorter := table_break(rows, start, end)):
+            table, end = built(rows[start:shorter]), shorter
         stretch, start = rows[start:end], end
-        table = built(stretch)
-        if table or sum(len(row) > 2 for row in stretch) > 1 or any(cell[1:] for row in stretch for cell in row):
+        if (
+            table
+            or sum(len(row) > 2 for row in stretch) > 1
+            or any(cell[1:] for row in stretch for cell in row)
+        ):
             yield from _paragraphs(prose, hints)
             yield from [_table(table)] if table else _plain_rows(stretch, hints)
             prose = []

@@ -29,7 +29,11 @@ def rows_in(runs: list[Line]) -> list[Row]:
     lines = side_by_side(runs)
     rows: list[Row] = []
     for start, end in _spans(lines):
-        row = _wrapped_row([run for line in lines[start:end] for run in line]) if end - start > 1 else []
+        row = (
+            _wrapped_row([run for line in lines[start:end] for run in line])
+            if end - start > 1
+            else []
+        )
         if row:
             rows.append(row)
             continue
@@ -44,7 +48,9 @@ def rows_in(runs: list[Line]) -> list[Row]:
 
 def _spans(lines: list[list[Line]]) -> Iterator[tuple[int, int]]:
     """The lines of each row. After a cell of several lines, the drawing goes up to the next."""
-    drawn = sorted(((run, n) for n, line in enumerate(lines) for run in line), key=lambda p: p[0].order)
+    drawn = sorted(
+        ((run, n) for n, line in enumerate(lines) for run in line), key=lambda p: p[0].order
+    )
     reach = list(range(len(lines)))
     for n, ((last, below), (run, above)) in enumerate(pairwise(drawn)):
         if run.bottom > last.bottom - 0.3 * last.size or run.left < last.right or above > below:

@@ -6,19 +6,27 @@ from collections import defaultdict
 
 from hivecrawl.extraction.pdf.direction import RIGHT_TO_LEFT
 from hivecrawl.extraction.pdf.layout import Field, Layout, Text
-from hivecrawl.extraction.pdf.page_model import Box, Line, Word, WordIndex, letters, run_of, runs_of
+from hivecrawl.extraction.pdf.page_model import (
+    Box,
+    Line,
+    Word,
+    WordIndex,
+    box_of,
+    letters,
+    run_of,
+    runs_of,
+)
 from hivecrawl.extraction.pdf.plain import PlainPage
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffd\uffff]")
 _UNDECODED = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _ORDINARY = re.compile(r"[a-z0-9]")
 _MOST_SCRIPTS = 4  # in one font on one page; Japanese has three, and Latin
-_MOST_LOST = 0.1  # of a page's characters
 _FEWEST_LOST = 8
 
 
-def settle_characters(page: PlainPage, layout: Layout) -> bool:
-    """Changes the page's runs. Returns whether much of its text could not be decoded."""
+def settle_characters(page: PlainPage, layout: Layout) -> float:
+    """Changes the page's runs. Returns the share of its characters that could not be decoded."""
     page.runs = _without_overprints(page.runs)
     if layout.words:
         _decode(page, layout.words)
@@ -28,13 +36,17 @@ def settle_characters(page: PlainPage, layout: Layout) -> bool:
     if layout.fields:
         page.runs = _with_values(page.runs, layout.fields)
     if lost < _FEWEST_LOST:
-        return False
+        return 0
     kept = sum(len(word.text) for run in page.runs for word in run.words)
-    return lost > _MOST_LOST * (lost + kept)
+    return lost / (lost + kept)
 
 
 def _without_overprints(runs: list[Line]) -> list[Line]:
-    """Bold type and shadows are often made by drawing a text twice."""
+    """A text may be drawn twice: to look bold, for a shadow, or unseen by an OCR program."""
+    visible = [run for run in runs if not run.words[0].is_invisible]
+    if 0 < len(visible) < len(runs):
+        index = WordIndex(visible)
+        runs = [r for r in runs if not (r.words[0].is_invisible and index.within(box_of([r])))]
     seen = defaultdict[str, list[Line]](list)
     kept = []
     for run in runs:
@@ -101,7 +113,7 @@ def _with_values(runs: list[Line], fields: list[Field]) -> list[Line]:
     """
     index, taken = WordIndex(runs), set[int]()
     values: list[Line] = []
-    for box, value, is_tick in fields:
+    for box, text, is_tick in fields:
         shown = [word for word in index.within(box) if id(word) not in taken]
         if is_tick:
             taken |= {id(word) for word in shown if len(word.text) == 1}
@@ -110,7 +122,7 @@ def _with_values(runs: list[Line], fields: list[Field]) -> list[Line]:
             taken |= set(map(id, shown))
             values += runs_of(sorted(shown, key=lambda word: (round(word.baseline), word.left)))
             continue
-        values += [_run(value, box, 0)] if value else []
+        values += [_run(text, box, 0)] if text else []
     for run in runs:
         run.words = [word for word in run.words if id(word) not in taken]
     runs = [run for run in runs if run.words]

@@ -42,7 +42,7 @@ def _cut(runs: list[Line]) -> list[list[Line]] | None:
     lines = drawn_lines(runs)
     # A line that is drawn from side to side is one line, unless the columns are plainly prose.
     attempts = [(list(map(box_of, lines)), False)]
-    if sum(len(line) > 1 and sum(map(_is_long, line)) > 1 for line in lines) > 2:
+    if sum(len(line) > 1 and sum(map(is_long, line)) > 1 for line in lines) > 2:
         attempts.append(([box_of([run]) for run in runs], True))
     for boxes, may_be_drawn_across in attempts:
         gutters = sorted(_gutters(boxes, narrowest), key=lambda g: g.top - g.bottom)
@@ -58,7 +58,7 @@ def _cut(runs: list[Line]) -> list[list[Line]] | None:
     return None
 
 
-def _is_long(run: Line) -> bool:
+def is_long(run: Line) -> bool:
     return run.right - run.left > _PROSE * run.size
 
 
@@ -109,7 +109,9 @@ def _bands(boxes: list[Box]) -> list[list[Box]]:
     return bands
 
 
-def _gaps(band: list[Box], left: float, right: float, narrowest: float) -> Iterator[tuple[float, float]]:
+def _gaps(
+    band: list[Box], left: float, right: float, narrowest: float
+) -> Iterator[tuple[float, float]]:
     for box in sorted(band):
         if box.left - left >= narrowest:
             yield left, box.left
@@ -148,6 +150,8 @@ def _is_prose(lines: list[Line]) -> bool:
     """Most lines fill the column, and many go on with the sentence of the line above."""
     widths = sorted(line.right - line.left for line in lines)
     usual = widths[len(widths) * 3 // 4]
-    full = [line for line in lines if line.right - line.left > 0.8 * usual and _is_long(line)]
-    carried = sum(a.is_over(b) and b.text[0].isalpha() and not b.text[0].isupper() for a, b in pairwise(lines))
+    full = [line for line in lines if line.right - line.left > 0.8 * usual and is_long(line)]
+    carried = sum(
+        a.is_over(b) and b.text[0].isalpha() and not b.text[0].isupper() for a, b in pairwise(lines)
+    )
     return len(full) >= max(3, len(lines) / 2) and carried >= len(lines) / 3

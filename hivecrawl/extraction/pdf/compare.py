@@ -12,6 +12,7 @@ from itertools import pairwise
 from hivecrawl.extraction.pdf.arrange import Found, arranged
 from hivecrawl.extraction.pdf.cells import Row
 from hivecrawl.extraction.pdf.characters import settle_characters
+from hivecrawl.extraction.pdf.columns import is_long
 from hivecrawl.extraction.pdf.grid import checked
 from hivecrawl.extraction.pdf.layout import Area, Layout, Text
 from hivecrawl.extraction.pdf.page_model import (
@@ -31,7 +32,7 @@ _FEWEST_FIGURES = 4  # beside other text, that suggest a table which liteparse m
 
 
 def sheet_of(page: PlainPage, layout: Layout) -> Sheet:
-    is_garbled = settle_characters(page, layout)
+    lost = settle_characters(page, layout)
     if layout.links:
         _link(page.runs, layout.links)
     found = _filled(layout.areas, page)
@@ -49,7 +50,7 @@ def sheet_of(page: PlainPage, layout: Layout) -> Sheet:
         for line in [s for row in block.rows for cell in row for s in cell] or block.lines:
             mark_scripts(line)
     urls = [link.text for link in layout.links]
-    return Sheet(page.number, page.width, page.height, blocks, urls, is_garbled)
+    return Sheet(page.number, page.width, page.height, blocks, urls, lost)
 
 
 def disagreement(found: list[Found], runs: list[Line]) -> str:
@@ -68,10 +69,20 @@ def disagreement(found: list[Found], runs: list[Line]) -> str:
         rows = [row for row in side_by_side(loose) if len(row) > 1]
         if sum(is_number(run.text) for row in rows for run in row[1:]) >= _FEWEST_FIGURES:
             return "figures stand in rows outside a table"
-    links = [(a, b) for a, b in pairwise(runs) if a.is_over(b) or (a.is_beside(b) and a.left < b.left)]
+    links = [
+        (a, b) for a, b in pairwise(runs) if a.is_over(b) or (a.is_beside(b) and a.left < b.left)
+    ]
+    across = (
+        a.is_beside(b) and b.left - a.right > a.size and is_long(a) and is_long(b)
+        for a, b in pairwise(loose)
+    )
+    if sum(across) > 2:
+        return "lines cross a gutter"
     linked = {id(run) for pair in links for run in pair}
     places = {id(run): n for n, run in enumerate(run for run in loose if id(run) in linked)}
-    if any(id(a) in places and id(b) in places and places[id(b)] != places[id(a)] + 1 for a, b in links):
+    if any(
+        id(a) in places and id(b) in places and places[id(b)] != places[id(a)] + 1 for a, b in links
+    ):
         return "text that was drawn as one is parted"
     return ""
 

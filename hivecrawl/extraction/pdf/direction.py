@@ -52,7 +52,9 @@ def _class(character: str) -> str:
 
 
 def _classes(glyphs: list[Word]) -> str:
-    return "".join([_class(g.text[0]) if not g.text[1:] or not g.text.isascii() else "L" for g in glyphs])
+    return "".join(
+        [_class(g.text[0]) if not g.text[1:] or not g.text.isascii() else "L" for g in glyphs]
+    )
 
 
 def _is_mostly_leftward(glyphs: list[Word]) -> bool:

@@ -83,7 +83,9 @@ class Fonts:
                         pitch = (word.right - word.left) / len(word.text)
                         if abs(pitch - self._pitches[word.font] * word.size) < 0.012 * pitch:
                             word.pitch = pitch
-                    elif (mark := marks.get(word.font)) and (is_even or own.count(word.font) <= _LONGEST_STRESS):
+                    elif (mark := marks.get(word.font)) and (
+                        is_even or own.count(word.font) <= _LONGEST_STRESS
+                    ):
                         word.mark = mark
 
 

@@ -18,11 +18,10 @@ _HYPHEN = "\ufffe"  # at the end of a line; PDFium leaves out the line break aft
 _SPACES = r" \t\n\xa0\u2000-\u200b\u202f\u3000"
 _WORD = re.compile(rf"[^{_SPACES}{_HYPHEN}]+{_HYPHEN}?|{_HYPHEN}")
 _WORD_OR_SPACE = re.compile(rf"{_WORD.pattern}|[ \xa0]")
-_LATIN = re.compile(r"[!-~]*[A-Za-z][!-~]*")
+_LATIN = re.compile(r"[A-Za-z](?:[!-~]*[A-Za-z0-9])?")
 _DIGIT = re.compile(r"\d")
 _IDEOGRAPHS = re.compile(r"[\u3041-\u30ff\u3400-\u9fff](?=\s*([\u3041-\u30ff\u3400-\u9fff]))")
 _NO_SPACE = 0.45  # ems between letters that are only spaced out
-
 
 
 def _unchecked(function: Any, result: Any = c_int) -> Any:
@@ -38,6 +37,7 @@ def _unchecked(function: Any, result: Any = c_int) -> Any:
 _get_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 _get_font = _unchecked(raw.FPDFTextObj_GetFont, c_void_p)
 _get_matrix = _unchecked(raw.FPDFText_GetMatrix)
+_get_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _get_object = _unchecked(raw.FPDFText_GetTextObject, c_void_p)
 _get_origin = _unchecked(raw.FPDFText_GetCharOrigin)
 _get_size = _unchecked(raw.FPDFText_GetFontSize, c_double)
@@ -51,6 +51,7 @@ class _Style(NamedTuple):
     size: float
     baseline: float
     is_guessed: bool
+    is_invisible: bool
     turns: int  # quarter turns, anticlockwise
 
 
@@ -85,7 +86,7 @@ class Glyphs:
         for found in (_WORD_OR_SPACE if is_bidirectional else _WORD).finditer(self._text):
             text, (first, end) = found[0], found.span()
             key = _get_object(handle, first)
-            font, size, baseline, is_guessed, turns = styles.get(key) or self._style(first)
+            font, size, y, is_guessed, is_invisible, turns = styles.get(key) or self._style(first)
             if is_bidirectional and not _LATIN.fullmatch(text):
                 words[turns] += self._singly(first, end, turns)
                 continue
@@ -106,7 +107,9 @@ class Glyphs:
             if is_odd and end - first > 1 and turns != SLANTED:
                 words[turns] += _joined(self._singly(first, end, turns))
             else:
-                words[turns].append(Word(text, left, right, font, size, baseline, is_guessed))
+                words[turns].append(
+                    Word(text, left, right, font, size, y, is_guessed, is_invisible)
+                )
         return {turns: found for turns, found in words.items() if found}
 
     def _characters(self) -> str:
@@ -135,13 +138,13 @@ class Glyphs:
         glyphs = []
         for index in range(first, end):
             left, right = self._ends(index, turns)
-            font, size, baseline, _, _ = self._style(index)
+            font, size, baseline, _, is_invisible, _ = self._style(index)
             text = self._text[index]
             if self.has_right_to_left and not turns and not combining(text):
                 origin = self._origin(index)[0] - self._page_box[0]  # some boxes hug the ink
                 left = origin if abs(origin - left) < 0.2 * size and origin < right else left
             is_guessed = self._is_unmapped(index)
-            glyphs.append(Word(text, left, right, font, size, baseline, is_guessed))
+            glyphs.append(Word(text, left, right, font, size, baseline, is_guessed, is_invisible))
         return glyphs
 
     def _is_unmapped(self, index: int) -> bool:
@@ -183,7 +186,8 @@ class Glyphs:
         font, size = self._fonts.get(key) or self._font(key, index, turns)
         (x, y), (left, bottom, right, top) = self._origin(index), self._page_box
         baseline = (top - y, x - left, y - bottom, right - x, top - y)[turns]
-        style = _Style(font, size, baseline, self._is_unmapped(index), turns)
+        is_invisible = _get_mode(c_void_p(text_object)) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        style = _Style(font, size, baseline, self._is_unmapped(index), is_invisible, turns)
         self._styles[text_object] = style
         return style
 
@@ -195,7 +199,7 @@ class Glyphs:
         if not name or not 2 < size < 500:
             height = self._tallest(index, font, turns)
             size = size if 0.6 * height < size < 3 * height else max(1.0, round(1.3 * height))
-        self._fonts[key] = name, round(size, 2)
+        self._fonts[key] = name, max(0.1, round(size, 2))
         return self._fonts[key]
 
     def _tallest(self, start: int, font: int, turns: int) -> float:

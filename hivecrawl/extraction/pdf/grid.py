@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 from hivecrawl.extraction.pdf.cells import FIGURE_GAP, Row, cells_of, split
 from hivecrawl.extraction.pdf.layout import Text
@@ -75,19 +76,26 @@ def _is_merged(rows: list[Row]) -> bool:
 
 def _parts_prose(rows: list[Row]) -> bool:
     """Whether sentences run on from row to row, as when columns of text are taken for cells."""
-    carried = 0
-    for above, below in pairwise(rows):
-        for upper, lower in zip(above, below, strict=False):
-            if upper and lower and len(upper[-1].words) > 3 and upper[-1].is_over(lower[0]):
-                is_next = lower[0].order == upper[-1].order + 1
-                carried += is_next and not lower[0].text[0].isupper()
-    return carried > len(rows) // 8
+    pairs = [
+        (upper[-1], lower[0])
+        for above, below in pairwise(rows)
+        for upper, lower in zip(above, below, strict=False)
+        if upper and lower
+    ]
+    drawn = [(a, b) for a, b in pairs if b.order == a.order + 1]
+    fewest = 4 if len(drawn) > 0.8 * len(pairs) else 2  # words; it may be drawn column by column
+    carried = (
+        len(a.words) >= fewest and a.is_over(b) and not b.text[0].isupper() for a, b in drawn
+    )
+    return sum(carried) > len(rows) // 8
 
 
 def _is_new_row(above: dict[int, Line], below: dict[int, Line], is_header: bool) -> bool:
     """Whether a line of cells, by column, cannot be the rest of the cells on the line above."""
     pairs = [(above[x], line) for x, line in below.items() if x in above]
-    if len(below) > 1 and sum(is_number(a.text) and is_number(b.text) for a, b in pairs) > (len(pairs) > 3):
+    if len(below) > 1 and sum(is_number(a.text) and is_number(b.text) for a, b in pairs) > (
+        len(pairs) > 3
+    ):
         return True
     if len(pairs) < 2 or min(above) not in below:
         return False
@@ -112,6 +120,15 @@ def table_end(rows: list[Row], start: int) -> int:
         elif n == end and box.left > box_of(widest[0]).right:
             end += any(cell[-1].is_over(row[0][0]) for cell in rows[n - 1])
     return end
+
+
+def table_break(rows: list[Row], start: int, end: int) -> int | None:
+    """Where these rows may be two tables: at the first wide gap or row of one cell."""
+    boxes = [box_of(_lines(row)) for row in rows[start:end]]
+    gaps = [below.top - above.bottom for above, below in pairwise(boxes)]
+    wide = median(gaps) + 0.6 * rows[start][0][0].size if gaps else 0
+    breaks = (n for n, gap in enumerate(gaps, start + 1) if gap > wide or len(rows[n]) < 2)
+    return next(breaks, None)
 
 
 @dataclass(slots=True, eq=False)

@@ -15,7 +15,12 @@ def joined(blocks: list[Block]) -> list[Block]:
     result: list[Block] = []
     for block in _without_false_headings(blocks):
         above = result[-1] if result else None
-        if above is None or not (above.is_placed and block.is_placed) or above.is_row or block.is_row:
+        if (
+            above is None
+            or not (above.is_placed and block.is_placed)
+            or above.is_row
+            or block.is_row
+        ):
             result.append(block)
         elif _is_one_heading(above, block):
             above.lines += block.lines

@@ -68,7 +68,9 @@ class Layout:
 def read_layouts(body: bytes, pages: list[PlainPage], has_form: bool) -> list[Layout]:
     """Of pages that follow each other, with positions as on the plain ones."""
     first, last = pages[0].number, pages[-1].number
-    doubted = [any(word.is_guessed for run in p.runs for word in run.words) or not p.runs for p in pages]
+    doubted = [
+        any(word.is_guessed for run in p.runs for word in run.words) or not p.runs for p in pages
+    ]
     parser = LiteParse(
         ocr_enabled=False,
         max_pages=last,
@@ -119,14 +121,16 @@ def _area(block: LayoutBlock, box: Box, place: _Place) -> Area:
     area = Area(_KINDS.get(block.kind, "paragraph"), box, block.text or "", block.level or 0)
     area.marker = block.marker or ""
     for row in filter(None, [block.header, *(block.rows or [])]):
-        area.cells.append([Text(cell.text, cell.bbox and place(cell.bbox)) for cell in row])
+        area.cells.append([Text(cell.text, place(cell.bbox) if cell.bbox else None) for cell in row])
     return area
 
 
 def _field(found: Any, box: Box) -> Field:
     if found.field_type in ("checkbox", "radio"):
         return Field(box, "☒" if found.checked else "", True)
-    is_shown = found.field_type in ("text", "combobox", "listbox") and not found.field_flags & _PASSWORD
+    is_shown = (
+        found.field_type in ("text", "combobox", "listbox") and not found.field_flags & _PASSWORD
+    )
     value = ", ".join(found.selected_options) or found.value or ""
     return Field(box, one_line(standard(value)) if is_shown else "", False)
 

@@ -22,7 +22,12 @@ class Margins:
         self._running = defaultdict[int, set[int]](set)  # those where that text recurs
         self._body_size = 0.0
 
-    def learn(self, sheets: list[Sheet]) -> None:
+    def remove(self, sheets: list[Sheet]) -> None:
+        self._learn(sheets)
+        for sheet in sheets:
+            self._clear(sheet)
+
+    def _learn(self, sheets: list[Sheet]) -> None:
         sizes = sorted(line.size for sheet in sheets for line in _lines(sheet))
         self._body_size = sizes[len(sizes) // 2] if sizes else 0
         outer = [(sheet.number, line) for sheet in sheets for line in self._outermost(sheet)]
@@ -39,7 +44,7 @@ class Margins:
             for line in _lines(sheet):
                 self._used[_height(line)].add(sheet.number)
 
-    def clear(self, sheet: Sheet) -> None:
+    def _clear(self, sheet: Sheet) -> None:
         dropped = {id(line) for line in self._outermost(sheet) if self._runs(line, sheet.number)}
         for block in sheet.blocks:
             if block.kind != "table" or all(id(line) in dropped for line in block.lines):

@@ -31,6 +31,7 @@ class Word:
     size: float = 0
     baseline: float = 0
     is_guessed: bool = False  # its font does not say which characters its glyphs are
+    is_invisible: bool = False  # as is the text that OCR has laid over a scan
     url: str = ""
     pitch: float = 0  # the width of each character, if it is monospaced
     mark: str = ""  # of emphasis
@@ -98,7 +99,7 @@ class Sheet:
     height: float
     blocks: list[Block]
     urls: list[str]
-    is_garbled: bool = False  # much of its text has no known characters, and was left out
+    lost: float = 0  # the share of its characters that could not be decoded
 
 
 class Bookmark(NamedTuple):

@@ -17,9 +17,12 @@ _FORMS = (*range(0xFB00, 0xFDF0), *range(0xFE70, 0xFEFD))
 _CHARACTERS = {code: unicodedata.normalize("NFKC", chr(code)).strip() for code in _FORMS}
 _CHARACTERS |= {ord(old): new for old, new in zip("‘’“”–—\xad\ufffe", "''\"\"----", strict=True)}
 _CHARACTERS |= dict.fromkeys((0xFEFF, 0x200E, 0x200F, *range(0x202A, 0x202F)), "")
-_ACCENTS = dict(zip("¨´ˆ˜ˇ˘˚˝¸`", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0300", strict=True))
+_ACCENTS = dict(
+    zip("¨´ˆ˜ˇ˘˚˝¸`", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0300", strict=True)
+)
 _ACCENTED = re.compile(r"([¨´ˆ˜ˇ˘˚˝¸]|(?<=[a-z])`(?=[aeiou]))([A-Za-zı])")  # as TeX draws them
 _LONGEST_LABEL = 8  # words
+_OVERHANG = re.compile(r"f[^\W\d]|[^\W\d][fj]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -113,7 +116,9 @@ def standard(text: str) -> str:
 def _on_page(words: list[Word], width: float, height: float) -> list[Word]:
     """A line that runs over the right edge is kept whole."""
     start, end = -width, 3 * width
-    return [w for w in words if 0 < w.baseline < height + w.size and 0 < w.right < end > w.left > start]
+    return [
+        w for w in words if 0 < w.baseline < height + w.size and 0 < w.right < end > w.left > start
+    ]
 
 
 def _tidied(words: list[Word]) -> list[Word]:
@@ -142,6 +147,5 @@ def _part(word: Word, after: Word) -> None:
     if len(word.text) == 1 and word.text.isupper() and word.size > 1.8 * after.size:
         if 0.7 * after.size < word.baseline - after.baseline < word.size:
             word.size, word.baseline, word.right = after.size, after.baseline, after.left
-    elif word.text[-1] == "f" or after.text[0] in "fj":
-        if word.text[-1].isalpha() and after.text[0].isalpha() and word.size == after.size:
-            word.right = after.left - 0.1 * after.size
+    elif word.size == after.size and _OVERHANG.match(word.text[-1] + after.text[0]):
+        word.right = after.left - 0.1 * after.size

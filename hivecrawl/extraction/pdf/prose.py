@@ -81,7 +81,9 @@ class Prose:
                     is_address = is_address and last.text[-8:] + word.text[:3] in word.url
                     is_range = _RANGE.fullmatch(last.text[-2:] + word.text[0])
                     is_range = is_range if word.text not in _SUSPENDED else None
-                    is_whole = is_address or is_range or _UNSPACED.match(last.text[-1] + word.text[0])
+                    is_whole = (
+                        is_address or is_range or _UNSPACED.match(last.text[-1] + word.text[0])
+                    )
                     words.append(("" if is_whole else " ", word))
         return words
 

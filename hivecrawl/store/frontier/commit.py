@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
+from hivecrawl.core.ocr import pages_note
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.actions import is_embedded
@@ -145,3 +146,5 @@ def _mark(entry: Entry, visit: Visit, has_credentials: bool) -> None:
         entry.detail = visit.redirect.url
     elif visit.failure and not entry.cause:
         entry.detail = safe_line(str(visit.failure))
+    elif entry.state == State.WRITTEN and visit.page:
+        entry.detail = pages_note(visit.page.metadata)
