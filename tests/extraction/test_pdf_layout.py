@@ -135,6 +135,11 @@ def test_text_that_is_drawn_sideways_reads_as_upright_text():
     assert markdown(turned) == markdown(texts)
 
 
+def test_a_sideways_page_late_in_a_long_file_keeps_its_table():
+    turned = [text._replace(top=792 - text.left, left=text.top, turns=1) for text in cells(STATES)]
+    assert markdown(*[[]] * 101, turned) == table(STATES)
+
+
 def test_a_stamp_along_the_edge_stays_out_of_the_paragraph():
     text = markdown([Text(300, "Received on 3 May", 40, turns=1), *lines(200, PROSE)])
     assert text.split("\n\n") == [PROSE.replace("\n", " "), "Received on 3 May"]

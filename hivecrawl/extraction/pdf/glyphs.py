@@ -152,7 +152,7 @@ class Glyphs:
 
     def _is_level(self, first: int, last: int) -> bool:
         one, other = self._style(first), self._style(last)
-        return abs(one.baseline - other.baseline) < 0.1 * one.size
+        return abs(one.baseline - other.baseline) < 0.1 * one.size and one.size == other.size
 
     def _origin(self, index: int) -> tuple[float, float]:
         _get_origin(self._handle, index, self._to_x, self._to_y)
@@ -212,12 +212,13 @@ class Glyphs:
 
 
 def _joined(glyphs: list[Word]) -> list[Word]:
-    """Parted where a gap lies between them, or one is raised or lowered."""
+    """Parted at a gap, and where the baseline or, except in small capitals, the size changes."""
     words = glyphs[:1]
     for glyph in glyphs[1:]:
         word = words[-1]
         is_near = word.left - word.size < glyph.left < word.right + _NO_SPACE * word.size
-        if is_near and abs(glyph.baseline - word.baseline) < 0.12 * word.size:
+        is_alike = abs(glyph.size - word.size) < 0.15 * word.size or word.text.isalpha()
+        if is_near and is_alike and abs(glyph.baseline - word.baseline) < 0.12 * word.size:
             word.text += glyph.text
             word.right = max(word.right, glyph.right)
             word.is_guessed |= glyph.is_guessed

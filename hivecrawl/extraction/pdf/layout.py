@@ -65,34 +65,50 @@ class Layout:
     fields: list[Field] = field(default_factory=list)
 
 
-def read_layouts(body: bytes, pages: list[PlainPage], has_form: bool) -> list[Layout]:
-    """Of pages that follow each other, with positions as on the plain ones."""
-    first, last = pages[0].number, pages[-1].number
-    doubted = [
-        any(word.is_guessed for run in p.runs for word in run.words) or not p.runs for p in pages
-    ]
-    parser = LiteParse(
-        ocr_enabled=False,
-        max_pages=last,
-        target_pages=f"{first}-{last}",
-        page_orientation_corrections=[(p.number, p.rotation) for p in pages if p.rotation],
-        image_mode="off",
-        quiet=True,
-        extract_blocks=True,
-        emit_word_boxes=any(doubted),
-        extract_annotations=True,
-        extract_form_fields=has_form,
-        extract_links=False,
-        keep_headers_footers=True,
-    )
-    try:
-        # `parse` would copy every run of text into Python, which takes a third as long again.
-        parsed = parser._native.parse_bytes(body).pages
-    except RuntimeError as error:
-        raise UnreadableError(f"the PDF file is damaged: {one_line(str(error))}") from error
-    if len(parsed) != len(pages):
-        raise UnreadableError(f"the PDF file is damaged between pages {first} and {last}")
-    return list(map(_layout, parsed, pages, doubted))
+class Layouts:
+    """Reads a file's pages in batches, from the first on.
+
+    It calls liteparse's native object, since its wrapper copies every run of text into Python.
+    """
+
+    def __init__(self, body: bytes, pages: int, has_form: bool) -> None:
+        self._body, self._pages, self._has_form = body, pages, has_form
+        self._session: Any = None
+
+    def of(self, pages: list[PlainPage]) -> list[Layout]:
+        """With positions as on the plain pages."""
+        first, last = pages[0].number, pages[-1].number
+        doubted = [not p.runs or any(w.is_guessed for r in p.runs for w in r.words) for p in pages]
+        try:
+            if first == 1:
+                parser = self._parser(pages, with_words=any(doubted) or last < self._pages)
+                self._session = parser.open_batch_session_bytes(self._body, len(pages))
+            batch = self._session.next_batch()
+            parsed = batch.result.pages if batch else []
+            if first > 1 and any(page.rotation for page in pages):  # the session did not know
+                parser = self._parser(pages, any(doubted), f"{first}-{last}")
+                parsed = parser.parse_bytes(self._body).pages
+        except RuntimeError as error:
+            raise UnreadableError(f"the PDF file is damaged: {one_line(str(error))}") from error
+        if len(parsed) != len(pages):
+            raise UnreadableError(f"the PDF file is damaged between pages {first} and {last}")
+        return list(map(_layout, parsed, pages, doubted))
+
+    def _parser(self, pages: list[PlainPage], with_words: bool, only: str | None = None) -> Any:
+        return LiteParse(
+            ocr_enabled=False,
+            max_pages=self._pages,
+            target_pages=only,
+            page_orientation_corrections=[(p.number, p.rotation) for p in pages if p.rotation],
+            image_mode="off",
+            quiet=True,
+            extract_blocks=True,
+            emit_word_boxes=with_words,
+            extract_annotations=True,
+            extract_form_fields=self._has_form,
+            extract_links=False,
+            keep_headers_footers=True,
+        )._native
 
 
 def _layout(page: ParsedPage, plain: PlainPage, with_words: bool) -> Layout:
@@ -121,7 +137,9 @@ def _area(block: LayoutBlock, box: Box, place: _Place) -> Area:
     area = Area(_KINDS.get(block.kind, "paragraph"), box, block.text or "", block.level or 0)
     area.marker = block.marker or ""
     for row in filter(None, [block.header, *(block.rows or [])]):
-        area.cells.append([Text(cell.text, place(cell.bbox) if cell.bbox else None) for cell in row])
+        area.cells.append(
+            [Text(cell.text, place(cell.bbox) if cell.bbox else None) for cell in row]
+        )
     return area
 
 

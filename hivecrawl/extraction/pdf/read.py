@@ -17,7 +17,7 @@ from hivecrawl.extraction.pdf.file import File, whole
 from hivecrawl.extraction.pdf.fonts import Fonts
 from hivecrawl.extraction.pdf.headings import Headings
 from hivecrawl.extraction.pdf.joining import joined
-from hivecrawl.extraction.pdf.layout import Layout, read_layouts
+from hivecrawl.extraction.pdf.layout import Layout, Layouts
 from hivecrawl.extraction.pdf.margins import Margins
 from hivecrawl.extraction.pdf.ocr import Ocr
 from hivecrawl.extraction.pdf.page_model import Sheet
@@ -132,12 +132,13 @@ def _no_text(unread: _Unread, has_ocr: bool) -> str:
 
 def _batches(body: bytes, file: File) -> Iterator[list[Sheet]]:
     """Some pages at a time, since a page's words take far more memory than its Markdown."""
+    layouts = Layouts(body, file.pages, file.has_form)
     for first in range(1, file.pages + 1, _PAGES_AT_ONCE):
         pages = []
         for number in range(first, min(file.pages + 1, first + _PAGES_AT_ONCE)):
             with file.page(number) as page:
                 pages.append(read_plain(page, number))
-        yield list(map(sheet_of, pages, read_layouts(body, pages, file.has_form)))
+        yield list(map(sheet_of, pages, layouts.of(pages)))
 
 
 def _absolute(base: str, href: str) -> str | None:
