@@ -77,3 +77,15 @@ def test_a_pdf_page_runs_on_only_as_far_as_a_hit_can():
     assert len(_stretch(file, "page=3", None)[0]) < 2100
     assert _stretch(file, "page=4", None) == (pages[3], None)
     assert _stretch(file, "page=5", None)[1]
+
+
+def test_a_signature_comes_with_the_text_that_explains_it():
+    entries = {
+        "on_commit": "- `on_commit(func)`\n\nPass it any function.\n\nOr a lambda.\n\n",
+        "atomic": "- `atomic(using)`\n\n  Opens a block.\n\n",
+    }
+    markdown = f"# Hooks\n\nIntro.\n\n{''.join(entries.values())}Both need a database."
+    anchors = [["Hooks", "hooks"], ["on_commit(func)", "on_commit"], ["atomic(using)", "atomic"]]
+    page = {"markdown": markdown, "metadata": {"anchors": anchors}}
+    assert {name: _stretch(page, name, None)[0] for name in entries} == entries
+    assert _stretch(page, "hooks", None) == (markdown, None)

@@ -77,7 +77,8 @@ def sections_of(markdown: str, anchors: list[list[str]]) -> Iterator[Section]:
     """A heading begins a section, and so does an API symbol's signature that has an anchor.
 
     A heading with nothing but a subheading or a symbol under it joins that section. Text that
-    goes on after a symbol's entry is a further section, with the trail and anchor from before.
+    goes on after a symbol's entry is a further section, with the trail and anchor from before,
+    unless the entry was only a signature: the text is then its description.
     """
     blocks = blocks_of(markdown)
     _give_anchors(_labels(blocks), anchors)
@@ -104,9 +105,11 @@ def _parts(blocks: list[Block], around: list[_Heading]) -> Iterator[_Part]:
             heading = _Heading(last.level, last.labels[0].text, last.labels[0].anchor)
             own = [each for each in trail[len(around) :] if each.level < last.level]
             trail = [*around, *own, heading]
-        elif symbol and last.kind == "paragraph":  # nothing marks the end of its description
-            trail = [*(each for each in trail if each.level != symbol_level), symbol]
-            symbol = None
+        elif symbol:
+            trail = [each for each in trail if each.level != symbol_level]
+            if _SIGNATURE_LINE.fullmatch(last.text) or last.kind == "paragraph":
+                # Its description follows it, and nothing marks the end.
+                trail, symbol = [*trail, symbol], None
         inside = [*trail, symbol] if symbol else trail
         head, members = _opened(last)
         yield _Part(inside, [*entry[:-1], head])
