@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from urllib.parse import quote
 
 from hivecrawl.core.errors import OptionError, StoreError
@@ -14,6 +15,7 @@ from hivecrawl.search.project import search_crawls
 from hivecrawl.server import schemas
 from hivecrawl.server.catalogue import Catalogue, Entry
 from hivecrawl.server.library import ACTIVE
+from hivecrawl.store import documents
 from hivecrawl.store.stats import record_at
 
 LONGEST_TITLE = 120
@@ -58,6 +60,30 @@ def _source_line(entry: Entry) -> schemas.SourceLine:
         read_only=card is None,
         note=note[:_LONGEST_NOTE] if note else None,
     )
+
+
+def list_pages(catalogue: Catalogue, asked: schemas.ListPages) -> schemas.PageList:
+    entry, *others = catalogue.chosen(asked.name, asked.version)
+    if others:
+        versions = ", ".join(repr(each.version) for each in (entry, *others))
+        raise OptionError(f"{asked.name} has several versions; give one of {versions}")
+    if entry.fault:
+        raise StoreError(entry.fault)
+    listed = schemas.PageList(name=entry.name, version=entry.version, pages=[])
+    if asked.offset >= entry.held.pages:
+        return listed
+    wanted, end = asked.containing.casefold(), asked.offset + _LINES_A_PART
+    with entry.crawl.snapshot() as connection:
+        records = documents.current(connection)
+        found = (r for r in records if wanted in f"{r['url']}\n{r['title']}".casefold())
+        listed.pages = list(map(page_line, islice(found, asked.offset, end)))
+        listed.next_offset = end if next(found, None) else None
+    return listed
+
+
+def page_line(record: Record) -> schemas.PageLine:
+    parts = len(parts_of(record["markdown"]))
+    return schemas.PageLine(url=record["url"], title=record["title"][:LONGEST_TITLE], parts=parts)
 
 
 def search(catalogue: Catalogue, asked: schemas.Search) -> schemas.Hits:

@@ -73,6 +73,13 @@ class ListSources(Arguments):
     offset: int = Field(0, ge=0, description="How many to pass over.")
 
 
+class ListPages(_OfOne):
+    """List a source's pages, with their titles, in the order of the crawl. `read` takes a URL."""
+
+    containing: str = Field("", max_length=1000, description="Only if the URL or title has this.")
+    offset: int = Field(0, ge=0, description="How many to pass over.")
+
+
 class Search(_OfAny):
     """Search all sources, or one, by words, and get the best sections. `read` takes a hit's URL."""
 
@@ -99,6 +106,11 @@ class PageLine(BaseModel):
     url: str
     title: str
     parts: int
+
+
+class PageList(Named):
+    pages: list[PageLine]
+    next_offset: int | None = Field(None, description="Give it as `offset` for further pages.")
 
 
 class JobReport(Named):

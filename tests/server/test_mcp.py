@@ -34,10 +34,11 @@ def test_list_ingest_read_and_search(serve):
 
     async def conversation(client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert " ".join(tools) == "ingest list_sources search read watch cancel refresh remove"
+        names = "ingest list_sources list_pages search read watch cancel refresh remove"
+        assert " ".join(tools) == names
         assert all(tool.output_schema and tool.annotations for tool in tools.values())
         only_read = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
-        assert only_read == {"list_sources", "search", "read", "watch"}
+        assert only_read == {"list_sources", "list_pages", "search", "read", "watch"}
         with pytest.raises(MCPError, match="Unknown tool") as raised:
             await client.call_tool("other", {})
         assert raised.value.code == -32602
