@@ -48,6 +48,7 @@ class Tools:
             "list_sources": reader(
                 schemas.ListSources, schemas.SourceList, read_tools.list_sources
             ),
+            "list_pages": reader(schemas.ListPages, schemas.PageList, read_tools.list_pages),
             "search": reader(schemas.Search, schemas.Hits, read_tools.search),
             "read": reader(schemas.Read, schemas.Text, read_tools.read),
             "watch": Tool(schemas.Watch, report, self._watch, only_reads=True),
@@ -180,14 +181,7 @@ class Tools:
 
 def _page_lines(crawl: StoredCrawl) -> list[schemas.PageLine]:
     with crawl.snapshot() as connection:
-        return [
-            schemas.PageLine(
-                url=record["url"],
-                title=record["title"][: read_tools.LONGEST_TITLE],
-                parts=len(read_tools.parts_of(record["markdown"])),
-            )
-            for record in first_records(connection, _PAGES_LISTED)
-        ]
+        return list(map(read_tools.page_line, first_records(connection, _PAGES_LISTED)))
 
 
 def _public(typed: Sequence[str]) -> str:
