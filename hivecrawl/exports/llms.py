@@ -15,6 +15,8 @@ from hivecrawl.extraction.html.to_markdown.escaping import destination, escape
 
 _LONGEST_NOTE = 300
 _SITE_AND_PATH = re.compile(r"(?:[^:/]+://)?([^?#]*)")
+# The proposal's parser fails, or misses the summary, unless a paragraph follows the head.
+_DETAILS = "\nllms-full.txt, beside this file, has the text of these pages.\n"
 _OWN_TITLE = re.compile(r"\s*# ")
 
 
@@ -34,16 +36,18 @@ def write_llms(
     head = heading(1, one_line(title or "") or _about(first, "site") or _title(first)) + "\n"
     if summary := one_line(summary or "") or _about(first, "description"):
         head += f"\n> {escape_line(summary)}\n"
-    entries = []
+    entries, count = [], 0
     with whole_file(folder / "llms.txt") as short, whole_file(folder / "llms-full.txt") as full:
         full.write(head.encode())
         for record in chain([first], records):
-            entries.append(_entry(record))
+            count += 1
+            if _is_followable(record):  # that parser also fails on an item that is no link
+                entries.append(_entry(record))
             full.write(_in_full(record).encode())
-        short.write(head.encode())
+        short.write((head + _DETAILS).encode())
         for name, lines in _sections(entries).items():
             short.write("\n".join(["", heading(2, name), "", *lines, ""]).encode())
-    return len(entries)
+    return count
 
 
 def _title(record: Record) -> str:
@@ -55,10 +59,15 @@ def _about(record: Record, key: str) -> str:
     return one_line(value) if isinstance(value, str) else ""
 
 
+def _is_followable(record: Record) -> bool:
+    return bool(record["url"].lower().startswith(("http://", "https://", "file://")))
+
+
 def _link(record: Record) -> str:
-    name, target = escape(_title(record)), destination(record["url"])
-    is_followable = record["url"].lower().startswith(("http://", "https://", "file://"))
-    return f"[{name}]({target})" if is_followable else name
+    """Readers end the title at any `]` and the URL at any `)`, even after a backslash."""
+    name = escape(_title(record)).replace("\\[", "&#91;").replace("\\]", "&#93;")
+    target = destination(record["url"].replace("(", "%28").replace(")", "%29"))
+    return f"[{name}]({target})" if _is_followable(record) else name
 
 
 def _entry(record: Record) -> _Entry:
