@@ -1,1 +1,1 @@
-"""Loaders for other frameworks. Each needs the extra of its name."""
+"""Loaders for other frameworks, and their stores kept in step. Each needs the extra of its name."""

@@ -57,7 +57,7 @@ class Loader(ABC, Generic[T]):
             chunks = self._source.chunk_changes(
                 since, size=sizing.size, tokenizer=sizing.count, min_size=sizing.min_size
             )
-            found = ((c.id, _chunk_entry(c.chunk) if c.chunk else None) for c in chunks)
+            found = ((c.id, chunk_entry(c.chunk) if c.chunk else None) for c in chunks)
         else:
             pages = self._source.changes(since)
             found = ((c.url, _page_entry(c.after) if c.after else None) for c in pages)
@@ -100,28 +100,32 @@ class Loader(ABC, Generic[T]):
     def _documents(self, record: Record) -> list[T]:
         if not self._sizing:
             return [self._document(_page_entry(record))]
-        return [self._document(_chunk_entry(c)) for c in chunks_of([record], self._sizing)]
+        return [self._document(chunk_entry(c)) for c in chunks_of([record], self._sizing)]
 
 
 def _is_project(source: str) -> bool:
     return "://" not in str(source) and (Path(source).expanduser() / STORE_FILE).is_file()
 
 
-def _chunk_entry(chunk: Chunk) -> Entry:
+def chunk_entry(chunk: Chunk, source_name: str = "") -> Entry:
     """Without `position`, which shifts with no change to tell of it."""
     metadata = {
-        "source": chunk.url,
+        "source": chunk.page,  # LangChain's indexing finds a page's outdated chunks by it
+        "url": chunk.url,
         "page": chunk.page,
         "title": chunk.title,
         "headings": " > ".join(chunk.headings),
         "version": chunk.version,
         "chunk_id": chunk.id,
     }
-    return Entry(_uuid(chunk.id), chunk.text, _flat(metadata))
+    if not source_name:
+        return Entry(_uuid(chunk.id), chunk.text, _flat(metadata))
+    metadata["source_name"] = source_name  # and in the id, as two sources may hold the same page
+    return Entry(_uuid(f"{source_name}\n{chunk.id}"), chunk.text, _flat(metadata))
 
 
 def _page_entry(record: Record) -> Entry:
-    metadata = {"source": record["url"], "page": record["url"], "title": record["title"]}
+    metadata = dict.fromkeys(("source", "url", "page"), record["url"]) | {"title": record["title"]}
     metadata |= {key: record["metadata"].get(key) for key in _PAGE_METADATA}
     return Entry(_uuid(record["url"]), record["markdown"], _flat(metadata))
 
