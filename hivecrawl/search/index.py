@@ -46,7 +46,7 @@ class Hit(NamedTuple):
     title: str
     headings: list[str]  # outermost first
     snippet: str
-    score: float  # below 1 with some of the words, below 2 with all, and more for a definition
+    score: float  # below 1, or from 2 to 3 for the definition of a name
     project: str = ""
     version: str | None = None  # of the manual
     id: str = ""  # of the chunk

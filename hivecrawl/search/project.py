@@ -21,7 +21,7 @@ from hivecrawl.store.opening import StoredCrawl, database_for
 from hivecrawl.store.postgres import connection_settings
 
 # The layout's number, and the version, as another may cut and index text differently.
-INDEX_FILE = f"search-2-{VERSION}.sqlite"
+INDEX_FILE = f"search-3-{VERSION}.sqlite"
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,8 @@
 """Rank the passages of several indexes on one scale.
 
 Each index offers its likeliest passages. FTS5's own scores depend on the index that gave them, so
-the offers are scored again together, by BM25F with the word counts of all the indexes.
+the offers are scored again together, by BM25F with the word counts of all the indexes. Having
+every word earns no more than that gives: a long passage often has them all by chance.
 """
 
 import math
@@ -18,9 +19,9 @@ from hivecrawl.search.passages import Claim, Name, Place, Texts, typed_name
 
 _SECTIONS_OFFERED = 50
 _MATCHES_WEIGHED = 30_000  # by one index, beyond which the commonest words choose no offers
-_WEIGHTS = {"title": 1.5, "above": 1.0, "heading": 4.0, "body": 1.0}
+_WEIGHTS = {"title": 3.0, "above": 1.0, "heading": 6.0, "body": 1.0}
 _SATURATION = 1.5
-_LENGTH_EFFECT = 0.6
+_LENGTH_EFFECT = 0.45
 _USUAL_LENGTH = 600  # characters
 _LONGEST_SNIPPET = 400
 _TABLES = f"""
@@ -52,11 +53,9 @@ def search(indexes: Sequence[tuple[str, Index]], words: str, limit: int) -> list
         insert = f"INSERT INTO words (rowid, {', '.join(Texts._fields)}) VALUES (?, ?, ?, ?, ?)"
         db.executemany(insert, [(row, *offer.texts) for row, offer in enumerate(offers)])
         scores = _relevance(db, offers, rarity)
-        for row in _matching(db, " AND ".join(query.required)):
-            scores[row] += 1
         for row, offer in enumerate(offers):
             if offer.name:
-                scores[row] = 2 + _certainty(offer.name, name, scores[row] % 1)
+                scores[row] = 2 + _certainty(offer.name, name, scores[row])
         best: dict[tuple[str, ...], int] = {}  # by section, which may have several passages
         for row in sorted(scores, key=lambda row: (-scores[row], offers[row].place.id)):
             project, place, *_ = offers[row]
@@ -72,14 +71,13 @@ def _offers(
     counts: dict[Index, dict[str, int]],
     limit: int,
 ) -> list[_Offer]:
-    most, every = max(_SECTIONS_OFFERED, limit), " AND ".join(query.required)
+    most, every = max(_SECTIONS_OFFERED, limit), " AND ".join(query.whole)
     named = {index: index.named(name, most * 4) for _, index in indexes}
-    rows = {index: index.best(every, most) if every else [] for _, index in indexes}
-    found = sum(map(len, rows.values()))
-    if not found or (query.is_question and found < max(limit, _SECTIONS_OFFERED)):
-        for _, index in indexes:
-            if some := " OR ".join(_rarest(counts[index])):
-                rows[index] += index.best(some, most)
+    rows: dict[Index, list[int]] = {}
+    for _, index in indexes:
+        # The second leaves out the commonest words, so it may miss a passage that has them all.
+        matches = dict.fromkeys([every, " OR ".join(_rarest(counts[index]))])
+        rows[index] = [row for match in matches if match for row in index.best(match, most)]
     return [
         _Offer(project, *index.passage(row), named[index].get(row))
         for project, index in indexes
@@ -130,11 +128,6 @@ def _occurrences(db: sqlite3.Connection, phrase: list[str]) -> Counter[tuple[int
         if not starts:
             break
     return Counter((row, column) for row, column, _ in starts)
-
-
-def _matching(db: sqlite3.Connection, match: str) -> list[int]:
-    query = "SELECT rowid FROM words WHERE words MATCH ?"
-    return [row for (row,) in db.execute(query, (match,))] if match else []
 
 
 def _certainty(name: Name, typed: str, relevance: float) -> float:

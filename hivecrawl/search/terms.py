@@ -25,6 +25,10 @@ _UNSPACED = (
     "\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
 )
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+# SQLite knows only Unicode 6.1. It takes newer emoji and signs for letters, and so would join them
+# to a word. It would do the same with the marks that follow an emoji.
+_NOT_A_LETTER = re.compile(r"[^\x00-\x7f\w]")
+_EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"
 _RUN = re.compile(f"([{_UNSPACED}]+)|[^{_UNSPACED}]+")
 _OTHER_FORMS = re.compile("[\ufb00-\ufb06０-９Ａ-Ｚａ-ｚ\uff66-\uff9f]+")  # ligatures and widths
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
@@ -49,7 +53,13 @@ def without_markup(markdown: str) -> str:
 
 
 def indexed(text: str) -> str:
-    return _UNSPACED_CHARACTER.sub(rf"{_BREAK}\g<0>{_BREAK}", _normal(text))
+    text = _NOT_A_LETTER.sub(_set_apart, _normal(text))
+    return _UNSPACED_CHARACTER.sub(rf"{_BREAK}\g<0>{_BREAK}", text)
+
+
+def _set_apart(found: re.Match[str]) -> str:
+    is_accent = unicodedata.category(found[0]).startswith("M") and found[0] not in _EMOJI_MARKS
+    return found[0] if is_accent else f"{_BREAK}{found[0]}{_BREAK}"
 
 
 def shown(snippet: str) -> str:
@@ -59,9 +69,8 @@ def shown(snippet: str) -> str:
 class Query(NamedTuple):
     """Each term is an FTS5 phrase, so nothing typed acts as syntax."""
 
-    required: list[str]  # for a section to have "every word"
-    scored: list[str]
-    is_question: bool  # it has words that only hold a sentence together
+    whole: list[str]  # as typed
+    scored: list[str]  # the same, but with a run of Chinese or Japanese in pairs of characters
 
 
 def query_of(words: str) -> Query:
@@ -70,7 +79,7 @@ def query_of(words: str) -> Query:
     telling = [phrase or word for phrase, word in found if not _is_filler(word)]
     terms = telling if _phrases(telling) else typed
     parts = [part for term in terms for part in _likely_words(term)]
-    return Query(_phrases(terms), _phrases(parts), terms != typed)
+    return Query(_phrases(terms), _phrases(parts))
 
 
 def _is_filler(word: str) -> bool:

@@ -14,6 +14,7 @@ from sqlalchemy import delete, insert, select, update
 
 from hivecrawl.core.errors import NoCrawlError
 from hivecrawl.core.policy.health import LEAST_HARM
+from hivecrawl.core.version import VERSION
 from hivecrawl.search import index as index_module
 from hivecrawl.search import ranking
 from hivecrawl.search.chunks.sections import sections_of
@@ -74,7 +75,7 @@ def filled():
         ("os.path.join", ["paths"]),
         ("max_depth", ["paths"]),
         ('"join the path"', ["words"]),
-        ("join says", ["words"]),
+        ("join says", ["words", "paths"]),
         ("build NOT nothing", ["paths"]),
         ("hidden", []),
         ("How do I build the thing?", ["paths"]),
@@ -124,6 +125,24 @@ def test_titles_and_headings_count_for_more_than_text(index):
     index.put(record("os.path", "# Other\n\nSome more words, then os.path.join."))
     assert names(search(index, "lamp")) == ["heading", "text"]
     assert names(search(index, "os.path.join")) == ["os.path", "text"]
+
+
+def test_a_section_about_most_words_outranks_one_that_has_all_by_chance(index):
+    for number in range(20):
+        index.put(record(f"p{number}", "Run this code."))
+    index.put(record("stray", "Run a transaction. " + "Other matters. " * 90 + "Commit the code."))
+    index.put(record("right", "# Actions after commit\n\nOnce a transaction commits, they start."))
+    assert names(search(index, "run code transaction commits"))[:2] == ["right", "stray"]
+
+
+@pytest.mark.parametrize(
+    "sign", ["🦀", "🥳", "⚠️", "1️⃣", "👍🏽", "₽", "₿", "€", "\uf101", "\U0001fae8"]
+)
+def test_a_word_beside_an_emoji_or_a_sign_is_found(index, sign):
+    text = f"{sign}Warning{sign.lstrip('1')} costs 500{sign[-1]}"
+    index.put(record("a", text))
+    for words in ("warning", "500", f"{sign}warning"):
+        assert [hit.snippet for hit in search(index, words)] == [text]
 
 
 def test_a_long_section_leaves_room_for_others(index):
@@ -284,8 +303,7 @@ def test_scores_do_not_depend_on_which_project_holds_a_page(index):
 
         for words in ("oil", "lamp stone", "where is the lamp oil"):
             assert apart(words) == search(index, words) != []
-        assert names(apart("lamp oil")) == ["both"]
-        assert [int(hit.score) for hit in apart("where is the lamp oil")] == [1, 0, 0, 0, 0]
+        assert names(apart("lamp oil"))[:2] == ["both", "one"]
 
 
 def article(name, text="", anchor="part"):
@@ -414,6 +432,17 @@ def test_many_may_search_at_once_and_one_builds(tmp_path, monkeypatch):
     assert (len(answers[0]), len(read)) == (6, 7)
     with pytest.raises(NoCrawlError):
         search_crawls([*crawls, StoredCrawl(str(tmp_path / "none"))], "sconce", 1)
+
+
+def test_an_index_with_the_earlier_tokens_is_not_read(tmp_path, monkeypatch):
+    site = site_of(tmp_path / "site", paths="a")
+    site.pages["/a"] = article("Room a", "🦀Pear")
+    site.crawl()
+    with monkeypatch.context() as earlier:
+        earlier.setattr("hivecrawl.search.project.INDEX_FILE", f"search-2-{VERSION}.sqlite")
+        earlier.setattr("hivecrawl.search.terms.indexed", str)
+        assert found(site, "pear") == []
+    assert found(site, "pear") == ["/a#part"]
 
 
 def test_a_damaged_index_is_made_again(tmp_path):
