@@ -110,7 +110,9 @@ class PageLine(BaseModel):
 
 class PageList(Named):
     pages: list[PageLine]
-    next_offset: int | None = Field(None, description="Give it as `offset` for further pages.")
+    next_offset: int | None = Field(
+        default=None, description="Give it as `offset` for further pages."
+    )
 
 
 class JobReport(Named):

@@ -1,7 +1,6 @@
-"""The only file that imports LlamaIndex, which is slow."""
+"""The loaders. Importing their frameworks is slow."""
 
 import asyncio
-import re
 import socket
 import sys
 from importlib import import_module
@@ -10,7 +9,6 @@ from uuid import UUID
 import pytest
 
 from hivecrawl import Crawler, OptionError, Project
-from tests.support.runs import ROOT
 from tests.support.simulated import ORIGIN, Simulation
 from tests.support.sites import page, redirect
 
@@ -40,35 +38,41 @@ def loader():
     return import_module("hivecrawl.integrations.langchain").HivecrawlLoader
 
 
-def test_the_documented_example_keeps_a_store_in_step(web, loader, monkeypatch):
-    from langchain_core.embeddings import DeterministicFakeEmbedding as Model
+def test_incremental_indexing_by_source_drops_a_deleted_section(web, loader):
+    from langchain_core.embeddings import DeterministicFakeEmbedding
+    from langchain_core.indexing import InMemoryRecordManager, index
     from langchain_core.vectorstores import InMemoryVectorStore
 
-    [code] = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/indexes.md").read_text())
-    embedded, embed = [], Model.embed_documents
-    monkeypatch.setattr(Model, "embed_documents", lambda m, t: embedded.extend(t) or embed(m, t))
+    store = InMemoryVectorStore(DeterministicFakeEmbedding(size=4))
+    manner = {"cleanup": "incremental", "source_id_key": "source", "key_encoder": "sha256"}
+    arguments = loader(Project("site")), InMemoryRecordManager("site"), store
+    index(*arguments, **manner)
+    web.pages["/0"] = page("Note /0", extra=sections("tides"))
+    web.crawl()
+    assert index(*arguments, **manner)["num_deleted"] == 1
+    held = sorted(each["text"] for each in store.store.values())
+    assert held == sorted(chunk.text for chunk in Project("site").chunks())
 
-    def sync():
-        embedded.clear()
-        exec(code, names := {})
-        trails = sorted(text.partition("\n")[0] for text in embedded)
-        fresh = InMemoryVectorStore.from_documents(loader(Project("site")).load(), names["model"])
-        assert names["store"].store == fresh.store
-        return trails, {each["metadata"]["page"] for each in fresh.store.values()}
 
-    assert len(sync()[0]) == 25
-    web.pages["/0"] = page("Note /0", extra=sections("rocks", "tides", "winds"))
+def test_the_readers_changes_keep_an_index_in_step(web):
+    from llama_index.core import MockEmbedding, VectorStoreIndex
+
+    from hivecrawl.integrations.llama_index import HivecrawlReader
+
+    reader = HivecrawlReader(Project("site"))
+    index = VectorStoreIndex(reader.load_data(), embed_model=MockEmbedding(embed_dim=4))
     web.pages |= {"/moved": web.pages["/1"], "/1": redirect("/moved", 301)}
-    assert not web.crawl().failure  # the store misses this run
-    web.pages["/2"] = page("Note /2", head="<meta name=robots content=noindex>")
     del web.pages["/3"]
-    web.pages["/4"] = web.pages["/4"].replace("say of winds", "know of winds")
-    assert not web.crawl().failure
-    trails, pages = sync()
-    moved = ["Note /1", "Note /1 > tides", "Note /1 > winds"]
-    assert trails == ["Note /0 > rocks", *moved, "Note /4 > winds"]
-    assert pages == {ORIGIN + path for path in ("/", "/0", "/moved", *PATHS[4:])}
-    assert sync()[0] == []
+    web.crawl()
+    added, removed = reader.changes()
+    for name in removed:
+        index.delete_ref_doc(name, delete_from_docstore=True)
+    index.insert_nodes(added)
+    hits = index.as_retriever(similarity_top_k=99).retrieve("tides")
+    assert sorted(hit.text for hit in hits) == sorted(c.text for c in Project("site").chunks())
+    assert len(removed) == 6 and len(index.docstore.docs) == len(hits)
+    pages = HivecrawlReader(Project("site"), chunks=False).load_data()
+    assert {each.class_name() for each in pages} == {"Document"}
 
 
 def test_both_frameworks_get_the_same_flat_documents(web, loader):
@@ -102,7 +106,7 @@ def test_whole_pages_and_their_changes(web, loader):
 def test_a_live_crawl(serve, loader):
     site = serve({"/": page("Home", extra=sections("tides"))})
     documents = loader(f"{site.url}/").load()
-    assert [d.metadata["source"] for d in documents] == [f"{site.url}/", f"{site.url}/#tides"]
+    assert [d.metadata["url"] for d in documents] == [f"{site.url}/", f"{site.url}/#tides"]
     assert documents == asyncio.run(loader(Crawler(delay_ms=0).start(site.url)).aload())
 
 

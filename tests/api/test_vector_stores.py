@@ -88,7 +88,7 @@ def test_after_each_night_the_store_equals_a_fresh_export(kind):
     moved = ["Note /1", "Note /1 > tides", "Note /1 > winds"]
     assert night() == ["Note /0 > rocks", *moved, "Note /4 > winds", "Note /5 > tides"]
 
-    # The sync stops with chunks in the store that it has not recorded, and the site takes them back.
+    # The sync stops with chunks in the store that it has not recorded. The site then drops them.
     before = web.pages["/7"]
     web.pages["/7"] = note("/7", "tides", "winds", *"abcdef")
     assert not web.crawl().failure
