@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
-from itertools import compress, islice, starmap
+from functools import cache, cached_property, lru_cache
+from itertools import compress, islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hivecrawl.extraction.html.tags import CODE_BLOCKS, NEVER_TEXT, TEXT
+from hivecrawl.extraction.html.tags import CODE_BLOCKS, NEVER_TEXT, TEXT, names
 
 SPOKEN_NAME = re.compile(  # of text for screen readers, with or without a site's own prefix
     r"sr-only|visually-?hidden|screen-reader-(?:text|only)"
@@ -19,72 +19,82 @@ HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hid
 
 _ATTRIBUTE = re.compile(r"\[([\w-]+)(?:[*^$~]?=('[^'\\]*'|[\w-]+))?]")
 _CASELESS = ("type", "rel")  # attributes whose values match in any case
+_ADDED_TAGS = names("a blockquote br code del div img ins math ol p pre span strong ul")
 _NEAR = 8  # siblings
 _GLANCE = 60  # nodes
 
 _ONE_CLASS = re.compile(r"\s*(?:span|a|small|strong|div|p|code)?\.([\w-]+)\s*")
 _LONGEST_SHEET = 10_000  # a longer one is a framework's, whose names are known
 
+_Parts = list[tuple[str, str]]  # the name of an attribute, and a part of its value
+
 
 # Searching
 
 
 class Classes:
-    """A page's class names and other attributes, read once.
+    """A page's tags, class names and other attributes, read once.
 
     Every selector of a list costs a test of every element, and most find nothing on most pages.
-    A name or an attribute that is added later is not known here.
+    A name or an attribute that is added later is not known here, nor is a tag outside _ADDED_TAGS.
     """
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        self._values: defaultdict[str, list[str | None]] = defaultdict(list)  # by attribute
-        self._nodes: list[LexborNode] = []  # those with a class
-        values = self._values
+        values: defaultdict[str, list[str | None]] = defaultdict(list)  # by attribute
+        nodes, tags = [], {*_ADDED_TAGS, None}
         for node in tree.root.traverse() if tree.root else ():
+            tags.add(node.tag)
             if attributes := node.attributes:
-                for name, value in attributes.items():
-                    values[name].append(value)
+                for name in attributes:
+                    values[name].append(attributes[name])
                 if "class" in attributes:
-                    self._nodes.append(node)
+                    nodes.append(node)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)  # the values that hold it
         for value in filter(None, set(values["class"])):
             for name in value.split():
                 self._by_name[name].append(value)
-        self._names = set(self._by_name)
-        self._lines = {"class": f" {' '.join(self._names)} "}
+        self._values, self._nodes = values, nodes  # the nodes with a class
+        self._marks = tags.union(map(".".__add__, self._by_name), map("[".__add__, values))
+        self._lines = {"class": f" {' '.join(self._by_name)} "}
         self._line = self._lines["class"].encode()
         self._lowered = self._line.lower()  # as bytes, lowering moves nothing
 
     @cached_property
     def sheets(self) -> list[str]:
-        return [sheet.text() for sheet in self._tree.tags("style")]
+        return [sheet.text() for sheet in self.css("style")]
 
     def having(self, wanted: Iterable[str]) -> list[LexborNode]:
         """The elements with any of these names, in document order."""
-        if not (found := {value for name in wanted for value in self._by_name.get(name, ())}):
+        if not (present := self._by_name.keys() & wanted):
             return []
+        found = {value for name in present for value in self._by_name[name]}
         return list(compress(self._nodes, map(found.__contains__, self._values["class"])))
 
     def css(self, selectors: str) -> list[LexborNode]:
         """Like the tree's own, but each node once, and no walk for what the page lacks."""
-        possible = [
-            selector
-            for selector, classes, attributes, custom_tags in _needs_of(selectors)
-            if classes <= self._names and (not attributes or all(starmap(self._has, attributes)))
-            if not custom_tags or all(map(self._tree.tags, custom_tags))
-        ]
-        return unique(self._tree.css(", ".join(possible))) if possible else []
+        possible = self._possible(selectors)
+        return unique(self._tree.css(possible)) if possible else []
+
+    def css_first(self, selectors: str) -> LexborNode | None:
+        possible = self._possible(selectors)
+        return self._tree.css_first(possible) if possible else None
 
     def values_of(self, name: str) -> set[str | None]:
         return set(self._values.get(name, ()))
 
-    def _has(self, name: str, part: str) -> bool:
-        if name not in self._values:
-            return False
-        if name not in self._lines:
-            self._lines[name] = " ".join(filter(None, self._values[name]))
-        return part in self._lines[name]
+    def _possible(self, selectors: str) -> str:
+        """Those of the selectors that may match."""
+        possible = []
+        for selector, parts in _with_marks(selectors, _marks_in(selectors) & self._marks):
+            for name, part in parts:
+                if name not in self._lines:
+                    self._lines[name] = " ".join(filter(None, self._values[name]))
+                if part not in self._lines[name]:
+                    break
+            else:
+                possible.append(selector)
+        return ", ".join(possible)
 
     def containing(self, *parts: str) -> set[str]:
         """The names that hold any of these lower-case strings."""
@@ -101,9 +111,8 @@ class _Needs(NamedTuple):
     """What a page must have for a selector to match."""
 
     selector: str
-    classes: frozenset[str]
-    attributes: list[tuple[str, str]]  # the name, and a part of the value
-    custom_tags: list[str]  # the parser needs no walk to tell that it met none
+    marks: frozenset[str]  # tags, classes and attributes, written as `tag`, `.class` and `[name`
+    parts: _Parts
 
 
 @cache
@@ -112,13 +121,24 @@ def _needs_of(selectors: str) -> list[_Needs]:
     for selector in re.findall(r"(?:[^,(]|\([^)]*\))+", selectors):
         needed = re.sub(r"\([^)]*\)", "", selector)
         pairs = _ATTRIBUTE.findall(needed)
-        attributes = [(name, "" if name in _CASELESS else part.strip("'")) for name, part in pairs]
         needed = re.sub(r"\[[^]]*]", "", needed)
-        attributes += [("id", name) for name in re.findall(r"#([\w-]+)", needed)]
-        classes = frozenset(re.findall(r"\.([\w-]+)", needed))
-        custom_tags = re.findall(r"(?<!\S)\w+-[\w-]+", needed)
-        found.append(_Needs(selector, classes, attributes, custom_tags))
+        pairs += [("id", name) for name in re.findall(r"#([\w-]+)", needed)]
+        marks = re.findall(r"\.[\w-]+|(?<!\S)[a-z][a-z\d-]*+(?!\w)", needed)
+        marks += [f"[{name}" for name, _ in pairs]
+        parts = [(name, part.strip("'")) for name, part in pairs if part and name not in _CASELESS]
+        found.append(_Needs(selector, frozenset(marks), parts))
     return found
+
+
+@cache
+def _marks_in(selectors: str) -> frozenset[str]:
+    return frozenset().union(*(needs.marks for needs in _needs_of(selectors)))
+
+
+@lru_cache(maxsize=2048)  # the pages of a site have much the same marks
+def _with_marks(selectors: str, marks: frozenset[str]) -> list[tuple[str, _Parts]]:
+    """The selectors that need no other marks, each with the parts of values that it needs too."""
+    return [(needs.selector, needs.parts) for needs in _needs_of(selectors) if needs.marks <= marks]
 
 
 def class_rules(classes: Classes, word: str) -> Iterator[tuple[str, str]]:

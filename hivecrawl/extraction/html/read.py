@@ -42,7 +42,7 @@ class Reading:
         self._alternates = find_alternates(tree, self._absolute) if options.in_manual else []
         self._views = find_views(tree, self.declared, self._absolute) if options.in_manual else []
         classes = normalise(tree, self.declared)
-        self._title, headline = read_heading(tree, url, self.declared)
+        self._title, headline = read_heading(classes, url, self.declared)
         self._facts, byline_nodes = page_facts(
             tree, classes, url, self.declared, self._absolute, headline
         )

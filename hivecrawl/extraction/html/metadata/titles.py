@@ -7,11 +7,12 @@ from html import unescape
 from itertools import islice
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.dom import Classes
 from hivecrawl.extraction.html.metadata.bounded_search import ancestry
 from hivecrawl.extraction.html.metadata.fields import site_name
 
@@ -41,12 +42,12 @@ class Heading(NamedTuple):
     headline: LexborNode | None
 
 
-def read_heading(tree: LexborHTMLParser, url: str, declared: Declared) -> Heading:
+def read_heading(classes: Classes, url: str, declared: Declared) -> Heading:
     """Find the page's headline, and with it the page's title."""
-    found = tree.css("h1, h2")
+    found = classes.css("h1, h2")
     nodes = [n for tag in ("h1", "h2") for n in islice((n for n in found if n.tag == tag), 4)]
     labels = [(node, _label(node)) for node in nodes]
-    site_link = tree.css_first(_SITE_LINKS)
+    site_link = classes.css_first(_SITE_LINKS)
     brand = _label(site_link) if site_link else ""
     is_brand = site_link and (_leads_home(site_link) or all(brand != one for _, one in labels))
     sites = [site_name(declared) or "", brand if is_brand else ""]

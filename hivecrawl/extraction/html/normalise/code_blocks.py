@@ -59,7 +59,7 @@ _PROMPT = re.compile(r"\s*+(?:In|Out)?\s*+\[[\d*\s]*+\]:\s*+")
 
 
 def plain_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
-    if code_blocks := tree.css("pre"):
+    if code_blocks := tree.tags("pre"):
         _drop_prompts(classes)
         _drop_pop_ups(classes)
         nesting = Nesting(lambda node: node.tag == "pre")

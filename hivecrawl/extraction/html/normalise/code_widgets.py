@@ -62,7 +62,8 @@ _WIDGETS = {
     "div.urvanov-syntax-highlighter-syntax": ".crayon-line",
     "div.enlighter-default": ".enlighter > div, .enlighter-code > div > div",
 }
-_PLATFORM_WIDGETS = [pair for platform in PLATFORMS for pair in platform.code_blocks.items()]
+_ALL_WIDGETS = [*_WIDGETS.items(), *(pair for p in PLATFORMS for pair in p.code_blocks.items())]
+_ANY_WIDGET = ", ".join(widget for widget, _ in _ALL_WIDGETS)
 _SOURCE_BREAK = re.compile(r"\n\s*")
 _TOP = re.compile(r"(?<![\w-])top:\s*(\d{1,9})")
 # Each holds one line, in a table that has a row for each.
@@ -164,7 +165,7 @@ def editors_as_code_blocks(tree: LexborHTMLParser, classes: Classes) -> None:
     around = (above for cell in classes.css(_CELLS) for above in ancestors(cell, 3))
     for table in unique(above for above in around if above.tag == "table"):
         _fill(table, [_with_row_class(cell) for cell in table.css(_CELLS)])
-    for widget, line in (*_WIDGETS.items(), *_PLATFORM_WIDGETS):
+    for widget, line in _ALL_WIDGETS if classes.css_first(_ANY_WIDGET) else ():
         for node in classes.css(widget):
             _fill(node, node.css(line))
 

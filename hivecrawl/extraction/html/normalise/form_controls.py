@@ -51,11 +51,11 @@ _TASKS = re.compile(r"task|to-?do|check-?list", re.IGNORECASE)
 _FIELD = frozenset(["name", "value", "id", "class"])
 
 
-def open_buttons(tree: LexborHTMLParser) -> None:
+def open_buttons(tree: LexborHTMLParser, classes: Classes) -> None:
     """Keep what a button holds if that is words of a sentence, a cell's text or a picture."""
     enclosed = Nesting(lambda node: node.tag == "button" or node.tag in CODE_BLOCKS)
     columns: defaultdict[tuple[int, int], list[LexborNode]] = defaultdict(list)
-    for button in tree.tags("button"):
+    for button in classes.css("button"):
         if not button.text(strip=True) and not button.css_first("img"):
             continue  # only an icon, as most are
         if _is_words(button):

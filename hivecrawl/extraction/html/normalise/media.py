@@ -61,9 +61,9 @@ _WRAPPERS = names("div figure aside section span center")
 _TEXT = HEADINGS | {"p", "blockquote"}
 
 
-def fill_pictures(tree: LexborHTMLParser) -> None:
+def fill_pictures(tree: LexborHTMLParser, classes: Classes) -> None:
     """Give each <picture> an <img> with its real source."""
-    for picture in tree.tags("picture"):
+    for picture in classes.css("picture"):
         before = sibling(picture, forward=False)
         if before and before.tag == "img" and attribute(before, "aria-hidden") == "true":
             remove(before)  # a blurred preview
@@ -158,7 +158,7 @@ def _is_player(frame: LexborNode, address: str) -> bool:
 
 def lift_quoted_posts(tree: LexborHTMLParser) -> None:
     """Move a quoted post out of its wrappers, which are named like sharing buttons."""
-    for post in tree.css("blockquote"):
+    for post in tree.tags("blockquote"):
         path = [post]
         for above in ancestors(post, 5):
             if above.tag not in _WRAPPERS or is_hidden(above) or _stands_in_text(path[-1]):

@@ -34,7 +34,7 @@ from hivecrawl.extraction.html.normalise.visual_duplicates import (
 def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
     """Make the tree plain HTML, and return its class names, which spare later steps a walk."""
     # Content is put in its place first, so that the other steps find it.
-    if tree.css_first("template"):
+    if tree.tags("template"):
         place_streamed_blocks(tree)
         attach_shadow_roots(tree)
     plain_roles(tree)
@@ -53,8 +53,8 @@ def normalise(tree: LexborHTMLParser, declared: Declared) -> Classes:
     plain_icons(tree, classes)
     mark_tasks(tree, classes)
     separate_boxes(tree, classes)
-    fill_pictures(tree)
-    open_buttons(tree)
+    fill_pictures(tree, classes)
+    open_buttons(tree, classes)
     lift_quoted_posts(tree)
     mark_players(tree, classes)
 

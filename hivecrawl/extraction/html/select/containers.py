@@ -21,18 +21,18 @@ def find_container(
     tree: LexborHTMLParser, classes: Classes, declared: Platform | None
 ) -> Container | None:
     """That of the platform which the page declares, or else one that is known by its markup."""
-    platform = declared if _has_own_container(tree, declared) else _by_content(classes)
+    platform = declared if _has_own_container(classes, declared) else _by_content(classes)
     if platform is None or not (roots := tree.css(platform.content)):
         return None
-    boilerplate = tree.css(platform.boilerplate) if platform.boilerplate else []
+    boilerplate = classes.css(platform.boilerplate) if platform.boilerplate else []
     return Container(roots, {node.mem_id for node in boilerplate}, not _is_front_page(tree, roots))
 
 
-def _has_own_container(tree: LexborHTMLParser, platform: Platform | None) -> bool:
+def _has_own_container(classes: Classes, platform: Platform | None) -> bool:
     if platform is None or platform.is_known_by_content or not platform.content:
         return False
     # A site may put its own header and menus around a generator's output.
-    return platform.content != "body" or not tree.css_first("body > header, nav, main")
+    return platform.content != "body" or not classes.css_first("body > header, nav, main")
 
 
 def _by_content(classes: Classes) -> Platform | None:

@@ -50,7 +50,7 @@ def find_noise(tree: LexborHTMLParser, classes: Classes) -> dict[int, Why]:
     """The ids of the nodes to leave out, each as a control or as hidden text."""
     controls = [node for node in classes.css(_BY_CLASS) if _is_as_named(node)]
     hidden: list[LexborNode] = []
-    for node in tree.css("button, noscript"):
+    for node in classes.css("button, noscript"):
         if node.tag == "noscript":
             hidden += filter(None, [_request_for_scripts(node)])
         elif _is_control(node):
