@@ -30,6 +30,8 @@ def without_controls(text: str, form_feed: str = "\n") -> str:
 def squeeze(text: str) -> str:
     """Single spaces, and nothing invisible but NUL, with which the Markdown writer marks places."""
     text = text.strip()
+    if "\n" in text:  # wrapped source has far fewer lines than words
+        text = " ".join(map(str.strip, text.split("\n")))
     if "  " not in text and text.replace("\0", "").isprintable():  # no other space is printable
         return text
     text = " ".join(text.split())
@@ -65,5 +67,5 @@ def heading(level: int, text: str) -> str:
 
 
 def fenced(text: str, language: str = "") -> str:
-    fence = "`" * (max(map(len, re.findall(r"``+", text)), default=2) + 1)
+    fence = "`" * (max(map(len, re.findall(r"``+", text))) + 1) if "``" in text else "```"
     return f"{fence}{language}\n{text}\n{fence}"

@@ -1,6 +1,7 @@
 """The language of a code block, as highlighters declare it."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -61,10 +62,16 @@ def language_of(block: LexborNode) -> str:
 
 
 def _declared(attributes: dict[str, str | None], is_own: bool) -> str | None:
-    if name := next(filter(None, map(attributes.get, _ATTRIBUTES)), None):
-        return name
-    classes = attributes.get("class") or ""
-    if found := _IN_CLASS.search(f"{classes} {attributes.get('data-syntaxhighlighter-params')}"):
+    get = attributes.get
+    for name in _ATTRIBUTES:
+        if name in attributes and attributes[name]:
+            return attributes[name]
+    return _by_class(get("class") or "", get("data-syntaxhighlighter-params"), get("lang"), is_own)
+
+
+@lru_cache(maxsize=256)  # a site's code blocks have the same few classes
+def _by_class(classes: str, settings: str | None, lang: str | None, is_own: bool) -> str | None:
+    if found := _IN_CLASS.search(f"{classes} {settings}"):
         return found[1]
-    words = [*classes.replace("sp-", "").split(), attributes.get("lang")] if is_own else []
+    words = [*classes.replace("sp-", "").split(), lang] if is_own else []
     return next((word for word in words if word in KNOWN_LANGUAGES), None)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.to_markdown.escaping import escape, escape_line_start
@@ -11,16 +10,12 @@ from hivecrawl.extraction.html.to_markdown.formulas import escape_around_tex
 # Kinds of mark. An atom is finished Markdown, such as an image or a formula.
 OPEN, CLOSE, CODE, ATOM, BREAK = range(5)
 
-
-class Style(NamedTuple):
-    opening: str
-    closing: str
-
-
+Style = tuple[str, str]  # its opening and its closing
 Mark = tuple[int, str, str]  # a style's opening and closing, or the text of code or an atom
 
-EMPHASIS, STRONG, STRUCK = Style("*", "*"), Style("**", "**"), Style("~~", "~~")
+EMPHASIS, STRONG, STRUCK = ("*", "*"), ("**", "**"), ("~~", "~~")
 
+_END: Mark = (BREAK, "", "")  # a break that no word follows is not written
 _MARK = "\0"  # stands for a mark in the text; the parser never yields it
 _CODE_START, _CODE_END = "\1", "\2"  # `squeeze` has removed any that the page held
 _CODE_SPAN = re.compile("\1([^\2]*)\2")
@@ -46,10 +41,11 @@ class Paragraph:
 
     def open(self, style: Style) -> None:
         self.styles.append(style)
-        self.add(OPEN, *style)
+        self.add(OPEN, style[0], style[1])
 
     def close(self) -> None:
-        self.add(CLOSE, *self.styles.pop())
+        self.styles.pop()
+        self.add(CLOSE)
 
     def ends_with_break(self) -> bool:
         last = next((part for part in reversed(self.parts) if not part.isspace()), "")
@@ -67,103 +63,106 @@ class Paragraph:
             return ""
         text = (escape_around_tex if "$" in text or "\\" in text else escape)(squeeze(text))
         if self._marks or self._inherited:
-            line = _Line(self._inherited)
-            text = line.write(text.split(_MARK), self._marks)
+            text = _line(_pieces(text.split(_MARK), self._marks, self._inherited))
             self._marks, self._inherited = [], self.styles.copy()
         return _TASK_BOX.sub(r"[\1] ", text) if text.startswith("\\[") else text
 
 
 def as_block(markdown: str) -> str:
     """Keep each line of a paragraph from being read as a heading, list or quote."""
-    if "]:" in markdown and _DEFINITION.match(markdown):
+    if markdown[:1] == "[" and _DEFINITION.match(markdown):
         markdown = f"&#32;{markdown}"  # code in a link cannot be escaped
     if "\n" not in markdown:
         return escape_line_start(markdown)
     return _HARD_BREAK.join(map(escape_line_start, markdown.split(_HARD_BREAK)))
 
 
-class _Line:
-    """Spaces and openings wait for the next word, so that a style hugs its text."""
-
-    def __init__(self, styles: list[Style]) -> None:
-        self.out: list[str] = []
-        self.gap = ""
-        self.gap_is_code = False
-        self.waiting: list[tuple[str, str]] = [*styles]
-        self.opened: list[tuple[int, str]] = []  # place in `out`, and closing
-        self.pairs: list[tuple[int, int]] = []  # places of emphasis, in order of closing
-
-    def write(self, texts: list[str], marks: list[Mark]) -> str:
-        for text, (kind, value, closing) in zip(texts, marks, strict=False):
-            if text:
-                self._text(text)
-            if kind == OPEN:
-                self.waiting.append((value, closing))
-            elif kind == CLOSE:
-                self._close()
-            elif kind == CODE:
-                self._code(value)
-            elif kind == ATOM:
-                self._put(value)
+def _pieces(texts: list[str], marks: list[Mark], inherited: list[Style]) -> list[str]:
+    """The texts with their marks. Spaces and openings wait for a word, so that a style hugs it."""
+    out: list[str] = []
+    gap, gap_is_code = "", False
+    waiting = inherited.copy()
+    opened: list[tuple[int, str]] = []  # place in `out`, and closing
+    pairs: list[tuple[int, int]] = []  # places of emphasis, in order of closing
+    for text, (kind, value, closing) in zip(texts, [*marks, _END], strict=False):
+        if text:
+            if text[0] == " ":
+                gap, gap_is_code = gap or " ", False
+            if word := text.strip(" "):
+                if gap and out:
+                    out.append(gap)
+                if waiting:
+                    _open(waiting, out, opened, pairs)
+                out.append(word)
+                gap, gap_is_code = " " if text[-1] == " " else "", False
+        if kind == CODE:
+            if not gap and value[:1].isspace():
+                gap, gap_is_code = " ", True
+            if code := squeeze(value):
+                if gap_is_code and not waiting and out and out[-1][-1] == _CODE_END:
+                    code = f" {code}"
+                elif gap and out:
+                    out.append(gap)
+                if waiting:
+                    _open(waiting, out, opened, pairs)
+                out.append(f"{_CODE_START}{code}{_CODE_END}")
+                gap_is_code = value[-1].isspace()
+                gap = " " if gap_is_code else ""
+        elif kind == OPEN:
+            waiting.append((value, closing))
+        elif kind == CLOSE:
+            if waiting:
+                waiting.pop()
             else:
-                self.gap, self.gap_is_code = _HARD_BREAK, False
-        if texts[-1]:
-            self._text(texts[-1])
-        while self.opened:
-            self._close()
-        if self.pairs:
-            _drop_unreadable_emphasis(self.out, self.pairs)
-        line = "".join(self.out)
-        if "![" in line:
-            line = _escape_false_images(self.out)
-        if _CODE_START in line:
-            line = line.replace(_CODE_END + _CODE_START, "")
-            if "`" in line:
-                return _CODE_SPAN.sub(_code_span, line)
-            return line.replace(_CODE_START, "`").replace(_CODE_END, "`")
+                _close(out, opened, pairs)
+        elif kind == ATOM:
+            if gap and out:
+                out.append(gap)
+            _open(waiting, out, opened, pairs)
+            out.append(value)
+            gap, gap_is_code = "", False
+        else:
+            gap, gap_is_code = _HARD_BREAK, False
+    while opened:
+        _close(out, opened, pairs)
+    if pairs:
+        _drop_unreadable_emphasis(out, pairs)
+    return out
+
+
+def _open(
+    waiting: list[Style],
+    out: list[str],
+    opened: list[tuple[int, str]],
+    pairs: list[tuple[int, int]],
+) -> None:
+    for opening, closing in waiting:
+        if pairs and pairs[-1][1] == len(out) - 1 and out[-1] == opening:
+            out.pop()  # <b>a</b><b>b</b> is one run
+            opened.append((pairs.pop()[0], closing))
+        else:
+            opened.append((len(out), closing))
+            out.append(opening)
+    waiting.clear()
+
+
+def _close(out: list[str], opened: list[tuple[int, str]], pairs: list[tuple[int, int]]) -> None:
+    place, closing = opened.pop()
+    if closing in _DELIMITERS:
+        pairs.append((place, len(out)))
+    out.append(closing)
+
+
+def _line(pieces: list[str]) -> str:
+    line = "".join(pieces)
+    if "![" in line:
+        line = _escape_false_images(pieces)
+    if _CODE_START not in line:
         return line
-
-    def _text(self, text: str) -> None:
-        if text[0] == " ":
-            self.gap, self.gap_is_code = self.gap or " ", False
-        if word := text.strip(" "):
-            self._put(word)
-            if text[-1] == " ":
-                self.gap = " "
-
-    def _code(self, text: str) -> None:
-        if text[:1].isspace() and not self.gap:
-            self.gap, self.gap_is_code = " ", True
-        if code := squeeze(text):
-            if self.gap_is_code and not self.waiting and self.out and self.out[-1][-1] == _CODE_END:
-                self.gap, code = "", f" {code}"
-            self._put(f"{_CODE_START}{code}{_CODE_END}")
-            if text[-1].isspace():
-                self.gap, self.gap_is_code = " ", True
-
-    def _put(self, markdown: str) -> None:
-        out = self.out
-        if self.gap and out:
-            out.append(self.gap)
-        self.gap, self.gap_is_code = "", False
-        for opening, closing in self.waiting:
-            if self.pairs and self.pairs[-1][1] == len(out) - 1 and out[-1] == opening:
-                out.pop()  # <b>a</b><b>b</b> is one run
-                self.opened.append((self.pairs.pop()[0], closing))
-            else:
-                self.opened.append((len(out), closing))
-                out.append(opening)
-        self.waiting.clear()
-        out.append(markdown)
-
-    def _close(self) -> None:
-        if self.waiting:
-            self.waiting.pop()
-            return
-        place, closing = self.opened.pop()
-        if closing in _DELIMITERS:
-            self.pairs.append((place, len(self.out)))
-        self.out.append(closing)
+    line = line.replace(_CODE_END + _CODE_START, "")
+    if "`" in line:
+        return _CODE_SPAN.sub(_code_span, line)
+    return line.replace(_CODE_START, "`").replace(_CODE_END, "`")
 
 
 def _drop_unreadable_emphasis(out: list[str], pairs: list[tuple[int, int]]) -> None:

@@ -26,11 +26,13 @@ def rows_of(table: LexborNode) -> list[LexborNode]:
 
 def has_strays(table: LexborNode) -> bool:
     """Whether text stands outside its cells, as it may once the page has been made plain."""
-    return any(
-        has_strays(part) if part.tag in _FRAME else part.tag not in _CELLS and shown_text(part)
-        for part in table.iter(include_text=True, skip_empty=True)
-        if part.tag not in NEVER_TEXT
-    )
+    for part in table.iter(include_text=True, skip_empty=True):
+        tag = part.tag
+        if tag in _CELLS or tag in NEVER_TEXT:
+            continue
+        if has_strays(part) if tag in _FRAME else shown_text(part):
+            return True
+    return False
 
 
 def cells_of(row: LexborNode) -> list[LexborNode]:
@@ -101,6 +103,9 @@ class Grid:
         for cell, text in zip(cells, texts, strict=True):
             self._fill_from_above(row)
             attributes = cell.attributes
+            if "colspan" not in attributes and "rowspan" not in attributes:
+                row.append(text.replace("|", "\\|"))
+                continue
             across = min(_span(attributes.get("colspan")), MAX_COLUMNS - len(row), self._spare)
             last_row = len(self.rows) + _span(attributes.get("rowspan")) - 1
             for part in [text.replace("|", "\\|"), *[""] * (across - 1)]:

@@ -1,7 +1,7 @@
 """Walk the chosen nodes of a page and write them as Markdown."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -83,61 +83,57 @@ class _Writer:
         self._words = 0  # pieces of text and images written so far
 
     def write(self, root: LexborNode) -> None:
-        self._walk(iter([root]))
+        self._walk(root, alone=True)
         self._end_block()
 
-    def _walk(self, children: Iterator[LexborNode]) -> None:
+    def _walk(self, node: LexborNode | None, alone: bool = False) -> None:
+        """Write the node and, unless it is to stand alone, the siblings that follow it."""
         skipped, formulas, parts = self._skipped, self._formulas, self._paragraph.parts
         handlers = _HANDLERS_IN_LINE if self._in_one_line else _HANDLERS
-        stack: list[tuple[Iterator[LexborNode], bool]] = []
+        stack: list[tuple[LexborNode, bool]] = []
         while True:
-            for node in children:
-                node_id = node.mem_id
-                if node_id in skipped:
-                    continue
-                if node.is_text_node:  # quicker to ask than the tag
-                    text = node.text_content or " "
-                    if self._in_code:
-                        self._paragraph.add(CODE, text)
-                    elif parts or not text.isspace():
-                        parts.append(text)
-                    self._words += 1
-                    continue
-                tag = node.tag or ""
-                if tag in NEVER_TEXT:
-                    if tag == "script":
-                        self._formula(node, tag)
-                    continue
-                if node_id in formulas and self._formula(node, tag):
-                    continue
+            if node is None:
+                if not stack:
+                    return
+                node, was_block = stack.pop()
+                if was_block and parts:
+                    self._end_block()
+            elif (node_id := node.mem_id) in skipped:
+                pass
+            elif node.is_text_node:  # quicker to ask than the tag
+                text = node.text_content or " "
+                if self._in_code:
+                    self._paragraph.add(CODE, text)
+                elif parts or not text.isspace():
+                    parts.append(text)
+                self._words += 1
+            elif (tag := node.tag or "") in NEVER_TEXT:
+                if tag == "script":
+                    self._formula(node, tag)
+            elif not (node_id in formulas and self._formula(node, tag)):
                 is_block = tag in BLOCKS
                 if is_block and parts:
                     self._end_block()
-                if tag in handlers:
-                    if handlers[tag](self, node, tag):
-                        continue
-                elif "-" in tag and not self._in_code and _follows_component(node):
-                    parts.append(" ")  # components side by side are boxes, not parts of a word
-                stack.append((children, is_block))
-                children = node.iter(include_text=True)
-                break
-            else:
-                if not stack:
-                    return
-                children, was_block = stack.pop()
-                if was_block and parts:
-                    self._end_block()
+                if tag not in handlers or not handlers[tag](self, node, tag):
+                    if "-" in tag and not self._in_code and _follows_component(node):
+                        parts.append(" ")  # components side by side are boxes, not parts of a word
+                    stack.append((node, is_block))
+                    node = node.first_child
+                    continue
+            if alone and not stack:
+                return
+            node = node.next
 
     def _end_block(self) -> None:
         if self._in_one_line:
             self._paragraph.parts.append(" ")
-        elif text := self._paragraph.take():
+        elif self._paragraph.parts and (text := self._paragraph.take()):
             self.blocks.append(as_block(text))
 
     def _blocks_of(self, node: LexborNode) -> list[str]:
         outer, self.blocks = self.blocks, []
         self._nesting += 1
-        self._walk(node.iter(include_text=True))
+        self._walk(node.first_child)
         self._end_block()
         self._nesting -= 1
         inner, self.blocks = self.blocks, outer
@@ -145,7 +141,7 @@ class _Writer:
 
     def _collect_line(self, node: LexborNode) -> None:
         self._in_one_line = True
-        self._walk(node.iter(include_text=True))
+        self._walk(node.first_child)
         self._in_one_line = False
 
     # Blocks
@@ -179,7 +175,7 @@ class _Writer:
         if self._nesting >= MAX_NESTING:
             return False
         outer = self._number, self._step, self._delimiter
-        self._step = -1 if "reversed" in node.attrs else 1
+        self._step = -1 if "reversed" in node.attributes else 1
         first = 1 if self._step > 0 else sum(item.tag == "li" for item in node.iter())
         self._number = _number(node, "start", first) if tag == "ol" else None
         self._delimiter = blocks.delimiter_after(self.blocks, self._number)
@@ -231,7 +227,9 @@ class _Writer:
         if self._nesting >= MAX_NESTING or tables.has_strays(node):
             return False
         self._nesting += 1
-        self._walk(child for child in node.iter() if child.tag == "caption")
+        for child in node.iter():
+            if child.tag == "caption":
+                self._walk(child, alone=True)
         rows = [tables.cells_of(r) for r in tables.rows_of(node) if r.mem_id not in self._skipped]
         grid = tables.Grid()
         layouts = tables.layout_rows(node, rows, self._skipped)
@@ -240,7 +238,8 @@ class _Writer:
             if is_layout:
                 self._add_grid(grid)
                 grid = tables.Grid()
-                self._walk(iter(cells))
+                for cell in cells:
+                    self._walk(cell, alone=True)
             else:
                 grid.add_row(cells, [self._cell(cell) for cell in cells])
         self._add_grid(grid)
@@ -271,13 +270,13 @@ class _Writer:
 
     def _within(self, style: Style, node: LexborNode) -> None:
         self._paragraph.open(style)
-        self._walk(node.iter(include_text=True))
+        self._walk(node.first_child)
         self._paragraph.close()
 
     def _code(self, node: LexborNode, tag: str) -> bool:
         if self._in_code:
             return False
-        if SIGNATURE in node.attrs:
+        if SIGNATURE in node.attributes:
             return self._signature(node)
         text = node.first_child
         if text and text.is_text_node and not text.next and text.mem_id not in self._skipped:
@@ -285,7 +284,7 @@ class _Writer:
             self._words += 1
             return True
         self._in_code = True
-        self._walk(node.iter(include_text=True))
+        self._walk(node.first_child)
         self._in_code = False
         return True
 
@@ -314,7 +313,7 @@ class _Writer:
             return False
         words = self._words
         self._in_link = True
-        self._within(Style("[", f"]({target})"), node)
+        self._within(("[", f"]({target})"), node)
         self._in_link = False
         if self._words > words or node.first_child is None:
             self.link_ids.add(node.mem_id)
