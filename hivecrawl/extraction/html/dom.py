@@ -183,7 +183,12 @@ def is_hidden(node: LexborNode) -> bool:
 
 
 def is_for_screen_readers(node: LexborNode) -> bool:
-    return any(map(SPOKEN_NAME.fullmatch, attribute(node, "class").split()))
+    return is_spoken_class(attribute(node, "class"))
+
+
+@lru_cache(maxsize=256)
+def is_spoken_class(classes: str) -> bool:
+    return any(map(SPOKEN_NAME.fullmatch, classes.split()))
 
 
 def attribute(node: LexborNode, *names: str) -> str:

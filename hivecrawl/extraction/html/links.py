@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -26,6 +26,7 @@ Resolver = Callable[[str], str | None]
 _Pager = Literal["alone", "among numbers"]
 
 _START = re.compile(r"(?P<rooted>/|https?://)|[\w.-]+(?:[/?#]|$)")  # one that needs no page's name
+_PLAIN_FRAGMENT = re.compile(r'[!"$-~]*+#[\w.:-]++', re.ASCII)  # it resolves to itself
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _PAGED_HREF = re.compile(r"(?:pag|seite|pg|offset|start)[^/&]*[/=_-]?\d")
 _SHORT_NUMBER = re.compile(r"[0-9](?<![0-9]{7})(?:[/&]|$|\.[a-z]+$)")
@@ -55,18 +56,31 @@ def resolver(url: str, base_href: str | None, encoding: str) -> Resolver:
     if base is None or base.startswith(("javascript:", "data:")):
         base = url
 
-    root, folder = resolve(base, "/") or base, resolve(base, "./") or base
+    return _Targets(base, encoding).__getitem__
 
-    @cache
-    def absolute(href: str) -> str | None:
+
+class _Targets(dict[str, str | None]):
+    """A page's links by their `href`, each resolved when it is first asked for."""
+
+    def __init__(self, base: str, encoding: str) -> None:
+        self._base, self._encoding = base, encoding
+        self._folder = resolve(base, "./") or base
+        self._root = _resolved_once(self._folder, "/", "utf-8") or base
+
+    def __missing__(self, href: str) -> str | None:
+        address, _, fragment = href.partition("#")
         if len(href) > URL_LENGTH:  # such as data:, too large to keep
-            return _resolved(base, href, encoding)
-        # With no more of the base than it needs, a menu's link is resolved once for all pages.
-        if (start := _START.match(href)) is None:
-            return _resolved_once(base, href, encoding)
-        return _resolved_once(root if start["rooted"] else folder, href, encoding)
-
-    return absolute
+            target = _resolved(self._base, href, self._encoding)
+        elif fragment and _PLAIN_FRAGMENT.fullmatch(href) and (page := self[address]):
+            target = f"{page}#{fragment}"
+        elif start := _START.match(href):
+            # With no more of the base than it needs, a menu's link is resolved once for all pages.
+            base = self._root if start["rooted"] else self._folder
+            target = _resolved_once(base, href, self._encoding)
+        else:
+            target = _resolved_once(self._base, href, self._encoding)
+        self[href] = target
+        return target
 
 
 def _resolved(base: str, href: str, encoding: str) -> str | None:

@@ -15,6 +15,7 @@ MAX_REOPENED = 1_000_000  # elements that the parser makes for text styles left 
 _FEW_TAGS = 2000  # half as styles and half as blocks, they make no more than MAX_REOPENED
 _FEW_UNCLOSED = 1000
 _NEVER_OPEN = (b"<!--", b"<img ", b"<input ", b"<link ", b"<source ", b"<br>")
+_VOID_OPENINGS = tuple(f"<{name} " for name in VOID)
 _HARMLESS_TAGS = 3 * MAX_DEPTH
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 _RAW_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
@@ -65,10 +66,14 @@ def _may_nest_too_deep(source: bytes) -> bool:
 def _with_end_tags(text: str) -> str:
     """Only the tags that close themselves are looked at, as they are few."""
     *pieces, rest = text.split("/>")
-    for place, piece in enumerate(pieces):
+    ended = []
+    for piece in pieces:
         tag = max(piece.rfind("<"), 0)
-        pieces[place] = piece[:tag] + _SELF_CLOSED.sub(_expanded, f"{piece[tag:]}/>")
-    return "".join([*pieces, rest])
+        if piece.startswith(_VOID_OPENINGS, tag):
+            ended += (piece, "/>")
+        else:
+            ended += (piece[:tag], _SELF_CLOSED.sub(_expanded, f"{piece[tag:]}/>"))
+    return "".join([*ended, rest])
 
 
 def _expanded(tag: re.Match[str]) -> str:

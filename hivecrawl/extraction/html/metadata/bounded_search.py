@@ -1,7 +1,6 @@
 """Looks at the tree whose cost is bounded, however large or deep the node."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -45,24 +44,22 @@ def short_texts(root: LexborNode, limit: int) -> list[tuple[LexborNode, str]] | 
 
 def texts_beside(start: LexborNode, backwards: bool = False) -> Iterator[tuple[LexborNode, str]]:
     """The text nodes that follow `start`, or that come before it, nearest first."""
-    for node in islice(_beside(start, backwards), _MOST_NODES):
-        if text := text_of(node):
-            yield node, text
-
-
-def text_of(node: LexborNode) -> str:
-    text = node.text_content
-    return "" if not text or text.isspace() else one_line(text.lstrip()[:2000])
-
-
-def _beside(node: LexborNode, backwards: bool) -> Iterator[LexborNode]:
-    inner = None
-    while True:
+    node, inner = start, None
+    for _ in range(_MOST_NODES):
         while inner is None:
             inner = node.prev if backwards else node.next
             if inner is None:
                 if (parent := node.parent) is None or parent.tag == "body":
                     return
                 node = parent
-        yield (node := inner)
-        inner = None if node.tag in NEVER_TEXT else node.last_child if backwards else node.child
+        node, inner = inner, None
+        if node.is_text_node:
+            if text := text_of(node):
+                yield node, text
+        elif node.tag not in NEVER_TEXT:
+            inner = node.last_child if backwards else node.first_child
+
+
+def text_of(node: LexborNode) -> str:
+    text = node.text_content
+    return "" if not text or text.isspace() else one_line(text.lstrip()[:2000])

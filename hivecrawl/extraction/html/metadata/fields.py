@@ -179,4 +179,4 @@ def _date(
     items: list[Item], key: str, declared: Declared, tags: tuple[str, ...], language: str
 ) -> str | None:
     values = (*(item.get(key) for item in items), *map(declared.meta.get, tags))
-    return next(filter(None, (date_of(value, language) for value in values)), None)
+    return next(filter(None, (date_of(value, language) for value in filter(None, values))), None)

@@ -145,11 +145,12 @@ def page_title(title: str, headlines: Iterable[str], site_names: Iterable[str], 
 
 
 def _sites(site_names: Iterable[str], url: str) -> set[str]:
-    return {letters(name) for name in (*site_names, *_host_names(url))} - {""}
+    return {*map(letters, site_names), *map(letters, _host_names(split(url).host))} - {""}
 
 
-def _host_names(url: str) -> list[str]:
-    labels = split(url).host.removeprefix("www.").split(".")
+@lru_cache(maxsize=64)
+def _host_names(host: str) -> list[str]:
+    labels = host.removeprefix("www.").split(".")
     return [".".join(labels), *labels[:-1]] if labels[-1].isalpha() else []
 
 

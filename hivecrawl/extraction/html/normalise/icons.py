@@ -11,13 +11,14 @@ from hivecrawl.extraction.html.dom import (
     attribute,
     descendants,
     is_for_screen_readers,
+    is_spoken_class,
     remove,
     replace,
     siblings,
     unique,
 )
 from hivecrawl.extraction.html.normalise.form_controls import is_ticked
-from hivecrawl.extraction.html.tags import TEXT, names
+from hivecrawl.extraction.html.tags import NEVER_TEXT, TEXT, names
 
 _FONT_CLASS = re.compile(r"(?:material|google)-(?:icons?|symbols?)|^(?:mat|md)-icon$", re.I)
 _FONT_ELEMENTS = "mat-icon, md-icon, [style*='Material ']"
@@ -36,8 +37,9 @@ _MOST_NODES = 20  # in a cell that is only an icon
 
 def plain_icons(tree: LexborHTMLParser, classes: Classes) -> None:
     glyphs = {node.mem_id: node for node in _glyphs(classes)}
-    for cell in tree.css("td, th"):
-        _label_cell(cell, glyphs)
+    for cell in classes.css("td, th"):
+        if not _opens_with_text(cell, glyphs):
+            _label_cell(cell, glyphs)
     for glyph in glyphs.values():
         remove(glyph)
 
@@ -60,18 +62,32 @@ def _only_text(node: LexborNode) -> str:
     return (text.text_content or "").strip() if text and not text.next else ""
 
 
+def _opens_with_text(cell: LexborNode, glyphs: dict[int, LexborNode]) -> bool:
+    node = cell.first_child
+    for _ in range(_MOST_NODES):
+        if node is None or node.tag in NEVER_TEXT:
+            break
+        if node.is_text_node:
+            return not node.is_empty_text_node
+        if _is_unread(node, glyphs):
+            break
+        node = node.first_child
+    return False
+
+
+def _is_unread(node: LexborNode, glyphs: dict[int, LexborNode]) -> bool:
+    if node.mem_id in glyphs or node.tag in _CONTROLS:
+        return True
+    attributes = node.attributes
+    if "class" in attributes and is_spoken_class(attributes["class"] or ""):
+        return True
+    return attributes.get("aria-hidden") == "true" and len(_only_text(node)) == 1
+
+
 def _label_cell(cell: LexborNode, glyphs: dict[int, LexborNode]) -> None:
-    first = cell.first_child
-    if first is None or (first.tag == TEXT and not first.is_empty_text_node):
-        return
-
-    def is_unread(node: LexborNode) -> bool:
-        if node.mem_id in glyphs or node.tag in _CONTROLS or is_for_screen_readers(node):
-            return True
-        return node.attrs.get("aria-hidden") == "true" and len(_only_text(node)) == 1
-
     parts = []
-    for count, node in enumerate(islice(descendants(cell, is_unread), _MOST_NODES + 1)):
+    within = descendants(cell, lambda node: _is_unread(node, glyphs))
+    for count, node in enumerate(islice(within, _MOST_NODES + 1)):
         if count == _MOST_NODES or (node.tag == TEXT and not node.is_empty_text_node):
             return
         if node.is_element_node and node.tag not in _CONTROLS:

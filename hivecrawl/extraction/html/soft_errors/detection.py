@@ -43,7 +43,8 @@ _SIGN_IN_IN_URL = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:in|on)(?![a-z-])", 
 
 _FIGURE = re.compile(r"(?<!\S)(?!(?:404|410|50[0234])\b)[$€£]?\d")  # a date or a price is a fact
 _BYLINE = "article time, main time, [rel=author], [itemprop=author], .byline"
-_MARKUP = re.compile(r"^```\w*|^#+ |-{3,}|[|`]", re.MULTILINE)
+# A pattern that starts with a set is searched for much faster.
+_MARKUP = re.compile(r"[`#|-](?:(?<=^`)``\w*|(?<=^#)#* |(?<=-)--+|(?<=[|`]))", re.MULTILINE)
 _OPENING = 1500
 
 
@@ -161,11 +162,14 @@ def is_subject(said: Wording, url: str) -> bool:
 
 
 def _absence(said: Wording) -> Reason | None:
+    headline = said.headline(phrases.NOT_FOUND)
+    is_of_the_page = not said.has_subject or said.clause(phrases.NOT_FOUND)
+    if not (headline or is_of_the_page):
+        return None
     own, stock = _sizes(said, phrases.NOT_FOUND, phrases.ADDRESS.found_in)
-    if (headline := said.headline(phrases.NOT_FOUND)) and own <= stock:
+    if headline and own <= stock:
         return Reason(Cause.SAYS_GONE, f'it is headed "{headline}"')
     sentence = next((s for s in said.sentences if says_only(phrases.NOT_FOUND, s)), "")
-    is_of_the_page = not said.has_subject or said.clause(phrases.NOT_FOUND)
     if sentence and is_of_the_page and not own and said.entries <= FEW_ENTRIES:
         return Reason(Cause.SAYS_GONE, f'it says little but "{sentence}"')
     return None
@@ -177,17 +181,23 @@ def _outage(said: Wording) -> Reason | None:
         usual += [phrases.UPKEEP] if phrases.SITE.found_in(said.heading) else []
         return any(each.found_in(sentence) for each in usual) or _tells_of_upkeep(sentence)
 
-    own, stock = _sizes(said, phrases.MAINTENANCE_HEADLINE, is_stock)
+    def tells(sentence: str) -> bool:
+        if said.has_subject and not phrases.SITE.found_in(sentence):
+            return False
+        return _tells_of_upkeep(sentence) or says_only(phrases.MAINTENANCE_HEADLINE, sentence)
+
     headline = said.headline(phrases.MAINTENANCE_HEADLINE)
     headline = headline or (said.heading if _tells_of_upkeep(said.heading) else "")
-    headline = headline or (said.headline(phrases.MAINTENANCE_TOPIC) if stock else "")
+    topic = said.headline(phrases.MAINTENANCE_TOPIC)
+    sentence = next(filter(tells, said.sentences), "") if said.entries <= FEW_ENTRIES else ""
+    if not (headline or topic or sentence):
+        return None
+    own, stock = _sizes(said, phrases.MAINTENANCE_HEADLINE, is_stock)
+    headline = headline or (topic if stock else "")
     if headline and own <= stock:
         return Reason(Cause.MAINTENANCE, f'it is headed "{headline}"')
-    for sentence in said.sentences if not own and said.entries <= FEW_ENTRIES else ():
-        is_of_the_site = not said.has_subject or phrases.SITE.found_in(sentence)
-        tells = _tells_of_upkeep(sentence) or says_only(phrases.MAINTENANCE_HEADLINE, sentence)
-        if tells and is_of_the_site:
-            return Reason(Cause.MAINTENANCE, f'it says little but "{sentence[:LINE]}"')
+    if sentence and not own:
+        return Reason(Cause.MAINTENANCE, f'it says little but "{sentence[:LINE]}"')
     return None
 
 

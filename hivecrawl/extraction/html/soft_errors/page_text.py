@@ -1,7 +1,9 @@
 """The little that a short page says: its headlines, and its own text."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
 
 from hivecrawl.extraction.html.soft_errors.phrases import FILLERS, Phrases
 
@@ -20,14 +22,15 @@ _WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _LONGEST_HEADLINE = 200
 
 
-class Wording(NamedTuple):
+@dataclass
+class Wording:
     clauses: list[str]  # of the first heading and the title
     heading: str
     text: str  # in lower case; without headings, lists of links and what it only quotes
     size: int  # of that text, with its quotations
     entries: int  # its images, and links that stand alone
 
-    @property
+    @cached_property
     def sentences(self) -> list[str]:
         return [part.strip() for part in _SENTENCE_END.split(self.text) if not _is_filler(part)]
 
@@ -44,7 +47,7 @@ class Wording(NamedTuple):
     def mentions(self, phrases: Phrases) -> str:
         return next((clause for clause in self.clauses if phrases.found_in(clause)), "")
 
-    @property
+    @cached_property
     def has_subject(self) -> bool:
         """Its heading is more than "Oops!"."""
         return not _is_filler(self.heading)
@@ -58,7 +61,8 @@ def read_wording(title: str, first_h1: str, markdown: str) -> Wording:
     text = plain(prose)
     headlines = f"{heading}|{plain(title[:_LONGEST_HEADLINE])}"
     clauses = [clause.strip() for clause in _CLAUSE_END.split(headlines) if clause.strip()]
-    size = len(text) + 2 * len(_WIDE.findall(text))  # such a character says about as much as three
+    wide = 0 if text.isascii() else len(_WIDE.findall(text))
+    size = len(text) + 2 * wide  # such a character says about as much as three
     return Wording(clauses, heading, _QUOTED.sub(" ", text), size, images + links)
 
 
@@ -67,7 +71,7 @@ def says_only(phrases: Phrases, text: str) -> bool:
 
 
 def plain(markdown: str) -> str:
-    text = _LINK.sub(r"\1", markdown).replace("’", "'").replace("\\", "").replace("*", "")
+    text = _LINK.sub(itemgetter(1), markdown).replace("’", "'").replace("\\", "").replace("*", "")
     return " ".join(text.lower().split())
 
 
