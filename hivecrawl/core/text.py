@@ -29,11 +29,6 @@ def without_controls(text: str, form_feed: str = "\n") -> str:
 
 def squeeze(text: str) -> str:
     """Single spaces, and nothing invisible but NUL, with which the Markdown writer marks places."""
-    text = text.strip()
-    if "\n" in text:  # wrapped source has far fewer lines than words
-        text = " ".join(map(str.strip, text.split("\n")))
-    if "  " not in text and text.replace("\0", "").isprintable():  # no other space is printable
-        return text
     text = " ".join(text.split())
     if text.replace("\0", "").isprintable():
         return text

@@ -74,7 +74,8 @@ class Classes:
     def css(self, selectors: str) -> list[LexborNode]:
         """Like the tree's own, but each node once, and no walk for what the page lacks."""
         possible = self._possible(selectors)
-        return unique(self._tree.css(possible)) if possible else []
+        found = self._tree.css(possible) if possible else []
+        return unique(found) if "," in possible else found
 
     def css_first(self, selectors: str) -> LexborNode | None:
         possible = self._possible(selectors)

@@ -11,7 +11,7 @@ from hivecrawl.core.text import squeeze
 from hivecrawl.extraction.html.dom import Classes, Nesting, attribute, is_code, replace
 from hivecrawl.extraction.html.metadata import byline_words
 from hivecrawl.extraction.html.metadata.bounded_search import short_texts
-from hivecrawl.extraction.html.metadata.dates import CLOCK, dates_in
+from hivecrawl.extraction.html.metadata.dates import CLOCK, HAS_YEAR, dates_in
 
 _ROUGHLY = (
     "about|over|almost|less than|more than|etwa|fast|mehr als|weniger als|environ|presque|plus de"
@@ -52,13 +52,15 @@ _LABELS = byline_words.PUBLISHED | byline_words.MODIFIED | {"last"}
 _ZONE = re.compile(r"[A-Z]{1,5}")
 _EPOCH = re.compile(r" \d{10}$")  # the same time again, in seconds
 # On <ins> and <del>, `datetime` is the time of the edit.
-_TIMED = "[datetime]:not(ins, del), [title*='20'], [title*='19']"
+_TIMED = "[datetime]:not(ins, del)"
+_TITLED = "[title*='20'], [title*='19']"
 _LONGEST = 80  # characters
 
 
 def ages_as_times(tree: LexborHTMLParser, classes: Classes) -> None:
     in_code = Nesting(is_code)
-    for node in classes.css(_TIMED):
+    has_years = any(map(HAS_YEAR.search, filter(None, classes.values_of("title"))))
+    for node in classes.css(f"{_TIMED}, {_TITLED}" if has_years else _TIMED):
         time = _time_of(node)
         if time and not in_code.of(node) and (texts := short_texts(node, _LONGEST)):
             _write_time(node, time, texts)

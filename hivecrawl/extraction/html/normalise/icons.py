@@ -37,7 +37,7 @@ _MOST_NODES = 20  # in a cell that is only an icon
 
 def plain_icons(tree: LexborHTMLParser, classes: Classes) -> None:
     glyphs = {node.mem_id: node for node in _glyphs(classes)}
-    for cell in classes.css("td, th"):
+    for cell in tree.css("td, th"):
         if not _opens_with_text(cell, glyphs):
             _label_cell(cell, glyphs)
     for glyph in glyphs.values():

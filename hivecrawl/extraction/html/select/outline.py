@@ -1,7 +1,6 @@
 """A page as a row of text blocks, and the boxes (block-level elements) that hold them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -72,8 +71,8 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
     block, box = Block(), 0
     pieces: list[str] = []
     in_link = in_strong = in_control = 0
-    stack: list[tuple[Iterator[LexborNode], str]] = []
-    children: Iterator[LexborNode] = root.iter(include_text=True)
+    stack: list[tuple[LexborNode | None, str]] = []  # what follows each open element, and its tag
+    following = root.first_child
 
     def end_block() -> None:
         nonlocal block
@@ -85,7 +84,8 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
         pieces.clear()
 
     while True:
-        for node in children:
+        while following is not None:
+            node, following = following, following.next
             if node.is_text_node:  # quicker to ask than the tag
                 text = node.text_content or " "
                 if text.isspace():
@@ -144,26 +144,24 @@ def outline_of(root: LexborNode, skipped: set[int]) -> Outline:
                     pieces.append(" ")
                 if opens_block:
                     block.label += f" {tag} {_label(attributes)}"
-            stack.append((children, tag))
-            children = node.iter(include_text=True)
+            stack.append((following, tag))
+            following = node.first_child
+        if not stack:
             break
-        else:
-            if not stack:
-                break
-            children, tag = stack.pop()
-            if tag in BLOCKS:
-                if block.node_ids:
-                    end_block()
-                closed = boxes[box]
-                closed.end, box = len(blocks), closed.parent
-                if closed.start < closed.end:
-                    closed.name = name_of(tag, closed.label)
-            elif tag == "a":
-                in_link -= 1
-            elif tag in _STRONG:
-                in_strong -= 1
-            elif tag in _CONTROLS:
-                in_control -= 1
+        following, tag = stack.pop()
+        if tag in BLOCKS:
+            if block.node_ids:
+                end_block()
+            closed = boxes[box]
+            closed.end, box = len(blocks), closed.parent
+            if closed.start < closed.end:
+                closed.name = name_of(tag, closed.label)
+        elif tag == "a":
+            in_link -= 1
+        elif tag in _STRONG:
+            in_strong -= 1
+        elif tag in _CONTROLS:
+            in_control -= 1
     if block.node_ids:
         end_block()
     boxes[0].end = len(blocks)
