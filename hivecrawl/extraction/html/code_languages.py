@@ -6,6 +6,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.platforms import PLATFORMS
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import names
 
 # Believed even as a bare class or label.
@@ -37,7 +38,7 @@ _PREFIXES = (
     "hl-",
     *(prefix for platform in PLATFORMS for prefix in platform.language_prefixes),
 )
-_IN_CLASS = re.compile(
+_IN_CLASS = lazy_pattern(
     rf"(?:(?<!\S)(?:{'|'.join(map(re.escape, _PREFIXES))})"
     r"|brush:\s*|sourceCode\s+|syntaxhighlighter\s+)([\w+#.-]+)"
 )
@@ -64,7 +65,7 @@ def language_of(block: LexborNode) -> str:
 def _declared(attributes: dict[str, str | None], is_own: bool) -> str | None:
     get = attributes.get
     for name in _ATTRIBUTES:
-        if name in attributes and attributes[name]:
+        if attributes.get(name):
             return attributes[name]
     return _by_class(get("class") or "", get("data-syntaxhighlighter-params"), get("lang"), is_own)
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import CODE_BLOCKS, NEVER_TEXT, TEXT, names
 
-SPOKEN_NAME = re.compile(  # of text for screen readers, with or without a site's own prefix
+SPOKEN_NAME = lazy_pattern(  # of text for screen readers, with or without a site's own prefix
     r"sr-only|visually-?hidden|screen-reader-(?:text|only)"
     r"|(?!not-)\w{1,6}[-_](?:is-)?(?:sr-only|visually-?hidden|hidden-accessible|screen-reader-only)"
 )
@@ -23,7 +24,7 @@ _ADDED_TAGS = names("a blockquote br code del div img ins math ol p pre span str
 _NEAR = 8  # siblings
 _GLANCE = 60  # nodes
 
-_ONE_CLASS = re.compile(r"\s*(?:span|a|small|strong|div|p|code)?\.([\w-]+)\s*")
+_ONE_CLASS = lazy_pattern(r"\s*(?:span|a|small|strong|div|p|code)?\.([\w-]+)\s*")
 _LONGEST_SHEET = 10_000  # a longer one is a framework's, whose names are known
 
 _Parts = list[tuple[str, str]]  # the name of an attribute, and a part of its value

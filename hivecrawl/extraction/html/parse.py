@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import UnreadableError
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import BLOCKS, VOID
 
 MAX_DEPTH = 10_000  # the parser's time grows with its square
@@ -17,7 +18,7 @@ _FEW_UNCLOSED = 1000
 _NEVER_OPEN = (b"<!--", b"<img ", b"<input ", b"<link ", b"<source ", b"<br>")
 _VOID_OPENINGS = tuple(f"<{name} " for name in VOID)
 _HARMLESS_TAGS = 3 * MAX_DEPTH
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
+_TAG = lazy_pattern(r"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)>")
 _RAW_TEXT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
 _SELF_CLOSED = re.compile(r"<([a-zA-Z][\w:-]*+)(\s[^<>]*+)(?<=/)>|<([a-zA-Z][\w:-]*+)/>")
 _SELF_CLOSED_RAW = re.compile(r"<(script|title|textarea|style)(\s[^<>]*+|/)(?<=/)>")

@@ -10,6 +10,7 @@ from hivecrawl.extraction.html.metadata import byline_words
 from hivecrawl.extraction.html.metadata.bounded_search import ancestry, short_texts
 from hivecrawl.extraction.html.metadata.bylines import Byline
 from hivecrawl.extraction.html.metadata.dates import CLOCK, date_of, dates_in
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
 _LABELS = (
@@ -20,7 +21,7 @@ _LABELS = (
     | byline_words.FILLERS
 )
 _WORD = re.compile(r"\w+")
-_ISO_CLOCK = re.compile(r"T\d\d:\d\d[\d:.]*+(?:Z|[-+][\d:]++)?")
+_ISO_CLOCK = lazy_pattern(r"T\d\d:\d\d[\d:.]*+(?:Z|[-+][\d:]++)?")
 _READING_TIME = re.compile(r"\d+[ -]?min\w*(?=\W+read)|(?<=time)\W+\d+[ -]?min", re.IGNORECASE)
 _OF_WRITING = byline_words.BY | byline_words.PUBLISHED | byline_words.MODIFIED
 _STRUCTURE = HEADINGS | names("td th tr dt dd main article")

@@ -13,6 +13,7 @@ from hivecrawl.extraction.html.metadata import byline_words
 from hivecrawl.extraction.html.metadata.bounded_search import ancestry, short_texts, texts_beside
 from hivecrawl.extraction.html.metadata.dates import HAS_YEAR, date_of, dates_in
 from hivecrawl.extraction.html.metadata.people import after_label, names_in
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import BLOCKS, CODE_BLOCKS, HEADINGS, names
 
 _MARKED = (
@@ -26,7 +27,7 @@ _AUTHOR = re.compile(r"author(?!i[tsz])|byline|username")
 _DATE = re.compile(r"(?<!vali)(?<!candi)(?<!up)date|publish|posted|time|meta|byline")
 _MODIFIED = re.compile(r"modif|updated|lastmod|docinfo|edited")
 _PUBLISHED = re.compile(r"publish|created")
-_ELSEWHERE = re.compile(
+_ELSEWHERE = lazy_pattern(
     r"comment|related|sidebar|recent|popular|testimonial|review(?!ed)|quote|carousel|caption|event"
     r"|(?<![a-z])(?:menu|nav|topbar|top-bar)|masthead|joined|calendar|hours|signature|site-header|site-footer"
 )

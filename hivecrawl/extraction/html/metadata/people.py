@@ -3,11 +3,12 @@
 import re
 
 from hivecrawl.extraction.html.metadata import byline_words
+from hivecrawl.extraction.html.patterns import lazy_pattern
 
 _LEADS = "|".join(sorted(byline_words.PUBLISHED | {"story", "words", "text", "article", "post"}))
 _BY = "|".join(sorted(byline_words.BY))
 _LABEL = re.compile(rf"(?:(?:{_LEADS}) )?(?:{_BY})(?: ?[:：] ?| |$)", re.IGNORECASE)
-_END = re.compile(r"[|•·»/(:;\[]| [-–—] |(?<=[^\W\d_]{4})\. ")
+_END = lazy_pattern(r"[|•·»/(:;\[]| [-–—] |(?<=[^\W\d_]{4})\. ")
 _JOINT = re.compile(rf",? (?:{'|'.join(sorted(byline_words.AND))}|&) ")
 _STOPS = (
     byline_words.PUBLISHED

@@ -15,6 +15,7 @@ from hivecrawl.extraction.html.dom import (
     unique,
     wrap_children,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import ADMONITION, HEADINGS, TEXT, names
 
 # Only generators of manuals use these names.
@@ -29,7 +30,7 @@ _LIKELY = names(
     " NOTE TIP IMPORTANT WARNING CAUTION"
 )
 _KIND = "(?:note|tip|hint|info|important|warning|caution|danger)"
-_COMPOUND = re.compile(  # with a site's prefix, or the hash of a CSS module
+_COMPOUND = lazy_pattern(  # with a site's prefix, or the hash of a CSS module
     rf"(?:[a-z-]+[-_])?(?:(?:callout|notice|alert|box)[-_]+{_KIND}|{_KIND}[-_]+(?:box|callout))"
     r"(?:__\S+)?",
     re.IGNORECASE,

@@ -12,6 +12,7 @@ from hivecrawl.extraction.html.dom import Classes, Nesting, attribute, is_code, 
 from hivecrawl.extraction.html.metadata import byline_words
 from hivecrawl.extraction.html.metadata.bounded_search import short_texts
 from hivecrawl.extraction.html.metadata.dates import CLOCK, HAS_YEAR, dates_in
+from hivecrawl.extraction.html.patterns import lazy_pattern
 
 _ROUGHLY = (
     "about|over|almost|less than|more than|etwa|fast|mehr als|weniger als|environ|presque|plus de"
@@ -41,12 +42,12 @@ _NOW = (
     r"|\b(?:today|yesterday|heute|gestern|aujourd['’]hui|hier|hoy|ayer|сегодня|вчера)\b"
     rf"(?:,?\s(?:(?:at|um|à|a las|в)\s)?(?:{CLOCK.pattern}))?"
 )
-_AGE = re.compile(rf"(?:{_BEFORE}|\bin\s){_SPAN}|{_SPAN}(?:{_AFTER})", re.IGNORECASE)
-_BARE_SPAN = re.compile(rf"{_SPAN}\.?", re.IGNORECASE)
-_RECENT = re.compile(_NOW, re.IGNORECASE)
+_AGE = lazy_pattern(rf"(?:{_BEFORE}|\bin\s){_SPAN}|{_SPAN}(?:{_AFTER})", re.IGNORECASE)
+_BARE_SPAN = lazy_pattern(rf"{_SPAN}\.?", re.IGNORECASE)
+_RECENT = lazy_pattern(_NOW, re.IGNORECASE)
 _ENDS_BEFORE = re.compile(rf"{_BEFORE}$", re.IGNORECASE)
 _STARTS_AFTER = re.compile(_AFTER, re.IGNORECASE)
-_NAMED_AGE = re.compile(r"(?<![a-z])age(?![a-z])|ago(?![a-z])|relative", re.IGNORECASE)
+_NAMED_AGE = lazy_pattern(r"(?<![a-z])age(?![a-z])|ago(?![a-z])|relative", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 _LABELS = byline_words.PUBLISHED | byline_words.MODIFIED | {"last"}
 _ZONE = re.compile(r"[A-Z]{1,5}")

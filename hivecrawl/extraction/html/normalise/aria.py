@@ -18,6 +18,7 @@ from hivecrawl.extraction.html.dom import (
     shown_text,
     wrap_children,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import HEADINGS, names
 
 _TABLES = names("table grid treegrid")
@@ -27,7 +28,7 @@ _PLAIN = names("div span p section")  # tags that say nothing which the role doe
 _TABLE_FRAME = names("table thead tbody tfoot tr")  # a real table stays one, whatever its roles
 _PROSE = HEADINGS | names("p ul ol pre table blockquote")
 _LONGEST_HEADING = 200
-_MARKER = re.compile(r"[•◦▪‣·*–-]|\(?(\d{1,3})[.)]")
+_MARKER = lazy_pattern(r"[•◦▪‣·*–-]|\(?(\d{1,3})[.)]")
 
 
 def plain_roles(tree: LexborHTMLParser) -> None:

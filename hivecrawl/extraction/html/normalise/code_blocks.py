@@ -18,6 +18,7 @@ from hivecrawl.extraction.html.dom import (
     shown_text,
     wrap_children,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import BLOCKS, TEXT, names
 
 # Line numbers
@@ -28,7 +29,7 @@ _UNSELECTABLE = (
     " pre [class*=line-num], pre [class*=lineNum], pre [class*=LineNum], pre [class*=linenum]"
 )
 _NUMBER = re.compile(r"\s*+(\d{1,7}+)[ \xa0]*+[:|]?[ \xa0]*+")
-_LITERAL = re.compile(r"(?:.* )?(?:m[io]?|dv|lit|num|(?:hljs-)?number)")  # a highlighter's class
+_LITERAL = lazy_pattern(r"(?:.* )?(?:m[io]?|dv|lit|num|(?:hljs-)?number)")  # a highlighter's class
 _OPENS_CODE = re.compile(r"[^\W\d]|[<#{$@]")
 _GLANCE = 8  # nodes
 
@@ -53,7 +54,9 @@ _ADDED = names("+ add added addedline addition ins insert inserted plus diff-new
 _REMOVED = names("- remove removed del delete deleted deletedline deletion minus diff-old")
 _HEADER = re.compile(r"header|toolbar", re.IGNORECASE)
 _TOOL = re.compile(r"tool|head|lang|title|label|copy|file|action|try|run", re.IGNORECASE)
-_COPY = re.compile(r"\b(?:copy(?: code| to clipboard)?|copied!?|edit|run|try)(?!\S)", re.IGNORECASE)
+_COPY = lazy_pattern(
+    r"\b(?:copy(?: code| to clipboard)?|copied!?|edit|run|try)(?!\S)", re.IGNORECASE
+)
 _LONGEST_TOOLBAR = 120  # characters
 _PROMPT = re.compile(r"\s*+(?:In|Out)?\s*+\[[\d*\s]*+\]:\s*+")
 

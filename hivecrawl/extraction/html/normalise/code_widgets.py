@@ -24,13 +24,14 @@ from hivecrawl.extraction.html.dom import (
     unique,
     wrap_children,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import BLOCKS, SIGNATURE, TEXT, names
 
 _Box = tuple[LexborNode, str]  # with its names and styles
 
 # Code that a style or its <br>s lay out
 _KEEPS_SPACES = re.compile(r"white-?space(?:-collapse)?(?::\s*|-)(?:pre(?!-line)|break-spaces)")
-_MONOSPACED = re.compile(r"mono|courier|consolas|menlo|(?<![a-z])code|highlight", re.IGNORECASE)
+_MONOSPACED = lazy_pattern(r"mono|courier|consolas|menlo|(?<![a-z])code|highlight", re.IGNORECASE)
 _NAMES_CODE = re.compile(
     r"(?<!\S)(?:language-|lang-|hljs|block(?!\S))|display:\s*block|highlight|code-?block"
 )

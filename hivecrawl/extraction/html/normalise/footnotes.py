@@ -23,6 +23,7 @@ from hivecrawl.extraction.html.dom import (
     siblings,
     unique,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
 _REFERENCES = "a[href*='#'], [role=doc-noteref], sup > button, p button"
@@ -34,7 +35,7 @@ _INLINE_NOTES = (
     "[role=doc-footnote], span[role=note], small[role=note], span[popover], d-footnote,"
     " span.aside, span.marginalia, span.refbody"
 )
-_NOTE_CLASS = re.compile(
+_NOTE_CLASS = lazy_pattern(
     r"(?:\w+-)?(?:side|margin|foot)[-_]?note(?:[-_]*(?:text|content|body|tooltip|pop\w+|note))?"
     r"|(?:side|margin)note_(?:\w*note|text|content|body)__[\w-]+"  # a CSS module's
     r"|modern-footnotes-footnote__note|ltx_note_outer",

@@ -18,16 +18,17 @@ from hivecrawl.extraction.html.dom import (
     unique,
 )
 from hivecrawl.extraction.html.normalise.form_controls import is_ticked
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import NEVER_TEXT, TEXT, names
 
 _FONT_CLASS = re.compile(r"(?:material|google)-(?:icons?|symbols?)|^(?:mat|md)-icon$", re.I)
 _FONT_ELEMENTS = "mat-icon, md-icon, [style*='Material ']"
-_GLYPH_NAME = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")
-_SURE_GLYPH_NAME = re.compile(r"[a-z]+(?:_[a-z0-9]+)+|[\ue000-\uf8ff]")
+_GLYPH_NAME = lazy_pattern(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")
+_SURE_GLYPH_NAME = lazy_pattern(r"[a-z]+(?:_[a-z0-9]+)+|[\ue000-\uf8ff]")
 _SIGNS = dict.fromkeys(names("check checkmark tick done yes"), "✓")
 _SIGNS |= dict.fromkeys(names("times xmark cross close cancel clear x"), "✗")
 _BARE_SIGNS = names("check checkmark tick yes cross xmark")  # "clear" alone ends a float
-_ICON_FILE = re.compile(r"(?<![a-z])(?:icons?|check|checkmark|tick|cross|yes|no)(?![a-z])", re.I)
+_ICON_FILE = lazy_pattern(r"(?<![a-z])(?:icons?|check|checkmark|tick|cross|yes|no)(?![a-z])", re.I)
 _ICON_NAMES = ("data-icon", "icon", "data-testid")
 _CONTROLS = names("button select textarea")
 _LARGEST_ICON = 32  # pixels

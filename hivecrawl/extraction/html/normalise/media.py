@@ -18,6 +18,7 @@ from hivecrawl.extraction.html.dom import (
     sibling,
     siblings,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import HEADINGS, names
 from hivecrawl.extraction.html.to_markdown.images import is_placeholder, source_of
 
@@ -34,14 +35,14 @@ _PLAYERS = (
     "iframe, video, audio, embed, amp-iframe, amp-video, [videoid], [data-videoid],"
     " .youtube-player[data-id], .youtube[data-embed]"
 )
-_PLAYER_ADDRESS = re.compile(
+_PLAYER_ADDRESS = lazy_pattern(
     r"(?:youtube(?:-nocookie)?|vimeo|dailymotion|videopress|wistia|loom|soundcloud|spotify|ted"
     r"|bandcamp|mixcloud|podbean|simplecast|buzzsprout|libsyn|acast|bilibili|rumble|vidyard)"
     r"\.(?:com|net)/|(?:megaphone|transistor|anchor)\.fm/|twitch\.tv/|brightcove\.net/"
     r"|//(?:player|embed)\.|/videos?/embed|/embed/video|\.(?:mp4|webm|mp3)$"
 )
 _PLAYS = re.compile(r"autoplay|picture-in-picture|encrypted-media")
-_NO_PLAYER = re.compile(
+_NO_PLAYER = lazy_pattern(
     r"doubleclick|googlesyndication|adsystem|adnxs|[/.]ads?[/.]|advert|[/.]maps?\b|captcha"
     r"|subscribe|/plugins/(?!video)|forms?\b|widget|chat",
     re.IGNORECASE,

@@ -23,21 +23,22 @@ from hivecrawl.extraction.html.dom import (
     siblings,
     unique,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.tags import BLOCKS, names
 
 _HINTS = names("hid none visible show mobile phone desktop dark light ssr- fresnel-")
-_VARIANT = re.compile(
+_VARIANT = lazy_pattern(
     r"(?<![a-z])(?:mobile|phone|desktop|dark|light)(?![a-z])|:hidden$|^hidden$|^ssr-variant$"
     r"|^d-(?:\w\w-)?none$|(?:hidden|visible|hide|show)-(?:for-|on-)?(?:xs|sm|md|lg|medium|large)"
     r"|hidden-(?:tablet|touch)|^fresnel-(?:at|less|greater|between)",
     re.IGNORECASE,
 )
-_COLOUR = re.compile(
+_COLOUR = lazy_pattern(
     r"(?:^|[-_:])(?:bg|background|text|colou?r|btn|button|border|font|table|badge|alert|has)-"
     r".{0,20}(?:dark|light)|^dark:(?!hidden|block|inline|flex)|(?:dark|light)-(?:bg|background|text)"
 )
 # The copy for small screens or for the dark, which gives way to the other.
-_LESSER = re.compile(
+_LESSER = lazy_pattern(
     r"(?<!\S)(?:(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none|visible-xs\S*|hidden-(?:md|lg)"
     r"|dark:(?:block|inline\S*|flex)|show-for-small-only|hide-for-(?:medium|large)"
     r"|is-hidden-tablet|fresnel-lessThan\S*"

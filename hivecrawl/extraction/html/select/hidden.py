@@ -21,6 +21,7 @@ from hivecrawl.extraction.html.dom import (
     sibling,
     siblings,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.select.outline import size_of
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
@@ -29,7 +30,7 @@ PANEL = re.compile(
     r"tab(?<![a-z]tab)(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
     r"|description|s(?<!\ws):\d"
 )
-_OVERLAY = re.compile(
+_OVERLAY = lazy_pattern(
     r"menu|modal|dialog|pop|drop|overlay|tool.?tip|prompt|clone|duplicate|template"
     r"|error|success|thank|alert|status|message|msg|empty|loading|stock|sold"  # states that wait
 )

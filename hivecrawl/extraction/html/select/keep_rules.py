@@ -1,10 +1,10 @@
 """Rules that keep blocks which the model or the landmark left out. rules.py has their order."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from itertools import compress, pairwise
 
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.select.class_names import name_words
 from hivecrawl.extraction.html.select.outline import Box
 from hivecrawl.extraction.html.select.regions import Regions
@@ -26,7 +26,7 @@ _FIGURES = names("pre blockquote table figure")
 _LISTS = names("ul ol dl")
 _REACH = 3  # blocks from a paragraph to its list or figure, such as a heading and a short line
 _LONGEST_GAP = 8  # blocks
-_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[$€£¥₹]|USD|EUR|GBP|CHF|kr\b|zł)")
+_PRICE = lazy_pattern(r"[$€£¥₹] ?\d|\d ?(?:[$€£¥₹]|USD|EUR|GBP|CHF|kr\b|zł)")
 _PRICE_REACH = 10  # blocks
 
 

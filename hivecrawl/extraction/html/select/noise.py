@@ -15,6 +15,7 @@ from hivecrawl.extraction.html.dom import (
     shown_text,
     sibling,
 )
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.select.hidden import PANEL, never_shown
 from hivecrawl.extraction.html.tags import CODE_BLOCKS, HEADINGS, TEXT, names
 
@@ -36,7 +37,7 @@ _HOVER_NAMES = names("tooltip tool-tip rollover popover hovercard")
 _HOVER_TEXT = re.compile(
     r"(?:tool-?tip|rollover|popover|hovercard)\S{0,12}(?:text|content|body|block)"
 )
-_SOURCE = re.compile(
+_SOURCE = lazy_pattern(
     r"(?<![a-z])(?:code|source|src|diff|highlight|hljs|blob|syntax)", re.IGNORECASE
 )
 _AROUND_GUTTER = 5  # elements

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.select.class_names import KIND_BIT, kinds_of, name_words
 from hivecrawl.extraction.html.select.flow import Flow
 from hivecrawl.extraction.html.select.outline import Box, Outline
@@ -21,7 +22,7 @@ _SUSPECT = _BOILERPLATE | _bits("header form")
 _AFTERWORD = _bits("related comments")
 _NEVER_AFTERWORD = _bits("navigation aside comments promotion")
 _CAPTIONS = _bits("footer overlay comments")  # in a figure or a quotation, these name its parts
-_STATE = re.compile(r"(?<![a-z])(?:has|with|without|no)[-_]\S+|[a-z]+-free\b")  # "has-comments"
+_STATE = lazy_pattern(r"(?<![a-z])(?:has|with|without|no)[-_]\S+|[a-z]+-free\b")  # "has-comments"
 _OWN_TEXT = CODE_BLOCKS | names("figure blockquote")
 _MANY_COMMENTS = names("comments respond disqus replies")
 _RESPONSES = names("discussion responses reply")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, chain
 
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.select.outline import Box
 from hivecrawl.extraction.html.select.regions import Regions, mark
 from hivecrawl.extraction.html.select.threads import Thread
@@ -17,7 +18,7 @@ _DATE = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
 _MEMBERSHIP = re.compile(r"join|regist|since|posts", re.IGNORECASE)
 _HOLDERS = names("div aside blockquote section footer p td table")
 # A quotation may open with "Ada wrote:" and end with "Click to expand...".
-_ATTRIBUTION = re.compile(
+_ATTRIBUTION = lazy_pattern(
     r"^.{0,80}?\b(?:said|wrote|schrieb|écrit|escribió|escreveu|scritto|писал\S*) ?:\W*|^\W+"
     r"|\s*Click to \w+\W*$|(?<=\w)\W+$"
 )

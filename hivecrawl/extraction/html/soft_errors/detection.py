@@ -15,6 +15,7 @@ from hivecrawl.core.policy.actions import is_topic, segments_of, squeezed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.html.declared import Declared
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.soft_errors import phrases
 from hivecrawl.extraction.html.soft_errors.forms import Forms, Place, is_posted, is_sent
 from hivecrawl.extraction.html.soft_errors.page_text import (
@@ -39,7 +40,7 @@ _DECLARED_STATUS = {
     "503": Cause.MAINTENANCE,
 }
 _NOT_FOUND_CLASSES = {name for platform in PLATFORMS for name in platform.not_found_classes}
-_SIGN_IN_IN_URL = re.compile(r"(?<![a-z])(?:log|sign)[-_]?(?:in|on)(?![a-z-])", re.IGNORECASE)
+_SIGN_IN_IN_URL = lazy_pattern(r"(?<![a-z])(?:log|sign)[-_]?(?:in|on)(?![a-z-])", re.IGNORECASE)
 
 _FIGURE = re.compile(r"(?<!\S)(?!(?:404|410|50[0234])\b)[$€£]?\d")  # a date or a price is a fact
 _BYLINE = "article time, main time, [rel=author], [itemprop=author], .byline"

@@ -5,6 +5,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.soft_errors.phrases import ACCEPT
 
 Place = Literal["anywhere", "central", "by the headline"]
@@ -33,7 +34,7 @@ _USER_FIELDS = (
 _PASSWORD = "input[type=password i]"
 _FIELDS = "textarea, select, input:not([type]), input[type=text], input[type=email]"
 _SIDE_TAGS = ("aside", "nav", "header", "footer", "dialog", "details", "template")
-_SIDE_NAME = re.compile(
+_SIDE_NAME = lazy_pattern(
     r"side|widget|modal|dialog|popup|dropdown|banner|navbar|menu|header|footer|comment|respond"
     r"|newsletter|cookie|consent|gdpr|display: ?none",
     re.IGNORECASE,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.soft_errors.phrases import FILLERS, Phrases
 
 # Characters of a page's own text. The better the evidence, the more it may have.
@@ -15,10 +16,10 @@ _IMAGE = re.compile(r"!\[[^\[\]]*+\]\([^()]*+\)")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
 _LISTED_LINK = re.compile(r"^[\W\d]*?\[[^\[\]]*+\]\([^()]*+\)\W*?$", re.MULTILINE)
 _HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
-_QUOTED = re.compile(r'["“„«`][^"“”«»`]{1,80}["”“»`]')
-_CLAUSE_END = re.compile(r"\s[-–—·•»›‹/]\s|[|:!?()…。！、，｜]|[.,](?!\d)")
+_QUOTED = lazy_pattern(r'["“„«`][^"“”«»`]{1,80}["”“»`]')
+_CLAUSE_END = lazy_pattern(r"\s[-–—·•»›‹/]\s|[|:!?()…。！、，｜]|[.,](?!\d)")
 _SENTENCE_END = re.compile(r"[.!?](?: |$)|[。！]")
-_WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+_WIDE = lazy_pattern("[\u3040-\u9fff\uac00-\ud7af]")
 _LONGEST_HEADLINE = 200
 
 

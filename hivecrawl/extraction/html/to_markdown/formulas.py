@@ -5,18 +5,19 @@ import re
 from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.text import squeeze
+from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.to_markdown.escaping import escape
 
 # Besides <math> and <script>, which need no search
 FORMULAS = ".math, .arithmatex, .mwe-math-element, mjx-container, img.latex, img.tex"
 
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$([^$]*)\$|(\\begin\{.*\})", re.S)
-_IN_PROSE = re.compile(
+_IN_PROSE = lazy_pattern(
     r"\$\$([^$\0]++)\$\$|\\(?<!\\\\)\[((?:[^\\\0]|\\[^][\0])++)\\\]"
     r"|\\(?<!\\\\)\(((?:[^\\\0]|\\[^()\0])++)\\\)|\$(?<![\w\\]\$)(?! )([^$\0]++)(?<![ \\])\$(?!\w)"
 )
 # A backslash is not enough: Windows paths and the patterns of sed have them too.
-_SURELY_TEX = re.compile(
+_SURELY_TEX = lazy_pattern(
     r"(?<![a-zA-Z])[a-zA-Z\d][_^][a-zA-Z\d{]|\\[a-zA-Z]{2,}+[{^]|(?<![\w:])\\[a-zA-Z]{2}"
     r"|\\(?:[lgn]eq?|in|to|times|cdot|pm|pi|mu|sim|approx|log|sin|cos|alpha|theta)(?![a-zA-Z])"
 )

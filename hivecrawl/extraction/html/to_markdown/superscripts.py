@@ -5,12 +5,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.extraction.html.patterns import lazy_pattern
+
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_INTEGER = re.compile(r"[-+−–]?[0-9]+")
+_INTEGER = lazy_pattern(r"[-+−–]?[0-9]+")
 _BASE = re.compile(r"(?:[\d)]|\b[^\W\d_]|\blog)\Z")  # a number or a symbol, not a word
 _TERM = r"(?:\d++(?:\.\d++)?+[^\W\d_]?+|[^\W\d_])"
-_EXPRESSION = re.compile(rf"[-+−–]?\(?{_TERM}(?: ?[-+−–*/×·] ?{_TERM})*+\)?")
+_EXPRESSION = lazy_pattern(rf"[-+−–]?\(?{_TERM}(?: ?[-+−–*/×·] ?{_TERM})*+\)?")
 _INDEX = re.compile(r"[^\W_]++(?:,[^\W_]++)*+")
 _ORDINAL = re.compile(r"(?:(?<![\d.,])\d+|\b[Nn])[aeèosºª]\Z")  # or a decade
 _LOGOS = ("lat", "tex")  # LaTeX raises its A and lowers its E
