@@ -7,7 +7,8 @@ from typing import NamedTuple
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _WIDE = r"\u3040-\u9fff\uac00-\ud7af"  # scripts without spaces, whose words are pairs of characters
 _TEXT_WORD = re.compile(rf"[{_WIDE}]{{1,2}}|[^\W\d{_WIDE}]+|[©$€£?|]")
-_ASCII_TEXT_WORD = re.compile(r"[a-z_]+|[$?|]")  # the same for ASCII text, and quicker
+# The same words in ASCII text, which is quicker to split once all else is a space.
+_SPACED = re.sub(rb"[^a-z_$?|]", b" ", bytes(range(256)))
 _OPENING = 120  # characters of a block that are read for their words
 _LONGEST_TOPIC = 3000  # characters
 _LEAST_TOPIC_WORD = 4  # bytes, so that two wide characters are enough
@@ -73,7 +74,10 @@ def name_words(label: str) -> frozenset[str]:
 
 def text_words(text: str, length: int = _OPENING) -> list[str]:
     opening = text[:length].lower()
-    return (_ASCII_TEXT_WORD if opening.isascii() else _TEXT_WORD).findall(opening)
+    if not opening.isascii():
+        return _TEXT_WORD.findall(opening)
+    spaced = opening.encode().translate(_SPACED).decode()
+    return spaced.replace("$", " $ ").replace("?", " ? ").replace("|", " | ").split()
 
 
 def topic_words(text: str) -> set[str]:

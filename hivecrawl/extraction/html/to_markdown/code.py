@@ -1,7 +1,6 @@
 """Code blocks: their exact text, as a diff where lines are marked as changed."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -32,10 +31,11 @@ def code_of(root: LexborNode, skipped: set[int], link_ids: set[int]) -> Code:
     pieces: list[str] = []
     line_ended = False
     has_lines = "\n" not in root.text().strip() or _opens_with_lines(root)
-    stack: list[tuple[Iterator[LexborNode], bool, str]] = []
-    children: Iterator[LexborNode] = root.iter(include_text=True)
+    stack: list[tuple[LexborNode | None, bool, str]] = []
+    following = root.first_child
     while True:
-        for node in children:
+        while following is not None:
+            node, following = following, following.next
             tag = node.tag
             text = node.text_content if tag == TEXT else "\n" if tag == "br" else None
             if tag in _SCRIPTS and node.mem_id not in skipped:
@@ -60,15 +60,13 @@ def code_of(root: LexborNode, skipped: set[int], link_ids: set[int]) -> Code:
                         pieces.append("\n")
                     pieces.append("")
                     line_ended = False
-                stack.append((children, is_line, sign))
+                stack.append((following, is_line, sign))
                 sign = _SIGNS.get(tag or "", sign)
-                children = node.iter(include_text=True)
-                break
-        else:
-            if not stack:
-                break
-            children, was_line, sign = stack.pop()
-            line_ended = line_ended or was_line
+                following = node.first_child
+        if not stack:
+            break
+        following, was_line, sign = stack.pop()
+        line_ended = line_ended or was_line
     may_differ = signs and root.tag != "code"  # a signature is struck out when it is deprecated
     diff = may_differ and _as_diff([(text, signs.get(at, "")) for at, text in enumerate(pieces)])
     return Code(_trimmed(diff or "".join(pieces)), bool(diff))
