@@ -4,7 +4,9 @@ import pytest
 
 import hivecrawl
 from hivecrawl.core.pages import ExtractOptions
-from hivecrawl.extraction.html.dom import Classes, unique
+from hivecrawl.core.urls.parts import resolve
+from hivecrawl.extraction.html.dom import Classes, append, element, unique
+from hivecrawl.extraction.html.links import resolver
 from hivecrawl.extraction.html.parse import parse
 from hivecrawl.extraction.html.read import read_html
 from hivecrawl.profiles import Profile, Rule, register, retract
@@ -26,6 +28,7 @@ MARKUP = """<html class="night"><meta itemprop="datePublished"><div id="tabs" cl
         *("li[data-task]", "input[type=checkbox]", "[rel~=author]", "a[href*='.b#']", "mat-icon"),
         *("[style*='Material ']", '[role="img"]', "[role=IMG i]", "[href$=c]", "p:not(.x, [y])"),
         ":is(.x, .b-c), .absent, x-y, [absent], .b-c",
+        *("ul>li", "DIV > ul", "video, li:first-child", "li:not(video) > input + a", "html *"),
     ],
 )
 def test_a_selector_that_matches_is_never_spared(selector):
@@ -33,6 +36,32 @@ def test_a_selector_that_matches_is_never_spared(selector):
     wanted = [node.mem_id for node in unique(tree.css(selector))]
     assert wanted
     assert [node.mem_id for node in Classes(tree).css(selector)] == wanted
+
+
+def test_a_plain_tag_that_normalising_adds_is_found():
+    tree = parse(MARKUP)
+    classes = Classes(tree)
+    append(tree.body, element(tree.body, "pre", element(tree.body, "code", "x")))
+    assert classes.css_first("pre > code").text() == "x"
+
+
+@pytest.mark.parametrize("base", [f"{URL}a.html?q=1#top", "file:///C:/a/b.html", "about:blank"])
+def test_a_link_resolves_as_it_would_by_itself(base):
+    absolute = resolver(base, None, "utf-8")
+    addresses = (
+        "",
+        "b.html",
+        "b.html ",
+        "/c",
+        "../d?e",
+        "?f",
+        "//other.org",
+        "mailto:x",
+        "http://",
+    )
+    for address in addresses:
+        for href in (address + end for end in ("", "#", "#a-1.b", "#a b", "#é", "#a#b")):
+            assert absolute(href) == resolve(base, href), href
 
 
 def test_extract_cites_what_a_crawl_does():

@@ -67,7 +67,7 @@ def _may_nest_too_deep(source: bytes) -> bool:
 def _with_end_tags(text: str) -> str:
     """Only the tags that close themselves are looked at, as they are few."""
     *pieces, rest = text.split("/>")
-    ended = []
+    ended: list[str] = []
     for piece in pieces:
         tag = max(piece.rfind("<"), 0)
         if piece.startswith(_VOID_OPENINGS, tag):
