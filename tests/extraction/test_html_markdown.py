@@ -113,3 +113,39 @@ def test_anchors_of_headings():
     assert page_of(html).metadata["anchors"] == [
         ["A b", "own"], ["C", "inner"], ["D", "before"], ["E", "opened"],
     ]  # fmt: skip
+
+
+LETTERED = {
+    "letters": ('<ol type="A"><li>x<li>y</ol>', "- A. x\n- B. y"),
+    "past z": ('<ol type="a" start="26"><li>x<li>y</ol>', "- z. x\n- aa. y"),
+    "numerals": ('<ol type="i" start="4"><li>x<li value="49">y</ol>', "- iv. x\n- xlix. y"),
+    "by a style": ('<ol type="a" style="list-style: upper-roman"><li>x</ol>', "- I. x"),
+    "by a class": ('<ol class="loweralpha simple"><li>x</ol>', "- a. x"),
+    "nested": ('<ol type="a"><li>x<ol><li>y</ol><li>z</ol>', "- a. x\n  1. y\n- b. z"),
+    "before code": ('<ol type="a"><li><pre>x</pre></ol>', "- a.\n\n  ```\n  x\n  ```"),
+    "zero has no letter": ('<ol type="a" start="0"><li>x</ol>', "0. x"),
+    "with markers of its own": ('<ol type="a" style="list-style:none"><li>(a) x</ol>', "1. (a) x"),
+    "bullets": ('<ul type="a"><li>x</ul>', "- x"),
+}
+
+
+@pytest.mark.parametrize(("html", "markdown"), LETTERED.values(), ids=LETTERED)
+def test_a_list_keeps_its_letters_and_numerals(html, markdown):
+    assert page_of(html).markdown == markdown
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_header"),
+    [
+        ("<td><p><b>Van</b><td><strong>Fare</strong> <b>(£)</b>", "<td><b>a</b><td>b", True),
+        ("<td><td><b>Fare</b>", "<td>a<td>b", True),
+        ("<td><b>Van</b><td>£27", "<td>a<td>b", False),
+        ("<td><b>Van</b><td>", "<td>a<td>b", False),
+        ("<td><b>Van</b><td><b>£27</b> or <b>£50</b>", "<td>a<td>b", False),
+        ("<td><b>Van</b><td><b>£27</b>", "<td><b>a</b><td><b>b</b>", False),
+    ],
+)
+def test_a_first_row_that_bold_sets_apart_is_the_header(first, second, is_header):
+    lines = page_of(f"<table><tr>{first}<tr>{second}</table>").markdown.splitlines()
+    assert (lines[0] != "|  |  |") == is_header
+    assert len(lines) == 4 - is_header

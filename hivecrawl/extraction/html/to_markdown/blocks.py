@@ -33,6 +33,13 @@ def item(marker: str, blocks: list[str]) -> Item:
     return Item(marker + _indented(joined(blocks, in_item=True), len(marker)))
 
 
+def labelled_item(label: str, blocks: list[str]) -> Item:
+    """A bullet that opens with a letter or a Roman numeral, as Markdown has no such marker."""
+    first, *others = blocks
+    is_paragraph = type(first) is not Item and not first.startswith(("```", "#", "|", ">", "***"))
+    return item("- ", [f"{label}. {first}", *others] if is_paragraph else [f"{label}.", *blocks])
+
+
 def delimiter_after(blocks: list[str], start: int | None) -> str:
     """The delimiter for a numbered list: unlike that of a list just above, lest the two merge."""
     above = start is not None and blocks and type(blocks[-1]) is Item and _MARKER.match(blocks[-1])

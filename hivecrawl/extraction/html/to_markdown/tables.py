@@ -1,5 +1,6 @@
 """Tables of data as pipe tables; rows that only lay a page out are left as blocks."""
 
+import re
 from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
@@ -11,6 +12,7 @@ from hivecrawl.extraction.html.to_markdown.code import code_of
 MAX_COLUMNS = 200  # that spans can add; real cells are never dropped
 _BLOCKS_IN_CELLS = "pre, table, h1, h2, h3, h4, div.fragment"
 _FRAME, _CELLS = names("thead tbody tfoot tr"), names("td th caption")
+_BOLD = re.compile(r"(?:\*\*(?:[^*\\]|\\.)++\*\* ?)++")
 _LONG_CELL = 250
 _LONGEST_REPEAT = 100  # a longer cell stands only in the first row that it spans
 _SPARE_CELLS = 10_000
@@ -135,12 +137,22 @@ class Grid:
         if not rows:
             return ""
         width = max(map(len, rows))
-        header = rows.pop(0) if self._has_header and self.rows[0] else []
+        has_header = self.rows[0] and (self._has_header or _opens_with_bold_names(rows))
+        header = rows.pop(0) if has_header else []
         # A reader pads short rows itself, so a ragged giant need not grow to its full area.
         if width * len(rows) < _SPARE_CELLS + 4 * sum(map(len, rows)):
             rows = [row + [""] * (width - len(row)) for row in rows]
         lines = [header + [""] * (width - len(header)), ["---"] * width, *rows]
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _opens_with_bold_names(rows: list[list[str]]) -> bool:
+    """Whether bold sets the first row apart. One bold cell is a title, or the name of its row."""
+
+    def is_bold(row: list[str]) -> bool:
+        return all(map(_BOLD.fullmatch, filter(None, row)))
+
+    return len(rows[0]) > 1 and is_bold(rows[0]) and not all(map(is_bold, rows[1:]))
 
 
 def _span(value: str | None) -> int:

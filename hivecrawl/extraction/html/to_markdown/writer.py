@@ -31,6 +31,7 @@ from hivecrawl.extraction.html.to_markdown.inline import (
     Style,
     as_block,
 )
+from hivecrawl.extraction.html.to_markdown.list_labels import label_of, numbering_of
 from hivecrawl.extraction.html.to_markdown.superscripts import script_of
 
 MAX_NESTING = 32  # lists, quotes and tables; what lies deeper is written as paragraphs
@@ -77,7 +78,7 @@ class _Writer:
         self._paragraph = Paragraph()
         self._nesting = 0
         self._number: int | None = None  # of the next item, in a numbered list
-        self._step, self._delimiter = 1, "."
+        self._step, self._delimiter, self._numbering = 1, ".", "1"
         self._in_code = self._in_link = self._in_one_line = self._in_heading = False
         self._last_image = self._signature_id = ""
         self._words = 0  # pieces of text and images written so far
@@ -174,13 +175,14 @@ class _Writer:
     def _list(self, node: LexborNode, tag: str) -> bool:
         if self._nesting >= MAX_NESTING:
             return False
-        outer = self._number, self._step, self._delimiter
+        outer = self._number, self._step, self._delimiter, self._numbering
         self._step = -1 if "reversed" in node.attributes else 1
         first = 1 if self._step > 0 else sum(item.tag == "li" for item in node.iter())
         self._number = _number(node, "start", first) if tag == "ol" else None
         self._delimiter = blocks.delimiter_after(self.blocks, self._number)
+        self._numbering = numbering_of(node) if tag == "ol" else "1"
         inner = self._blocks_of(node)
-        self._number, self._step, self._delimiter = outer
+        self._number, self._step, self._delimiter, self._numbering = outer
         parent = node.parent
         self._add(inner, under_item=bool(parent and parent.tag in ("ul", "ol")))
         return True
@@ -188,12 +190,14 @@ class _Writer:
     def _item(self, node: LexborNode, tag: str) -> bool:
         if self._nesting >= MAX_NESTING:
             return False
-        marker = "- "
+        marker, label = "- ", ""
         if tag == "li" and self._number is not None:
             number = _number(node, "value", self._number)
             marker, self._number = f"{number}{self._delimiter} ", max(number + self._step, 0)
+            label = label_of(number, numbering_of(node, self._numbering))
         if inner := self._blocks_of(node):
-            self.blocks.append(blocks.item(marker, inner))
+            item = blocks.labelled_item(label, inner) if label else blocks.item(marker, inner)
+            self.blocks.append(item)
         return True
 
     def _definition(self, node: LexborNode, tag: str) -> bool:
