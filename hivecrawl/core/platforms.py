@@ -39,6 +39,7 @@ class Platform(NamedTuple):
     code_blocks: Mapping[str, str] = _EMPTY  # CSS for code without <pre>, and for its lines
     signatures: str = ""  # CSS for the signatures of an API
     signature_controls: str = ""  # CSS for what stands in a signature and is no part of it
+    hidden: str = ""  # CSS for what its own style sheet never displays
     visual_duplicates: str = ""  # CSS for what only draws the text of the element before it
 
 
@@ -204,7 +205,14 @@ PLATFORMS = (
     # Shops
     Platform("Amazon", visual_duplicates=".a-offscreen + [aria-hidden=true]"),
     Platform("Magento", not_found_classes=("cms-no-route", "cms-noroute-index")),
-    Platform("Shopify", not_found_classes=("template-404",)),
+    Platform(
+        "Shopify",
+        not_found_classes=("template-404",),
+        hidden=".price:not(.price--sold-out) > .price__badge-sold-out,"
+        " .price:not(.price--on-sale, .volume-pricing--sale-badge) > .price__badge-sale",
+    ),
+    # Site builders
+    Platform("Webflow", hidden=".w-condition-invisible, .w-dyn-hide"),
     # Generators of manuals
     Platform(
         "Antora",

@@ -16,7 +16,11 @@ def test_every_selector_and_pattern_is_valid():
     assert len(BY_NAME) == len(PLATFORMS)
     for platform in PLATFORMS:
         selectors = [getattr(platform, name) for name in CSS_FIELDS.split()]
-        selectors += [platform.visual_duplicates, *sum(platform.code_blocks.items(), ())]
+        selectors += [
+            platform.hidden,
+            platform.visual_duplicates,
+            *sum(platform.code_blocks.items(), ()),
+        ]
         for selector in filter(None, selectors):
             tree.css(selector)
         for pattern in (platform.generator, *platform.views.values()):

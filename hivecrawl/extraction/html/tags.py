@@ -7,6 +7,7 @@ def names(spaced: str) -> frozenset[str]:
 
 TEXT = "-text"  # the parser's name for a text node
 SIGNATURE = "data-signature"  # on <code> that is an API's signature; the value is its id
+SHOWN = "data-shown"  # on an element that is to be read even if a style sheet hides it
 ADMONITION = "admonition"  # the one class of a boxed note, once the page is normalised
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
 CODE_BLOCKS = names("pre xmp listing plaintext")

@@ -125,6 +125,8 @@ def attach_shadow_roots(tree: LexborHTMLParser) -> None:
         hosts.add(host.mem_id)
         shadow = template.template_fragments()[0]
         waiting += unique(shadow.css(_ROOTS))
+        for style in shadow.css("style"):
+            style.attrs["scoped"] = ""  # its rules do not reach the rest of the page
         remove(template)
         _fill_slots(host, shadow.css("slot"))
         append(host, *children_of(shadow))

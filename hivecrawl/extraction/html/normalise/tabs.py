@@ -19,7 +19,7 @@ from hivecrawl.extraction.html.dom import (
     remove,
     shown_text,
 )
-from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT
+from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, NEVER_TEXT, SHOWN
 
 _DECLARED = "[role=tab], [data-toggle=tab], [data-toggle=pill], [data-bs-toggle=tab]"
 _DECLARED += ", .nav-pills [data-bs-toggle=pill], sl-tab, wa-tab, [uk-tab] > li"
@@ -216,6 +216,7 @@ def _move_label(tab: LexborNode, panel: LexborNode | None) -> None:
 
 
 def _reveal(panel: LexborNode) -> None:
+    panel.attrs[SHOWN] = ""
     for hiding in ("hidden", "aria-hidden", "style"):
         if hiding in panel.attributes:
             del panel.attrs[hiding]

@@ -24,7 +24,7 @@ from hivecrawl.extraction.html.dom import (
     unique,
 )
 from hivecrawl.extraction.html.patterns import lazy_pattern
-from hivecrawl.extraction.html.tags import BLOCKS, names
+from hivecrawl.extraction.html.tags import BLOCKS, SHOWN, names
 
 _HINTS = names("hid none visible show mobile phone desktop dark light ssr- fresnel-")
 _VARIANT = lazy_pattern(
@@ -93,6 +93,7 @@ def drop_copies(tree: LexborHTMLParser, classes: Classes) -> None:
         if _repeats(copy, kept, texts[copy.mem_id], texts[kept.mem_id]):
             gone.add(copy.mem_id)
             remove(copy)
+            kept.attrs[SHOWN] = ""
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.core.platforms import PLATFORMS
 from hivecrawl.extraction.html.dom import (
     HIDING_STYLE,
     Classes,
@@ -23,9 +24,11 @@ from hivecrawl.extraction.html.dom import (
 )
 from hivecrawl.extraction.html.patterns import lazy_pattern
 from hivecrawl.extraction.html.select.outline import size_of
+from hivecrawl.extraction.html.select.style_sheets import hidden_by_sheets
 from hivecrawl.extraction.html.tags import BLOCKS, HEADINGS, names
 
 _MAYBE_HIDDEN = "[hidden], [style*=none], [style*=hidden], [aria-hidden=true]"
+_SWITCHED_OFF = ", ".join(filter(None, (platform.hidden for platform in PLATFORMS)))
 PANEL = re.compile(
     r"tab(?<![a-z]tab)(?!le)|pane|accordion|collaps|faq|answer|toggle|expand|spoiler|region|more"
     r"|description|s(?<!\ws):\d"
@@ -34,25 +37,31 @@ _OVERLAY = lazy_pattern(
     r"menu|modal|dialog|pop|drop|overlay|tool.?tip|prompt|clone|duplicate|template"
     r"|error|success|thank|alert|status|message|msg|empty|loading|stock|sold"  # states that wait
 )
+_NOTICE = lazy_pattern(r"(?<![a-z])(?:badge|sold|stock|sale|error|success|loading)(?![a-z])")
 # A carousel's, or one that fades in on scrolling
 _IN_TURN = re.compile(r"slide(?![a-z])|gallery-(?:item|caption)|\bwow\b")
 _TITLE = re.compile(r"(?:title|head|heading|question)(?!\S)", re.IGNORECASE)
 _OUT_OF_FLOW = re.compile(r"display\s*:\s*none|position\s*:\s*(?:absolute|fixed)", re.IGNORECASE)
 _FIELDS = names("form input select textarea")
 _LONGEST_HIDDEN = 5000  # more is likely to be content that a script moves into place
-_LONGEST_TITLE = 200
+_LONGEST_TITLE, _LONGEST_NOTICE = 200, 60
 _LEAST_ARTICLE, _LEAST_PARAGRAPH = 150, 50  # characters
 _GLANCE = 60  # nodes
 
 
 def never_shown(classes: Classes) -> list[int]:
     """The ids of the hidden nodes that stay so."""
-    if not (hidden := [node for node in classes.css(_MAYBE_HIDDEN) if is_undisplayed(node)]):
-        return []
+    found = [node.mem_id for node in classes.css(_SWITCHED_OFF)]
+    hidden = [node for node in classes.css(_MAYBE_HIDDEN) if is_undisplayed(node)]
+    # What a sheet shows in another state is a tab or an answer, unless it is a short notice.
+    for node, has_states in hidden_by_sheets(classes):
+        if not has_states or _is_notice(node):
+            hidden.append(node)
+    if not hidden:
+        return found
     controlled = classes.values_of("aria-controls")
     around_content = ancestors_of(classes.css("pre, math, main, h1"))
     prose = cache(lambda: _paragraph_size(classes.css("p")))
-    found = []
     for node in hidden:
         attributes = node.attributes
         label = " ".join(attributes.get(name) or "" for name in ("class", "id", "role")).lower()
@@ -67,6 +76,11 @@ def never_shown(classes: Classes) -> list[int]:
         ):
             found.append(node.mem_id)
     return found
+
+
+def _is_notice(node: LexborNode) -> bool:
+    is_named = _NOTICE.search(attribute(node, "class").lower())
+    return bool(is_named) and len(shown_text(node)) <= _LONGEST_NOTICE
 
 
 def is_undisplayed(node: LexborNode) -> bool:
@@ -106,6 +120,8 @@ def _paragraph_size(paragraphs: list[LexborNode]) -> int:
 def _keeps_its_place(box: LexborNode) -> bool:
     """Whether the page has room for it: it is invisible, or hidden from screen readers alone."""
     if "hidden" in box.attrs or _OUT_OF_FLOW.search(attribute(box, "style")):
+        return False
+    if not is_undisplayed(box):  # a sheet hides it
         return False
     near = (sibling(box, forward=False), sibling(box, forward=True))
     if any(other and shown_text(other) == shown_text(box) for other in near):
