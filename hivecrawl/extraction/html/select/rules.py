@@ -52,6 +52,7 @@ RULES = (
     Rule(keep_rules.keep_endings),
     Rule(keep_rules.keep_gaps),
     Rule(keep_rules.keep_lists),
+    Rule(drop_rules.drop_teasers, _MODEL_OR_LANDMARK),
     Rule(structure_rules.match_parts, _MODEL_OR_TRAFILATURA),
     Rule(structure_rules.match_headings, _MODEL_OR_TRAFILATURA),
     Rule(keep_rules.keep_price),

@@ -9,6 +9,7 @@ from hivecrawl.core.omissions import Why
 from hivecrawl.core.pages import ExtractOptions
 from hivecrawl.extraction.html.declared import Declared
 from hivecrawl.extraction.html.dom import Classes
+from hivecrawl.extraction.html.select.browsing_history import browsing_history
 from hivecrawl.extraction.html.select.by_trafilatura import kept_by_trafilatura
 from hivecrawl.extraction.html.select.containers import find_container
 from hivecrawl.extraction.html.select.noise import find_noise
@@ -78,6 +79,9 @@ def select(
     frame = site_frame(tree)
     unread = dropped_ids.union(noise, boilerplate, frame)
     outline = outline_of(tree.body, unread)
+    if history := browsing_history(outline):  # the model must not see it either
+        frame, unread = frame | history, unread | history
+        outline = outline_of(tree.body, unread)
     if not outline.blocks and (menus := lone_menus(tree)):
         return whole(menus, Why.BOILERPLATE)
     regions = Regions(outline, declared.title, url)
