@@ -19,6 +19,12 @@ ATTACHMENTS: dict[Format, Labels] = {
     "pptx": Labels((f"{_OOXML}presentationml.presentation",), (".pptx",)),
     "xlsx": Labels((f"{_OOXML}spreadsheetml.sheet",), (".xlsx",)),
     "odt": Labels(("application/vnd.oasis.opendocument.text",), (".odt",)),
+    "ods": Labels(("application/vnd.oasis.opendocument.spreadsheet",), (".ods",)),
+    "odp": Labels(("application/vnd.oasis.opendocument.presentation",), (".odp",)),
+    "doc": Labels(("application/msword", "application/vnd.ms-word"), (".doc",)),
+    "xls": Labels(("application/vnd.ms-excel", "application/x-msexcel"), (".xls",)),
+    "ppt": Labels(("application/vnd.ms-powerpoint",), (".ppt", ".pps")),
+    "rtf": Labels(("application/rtf", "application/x-rtf", "text/rtf"), (".rtf",)),
     "epub": Labels(("application/epub+zip",), (".epub",)),
     "csv": Labels(
         (
