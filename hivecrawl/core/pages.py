@@ -5,8 +5,9 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 Format = Literal[
-    "html", "text", "markdown", "pdf", "docx", "pptx", "xlsx", "odt", "epub", "csv", "notebook"
-]
+    "html", "text", "markdown", "pdf", "docx", "pptx", "xlsx", "odt", "epub", "csv", "notebook",
+    "ods", "odp", "doc", "xls", "ppt", "rtf", "openapi",
+]  # fmt: skip
 ContentKind = Literal["specification", "article", "page"]
 Record = dict[str, Any]  # a Document as JSON data
 

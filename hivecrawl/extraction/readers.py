@@ -40,6 +40,7 @@ def _attachment(name: Format, function: str, signature: bytes, is_text: bool = F
 _OFFICE = "office.read:read_office"
 _ZIP_ENTRY = rb"(?s)\APK.*PK\x01\x02.{42}"
 _ZIP_TYPE = rb"(?s)\APK\x03\x04.{26}mimetypeapplication/"
+_COMPOUND = rb"(?s)\A\xd0\xcf\x11\xe0.*"
 _NOTEBOOK = rb'\A\s*\{\s*"(cells"\s*:\s*\[\s*\{[^\0]*"cell_type"|nbformat")'
 
 READERS = [
@@ -67,12 +68,18 @@ READERS = [
     _attachment("pptx", _OFFICE, _ZIP_ENTRY + b"ppt/"),
     _attachment("xlsx", _OFFICE, _ZIP_ENTRY + b"xl/"),
     _attachment("odt", _OFFICE, _ZIP_TYPE + rb"vnd\.oasis\.opendocument\.text"),
+    _attachment("ods", _OFFICE, _ZIP_TYPE + rb"vnd\.oasis\.opendocument\.spreadsheet"),
+    _attachment("odp", _OFFICE, _ZIP_TYPE + rb"vnd\.oasis\.opendocument\.presentation"),
+    _attachment("doc", _OFFICE, _COMPOUND + "WordDocument\0".encode("utf-16-le")),
+    _attachment("ppt", _OFFICE, _COMPOUND + "PowerPoint Document\0".encode("utf-16-le")),
+    _attachment("xls", _OFFICE, _COMPOUND + "ook\0".encode("utf-16-le")),  # Workbook, or Book
+    _attachment("rtf", _OFFICE, rb"\A\{\\rtf"),
     _attachment("epub", _OFFICE, _ZIP_TYPE + rb"epub\+zip"),
     _attachment("csv", "office.delimited:read_csv", b"(?!)", is_text=True),
     _attachment("notebook", "office.notebook:read_notebook", _NOTEBOOK, is_text=True),
 ]
 
-_BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79]a)")
+_BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]|\A(%PDF-|%!PS-|GIF8[79]a|\{\\rtf)")
 _CONTAINER = re.compile(rb"\APK\x03\x04|\A\xd0\xcf\x11\xe0|%PDF-")
 _HTML_START = re.compile(rb"(?i)\s*<(!doctype html|html)")
 _ZIP_DIRECTORY_BYTES = 16384  # the end of an archive names its parts
@@ -107,12 +114,15 @@ def _attachment_reader(url: str, media: str, body: bytes) -> Reader | None:
     is_text, path, ends = not is_binary(body), split(url).path.lower(), body[:SNIFFED_BYTES]
     if body.startswith(b"PK"):
         ends += body[-_ZIP_DIRECTORY_BYTES:]
+    elif body.startswith(b"\xd0\xcf"):
+        ends = body  # a compound file's directory may lie anywhere
     fitting = [reader for reader in readers if reader.is_text == is_text]
     by_bytes = [reader for reader in fitting if re.search(reader.signature, ends)]
     # A truncated or encrypted file shows only its container.
     is_plausible = not _HTML_START.match(ends) if is_text else _CONTAINER.search(ends)
     by_name = [reader for reader in fitting if is_plausible and path.endswith(reader.suffixes)]
-    return next(iter(by_bytes + by_name), None)
+    by_type = [reader for reader in readers if media in reader.media_types]
+    return next(iter(by_bytes + by_name + by_type), None)
 
 
 def _is_prose_download(url: str, media: str) -> bool:
