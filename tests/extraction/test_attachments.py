@@ -8,10 +8,24 @@ import hivecrawl
 from hivecrawl.core import limits
 from hivecrawl.core.urls.seeds import locate
 from hivecrawl.extraction.readers import format_of, may_be_read
-from tests.support.attachments import docx, epub, notebook, odt, pptx, xlsx, zipped
+from tests.support.attachments import (
+    doc,
+    docx,
+    epub,
+    notebook,
+    odp,
+    ods,
+    odt,
+    ppt,
+    pptx,
+    rtf,
+    xls,
+    xlsx,
+    zipped,
+)
 
 ANY = "application/octet-stream"
-MAKERS = [docx, pptx, xlsx, odt, epub]
+MAKERS = [docx, pptx, xlsx, odt, epub, doc, ppt, xls, odp, ods, rtf]
 MARKUP = "<script>go()</script> <b>a</b> [b](javascript:go()) <javascript:go()>"
 TABLE = "| item | cost |\n| --- | --- |\n| café | 1,5 |\n| tea | 2 |"
 
@@ -39,7 +53,8 @@ def test_a_file_is_known_by_its_bytes(make, name):
         ("get?id=1", "application/force-download", True),
         ("a.csv", "application/vnd.ms-excel", True),
         ("a.docx", "application/zip", True),
-        ("a.xls", "application/vnd.ms-excel", False),
+        ("a.xls", "application/vnd.ms-excel", True),
+        ("get", "text/rtf", True),
         ("setup.exe", ANY, False),
         ("get", "application/zip", False),
         ("a.pdf", "image/png", False),
@@ -207,6 +222,8 @@ def test_two_stray_quotes_in_a_tsv_file_join_no_rows():
 
 def test_a_long_cell_is_read():
     assert "x" * 200_000 in read(b"a,b\n1," + b"x" * 200_000, "a.csv").markdown
+    markdown = read(b'a,b\n1,"' + b"x; y\n" * 100_000 + b'"\n2,z', "a.csv").markdown
+    assert markdown.split("\n")[2:] == [f"| 1 |{' x; y' * 100_000} |", "| 2 | z |"]
 
 
 FRAME = "<style>td {color: red}</style><table><tr><th>a<th>b<tr><td>1<td>2</table>"

@@ -2,8 +2,11 @@
 
 import io
 import json
+import struct
 import zipfile
 from html import escape
+
+from hivecrawl.extraction.office.compound import packed
 
 X = "http://schemas.openxmlformats.org/"
 ODF = "urn:oasis:names:tc:opendocument:xmlns:"
@@ -85,6 +88,91 @@ def odt(text):
         f"<t:p>{escape(text)}</t:p></o:text></o:body></o:document-content>"
     )
     return zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+
+
+def opendocument(kind, body, styles=""):
+    names = ("office", "text", "table", "style", "presentation")
+    spaces = {name: name for name in names} | {"draw": "drawing", "svg": "svg-compatible"}
+    declared = "".join(f' xmlns:{short}="{ODF}{name}:1.0"' for short, name in spaces.items())
+    content = (
+        f"<office:document-content{declared}><office:automatic-styles>{styles}"
+        f"</office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}>"
+        "</office:body></office:document-content>"
+    )
+    media = f"application/vnd.oasis.opendocument.{kind}"
+    return zipped({"mimetype": media, "content.xml": content})
+
+
+def ods(text):
+    cell = f"<table:table-cell><text:p>{escape(text)}</text:p></table:table-cell>"
+    sheet = f"<table:table><table:table-row>{cell}</table:table-row></table:table>"
+    return opendocument("spreadsheet", sheet)
+
+
+def odp(text):
+    box = f"<draw:text-box><text:p>{escape(text)}</text:p></draw:text-box>"
+    return opendocument("presentation", f"<draw:page><draw:frame>{box}</draw:frame></draw:page>")
+
+
+def rtf(text):
+    return rf"{{\rtf1\ansi {text}\par}}".encode()
+
+
+def doc(text, box="", runs=(), paragraphs=(), flags=0):
+    """`runs` and `paragraphs` cover the text, each with its length and its properties."""
+    whole, word = f"{text}\r{box}", bytearray(2048)
+    struct.pack_into("<HH6xH", word, 0, 0xA5EC, 0xC1, flags)
+    struct.pack_into("<7I", word, 0x4C, len(text) + 1, 0, 0, 0, 0, 0, len(box))
+    table = struct.pack("<BI2IHIH", 2, 16, 0, len(whole), 0, len(word), 0)
+    struct.pack_into("<2I", word, 0x1A2, 0, len(table))
+    for place, page, step, spans in ((0xFA, 2, 1, runs), (0x102, 3, 13, paragraphs)):
+        ends, start = [len(word)], 512 * page
+        for n, (length, properties) in enumerate(spans):
+            ends.append(ends[-1] + 2 * length)
+            head = [len(properties)] if step == 1 else [0, len(properties) // 2 + 1, 0, 0]
+            word[start + 4 * (len(spans) + 1) + step * n] = 100 + 8 * n
+            struct.pack_into("16s", word, start + 200 + 16 * n, bytes(head) + properties)
+        struct.pack_into(f"<{len(ends)}I", word, start, *ends)
+        word[start + 511] = len(spans)
+        struct.pack_into("<2I", word, place, len(table), 12)
+        table += struct.pack("<3I", ends[0], ends[-1], page)
+    return packed({"WordDocument": bytes(word) + whole.encode("utf-16-le"), "0Table": table})
+
+
+def ppt(text, title=""):
+    def record(kind, data, version=0xF):
+        return struct.pack("<HHI", version, kind, len(data)) + data
+
+    def shape(words, role):
+        atoms = record(0x0F9F, bytes([role, 0, 0, 0]), 0) + record(0x0FA8, words.encode(), 0)
+        return record(0xF004, record(0xF00D, atoms))
+
+    data = shape(text, 4) + shape(title, 0)
+    for kind in (0xF003, 0xF002, 0x040C, 0x03EE):
+        data = record(kind, data)
+    return packed({"PowerPoint Document": data})
+
+
+def biff(kind, data=b""):
+    return struct.pack("<HH", kind, len(data)) + data
+
+
+def xls_cell(row, column, text):
+    return biff(0x0204, struct.pack("<4HB", row, column, 0, len(text), 0) + text.encode())
+
+
+def xls(text, *records, in_book=b"", hidden=b""):
+    def begin(kind):
+        return biff(0x0809, struct.pack("<HH12x", 0x0600, kind))
+
+    first, second = (
+        begin(0x10) + cells + biff(0x0A)
+        for cells in (xls_cell(0, 0, text) + b"".join(records), hidden)
+    )
+    start = len(begin(5) + in_book) + 2 * 13 + 4
+    sheets = biff(0x85, struct.pack("<I4Bc", start, 0, 0, 1, 0, b"A"))
+    sheets += biff(0x85, struct.pack("<I4Bc", start + len(first), 1, 0, 1, 0, b"B"))
+    return packed({"Workbook": begin(5) + in_book + sheets + biff(0x0A) + first + second})
 
 
 def epub(text, parts=None):

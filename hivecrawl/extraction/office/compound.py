@@ -36,13 +36,13 @@ def unpacked(body: bytes) -> tuple[Streams, dict[str, str]]:
                 if len(streams[name]) < size:
                     raise EOFError
             return streams, _properties(file)
-    except (OSError, EOFError, ValueError, IndexError, struct.error, RecursionError):
+    except Exception:  # olefile raises errors of many kinds for a damaged file
         raise UnreadableError("it is truncated or damaged: parts of it are missing") from None
 
 
 def _properties(file: olefile.OleFileIO) -> dict[str, str]:
     found = {}
-    with suppress(OSError, LookupError, OverflowError, TypeError):
+    with suppress(Exception):
         values = file.getproperties(_SUMMARY, convert_time=True)
         page = values.get(1, 1252) & 0xFFFF
         encoding = {65001: "utf-8", 10000: "mac-roman"}.get(page, f"cp{page}")

@@ -14,7 +14,9 @@ from hivecrawl.extraction.readers import is_binary
 
 _DELIMITERS = "\t;,|"  # in a tie the first wins: a comma may be decimal, a tab is never text
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)  # as Excel reads it
+_QUOTED = re.compile(rf'"(?<![^{_DELIMITERS}\n]")(?:[^"]++|"")*+"(?![^{_DELIMITERS}\n])')
 _SAMPLED_ROWS = 200
+_SAMPLED_CELLS = 10_000
 
 
 def read_csv(body: bytes, url: str, content_type: str | None, _: ExtractOptions) -> Page:
@@ -25,7 +27,9 @@ def read_csv(body: bytes, url: str, content_type: str | None, _: ExtractOptions)
     if declared := _DECLARED.match(text):
         text, delimiter = text[declared.end() :], declared[1]
     else:
-        delimiter = max(_DELIMITERS, key=lambda each: _fit(text, each))
+        # The lines within a long cell must not outvote the rows.
+        sample = _QUOTED.sub("x", text, count=_SAMPLED_CELLS)[:100_000]
+        delimiter = max(_DELIMITERS, key=lambda each: _fit(sample, each))
     rows = [row for row in map(_trimmed, _rows(text, delimiter)) if row]
     start = _header_at(rows)
     title = as_title(", ".join(filter(None, rows[0]))) if rows else ""
@@ -52,7 +56,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 def _fit(text: str, delimiter: str) -> int:
     """How many of the first rows this delimiter cuts into the same number of cells."""
-    widths = Counter(map(len, islice(_rows(text[:100_000], delimiter), _SAMPLED_ROWS)))
+    widths = Counter(map(len, islice(_rows(text, delimiter), _SAMPLED_ROWS)))
     return max((rows for width, rows in widths.items() if width > 1), default=0)
 
 

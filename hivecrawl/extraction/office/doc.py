@@ -60,7 +60,9 @@ def _properties(word: bytearray, table: bytes, kind: int) -> Iterator[tuple[int,
                 continue
             size, at = integer(word, at, 1), at + 1
             if kind == _PARAGRAPH_PAGES:  # its size is in words, and a style's number comes first
-                size, at = (2 * size - 3, at + 2) if size else (2 * integer(word, at, 1) - 2, at + 3)
+                size, at = (
+                    (2 * size - 3, at + 2) if size else (2 * integer(word, at, 1) - 2, at + 3)
+                )
             end = min(at + size, page + _PAGE)
             while at + 2 < end:
                 code = integer(word, at)

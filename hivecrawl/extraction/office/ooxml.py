@@ -10,7 +10,9 @@ from hivecrawl.extraction.office.package import Element, Parts, attribute, numbe
 from hivecrawl.extraction.office.slide_order import Box, reading_order
 
 # Word 97's ruby is a field that sets one text over another. Its group is the base text.
-RUBY_FIELD = re.compile(r"\s*EQ [^()]{0,200}\\o(?:\\a\w)?\(\\s\\(?:up|do) ?\d+\([^()]*\)[,;](.*)\)\s*")
+RUBY_FIELD = re.compile(
+    r"\s*EQ [^()]{0,200}\\o(?:\\a\w)?\(\\s\\(?:up|do) ?\d+\([^()]*\)[,;](.*)\)\s*"
+)
 
 _WORD_TEXT = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 _SLIDE = re.compile(r"ppt/(slides/|notesSlides/)?[^/]+\.xml")

@@ -10,7 +10,8 @@ from hivecrawl.extraction.office.package import Element, Parts, attribute, numbe
 from hivecrawl.extraction.office.slide_order import Box, reading_order
 
 _OFFICE, _TEXT, _DRAW, _TABLE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "text", "drawing", "table")
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("office", "text", "drawing", "table")
 )
 _LENGTH = re.compile(r"(-?[0-9]{1,9}(?:\.[0-9]*)?)(cm|mm|in|pt)")
 _POINTS = {"cm": 28.35, "mm": 2.835, "in": 72, "pt": 1}
@@ -38,7 +39,9 @@ def _mark_scripts(root: Element, styles: list[Element]) -> None:
     for style in styles:
         position = attribute(style.find("{*}text-properties"), "text-position")
         if height := position.partition(" ")[0].strip("0.%"):
-            scripts[attribute(style, "name")] = LOWERED if height.startswith(("sub", "-")) else RAISED
+            scripts[attribute(style, "name")] = (
+                LOWERED if height.startswith(("sub", "-")) else RAISED
+            )
     for span in root.iter(f"{_TEXT}span"):
         script = scripts.get(attribute(span, "style-name"))
         if script and span.find(f".//{_TEXT}note") is None:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from hivecrawl.extraction.office.compound import Streams, integer
 from hivecrawl.extraction.office.marks import Extras
 
-_SLIDE, _DRAWING, _SHAPES, _GROUP, _SHAPE, _TEXT_BOX = 0x03EE, 0x040C, 0xF002, 0xF003, 0xF004, 0xF00D
+_SLIDE, _DRAWING, _SHAPES, _GROUP, _SHAPE, _TEXT_BOX = (
+    0x03EE,
+    0x040C,
+    0xF002,
+    0xF003,
+    0xF004,
+    0xF00D,
+)
 _TEXT_HEADER = 0x0F9F
 _TITLES = (0, 6)
 _HEADER_BYTES = 8

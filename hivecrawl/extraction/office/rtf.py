@@ -1,4 +1,4 @@
-"""Revise an RTF file: mark raised and lowered text, join drop caps, and drop deleted text."""
+"""Revise an RTF file: its raised and lowered text, ruby, drop caps and deleted text."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,12 @@ _TOKEN = re.compile(
     rb"|\\(?P<word>[a-zA-Z]++)(?P<value>-?\d{1,10})? ?|\\.|.",
     re.DOTALL,
 )
+# Ruby is a field that sets one text over another: EQ \o(\s\up 9(reading),base).
+_RUBY = re.compile(
+    rb"(?P<before>\{\\\*\\fldinst[^()]{0,600}?\bEQ [^()]{0,600}+\([^()]{0,300}?\\\\s\\\\(?:up|do)"
+    rb"[^()]{0,300}+\([^()]{0,3000}+\)[^,;()]{0,300}+[,;])(?P<base>[^()]{0,3000}+)\)"
+)
+_BRACE = re.compile(rb"\\.|([{}])", re.DOTALL)
 _SCRIPTS = {b"super": RAISED, b"sub": LOWERED, b"nosupersub": LEVEL}
 _ENDS = (b"par", b"cell")
 
@@ -40,7 +46,16 @@ def revised_rtf(body: bytes) -> bytes:
     opened, closed = (body.count(brace) - body.count(b"\\" + brace) for brace in (b"{", b"}"))
     if opened > closed and not body.rstrip(b"\0\x1a \t\r\n").endswith(b"}"):
         raise UnreadableError("it is truncated: it ends in the middle of its text")
+    body = _RUBY.sub(_ruby_base, body) if b"EQ " in body else body
     return b"".join(_revised(body)) if _SIGN.search(body) else body
+
+
+def _ruby_base(field: re.Match[bytes]) -> bytes:
+    """As the field's result, within as many groups as were open."""
+    braces = _BRACE.findall(field["before"])
+    fonts = re.findall(rb"\\f\d+", field["before"])[-1:]  # it tells the encoding
+    opened = b"{" * (braces.count(b"{") - braces.count(b"}"))
+    return opened + rb"\fldrslt" + b"".join(fonts) + b" " + field["base"]
 
 
 def _revised(body: bytes) -> Iterator[bytes]:
