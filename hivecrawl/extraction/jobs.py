@@ -145,7 +145,7 @@ def _as_page(job: Job) -> Page:
             found = read_page(*job[:3], ExtractOptions())
             page.stands_in, page.reason = found.stands_in, found.reason
     else:
-        page = read_page(*job[:3], job.extract_options, job.attachments)
+        page = read_page(*job[:3], job.extract_options, job.attachments, openapi_too=not job.assets)
     if job.assets:
         from hivecrawl.extraction.references.embeds import find_embeds  # only a mirror needs it
 

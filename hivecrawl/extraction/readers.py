@@ -12,6 +12,7 @@ from hivecrawl.core import limits
 from hivecrawl.core.pages import ExtractOptions, Format, Page
 from hivecrawl.core.policy.attachments import ANY_FILE, ATTACHMENTS, may_hide_attachment
 from hivecrawl.core.urls.parts import split
+from hivecrawl.extraction.openapi import labels as openapi
 
 FOLDER_LISTING = "text/uri-list"
 SNIFFED_BYTES = 1445  # the resource header of the MIME Sniffing Standard
@@ -37,6 +38,13 @@ def _attachment(name: Format, function: str, signature: bytes, is_text: bool = F
     return Reader(name, function, *ATTACHMENTS[name], signature, is_text, seconds)
 
 
+_OPENAPI = Reader(
+    "openapi",
+    "hivecrawl.extraction.openapi.read:read_openapi",
+    openapi.MEDIA_TYPES,
+    seconds_a_mib=10,
+)
+_VIEWER = "hivecrawl.extraction.openapi.viewers:read_viewer"
 _OFFICE = "office.read:read_office"
 _ZIP_ENTRY = rb"(?s)\APK.*PK\x01\x02.{42}"
 _ZIP_TYPE = rb"(?s)\APK\x03\x04.{26}mimetypeapplication/"
@@ -63,6 +71,7 @@ READERS = [
         (".txt", ".text", ".rst", ".log", ".asc"),
         signature=b"",
     ),
+    _OPENAPI,
     _attachment("pdf", "pdf.read:read_pdf", rb"\A\s*%PDF-"),
     _attachment("docx", _OFFICE, _ZIP_ENTRY + b"word/"),
     _attachment("pptx", _OFFICE, _ZIP_ENTRY + b"ppt/"),
@@ -131,6 +140,8 @@ def _is_prose_download(url: str, media: str) -> bool:
 
 
 def _page_reader(url: str, media: str, body: bytes) -> Reader | None:
+    if media != "text/html" and openapi.looks_like_description(url, media, body):
+        return _OPENAPI
     readers = [reader for reader in READERS if reader.format not in ATTACHMENTS]
     # Servers send text/plain for any file they do not know.
     if media not in ("", "text/plain") and not _is_prose_download(url, media):
@@ -151,7 +162,11 @@ def format_of(url: str, content_type: str | None, body: bytes) -> Format | None:
 
 
 def may_be_read(
-    url: str, content_type: str | None, as_list: bool, attachments: bool = False
+    url: str,
+    content_type: str | None,
+    as_list: bool,
+    attachments: bool = False,
+    is_framed: bool = False,
 ) -> bool:
     """What the headers alone tell. A sitemap or feed is often served as a mere file."""
     media = media_type(content_type)
@@ -159,6 +174,8 @@ def may_be_read(
     if not media or any(media in reader.media_types for reader in readers):
         return True
     if _is_prose_download(url, media) or (attachments and may_hide_attachment(url, media)):
+        return True
+    if openapi.may_be_description(url, media, is_framed):
         return True
     is_named = split(url).path.lower().endswith((".xml", ".gz", ".rss", ".atom"))
     is_typed = media.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml", "gzip"))
@@ -177,10 +194,13 @@ def read_page(
     content_type: str | None,
     options: ExtractOptions,
     attachments: bool = True,
+    openapi_too: bool = True,  # a mirror only saves API descriptions and the pages that show them
 ) -> Page:
     """The Page comes back without its body, which the caller already has."""
-    if reader := reader_for(url, content_type, body, attachments):
-        read: Read = resolve_name(reader.function)
+    reader = reader_for(url, content_type, body, attachments)
+    if reader and (openapi_too or reader is not _OPENAPI):
+        is_viewer = openapi_too and reader.format == "html" and openapi.may_be_viewer(body)
+        read: Read = resolve_name(_VIEWER if is_viewer else reader.function)
         return read(body, url, content_type, options)
     reason = f"not text: {media_type(content_type)}"
     return Page(url, "text", content_type, reason=reason, kind="asset")

@@ -8,6 +8,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
 from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.http_rules import expects_list, reads_attachment
 from hivecrawl.core.visits import Visit
 from hivecrawl.extraction.readers import may_be_read
@@ -17,7 +18,9 @@ from hivecrawl.middlewares.base import Middleware
 
 def wants_type(visit: Visit, options: Options, content_type: str | None) -> bool:
     as_list, attachments = expects_list(visit.hops), reads_attachment(visit, options.attachments)
-    return options.assets != "none" or may_be_read(visit.url, content_type, as_list, attachments)
+    is_framed = visit.hops.rstrip(Hop.REDIRECT).endswith(Hop.FRAME)
+    is_read = may_be_read(visit.url, content_type, as_list, attachments, is_framed)
+    return is_read or options.assets != "none"
 
 
 class TextualMiddleware(Middleware):
