@@ -27,6 +27,7 @@ from tests.support.attachments import (
     zipped,
 )
 
+HTML_SCRIPTS = "<p>10<sup>3</sup> m<sup>2</sup> and x<sub>i</sub></p>"
 RAISED_RUN = b"\x48\x2a\x01"
 
 
@@ -106,9 +107,7 @@ WITH_SCRIPTS = {
     "rtf": rtf(r"10{\super 3} m\super 2\nosupersub  and x\sub i"),
     "epub": epub(
         "",
-        {
-            "a.xhtml": "<html><body><p>10<sup>3</sup> m<sup>2</sup> and x<sub>i</sub></p></body></html>"
-        },
+        {"a.xhtml": f"<html><body>{HTML_SCRIPTS}</body></html>"},
     ),
     "xlsx": workbook(
         {"A": '<sheetData><row><c t="s"><v>0</v></c></row></sheetData>'},
@@ -123,7 +122,7 @@ WITH_SCRIPTS = {
 
 @pytest.mark.parametrize("format", WITH_SCRIPTS)
 def test_raised_and_lowered_text_is_written_as_on_a_page(format):
-    page = b"<main><p>10<sup>3</sup> m<sup>2</sup> and x<sub>i</sub></p></main>"
+    page = f"<main>{HTML_SCRIPTS}</main>".encode()
     assert read(WITH_SCRIPTS[format]).markdown == read(page, media="text/html").markdown
 
 

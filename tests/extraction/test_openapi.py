@@ -245,12 +245,12 @@ def viewed(html, name="docs/", media="text/html"):
         swagger_ui('var c = {"url": "\\/openapi.json"}; SwaggerUIBundle(c)'),
         swagger_ui("const at = '../openapi.json'; SwaggerUIBundle({url: at})"),
         swagger_ui("SwaggerUIBundle({url: window.location.origin + '/openapi.json'})"),
-        '<noscript>ReDoc requires Javascript to function.</noscript><redoc spec-url="/openapi.json">'
+        '<noscript>ReDoc requires Javascript.</noscript><redoc spec-url="/openapi.json">'
         '</redoc><script src="r.js"></script>',
         "<div id=r></div><script>Redoc.init('/openapi.json', {}, r)</script>",
         '<script id="api-reference" data-url="/openapi.json"></script>',
-        """<script id="api-reference" data-configuration='{"spec":{"url":"/openapi.json"}}'></script>""",
-        "<div id=app></div><script>Scalar.createApiReference('#app', {url: '/openapi.json'})</script>",
+        """<script id="api-reference" data-configuration='{"url":"/openapi.json"}'></script>""",
+        "<script>Scalar.createApiReference('#app', {url: '/openapi.json'})</script>",
     ],
 )
 def test_a_viewer_redirects_to_its_description(html):
