@@ -175,7 +175,7 @@ def may_be_read(
         return True
     if _is_prose_download(url, media) or (attachments and may_hide_attachment(url, media)):
         return True
-    if openapi.may_be_description(url, media, is_framed):
+    if openapi.may_be_description(url, media, is_framed or as_list):
         return True
     is_named = split(url).path.lower().endswith((".xml", ".gz", ".rss", ".atom"))
     is_typed = media.endswith(("/xml", "rss+xml", "atom+xml", "rdf+xml", "gzip"))

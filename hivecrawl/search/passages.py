@@ -90,6 +90,8 @@ def _labels_by_chunk(record: Record, chunks: list[Chunk]) -> dict[str, list[Labe
 
 
 def _defined(label: Label, chunk: Chunk) -> Iterator[Name]:
+    if operation := re.fullmatch(r"[A-Z]+ (/\S*)", label.code):  # as in GET /pets/{id}
+        yield Name(operation[1], Claim.HEADING, "")
     if label.is_heading:
         name, url = name_of(label.code or label.text, label.anchor), ""
         is_name = label.text.startswith((f"{name}(", "-")) or " " not in label.text

@@ -311,3 +311,9 @@ def test_a_crawl_goes_from_viewers_to_descriptions_and_search_finds_a_path(serve
     for words, anchor in (("GET /orders/{id}", "#getOrder"), ("GET /orders", "#get-orders")):
         found = cli("search", "--project", "p", "--json", words).stdout.splitlines()[0]
         assert json.loads(found)["url"].endswith(anchor)
+    by_path = cli("search", "--project", "p", "--json", "/boats").stdout.splitlines()[0]
+    assert json.loads(by_path)["score"] >= 2
+
+
+def test_a_seed_is_fetched_whatever_its_name():
+    assert may_be_read("http://h/petstore.json", JSON, as_list=True)
