@@ -15,7 +15,7 @@ from hivecrawl.core.advice import Flags
 from hivecrawl.core.errors import CrawlError, UnreadableError
 from hivecrawl.core.media_types import type_of_file
 from hivecrawl.core.ocr import pages_note
-from hivecrawl.core.omissions import OmissionReport
+from hivecrawl.core.omissions import OmissionReport, in_words
 from hivecrawl.core.options.model import ABOUT, make_options
 from hivecrawl.core.pages import Document
 from hivecrawl.core.summary import counted
@@ -36,6 +36,10 @@ hivecrawl extract https://example.org/article --explain
 _EXTRACT_OPTIONS = {"extractor", "content_selector", "drop_selector", "ocr", "ocr_data"}
 _GROUPS = ("Requests", "Content")
 _OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
+_FOR_THIS_PAGE = (
+    "These selectors fit this page. In a crawl they apply to every page that they match,"
+    " so try them on others first."
+)
 
 
 class _Served(NamedTuple):
@@ -157,13 +161,20 @@ def _from_crawl(given: dict[str, Any], url: str, more: Mapping[str, Any] = {}) -
 
 def omission_lines(report: OmissionReport) -> list[str]:
     """What `extract --explain` prints."""
-    lines = [f"Kept {report.kept:,} of the {counted(report.shown, 'character')} that it shows."]
+    lines = [
+        f"Kept {report.kept:,} of the {counted(report.shown, 'character')} that the page shows."
+    ]
     if report.is_thin:
         lines.append("That is unusually little.")
     if not report.omissions:
         lines.append("Nothing was left out.")
     for omission in report.omissions:
-        lines += ["", f"Left out, {counted(omission.size, 'character')}: {omission.cause}"]
+        lines += [
+            "",
+            f"Left out, {counted(omission.size, 'character')}: {in_words(omission.cause)}",
+        ]
         details = {"where": omission.place, "text": omission.text, "to keep": omission.advice}
         lines += [f"  {label + ':':9}{value}" for label, value in details.items() if value]
+    if any("--content-selector" in omission.advice for omission in report.omissions):
+        lines += ["", _FOR_THIS_PAGE]
     return [safe_line(line) for line in lines]

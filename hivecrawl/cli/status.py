@@ -44,7 +44,7 @@ def why(
     """Show the way from a seed to a URL, and the rule that took or skipped it."""
     from hivecrawl.cli.status_text import why_lines
 
-    lines = why_lines(hivecrawl.Project(project, database).why(url))
+    lines = why_lines(hivecrawl.Project(project, database).why(url), project)
     print(*map(safe_line, lines), sep="\n")
 
 

@@ -1,12 +1,15 @@
 """A stored crawl's state, and what became of one URL, in words."""
 
 import re
+import shlex
 from textwrap import shorten
 
 from hivecrawl.core.advice import COMMAND
 from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.fixes import advice_in
+from hivecrawl.core.reasons import Reason, describe, in_words
 from hivecrawl.core.site_template import Template
-from hivecrawl.core.summary import figures, kept_lines, run_line
+from hivecrawl.core.summary import counted, figures, kept_lines, run_line
 from hivecrawl.core.text import safe_line
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.run_outcome import Node
@@ -34,16 +37,15 @@ _HOPS: dict[str, str] = {
 
 def status_lines(status: Status) -> list[str]:
     tally = status.tally
-    pages, depth = (str(status.limits.get(name)).lower() for name in ("max_pages", "max_depth"))
+    # One process that has ended is no news.
+    shows_nodes = len(status.nodes) > 1 or any(node.state == "working" for node in status.nodes)
     return [
         run_line(*status[:4]),
         status.ending.sentence(COMMAND),
         status.ending.changes_sentence(),
         *figures(tally, COMMAND),
-        f"Waiting: {tally.waiting:,} (max_pages={pages}),"
-        f" and {tally.too_deep:,} past max_depth={depth}.",
         *kept_lines(tally),
-        *map(_node_line, status.nodes),
+        *(map(_node_line, status.nodes) if shows_nodes else ()),
         *(line for site in status.templates.items() for line in _template_lines(*site)),
     ]
 
@@ -64,25 +66,35 @@ def _first_words(markdown: str) -> str:
 
 
 def _node_line(node: Node) -> str:
-    work = f", {node.hosts} hosts, {node.in_flight} in flight" if node.state == "working" else ""
-    return f"Node {node.name}: {node.state}, {node.settled:,} URLs settled{work}."
+    working = f"working on {counted(node.hosts, 'host')}, {node.in_flight} in flight"
+    state = {"working": working, "left": "ended", "lost": "stopped answering"}[node.state]
+    return f"Node {node.name}: {state}; {counted(node.settled, 'URL')} done."
 
 
-def why_lines(why: Explanation) -> list[str]:
+def why_lines(why: Explanation, project: str) -> list[str]:
     unseen = f"{why.url}: not seen; no page that run {why.run} read links to it"
-    lines = [*(_way_lines(why.way) if why.way else [unseen]), *_history_lines(why)]
+    lines = [*(_way_lines(why) if why.way else [unseen]), *_history_lines(why)]
     is_own = why.state != State.REDIRECTED
     for number, reason in enumerate(why.obstacles):
         if number or not is_own:  # or the first line has named it
-            lines.append(f"{'Also in' if number else 'In'} the way: {reason}")
+            lines.append(
+                f"{'Also in' if number else 'In'} the way: {_in_words(reason.cause, reason.detail)}"
+            )
         if advice := reason.said(COMMAND):
             lines.append(f"To change that: {advice}")
+    if flags := COMMAND.settings(advice_in(why.obstacles)):
+        lines.append(f"Run: hivecrawl crawl -p {shlex.quote(project)} {flags}")
     return lines
 
 
-def _way_lines(way: list[Entry]) -> list[str]:
-    entry = way[-1]
-    lines = [f"{entry.url}: {_outcome(entry)}", f"Way from a seed, to depth {entry.depth}:"]
+def _in_words(cause: str, detail: str) -> str:
+    return describe(in_words(cause), detail)
+
+
+def _way_lines(why: Explanation) -> list[str]:
+    way, entry = why.way, why.way[-1]
+    outcome = _outcome(entry, why.reason)
+    lines = [f"{entry.url}: {outcome}", f"Way from a seed, to depth {entry.depth}:"]
     lines += [f"  {step.url} ({_HOPS.get(step.hops[-1:], 'seed')})" for step in way]
     if entry.taken_by and entry.state != State.PASSED:
         lines.append(f"In scope by: {entry.taken_by}")
@@ -97,7 +109,7 @@ def _history_lines(why: Explanation) -> list[str]:
     return [f"Run {history.run} wrote it; the project still holds it."]
 
 
-def _outcome(entry: Entry) -> str:
+def _outcome(entry: Entry, reason: Reason | None) -> str:
     match entry.state:
         case State.WRITTEN if entry.source == "stale":
             return f"written from an earlier run, marked stale ({entry.detail})"
@@ -110,6 +122,6 @@ def _outcome(entry: Entry) -> str:
         case State.SAVED:
             return "saved as a file"
         case State.WAITING:
-            return "waiting"
+            return "not fetched, as max_pages ended the run" if reason else "waiting"
     verb = "failed" if entry.state == State.FAILED else "skipped"
-    return f"{verb}, {entry.reason}"
+    return f"{verb}, {_in_words(*reason)}" if reason else verb

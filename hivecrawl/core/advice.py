@@ -11,15 +11,23 @@ from hivecrawl.core.text import safe_line
 Value = str | int | bool | tuple[str, ...] | None
 
 DEBUG = "debug"  # not an option, but each interface has a switch for it
+THE_URL = "URL"  # stands in a list for the URL in question, so that many URLs share one advice
 
 
 class Advice(NamedTuple):
-    """A setting and what it does, said in that order: "--links all follows menus too"."""
+    """A setting and what it does, said in that order: "--links all follows menus too".
+
+    Words that end in a colon come first.
+    """
 
     words: str
     option: str | None = None  # None: there is nothing to set, and the words say it all
     value: Value = None
     otherwise: str = ""  # for someone who may not set the option
+
+    @property
+    def is_for_one_url(self) -> bool:
+        return isinstance(self.value, tuple) and THE_URL in self.value
 
 
 class Dialect:
@@ -39,11 +47,19 @@ class Dialect:
         """Join the advice with semicolons. Empty if none of it can be followed here."""
         return "; ".join(dict.fromkeys(filter(None, map(self._sentence, advice))))
 
+    def settings(self, advice: Iterable[Advice]) -> str:
+        """Only what to type, for all of the advice."""
+        typed = (self.setting(each.option, each.value) for each in advice if each.option)
+        return " ".join(dict.fromkeys(filter(None, typed)))
+
     def _sentence(self, advice: Advice) -> str:
         if advice.option is None:
             return advice.words
         setting = self.setting(advice.option, advice.value)
-        return f"{setting} {advice.words}" if setting else advice.otherwise
+        if not setting:
+            return advice.otherwise
+        words = advice.words
+        return f"{words} {setting}" if words.endswith(":") else f"{setting} {words}"
 
 
 @dataclass(frozen=True)
@@ -85,7 +101,9 @@ class _Methods(Dialect):
         if option == DEBUG:
             return ".with_settings(LOG_LEVEL='DEBUG')"
         argument = list(value) if isinstance(value, tuple) else value
-        return f".{'start' if option == 'url' else option}({argument!r})"
+        if option == "url":
+            return f".start({repr(argument).removeprefix('[').removesuffix(']')})"
+        return f".{option}({argument!r})"
 
 
 COMMAND, SPIDER, SCRAPYD, LIBRARY = Flags(), _SpiderArguments(), _FormFields(), _Methods()

@@ -21,6 +21,11 @@ class Why(StrEnum):
     UNKNOWN = "not known"  # the advice says why not
 
 
+def in_words(cause: str) -> str:
+    """The cause as a message says it."""
+    return "scored as not part of the content" if cause == Why.MODEL else cause
+
+
 class Omission(NamedTuple):
     cause: str  # a `Why`, which for a rule is followed by its name
     place: str  # CSS for the page as it was served

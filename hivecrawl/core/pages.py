@@ -47,6 +47,9 @@ class Hop(StrEnum):
     NOFOLLOW = "U"  # rel=nofollow, within its page's host; likewise
 
 
+GUESSED_LIST = Hop.LATE + Hop.LIST  # the hops of a place where a manual may have a sitemap
+
+
 class Link(NamedTuple):
     url: str  # absolute, of any scheme, with its fragment
     hop: Hop = Hop.LINK

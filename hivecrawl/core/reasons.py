@@ -90,6 +90,13 @@ FAILURES = ABSENCES | frozenset(
     }
 )
 
+# For the values that say too little by themselves.
+_WORDS: dict[str, str] = {
+    Cause.SHAPE: "like URLs that gave nothing new",
+    Cause.ROUTE: "a script's route",
+    Cause.NO_LIST: "no sitemap or llms.txt there",
+}
+
 
 class Reason(NamedTuple):
     cause: Cause
@@ -106,6 +113,11 @@ class Reason(NamedTuple):
 
     def __str__(self) -> str:
         return describe(self.cause, self.detail)
+
+
+def in_words(cause: str) -> str:
+    """The cause as a message says it."""
+    return _WORDS.get(cause, str(cause))
 
 
 def describe(cause: str, detail: str | None) -> str:

@@ -12,7 +12,7 @@ from hivecrawl.core.policy.common_fixes import ALL_ASSETS, literal
 from hivecrawl.core.policy.fixes import FIXES, SkipReason, advice_in
 from hivecrawl.core.policy.health import Problem
 from hivecrawl.core.policy.manuals import parent_folder
-from hivecrawl.core.reasons import Cause
+from hivecrawl.core.reasons import Cause, in_words
 from hivecrawl.core.text import safe_line
 
 _HOSTS_NAMED = 20
@@ -134,7 +134,7 @@ class Summary:
             lines.append(f"{cause} with {waiting} waiting.{again}")
             if self.options.traversal == "DEPTH_FIRST_POSTORDER" and self.written < tally.documents:
                 unwritten = counted(tally.documents - self.written, "document")
-                lines.append(f"Not written, for want of their descendants: {unwritten}.")
+                lines.append(f"Not written, since the pages beneath them come first: {unwritten}.")
         elif self.is_complete and (tally.waiting or tally.seeds_unread):
             ended = f"Ended by max_pages={options.max_pages} with {waiting} waiting."
             lines += _advised(ended, tally.advice_for(Cause.MAX_PAGES), dialect)
@@ -149,7 +149,7 @@ class Summary:
         is_alone = tally.documents == 1 and Cause.SCOPE in tally.skips
         if options.scope == "path" and is_alone and self.last_page:
             parent = parent_folder(self.last_page)
-            words = "as the seed takes its neighbours"
+            words = "to take its neighbours, start from:"
             wider = Advice(
                 words, "url", literal(parent), f"to take its neighbours, start from {parent}"
             )
@@ -229,16 +229,17 @@ def kept_lines(tally: Tally) -> list[str]:
 
 
 def _opening_lines(tally: Tally, causes: list[str], dialect: Dialect) -> list[str]:
-    """For the commonest causes. Advice to give one URL as a seed is left to `why`."""
+    """For the commonest causes. Advice that names one URL is left to `why`."""
     lines = []
     for opening in filter(None, map(tally.openings.get, causes)):
         advice = advice_in(opening.obstacles)
         options = {each.option for each in advice}
         # Every site cites others, so a host is named only if much of the crawl lies there.
         is_aside = "accept" in options and opening.urls < tally.documents
-        if not (is_aside or options & {"url", "assets"}) and (said := dialect.say(advice)):
+        is_aside |= "assets" in options or any(each.is_for_one_url for each in advice)
+        if not is_aside and (said := dialect.say(advice)):
             number = f"{opening.urls:,}{' or more' if opening.may_be_more else ''}"
-            rules = ", ".join(obstacle.cause for obstacle in opening.obstacles)
+            rules = ", ".join(in_words(obstacle.cause) for obstacle in opening.obstacles)
             lines.append(f"  For {number} ({rules}): {said}.")
     return lines[:_OPENINGS_NAMED]
 
@@ -267,4 +268,4 @@ def counted(number: int, noun: str) -> str:
 
 
 def _by_cause(counts: dict[str, int]) -> str:
-    return ", ".join(f"{number:,} {cause}" for cause, number in counts.items())
+    return ", ".join(f"{number:,} {in_words(cause)}" for cause, number in counts.items())

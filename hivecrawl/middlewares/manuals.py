@@ -1,6 +1,6 @@
 """With preset=docs, leave out a manual's sources and views, and look for its lists of pages."""
 
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import GUESSED_LIST, Hop
 from hivecrawl.core.policy.duplicates import is_markdown
 from hivecrawl.core.policy.link_rules import Stage
 from hivecrawl.core.policy.manuals import declared_view, likely_lists
@@ -31,7 +31,7 @@ class ManualMiddleware(LinkMiddleware):
         is_declined = "sitemaps" in options.model_fields_set and not options.sitemaps
         if is_declined or options.max_depth is not None:  # what a list names would cost no depth
             return []
-        hops, urls = Hop.LATE + Hop.LIST, likely_lists(seed_url)
+        hops, urls = GUESSED_LIST, likely_lists(seed_url)
         links = [Outlink(url, Hop.LIST, True, hops, taken_by="preset=docs") for url in urls]
         self.check_new_links(links, Visit(seed_url))  # not on the page, so not under its nofollow
         return [link for link in links if not link.refusal]

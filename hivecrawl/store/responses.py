@@ -18,7 +18,7 @@ from hivecrawl.core.visits import HeaderPairs, HttpResponse, Stored, Visit
 from hivecrawl.store.database import batches, if_small
 from hivecrawl.store.frontier.entries import state_after
 from hivecrawl.store.publishing import Run, is_published
-from hivecrawl.store.schema import State, pack, readings, responses, unpack, urls
+from hivecrawl.store.schema import State, crawl, pack, readings, responses, unpack, urls
 
 _OUTLINE_CHARACTERS = 1000
 _REWRITTEN_BYTES = 4 * limits.MIB
@@ -96,6 +96,13 @@ def load(
                 room -= weight
             found[row.url] = stored
     return found
+
+
+def any_with_credentials(connection: Connection) -> bool:
+    """Whether the last run sent credentials for any page that is stored."""
+    first_run = select(crawl.c.first_run).scalar_subquery()
+    signed_in = exists().where(readings.c.credentials != "", readings.c.run >= first_run)
+    return bool(connection.execute(select(signed_in)).scalar())
 
 
 def _stored(row: Row[*tuple[Any, ...]]) -> Stored:

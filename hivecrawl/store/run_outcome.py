@@ -15,7 +15,7 @@ from hivecrawl.core.summary import counted
 from hivecrawl.store.database import crawl_row, now_in
 from hivecrawl.store.frontier.leases import has_died_here
 from hivecrawl.store.publishing import is_published
-from hivecrawl.store.schema import State, changes, documents, nodes, queues, urls
+from hivecrawl.store.schema import State, changes, documents, is_unused_guess, nodes, queues, urls
 
 
 class Node(NamedTuple):
@@ -61,13 +61,17 @@ class RunOutcome(NamedTuple):
         if self.state == "interrupted":
             return f"Interrupted {waiting}; {dialect.carry_on}."
         told = [
-            f"{option}={value}, which left {counted(left, 'URL') if left else 'seeds'}"
+            f"{option}={value}, with {counted(left, 'URL') if left else 'some seeds'} not fetched"
             for option, value, left in self.cuts
         ]
-        return f"Ended by {', and by '.join(told)}." if told else "Complete: no limit left a URL."
+        return (
+            f"Ended by {', and by '.join(told)}."
+            if told
+            else "Complete: no limit cut the crawl short."
+        )
 
     def changes_sentence(self) -> str:
-        start = f"Since run {self.since}" if self.since else "With no earlier good run"
+        start = f"Since run {self.since}" if self.since else "In all"
         return f"{start}: {self.added:,} added, {self.changed:,} changed, {self.removed:,} removed."
 
     def record(self) -> dict[str, Any]:
@@ -83,7 +87,9 @@ def outcome_of(connection: Connection) -> RunOutcome:
     """The last run's outcome. Its changes are those that `hivecrawl changes` lists."""
     crawl = crawl_row(connection)
     limit = case((urls.c.state == State.WAITING, Cause.MAX_PAGES.value), else_=urls.c.cause)
-    unvisited = select(limit.label("cause")).where(urls.c.state.in_([State.WAITING, State.PASSED]))
+    unvisited = select(limit.label("cause")).where(
+        urls.c.state.in_([State.WAITING, State.PASSED]), ~is_unused_guess
+    )
     causes = unvisited.subquery().c.cause
     left = dict(connection.execute(select(causes, func.count()).group_by(causes)).all())
     if not crawl.seeds_done:

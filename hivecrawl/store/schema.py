@@ -20,6 +20,9 @@ from sqlalchemy import (
     Text,
 )
 
+from hivecrawl.core.pages import GUESSED_LIST, Hop
+from hivecrawl.core.reasons import Cause
+
 FORMAT = 3
 
 tables = MetaData()
@@ -87,6 +90,11 @@ urls = Table(
     Column("duplicate_match", Text),  # how; a Match of core/policy/duplicates.py
     Index("urls_in_order", "state", "queue", "level", "rank"),
     Index("urls_by_via", "via"),
+)
+
+# A sitemap or llms.txt that was only guessed at, and not read. It counts as no URL of the site.
+is_unused_guess = urls.c.cause.is_not_distinct_from(Cause.NO_LIST) | (
+    urls.c.hops.in_([GUESSED_LIST, GUESSED_LIST + Hop.REDIRECT]) & (urls.c.state != State.WRITTEN)
 )
 
 queues = Table(

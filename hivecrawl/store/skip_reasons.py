@@ -5,7 +5,7 @@ stored options and robots.txt, so that a crawl pays nothing for them.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -37,7 +37,7 @@ from hivecrawl.store.frontier import editions
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.redirects import destination_of, find_entry
 from hivecrawl.store.frontier.unit_of_work import ENTRIES
-from hivecrawl.store.schema import State, added_seeds, urls
+from hivecrawl.store.schema import State, added_seeds, is_unused_guess, urls
 
 _SAMPLE = 1000  # URLs of one cause that a summary looks at
 _PAGES_KEPT = 256  # linking pages whose stored facts are in memory
@@ -50,7 +50,7 @@ _EVEN_FOR_SEEDS = {Cause.ROBOTS, Cause.FOLLOWED, Cause.MAX_PAGES} | {
 
 def every_entry(connection: Connection) -> Iterator[Entry]:
     """The whole frontier, streamed, by depth and then in the order of finding."""
-    query = ENTRIES.order_by(urls.c.depth, urls.c.rank)
+    query = ENTRIES.where(~is_unused_guess).order_by(urls.c.depth, urls.c.rank)
     return (Entry(*row) for row in connection.execute(query, execution_options={"yield_per": 5000}))
 
 
@@ -74,17 +74,18 @@ class SkipReasons:
         self._context = lru_cache(_PAGES_KEPT)(self._make_context)
         self._content_links = lru_cache(_PAGES_KEPT)(self._load_content_links)
         self._platforms: dict[str, str] = {}
+        self._fitted = lru_cache(_PAGES_KEPT)(self._fit)
 
     def of(self, entry: Entry) -> tuple[SkipReason, ...]:
         """All its reasons, the stored one first. Empty for a document, redirect, list or file.
 
         What only an answer shows, such as noindex, is unknown for a URL that was not requested.
-        Advice to give the URL as a seed says "URL"; see `fixes.naming_seed`.
+        Advice that names the URL itself says "URL"; see `fixes.naming_url`.
         """
         if (first := entry.reason) is None:
             return ()
         if fixes.is_login(first, entry.url, entry.hops):
-            return (SkipReason(*first, (fixes.SIGN_IN,)),)
+            return self._for_this_crawl([SkipReason(*first, (fixes.SIGN_IN,))])
         link, context = self._link_to(entry)
         is_unreached = entry.state == State.WAITING and not self._crawl.finished_at
         found = [_UNFINISHED if is_unreached else _with_fix(first, entry, link, context)]
@@ -94,7 +95,7 @@ class SkipReasons:
                 if reason.cause not in causes:
                     causes.add(reason.cause)
                     found.append(_with_fix(reason, entry, link, context))
-        return _without_needless_advice(found)
+        return self._for_this_crawl(_without_needless_advice(found))
 
     def alike(self, entry: Entry) -> tuple[SkipReason, ...]:
         """`of`, less the entry's own detail, so that URLs which need the same advice are equal."""
@@ -107,17 +108,17 @@ class SkipReasons:
         if entry and entry.state == State.REDIRECTED:
             entry = find_entry(self._connection, destination_of(self._connection, entry).url)
         if entry:
-            return fixes.naming_seed(self.of(entry), entry.url)
+            return fixes.naming_url(self.of(entry), entry.url)
         seed = Entry(url, State.PASSED, "", 0, 0, 0, "")
         link, context = self._link_to(seed)
         reasons = self._other_reasons(seed, link, context)
         others = (_with_fix(reason, seed, link, context) for reason in reasons)
-        return fixes.naming_seed((_UNSEEN, *others), url)
+        return fixes.naming_url(self._for_this_crawl((_UNSEEN, *others)), url)
 
     def opening(self, which: ColumnElement[bool]) -> Opening | None:
         """Of the first such URLs, the largest group with the fewest rules in the way."""
-        query = ENTRIES.where(which).order_by(urls.c.depth, urls.c.rank).limit(_SAMPLE + 1)
-        rows = self._connection.execute(query).all()
+        query = ENTRIES.where(which, ~is_unused_guess).order_by(urls.c.depth, urls.c.rank)
+        rows = self._connection.execute(query.limit(_SAMPLE + 1)).all()
         groups = Counter(
             tuple(reason._replace(detail="") for reason in self.of(Entry(*row)))
             for row in rows[:_SAMPLE]
@@ -134,14 +135,27 @@ class SkipReasons:
         if entry := find_entry(self._connection, url):
             end = destination_of(self._connection, entry)
             if end.is_redirected and fixes.is_login(reason, end.url, Hop.REDIRECT):
-                return (fixes.SIGN_IN,)
+                return self._fitted(fixes.SIGN_IN)
             if end.asks_to_sign_in and reason.cause in (Cause.STATUS, Cause.STALE):
-                return (fixes.AUTHORISE,)
+                return self._fitted(fixes.AUTHORISE)
         found = self.of_url(url)
         if not found or found[0].cause != reason.cause:
             advice = fixes.fix(reason, stored_link(url, ""), LinkContext(self.options))
-            found = fixes.naming_seed([SkipReason(*reason, advice)], url)
+            found = fixes.naming_url(self._for_this_crawl([SkipReason(*reason, advice)]), url)
         return fixes.advice_in(found)
+
+    def _for_this_crawl(self, reasons: Iterable[SkipReason]) -> tuple[SkipReason, ...]:
+        return tuple(
+            SkipReason(cause, detail, tuple(new for old in advice for new in self._fitted(old)))
+            for cause, detail, advice in reasons
+        )
+
+    def _fit(self, advice: Advice) -> tuple[Advice, ...]:
+        """The advice, in view of the seeds and credentials that the user has already given."""
+        if advice.option == "headers" and responses.any_with_credentials(self._connection):
+            return (fixes.after_signing_in(advice),)
+        given = self._crawl.given
+        return fixes.keeping_seeds(advice, given.get("url", []), given.get("seeds"))
 
     def _other_reasons(self, entry: Entry, link: Outlink, context: LinkContext) -> Iterator[Reason]:
         """The link rules' refusals, and then what would stop a request or a document."""

@@ -22,7 +22,7 @@ from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.redirects import find_entry
 from hivecrawl.store.publishing import is_published
 from hivecrawl.store.run_outcome import Node, RunOutcome, count_kept, nodes_of, outcome_of
-from hivecrawl.store.schema import State, changes, documents, urls
+from hivecrawl.store.schema import State, changes, documents, is_unused_guess, urls
 from hivecrawl.store.skip_reasons import SkipReasons
 
 _EXAMPLES = 5
@@ -122,7 +122,8 @@ def count(connection: Connection) -> Tally:
     tally.is_unpublished = crawl.published < crawl.run
     has_assets = crawl.terms.get("shape", {}).get("assets", "none") != "none"
     kinds = (urls.c.state, urls.c.cause, urls.c.source)
-    groups = select(*kinds, func.count()).group_by(*kinds).order_by(func.count().desc())
+    groups = select(*kinds, func.count()).where(~is_unused_guess)
+    groups = groups.group_by(*kinds).order_by(func.count().desc())
     for state, cause, source, number in connection.execute(groups):
         if source and state != State.FAILED:
             tally.sources[source] = tally.sources.get(source, 0) + number
@@ -164,10 +165,10 @@ def count(connection: Connection) -> Tally:
 
 
 def _examples(connection: Connection, which: ColumnElement[bool]) -> list[Problem]:
-    query = select(urls).where(which).order_by(urls.c.depth, urls.c.rank).limit(_EXAMPLES)
+    query = select(urls).where(which, ~is_unused_guess).order_by(urls.c.depth, urls.c.rank)
     return [
         Problem(row.url, Reason(Cause(row.cause or Cause.STALE), row.detail or ""))
-        for row in connection.execute(query)
+        for row in connection.execute(query.limit(_EXAMPLES))
     ]
 
 

@@ -111,7 +111,7 @@ def test_the_docs_preset_takes_a_whole_manual_from_any_entry(serve, crawl, entry
 def test_a_path_scope_of_one_page_suggests_the_parent(serve, crawl):
     site = serve({"/docs/intro": page("Intro", "/docs/next")})
     told = crawl(f"{site.url}/docs/intro", scope="path").stderr
-    assert f"-a url={site.url}/docs/ as the seed takes its neighbours" in told
+    assert f"to take its neighbours, start from: -a url={site.url}/docs/" in told
 
 
 def test_robots_txt_may_name_a_sitemap_on_another_origin(serve, crawl):

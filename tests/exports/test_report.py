@@ -186,7 +186,7 @@ def overflows(tab, selector):
 
 def test_a_run_is_explained(crawled, show):
     tab = show(crawled)
-    assert tab.inner_text("#ending").startswith("Ended by max_pages=4, which left 2 URLs")
+    assert tab.inner_text("#ending").startswith("Ended by max_pages=4, with 2 URLs not fetched")
     assert texts(tab, "#depths tr") == [
         "Depth Documents Earlier Other Waiting Skipped Failed",
         "0 1 0 0 0 0 0",
@@ -235,7 +235,7 @@ def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
 
 
 def test_a_failed_run_and_a_complete_one_read_differently(made, tmp_path, show):
-    assert texts(show(made), "#ending.document") == ["Complete: no limit left a URL."]
+    assert texts(show(made), "#ending.document") == ["Complete: no limit cut the crawl short."]
     why = "the site is down"
     tab = show(make_report(tmp_path, [], run=2, published=1, finished_at=1, failure=why))
     assert texts(tab, "#ending.failed") == [

@@ -43,10 +43,9 @@ def given_by(words):
 
 
 def printed_flags(why):
-    printed = "\n".join(why_lines(why))
-    settings = [COMMAND.setting(a.option, a.value) for a in advice_in(why.obstacles)]
-    assert all(setting in printed for setting in settings)
-    return shlex.split(" ".join(settings))
+    command = shlex.split(why_lines(why, "my project")[-1])
+    assert command[:5] == ["Run:", "hivecrawl", "crawl", "-p", "my project"]
+    return command[5:]
 
 
 @pytest.fixture
@@ -107,8 +106,9 @@ def test_the_advice_of_why_brings_the_page(site, target, place, options, rules):
     assert target not in site.crawl(**options).paths
     why = Project(site.project).why(url)
     assert [reason.cause for reason in why.obstacles] == rules
-    advised = given_by([options.get("url", ORIGIN), *printed_flags(why)])
-    assert target in site.crawl(**options | advised).paths
+    before = {document.url for document in Project(site.project).documents()}
+    assert target in site.crawl(**options | given_by(printed_flags(why))).paths
+    assert before <= {document.url for document in Project(site.project).documents()}
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def test_robots_txt_is_named_with_or_without_a_project(serve, cli, tmp_path):
 
 def test_no_preset_is_advised_for_links_that_are_out_of_scope(site):
     site.pages["/"] = page("Start", menu=menu(ELSEWHERE, "http://b.test/y", "http://c.test/"))
-    site.crawl()
+    site.crawl(max_depth=2)
     status = Project(site.project).status()
     assert not status.tally.is_lifted_by_a_preset("not in content")
     assert (
@@ -223,8 +223,44 @@ def test_a_closed_page_names_headers(site, answer):
     site.pages = {"/": page("Start", "/x", menu=""), "/x": answer}
     site.crawl()
     project = Project(site.project)
-    for lines in (why_lines(project.why(f"{ORIGIN}/x")), status_lines(project.status())):
+    for lines in (why_lines(project.why(f"{ORIGIN}/x"), "p"), status_lines(project.status())):
         assert "--headers" in "".join(lines) and "--accept" not in "".join(lines)
+
+
+@pytest.mark.parametrize("answer", [Reply(status=401), Reply(status=403)])
+def test_no_cookie_is_advised_to_someone_who_gave_one(serve, cli, answer):
+    web = serve({"/": page("Start", "/x", "/y", menu=""), "/x": answer, "/y": page("Open")})
+    said = cli("crawl", web.url, "--delay-ms", 0, "-p", "p", "-H", "Cookie: a=1", "-o", "o.jsonl")
+    assert "--headers" not in said.stderr and "your credentials did not open it" in said.stderr
+
+
+def test_with_no_limit_on_depth_only_a_related_host_is_advised_whole(site):
+    cited = [f"http://wikipedia.test/wiki/{name}" for name in "ABC"]
+    own = ORIGIN.replace("://", "://blog.") + "/post"
+    site.pages["/"] = page("Start", *cited, own, menu="")
+    site.crawl(max_depth=None)
+    project = Project(site.project)
+    assert printed_flags(project.why(cited[0])) == ["--accept", cited[0]]
+    assert printed_flags(project.why(own)) == ["--accept", own.removesuffix("/post")]
+    assert "wikipedia" not in "".join(status_lines(project.status()))
+
+
+def test_nothing_is_advised_for_a_page_that_says_not_found(site):
+    lost = "<title>Page not found</title><h1>Page not found</h1>"
+    site.pages = {"/": page("Start", "/x", menu=""), "/x": lost}
+    site.crawl()
+    (reason,) = Project(site.project).why(f"{ORIGIN}/x").obstacles
+    assert (reason.cause, reason.advice) == ("says not found", ())
+
+
+@pytest.mark.parametrize(
+    "options", [("--preset", "docs"), ("--preset", "site"), ("--preset", "docs", "--max-pages", 2)]
+)
+def test_a_guessed_sitemap_is_not_counted(serve, cli, options):
+    web = serve({"/docs/": page("Start", "a", menu=""), "/docs/a": page("First", menu="")})
+    said = cli("crawl", f"{web.url}/docs/", "--delay-ms", 0, "-p", "p", "-o", "o.jsonl", *options)
+    assert "2 documents, 0 failed, 0 skipped." in said.stderr and "waiting" not in said.stderr
+    assert "Complete" in cli("status", "-p", "p").stdout
 
 
 def destination_of(site):
@@ -245,12 +281,13 @@ def test_what_ended_each_run(web):
     project = Project(web.project, web.database)
     lines, record = status_lines(project.status()), project.status().record()
     assert lines[1:3] == [
-        "Ended by max_pages=3, which left 5 URLs.",
+        "Ended by max_pages=3, with 5 URLs not fetched.",
         "Since run 1: 0 added, 1 changed, 1 removed.",
     ]
     assert "The project still holds 5 more pages from an earlier run." in lines
     assert (record["state"], record["ended_by"], record["kept"]) == ("finished", "max_pages", 5)
-    assert "Run 1 wrote it; the project still holds it." in why_lines(project.why(f"{ORIGIN}/p7"))
+    told = why_lines(project.why(f"{ORIGIN}/p7"), "p")
+    assert "Run 1 wrote it; the project still holds it." in told
 
     web.crawl(max_pages=None, max_depth=0)
     assert destination_of(web).cuts == (("max_depth", 0, 8),)

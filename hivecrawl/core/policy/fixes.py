@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hivecrawl.core.advice import DEBUG, Advice, Dialect
+from hivecrawl.core.advice import DEBUG, THE_URL, Advice, Dialect
 from hivecrawl.core.options.model import MOST_MB, MOST_SECONDS
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.attachments import is_attachment
@@ -25,10 +25,12 @@ from hivecrawl.core.visits import Outlink
 _LOGIN = re.compile(r"(?<![a-z])((user)?(log|sign)[-_]?[io]n|sso|o?auth)(?![a-z])", re.IGNORECASE)
 _AT_A_LOGIN = (Cause.ROBOTS, Cause.NOINDEX, Cause.SCOPE, Cause.REPEATED, Cause.REDIRECTS)
 _COOKIE = "Cookie: NAME=VALUE"
+_SEEDS_NAMED = 20
 _MORE = 4  # times a limit, when it is not known how much would do
 
 SIGN_IN = Advice("signs in, with a browser's current cookie", "headers", _COOKIE)
 AUTHORISE = Advice("signs in, as does a Cookie header", "headers", "Authorization: Bearer TOKEN")
+_REFUSED = Advice("your credentials did not open it; renew them, or use an account that may see it")
 _TRACEBACK = Advice("shows the traceback", DEBUG, True)
 
 _OF_LINK_RULES = {rule.cause: rule.fix for rule in reversed(RULES) if rule.fix}
@@ -44,14 +46,15 @@ FIXES: dict[str, Advice] = {
     Cause.NOT_STORED: Advice("asks the server", "offline", False),
     Cause.TYPE: Advice("reads PDF, Office and CSV files", "attachments", True, BY_ITSELF),
     Cause.NOINDEX: IGNORE_ROBOTS_TAGS,
-    Cause.EMPTY: Advice("names the content", "content_selector", "CSS"),
+    Cause.EMPTY: Advice(
+        "names the content, on every page that it matches", "content_selector", "CSS"
+    ),
     Cause.NEEDS_SCRIPTS: RENDER,
-    Cause.SAYS_GONE: Advice("takes such a page as it is", "content_selector", "body"),
     Cause.FORBIDDEN: Advice("signs in as a user who may read it", "headers", _COOKIE),
     Cause.SIGN_IN: SIGN_IN,
     Cause.CONSENT: Advice("gives the cookie that the form sets in a browser", "headers", _COOKIE),
     Cause.MAINTENANCE: Advice("run again when the site is back"),
-    Cause.REPEATED: AS_SEED._replace(words=f"{AS_SEED.words}, if a browser shows a real page"),
+    Cause.REPEATED: AS_SEED._replace(words=f"if a browser shows a real page, {AS_SEED.words}"),
     Cause.INTERNAL: _TRACEBACK,
     Cause.PROFILE: _TRACEBACK,
 }
@@ -75,13 +78,32 @@ def advice_in(reasons: Iterable[SkipReason]) -> tuple[Advice, ...]:
     return tuple(advice for reason in reasons for advice in reason.advice)
 
 
-def naming_seed(reasons: Iterable[SkipReason], url: str) -> tuple[SkipReason, ...]:
-    """Put this URL in place of the word URL, in any advice to add a seed."""
+def naming_url(reasons: Iterable[SkipReason], url: str) -> tuple[SkipReason, ...]:
+    """Put this URL in place of the word URL in the advice."""
 
     def named(advice: Advice) -> Advice:
-        return advice._replace(value=literal(url)) if advice.option == "url" else advice
+        if not (isinstance(advice.value, tuple) and advice.is_for_one_url):
+            return advice
+        return advice._replace(
+            value=tuple(literal(url) if v == THE_URL else v for v in advice.value)
+        )
 
     return tuple(reason._replace(advice=tuple(map(named, reason.advice))) for reason in reasons)
+
+
+def keeping_seeds(advice: Advice, seeds: list[str], seed_file: str | None) -> tuple[Advice, ...]:
+    """Advice to add a seed names the present ones too, since new seeds replace a project's."""
+    if advice.option != "url":
+        return (advice,)
+    if len(seeds) > _SEEDS_NAMED:
+        return (Advice(f"{advice.words} give it beside your {len(seeds):,} seeds"),)
+    whole = advice._replace(value=(*seeds, THE_URL))
+    return (whole, Advice("keeps your seed file", "seeds", seed_file)) if seed_file else (whole,)
+
+
+def after_signing_in(advice: Advice) -> Advice:
+    """For a user who gave credentials, and so needs no advice to give some."""
+    return _REFUSED if advice.option == "headers" and advice != FIXES[Cause.CONSENT] else advice
 
 
 def is_login(reason: Reason, url: str, hops: str) -> bool:

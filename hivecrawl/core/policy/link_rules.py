@@ -142,7 +142,7 @@ def _on_nofollow_page(link: Outlink, context: LinkContext) -> Reason | None:
 # Before the rules for menus and scope, whose fixes would not get such a link followed.
 @_rule(
     Cause.ACTION,
-    Advice(f"{fixes.AS_SEED.words}, if it only reads", "url", "URL"),
+    fixes.AS_SEED._replace(words=f"if it only reads, {fixes.AS_SEED.words}", otherwise=""),
     Stage.ACTIONS,
     hops=_ANY_HOP - actions.MARKS,
 )
@@ -230,6 +230,10 @@ def _scope_fix(link: Outlink, context: LinkContext) -> Advice:
     is_narrow = context.options.scope in ("path", "manual")
     if is_narrow and context.scope and context.scope.is_on_a_seeds_host(link.url):
         return Advice("takes the rest of the host", "scope", "host")
+    # With no limit on depth, a host that a page merely cites would be crawled whole.
+    is_related = context.scope and context.scope.is_in_a_seeds_domain(link.url)
+    if context.options.max_depth is None and not is_related:
+        return fixes.accepting_one(context.options)
     return fixes.accepting(link.url, context.options)
 
 

@@ -85,5 +85,5 @@ def follow_only_reason(url: str, options: Options) -> Reason | None:
     """Why the page's links are followed but its text is not written, if a pattern says so."""
     for pattern in options.follow_only:
         if re.search(pattern, url):
-            return Reason(Cause.FOLLOWED, f"follow_only has {pattern}")
+            return Reason(Cause.FOLLOWED, f"it matches the follow_only pattern '{pattern}'")
     return None

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from hivecrawl.core.pages import Hop, Page
+from hivecrawl.core.pages import GUESSED_LIST, Hop, Page
 from hivecrawl.core.policy.http_rules import expects_list
 from hivecrawl.core.policy.scope import MANUAL_ROOT
 from hivecrawl.core.policy.views import Use, kind_of
-from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.reasons import ABSENCES, Cause, Reason
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.urls.prefixes import folder_of
 from hivecrawl.core.visits import Visit
@@ -62,7 +62,21 @@ def likely_lists(seed_url: str) -> list[str]:
 
 def is_guessed_list(hops: str) -> bool:
     """Whether these are the hops of one of the `likely_lists`, or of a list that it names."""
-    return hops.startswith(Hop.LATE + Hop.LIST) and expects_list(hops)
+    return hops.startswith(GUESSED_LIST) and expects_list(hops)
+
+
+def is_wrong_guess(visit: Visit) -> bool:
+    """Whether a visit that failed only shows that no list is where one might have been.
+
+    /sitemap.xml is tried if robots.txt names none. If it was once read, its failure counts.
+    """
+    if is_guessed_list(visit.hops):
+        return True
+    is_default = visit.hops.startswith(2 * Hop.LIST) and visit.url.endswith("/sitemap.xml")
+    was_read = visit.stored and visit.stored.response.status == 200
+    is_absent = visit.reason and visit.reason.cause in (*ABSENCES, Cause.UNREADABLE)
+    from_robots = (visit.referrer or "").endswith("/robots.txt")
+    return bool(is_default and from_robots and is_absent and not was_read)
 
 
 def has_many_sitemaps(visit: Visit) -> bool:

@@ -158,12 +158,12 @@ class Scope:
         if self._near_a_seed(url, parts):
             return Decision(True, "scope", f"scope={mode}")
         if prefix := self._accepted.find(parts.origin, parts):
-            return Decision(True, "accept", f"accept has {_shown(prefix)}")
+            return Decision(True, "accept", f"accept names {_shown(prefix)}")
         if prefix := self._surts.find(parts.authority, parts):
-            return Decision(True, "seeds", f"the seed file has +{_shown(prefix)}")
+            return Decision(True, "seeds", f"the seed file names +{_shown(prefix)}")
         for pattern in self._focus:
             if pattern.search(url):
-                return Decision(True, "focus", f"focus has {pattern.pattern}")
+                return Decision(True, "focus", f"it matches the focus pattern {pattern.pattern}")
         return self._past_the_edge(parts, hops)
 
     def decide_link(self, link: Outlink, source: Visit) -> Decision:
@@ -187,6 +187,12 @@ class Scope:
         found = (pattern.match(url) for pattern in self._hostnames)
         own = {split(url).authority} & self._typed_sites
         return any(site and (site[1] in self._sites or site[1] in own) for site in found)
+
+    def is_in_a_seeds_domain(self, url: str) -> bool:
+        """Whether the URL's host is a seed's, or one is a subdomain of the other."""
+        own = "." + without_www(split(url).host)
+        hosts = ("." + split(f"http://{site}/").host for site in self._sites if site)
+        return any(own.endswith(host) or host.endswith(own) for host in hosts)
 
     def _is_own_robots(self, url: str) -> bool:
         return split(url).path == "/robots.txt" and _site(split(url)) in self._sites

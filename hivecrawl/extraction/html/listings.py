@@ -67,7 +67,7 @@ def listing_sign(tree: LexborHTMLParser, page: Page, declared: Declared, is_thre
     is_list = len(shape.teasers) > 1 or (shape.rows >= _LEAST_ROWS and is_bare)
     has_entry = shape.teasers or (shape.rows and is_bare)  # a rare tag has only one
     if (is_archive or is_declared) and (is_list or (has_entry and not declared.is_story)):
-        return "an archive or tag page" if is_archive else "a collection, by its own account"
+        return "an archive or tag page" if is_archive else "a collection, as its markup says"
     return "a paged list" if is_paged and is_list and not (declared.is_story or is_thread) else ""
 
 

@@ -11,7 +11,7 @@ from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.duplicates import short_page_of
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.logins import login_shown
-from hivecrawl.core.policy.manuals import is_guessed_list
+from hivecrawl.core.policy.manuals import is_wrong_guess
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
@@ -137,7 +137,7 @@ class Commit:
 def _mark(entry: Entry, visit: Visit, has_credentials: bool) -> None:
     """Copy what the visit alone shows to its entry, before it is compared with other pages."""
     entry.mark(state_after(visit), visit.reason)
-    if entry.state == State.FAILED and is_guessed_list(visit.hops):
+    if entry.state == State.FAILED and is_wrong_guess(visit):
         entry.mark(State.SKIPPED, Reason(Cause.NO_LIST, str(visit.reason)))
     entry.source = visit.source if visit.response else None
     entry.status = visit.response.status if visit.response else None
