@@ -10,8 +10,9 @@ from tests.support.sites import Site
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_OWN_VARIABLES = ("HIVECRAWL_DATABASE", "HIVECRAWL_HEADERS", "HIVECRAWL_LOGIN_PASSWORD")
 for name in list(os.environ):
-    if name.lower().endswith("_proxy") or name in ("HIVECRAWL_DATABASE", "HIVECRAWL_HEADERS"):
+    if name.lower().endswith("_proxy") or name in _OWN_VARIABLES:
         del os.environ[name]
 
 

@@ -13,6 +13,7 @@ from hivecrawl.core.urls.seeds import without_secret
 T = TypeVar("T")
 PathText = str | PathLike[str]
 Texts = str | Sequence[str]
+_SECRETS = ("headers", "database", "login_password")
 
 
 class _Option(Generic[T]):
@@ -75,6 +76,10 @@ class Crawler:
     robots_tags = _Option[bool | None]()
     user_agent = _Option[str]()
     headers = _Option[Mapping[str, str] | Texts]()
+    login = _Option[str | None]()
+    login_user = _Option[str | None]()
+    login_password = _Option[str | None]()
+    cookies = _Option[PathText | None]()
     protocol = _Option[model.Protocol | Sequence[model.Protocol]]()
     extractor = _Option[model.Extractor]()
     render = _Option[model.Render]()
@@ -125,7 +130,7 @@ class Crawler:
         return hash(self._options)
 
     def __repr__(self) -> str:
-        shown = {n: v for n, v in self._given.items() if n not in ("headers", "database")}
+        shown = {n: v for n, v in self._given.items() if n not in _SECRETS}
         if "url" in shown:
             shown["url"] = tuple(map(without_secret, shown["url"]))
         return f"Crawler({', '.join(f'{name}={value!r}' for name, value in shown.items())})"

@@ -89,7 +89,7 @@ def takes_options(
     """Give a command a flag for each option. Its first argument gets those that were used."""
 
     def decorate(command: Command) -> Command:
-        flags = [_parameter(name, defaults) for name in names if name != "url"]
+        flags = [_parameter(n, defaults) for n in names if n != "url" and ABOUT[n].has_flag]
         _, *own = inspect.signature(command).parameters.values()
 
         @wraps(command)

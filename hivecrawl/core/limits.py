@@ -14,6 +14,7 @@ WORKER_BYTES = 2048 * MIB
 SITEMAP_BYTES = 50 * MIB  # the most that the sitemaps protocol allows
 ARCHIVE_BYTES = 256 * MIB  # of an Office file or e-book, unpacked
 SEED_FILE_BYTES = 256 * MIB
+COOKIE_FILE_BYTES = 64 * MIB
 
 ROBOTS_BYTES = 1 * MIB  # RFC 9309 asks for at least 500 KiB
 ROBOTS_REDIRECTS = 5
@@ -21,6 +22,11 @@ LONGEST_WAIT_SECONDS = 120  # of a Crawl-delay or Retry-After
 FAILURES_IN_A_ROW = 40
 RETRY_SECONDS = (2, 4, 8, 16)  # before each later try of a URL whose failure may pass
 FAILED_RETRIES = 10  # URLs of one host that used them all
+
+SIGN_IN_BYTES = MIB  # of a page, in which a form or a link to sign out is looked for
+SIGN_IN_REDIRECTS = 2  # that ask for the form to be sent on
+SIGN_INS, SIGN_IN_MINUTES = 10, 10
+SIGN_INS_IN_VAIN = 3  # in a row, after which no page came
 
 BROWSER_REQUESTS = 200  # that one page may make
 BROWSER_BYTES = 64 * MIB  # of their answers together, or max_mb if that is more

@@ -55,7 +55,8 @@ def test_flags_have_several_spellings():
 
 def test_help_has_every_option(cli):
     text = cli("crawl", "--help", env={"COLUMNS": "200"}).stdout
-    assert all(f"--{name.replace('_', '-')}" in text for name in ABOUT if name != "url")
+    lacking = [name for name in ABOUT if f"--{name.replace('_', '-')}" not in text]
+    assert lacking == ["url", "login_password"]
     assert "Examples:" in text
     assert cli("-V").stdout == f"hivecrawl {__version__}\n"
 

@@ -10,8 +10,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from hivecrawl.core.urls import expansion
+from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.urls.prefixes import accepted_urls
-from hivecrawl.core.urls.seeds import without_secret
+from hivecrawl.core.urls.seeds import make_seed, without_secret
 
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+ *:[^\x00-\x08\x0a-\x1f\x7f]*", re.ASCII)
 _LANGUAGES = re.compile(r"\w{3,40}(\+\w{3,40})*", re.ASCII)
@@ -88,6 +89,19 @@ def prefixes(entries: tuple[str, ...]) -> tuple[str, ...]:
     for entry in entries:
         accepted_urls(entry)
     return entries
+
+
+def sign_in_url(text: str | None) -> str | None:
+    if text is None:
+        return None
+    seed = make_seed(text.strip())
+    if seed.credentials or seed.with_tokens or not is_web(seed.url):
+        raise ValueError("must be an http(s) URL with no password or token in it")
+    return seed.url
+
+
+def absolute_path(text: str | None) -> str | None:
+    return text and str(Path(text).expanduser().absolute())
 
 
 def hostname_template(text: str) -> str:

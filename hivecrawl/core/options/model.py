@@ -37,6 +37,9 @@ Protocol = Literal["HTTP11", "H2", "H2C"]
 Role = Literal["shape", "limit", "manner", "local"]
 
 HEADERS_VARIABLE = "HIVECRAWL_HEADERS"
+PASSWORD_VARIABLE = "HIVECRAWL_LOGIN_PASSWORD"
+# For a crawl that a server's caller asks for. They override the environment and saved options.
+NO_CREDENTIALS = {"headers": (), "login": None, "login_password": None, "cookies": None}
 MOST_MB = 900  # a database holds no value over 1 GB
 MOST_SECONDS = 86400
 
@@ -48,6 +51,7 @@ class About:
     role: Role = "shape"
     flags: tuple[str, ...] = ()  # further spellings on the command line
     source_name: str | None = None  # its name among the web-crawl source's parameters
+    has_flag: bool = True  # False for a secret, which `ps` would show
 
 
 def _list_of(split: Callable[[str], list[str]]) -> BeforeValidator:
@@ -275,6 +279,27 @@ class Options(BaseModel):
         About("Requests", "The HTTP versions allowed: HTTP11, H2, H2C.", "manner"),
     ] = ("HTTP11",)
 
+    login: Annotated[
+        Text,
+        AfterValidator(checks.sign_in_url),
+        About("Signing in", f"A page with a sign-in form; set {PASSWORD_VARIABLE}.", "manner"),
+    ] = None
+    login_user: Annotated[
+        Annotated[str, Field(coerce_numbers_to_str=True)] | None,
+        BeforeValidator(_text),
+        About("Signing in", "The user's name or email address.", "manner"),
+    ] = None
+    login_password: Annotated[
+        str | None,
+        Field(repr=False),
+        About("Signing in", f"In place of {PASSWORD_VARIABLE}.", "local", has_flag=False),
+    ] = None
+    cookies: Annotated[
+        Text,
+        AfterValidator(checks.absolute_path),
+        About("Signing in", "A cookies.txt file, or Playwright's storage state.", "manner"),
+    ] = None
+
     attachments: Annotated[
         bool, About("Content", "Also read linked PDF, Office, EPUB and CSV files, and notebooks.")
     ] = False
@@ -362,7 +387,7 @@ ABOUT: dict[str, About] = {
 }
 
 
-_MAY_HOLD_SECRETS = ("url", "accept", "headers", "database")
+_MAY_HOLD_SECRETS = ("url", "accept", "headers", "database", "login", "login_password", "cookies")
 
 
 def is_list(name: str) -> bool:

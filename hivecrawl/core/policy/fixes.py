@@ -28,7 +28,7 @@ _COOKIE = "Cookie: NAME=VALUE"
 _SEEDS_NAMED = 20
 _MORE = 4  # times a limit, when it is not known how much would do
 
-SIGN_IN = Advice("signs in, with a browser's current cookie", "headers", _COOKIE)
+SIGN_IN = Advice("signs in, as do the options login and cookies", "headers", _COOKIE)
 AUTHORISE = Advice("signs in, as does a Cookie header", "headers", "Authorization: Bearer TOKEN")
 _REFUSED = Advice("your credentials did not open it; renew them, or use an account that may see it")
 _TRACEBACK = Advice("shows the traceback", DEBUG, True)
