@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from hivecrawl.api.builder import Crawler
 from hivecrawl.core.errors import CrawlError, OptionError
+from hivecrawl.core.options.model import NO_CREDENTIALS
 from hivecrawl.core.pages import Document
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.registry import Registry
@@ -76,10 +77,10 @@ class WebCrawlSource:
         """The crawl that a caller asks for, if the operator allows it."""
         policy = self._policy
         urls = split_urls(url) if policy.allow_files else list(map(_as_web, split_urls(url)))
-        # The operator's HIVECRAWL_HEADERS are not for hosts that a caller names.
+        # The operator's credentials are not for hosts that a caller names.
         fixed = {
             "url": urls,
-            "headers": (),
+            **NO_CREDENTIALS,
             "private": "typed" if policy.allow_private else "never",
         }
         asked = options_from(parameters)
