@@ -56,6 +56,7 @@ _IDLE_EXTENSIONS = {
 }
 
 _EXPORTER = "hivecrawl.extensions.feeds.RecordExporter"
+_LOGIN = "hivecrawl.middlewares.login"
 _STORAGE = "hivecrawl.extensions.feeds.Storage"
 
 PARTS: dict[str, dict[str, Any]] = {
@@ -99,6 +100,14 @@ PARTS: dict[str, dict[str, Any]] = {
 
 # The crawl has no meaning without these, and would lift its limits or lose its pages silently.
 _NEEDED = ("PipelinesMiddleware", "HopsMiddleware", "FrontierMiddleware", "ClosingPipeline")
+
+
+def _add_login(settings: BaseSettings, options: Options) -> None:
+    """Without `login`, these are not even imported."""
+    if options.login and not options.offline:
+        settings["DOWNLOADER_MIDDLEWARES"].setdefault(f"{_LOGIN}.LoginMiddleware", 50)
+        if options.render != "never":
+            settings["SPIDER_MIDDLEWARES"].setdefault(f"{_LOGIN}.RenderedLoginMiddleware", 990)
 
 
 def _apply_options(settings: BaseSettings, options: Options) -> None:
@@ -148,4 +157,5 @@ class Addon:
             if off := [p for p in parts if p.endswith(_NEEDED) and merged[p] is None]:
                 raise OptionError(f"{off[0]} cannot be switched off")
             settings.set(name, BaseSettings(merged), priority)
+        _add_login(settings, self._options)
         name_default_feed(settings, self._crawler)

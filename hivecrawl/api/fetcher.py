@@ -26,7 +26,7 @@ from hivecrawl.core.urls.seeds import locate, make_seed
 from hivecrawl.profiles.rules import providers
 from hivecrawl.workers.pipes import start_child
 
-_OPTIONS = {"max_mb", "timeout", "private", "accept", "exclude"} | {
+_OPTIONS = {"max_mb", "timeout", "private", "accept", "exclude", "cookies"} | {
     name for name, about in ABOUT.items() if about.group in ("Requests", "Content")
 }
 _OF_THE_ENGINE = ("connections",)

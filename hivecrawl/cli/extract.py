@@ -35,7 +35,8 @@ hivecrawl extract https://example.org/article --explain
 
 _EXTRACT_OPTIONS = {"extractor", "content_selector", "drop_selector", "ocr", "ocr_data"}
 _GROUPS = ("Requests", "Content")
-_OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in ("max_mb", "timeout")]
+_OTHERS = ("max_mb", "timeout", "login", "login_user", "cookies")
+_OPTIONS = [n for n, a in ABOUT.items() if a.group in _GROUPS or n in _OTHERS]
 _FOR_THIS_PAGE = (
     "These selectors fit this page. In a crawl they apply to every page that they match,"
     " so try them on others first."

@@ -38,11 +38,22 @@ class Cookie(NamedTuple):
     def pair(self) -> str:
         return f"{self.name}={self.value}" if self.name else self.value
 
+    @property
+    def is_sendable(self) -> bool:
+        return not _CONTROL.search(self.pair)
+
+    def is_alive(self, now: float) -> bool:
+        return self.expires is None or self.expires > now
+
     def is_for_host(self, host: str) -> bool:
         return f".{host}".endswith(self.domain) if self.domain[:1] == "." else host == self.domain
 
     def is_for_path(self, path: str) -> bool:
         return path == self.path or path.startswith(self.path.removesuffix("/") + "/")
+
+
+def is_address(host: str) -> bool:
+    return bool(re.fullmatch(r"[\d.]+|\[.*", host))
 
 
 def parse_cookie(line: str, url: str, now: float) -> Cookie | None:
@@ -67,7 +78,7 @@ def parse_cookie(line: str, url: str, now: float) -> Cookie | None:
                 by_date = date
             case flag:
                 flags.add(flag)
-    if re.fullmatch(r"[\d.]+|\[.*", parts.host):  # an address has no subdomains
+    if is_address(parts.host):  # an address has no subdomains
         domain = domain.removeprefix(".")
     expires = by_date if by_age is None else by_age
     cookie = Cookie(
@@ -94,11 +105,17 @@ def _date(text: str) -> float | None:
 class Jar:
     """The browser's thread uses it too."""
 
-    def __init__(self, clock: Callable[[], float]) -> None:
+    def __init__(self, clock: Callable[[], float], cookies: Iterable[Cookie] = ()) -> None:
         self._cookies: dict[Key, Cookie] = {}  # oldest first
         self._used: dict[Key, int] = {}  # the turn at which each was last set or sent
         self._turns = count()
         self._clock, self._lock = clock, Lock()
+        for cookie in cookies:
+            self.put(cookie)
+
+    @property
+    def cookies(self) -> list[Cookie]:
+        return list(self._cookies.values())
 
     def receive(self, lines: Iterable[str], url: str) -> None:
         for line in lines:
@@ -108,7 +125,7 @@ class Jar:
     def put(self, cookie: Cookie) -> None:
         with self._lock:
             now, every = self._clock(), self._cookies | {cookie.key: cookie}
-            alive = {key: each for key, each in every.items() if _is_alive(each, now)}
+            alive = {key: each for key, each in every.items() if each.is_alive(now)}
             self._used[cookie.key] = next(self._turns)
             if len(alive) > _COOKIES_KEPT:
                 del alive[self._least_needed(list(alive.values())).key]
@@ -127,7 +144,7 @@ class Jar:
         return [
             cookie
             for cookie in self._cookies.values()
-            if _is_alive(cookie, now) and cookie.is_for_host(parts.host)
+            if cookie.is_alive(now) and cookie.is_for_host(parts.host)
             if parts.scheme == "https" or not cookie.secure
         ]
 
@@ -144,10 +161,6 @@ class Jar:
         return "; ".join(kept + [cookie.pair for cookie in own])
 
 
-def _is_alive(cookie: Cookie, now: float) -> bool:
-    return cookie.expires is None or cookie.expires > now
-
-
 class PageCookies:
     """A jar as one page's scripts may use it. To them, the user's secrets are HttpOnly."""
 
@@ -161,7 +174,7 @@ class PageCookies:
 
     def write(self, cookie: Cookie) -> None:
         hidden = {c.key for c in self._jar.for_origin(self._url) if self._is_hidden(c)}
-        is_fit = cookie.is_for_host(split(self._url).host) and not _CONTROL.search(cookie.pair)
+        is_fit = cookie.is_for_host(split(self._url).host) and cookie.is_sendable
         if is_fit and not self._is_hidden(cookie) and cookie.key not in hidden:
             self._jar.put(cookie)
 

@@ -10,7 +10,14 @@ from typing import Any
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import NoCrawlError, OptionError
-from hivecrawl.core.options.model import ABOUT, HEADERS_VARIABLE, Options, canonical, make_options
+from hivecrawl.core.options.model import (
+    ABOUT,
+    HEADERS_VARIABLE,
+    PASSWORD_VARIABLE,
+    Options,
+    canonical,
+    make_options,
+)
 from hivecrawl.core.urls.prefixes import surt_prefix
 from hivecrawl.core.urls.seed_files import read_seed_file
 from hivecrawl.core.urls.seeds import first_seed, locate, without_secret
@@ -66,12 +73,28 @@ def make_plan(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {}) ->
     options = make_options(given | local, defaults)
     if not options.project and (options.offline or options.assets != "none"):
         raise OptionError(f"{'offline' if options.offline else 'assets'} needs a project")
+    options = _with_password(options, given, names_user=bool(first.login_user))
     typed = [text if text.startswith("+") else locate(text, Path.cwd()) for text in options.url]
     lines = list(dict.fromkeys(typed + _seed_file_lines(options.seeds)))
     entries = [line for line in lines if not line.startswith("+")]
     surts = [line[1:] for line in lines if line.startswith("+")]
     _check_seeds(options, typed, entries)
     return Plan(options, _to_save(options, given, typed, lines), entries, surts)
+
+
+def _with_password(options: Options, given: dict[str, Any], names_user: bool) -> Options:
+    """The environment's password is read only for `login`, and only if none was given."""
+    if not options.login:
+        if names_user and not options.cookies:
+            raise OptionError("login_user needs login, the URL of the page with the sign-in form")
+        return options
+    password = options.login_password if "login_password" in given else os.getenv(PASSWORD_VARIABLE)
+    password = (password or "").strip("\r\n")  # a file's last line ends so, and no password does
+    if not (password or options.offline):
+        raise OptionError(
+            f"signing in at {options.login} needs a password; set {PASSWORD_VARIABLE}"
+        )
+    return options.model_copy(update={"login_password": password or None})
 
 
 def _saved_options(project: str | None, database: str | None) -> dict[str, Any]:

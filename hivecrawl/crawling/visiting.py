@@ -28,6 +28,7 @@ class Visitor:
         keeps_fragments: bool = False,
     ) -> None:
         self._options, self._secrets_for = context.options, context.trust.secrets_for
+        self._masks_for = context.session_masks
         self._read, self._render, self.keeps_fragments = read, render, keeps_fragments
 
     async def complete(self, visit: Visit) -> None:
@@ -79,7 +80,8 @@ class Visitor:
         """Only the page's own scripts get to see the account's keys."""
         if not self._secrets_for(visit.url):
             return response
-        body = without_account_keys(response.body, visit.url, response.header("content-type"))
+        content_type, masks = response.header("content-type"), self._masks_for(visit.url)
+        body = without_account_keys(response.body, visit.url, content_type, masks)
         return response._replace(body=body)
 
     async def _refusal(self, visit: Visit, response: HttpResponse) -> Reason:

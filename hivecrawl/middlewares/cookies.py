@@ -11,7 +11,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from hivecrawl.core.errors import OptionError
 from hivecrawl.core.urls.parts import split
+from hivecrawl.crawling.cookie_jars import CookieJars
 from hivecrawl.messages import context_of
 from hivecrawl.middlewares.base import Middleware
 
@@ -20,6 +22,8 @@ class CookiesMiddleware(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         if not crawler.settings.getbool("COOKIES_ENABLED"):
+            if self.options.login or self.options.cookies:
+                raise OptionError("login and cookies need the setting COOKIES_ENABLED")
             raise NotConfigured
 
     def process_request(self, request: Request) -> None:
@@ -31,15 +35,26 @@ class CookiesMiddleware(Middleware):
         given = request.meta.setdefault("given_cookies", {origin: _values(request, "Cookie")})
         if request.cookies and origin in given:
             jars.receive(_lines(request), url)
-        request.headers.pop("Cookie", None)
-        if header := jars.header(url, ";".join(given.get(origin, ()))):
-            request.headers["Cookie"] = header.encode(errors="surrogateescape")
+        add_cookies(request, jars)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
             jars = context_of(request, self.crawler).cookies
-            jars.receive(_values(response, "Set-Cookie"), request.url)
+            # A late answer to a dead session would set a stranger's cookie over the new one.
+            if request.meta.get("session", jars.session) == jars.session:
+                jar = request.meta.get("jar") or jars
+                jar.receive(_values(response, "Set-Cookie"), request.url)
         return response
+
+
+def add_cookies(request: Request, jars: CookieJars) -> None:
+    """Make the Cookie header anew. A request that signs in has a jar of its own, in meta `jar`."""
+    meta, url = request.meta, request.url
+    given = meta.get("given_cookies", {}).get(split(url).origin, ())
+    meta["session"] = jars.session
+    request.headers.pop("Cookie", None)
+    if header := (meta.get("jar") or jars).header(url, ";".join(given)):
+        request.headers["Cookie"] = header.encode(errors="surrogateescape")
 
 
 def _values(message: Request | Response, name: str) -> list[str]:

@@ -1,6 +1,8 @@
 """What Scrapyd's arguments and Scrapy's settings say of a crawl."""
 
 import os
+import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from hivecrawl.core import limits
 from hivecrawl.core.errors import OptionError
-from hivecrawl.core.options.model import Options
+from hivecrawl.core.options.model import PASSWORD_VARIABLE, Options
 from hivecrawl.crawling.memory import Memory
 from hivecrawl.store.frontier.claims import Bounds
 from hivecrawl.store.opening import DATABASE_VARIABLE
@@ -41,6 +43,11 @@ def split_arguments(
     Scrapyd keeps the name `project` for itself, so ours may be given as `crawl`. A crawl in a
     database that has no name takes that of the Scrapyd project.
     """
+    if any(re.match(r"(-a)?\s*login[-_]password\s*=", word) for word in sys.argv):
+        raise OptionError(
+            "login_password cannot be an argument, which ps and Scrapyd's logs show; change that"
+            f" password, and set {PASSWORD_VARIABLE}"
+        )
     theirs = {name: value for name, value in arguments.items() if name in ("_job", "_version")}
     ours = {name: value for name, value in arguments.items() if name not in theirs}
     if "crawl" in ours:

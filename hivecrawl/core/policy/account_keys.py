@@ -1,13 +1,16 @@
 """Keys that a site writes into a signed-in user's links, as Redmine does for its feeds.
 
-Whoever has one can read as that user, so it is masked before the page is read or stored.
+Whoever has one can read as that user, so it is masked before the page is read or stored. So is a
+password or a session's cookie that the page repeats.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
+from hivecrawl.core.cookies import Cookie
 from hivecrawl.core.policy.actions import action_refusal
 from hivecrawl.core.urls.parts import host_key, resolve, split
 from hivecrawl.core.urls.secrets import (
@@ -24,13 +27,31 @@ _ADDRESS = re.compile(
 )
 _AMPERSAND = re.compile(r"&(?:amp|#0*38|#x0*26);|\\u0026")
 _TEXT_TYPE = re.compile(r"\s*(?:text/|application/(?:[\w.-]+\+)?(?:xml|json)\b)", re.IGNORECASE)
+_SESSION_COOKIE = re.compile(
+    r"sess|sid(?![a-z])|token|auth(?!or)|logged|remember|jwt", re.IGNORECASE
+)
+_SHORTEST_SESSION = 16
 
 
-def without_account_keys(body: bytes, url: str, content_type: str | None) -> bytes:
+def session_masks(cookies: Iterable[Cookie], password: str | None) -> list[Mask]:
+    """Any other cookie may hold a word of the page, or an id that its links need."""
+    named = (unquote(c.value) for c in cookies if _SESSION_COOKIE.search(c.name))
+    masks = [_mask("", value) for value in named if len(value) >= _SHORTEST_SESSION]
+    return [*masks, _mask("password=", password)] if password else masks
+
+
+@lru_cache(maxsize=64)  # with its compiled pattern
+def _mask(lead: str, value: str) -> Mask:
+    return Mask(lead, value, ACCOUNT_KEY)
+
+
+def without_account_keys(
+    body: bytes, url: str, content_type: str | None, known: Iterable[Mask] = ()
+) -> bytes:
     """A binary file stays as it is, since an edit would damage it."""
     if not _TEXT_TYPE.match(content_type or "text/html") or body.startswith((b"%PDF", b"PK")):
         return body
-    return hide(body, [Mask("", key, ACCOUNT_KEY) for key in _keys_in(body, url)])
+    return hide(body, [*known, *(_mask("", key) for key in _keys_in(body, url))])
 
 
 def _keys_in(body: bytes, url: str) -> set[str]:

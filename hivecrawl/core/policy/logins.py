@@ -1,14 +1,21 @@
 """Whether a crawl with credentials is still signed in."""
 
+import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
+from hivecrawl.core import limits
 from hivecrawl.core.pages import Hop, Link
 from hivecrawl.core.policy.actions import mark_refusal, signs_out
 from hivecrawl.core.reasons import Cause
-from hivecrawl.core.urls.parts import host_key, is_web
+from hivecrawl.core.urls.parts import host_key, is_web, split
 from hivecrawl.core.visits import Visit
+
+_SIGN_IN_URL = re.compile(
+    r"^(?:login|sso)\.|[/+:](?:log|sign)[-_]?[io]n(?:\.\w+)?/?$", re.IGNORECASE
+)
 
 
 class Login(StrEnum):
@@ -57,3 +64,52 @@ def expiry(forms: Sequence[str], checked: str | None, still_offers: bool | None)
         others = f", as do {len(forms) - 1:,} more" if len(forms) > 1 else ""
         return f"{forms[0]} now asks to sign in{others}"
     return f"{checked} no longer offers to sign out" if still_offers is False else None
+
+
+# While a crawl that signs in by itself runs
+
+
+class Shown(NamedTuple):
+    """What a response shows of the session, before its page is read."""
+
+    sign_outs: frozenset[str]  # the paths of its links and forms that sign out
+    asks: bool  # to sign in: by a form, a redirect to one, or a 401
+    is_page: bool  # it succeeded, and does not ask
+
+
+class SessionPage(NamedTuple):
+    """A page that differs with and without the session, and so can be asked whether that lasts."""
+
+    url: str
+    sign_outs: frozenset[str]  # that only a session is shown; if none, only a session gets the page
+
+    def shows_session(self, shown: Shown) -> bool:
+        return bool(self.sign_outs & shown.sign_outs) if self.sign_outs else shown.is_page
+
+
+def session_page(
+    url: str, inside: Shown, outside: Shown, common: frozenset[str]
+) -> SessionPage | None:
+    """Compare a page with and without the session. The sign-in page had the `common` sign-outs.
+
+    Some sites have a hidden link to sign out on every page, which proves nothing.
+    """
+    own = inside.sign_outs - outside.sign_outs - common
+    return SessionPage(url, own) if own or (inside.is_page and not outside.is_page) else None
+
+
+def leads_to_sign_in(target: str, login: str) -> bool:
+    """Whether a redirect's target is the sign-in page, or is named like one."""
+    there, typed = split(target), split(login)
+    has_query = set(typed.query.split("&")) - {""} <= set(there.query.split("&"))
+    is_typed = there[:4] == typed[:4] and has_query and (typed.path != "/" or typed.query)
+    return bool(is_typed or _SIGN_IN_URL.search(f"{there.host}{there.path}"))
+
+
+def sign_in_refusal(times: Sequence[float], in_vain: int, now: float) -> str | None:
+    """Why not to sign in again. The last `in_vain` of the earlier sign-ins gave no page."""
+    if in_vain >= limits.SIGN_INS_IN_VAIN:
+        return f"signing in {in_vain} times in a row gave no page"
+    if sum(now - time < 60 * limits.SIGN_IN_MINUTES for time in times) >= limits.SIGN_INS:
+        return f"the limit is {limits.SIGN_INS} sign-ins in {limits.SIGN_IN_MINUTES} minutes"
+    return None

@@ -9,7 +9,7 @@ from urllib.parse import unquote, unquote_to_bytes
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.urls.parts import split, without_parameters
+from hivecrawl.core.urls.parts import host_key, split, without_parameters
 from hivecrawl.core.urls.prefixes import accepted_urls
 from hivecrawl.core.urls.secrets import PLACEHOLDER, Mask, placeholder, tokens_in, without_tokens
 from hivecrawl.core.urls.seeds import Seed
@@ -84,6 +84,11 @@ class Tokens:
         return masks[value].replacement
 
 
+def _site(url: str) -> tuple[str, str, str]:
+    """An origin, with or without www."""
+    return split(url).scheme, host_key(url), split(url).port
+
+
 class Trust:
     def __init__(self, options: Options) -> None:
         self._private = options.private
@@ -95,6 +100,15 @@ class Trust:
         self.folders: set[str] = set()  # as file: URLs
         self.tokens = Tokens()
         self._has_more_secrets = False
+        # Who signs in. A new session of theirs has other cookies, but is given the same pages.
+        self._account = (options.login or options.cookies) and (
+            options.login_user or options.cookies or options.login
+        )
+        self._account_sites: set[tuple[str, str, str]] = set()
+        self.first_seeds: list[str] = []  # of each origin
+        if options.login:
+            self._hosts.add(split(options.login).host)
+            self._account_sites.add(_site(options.login))
 
     def add_typed(self, seed: Seed) -> None:
         parts = split(seed.url)
@@ -103,8 +117,18 @@ class Trust:
         if parts.scheme == "file":
             self.folders.add(f"file://{parts.path.rpartition('/')[0]}/")
         elif seed.credentials or parts.origin not in self._credentials:
+            if self._account and parts.origin not in self._credentials:
+                self.first_seeds.append(seed.url)
+                self._account_sites |= {_site(seed.url), ("https", *_site(seed.url)[1:])}
             self._credentials[parts.origin] = seed.credentials
             self._hosts.add(parts.host)
+
+    def has_account(self, url: str) -> bool:
+        """Whether the cookies of `login` or `cookies` may go there.
+
+        Each cookie names its own host, so a seed's move to https or www keeps them.
+        """
+        return _site(url) in self._account_sites
 
     def headers_for(self, url: str) -> dict[str, str]:
         credentials = self._credentials.get(split(url).origin)
@@ -116,10 +140,15 @@ class Trust:
         return {"Authorization": f"Basic {b64encode(pair).decode()}", **self._headers}
 
     def secrets_for(self, url: str) -> str:
-        """All the user's secrets for this URL's origin, in the clear; empty if there are none."""
-        if not (self._headers or self._has_more_secrets):
+        """All the user's secrets for this URL's origin, in the clear; empty if there are none.
+
+        The user's name, or else the cookie file's path, stands for a session.
+        """
+        if not (self._headers or self._has_more_secrets or self._account):
             return ""
         headers, tokens = sorted(self.headers_for(url).items()), self.tokens.values_for(url)
+        if self.has_account(url):
+            return json.dumps([headers, tokens, self._account])
         return json.dumps([headers, tokens]) if headers or tokens else ""
 
     def may_be_private(self, host: str, page_host: str | None = None) -> bool:
