@@ -21,12 +21,16 @@ _ASKING = ("search", "query", "queries", "find", "lookup", "get", "fetch", "load
 
 
 def request_refusal(asked: Asked, signed_in: bool) -> Reason | None:
-    """A POST may only read, as a search does. With credentials it has to show that."""
+    """A POST may only read, as a search does. With credentials it has to show that.
+
+    So it has after a press, which a page's scripts take for the user's will.
+    """
+    signed_in = signed_in or asked.follows_press
     if reason := actions.action_refusal(asked.url, signed_in, asked.is_script):
         return reason
     path, query = split(asked.url)[3:]
     in_url = dict(actions.pairs_of(query))
-    calls = [in_url | call for call in _calls(asked.body)]
+    calls = [in_url | call for call in calls_in(asked.body)]
     if any(asked.headers.get(name, "get").lower() != "get" for name in _OVERRIDES):
         sign = "a script sends it in place of another method"
     elif any(_MUTATION.search(_graphql(call)) for call in calls):
@@ -42,7 +46,8 @@ def request_refusal(asked: Asked, signed_in: bool) -> Reason | None:
     return Reason(Cause.ACTION, sign)
 
 
-def _calls(body: bytes) -> list[Call]:
+def calls_in(body: bytes) -> list[Call]:
+    """The calls in a request's body: one, or those of a batch."""
     text = body.decode(errors="replace")
     try:
         data = json.loads(text)

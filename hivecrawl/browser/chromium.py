@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
-from hivecrawl.browser.resources import Fetch, Rendered
+from hivecrawl.browser.resources import Fetch, Rendered, RenderOptions
 from hivecrawl.browser.tab import Tab
 from hivecrawl.core.cookies import PageCookies
 from hivecrawl.core.errors import CrawlError
@@ -27,23 +27,23 @@ _FLAGS = [
 
 
 class Chromium:
-    def __init__(self, program: str, user_agent: str) -> None:
-        self._program, self._user_agent = program, user_agent
+    def __init__(self, program: str) -> None:
+        self._program = program
         self._tabs = asyncio.Semaphore(_TABS)
         self._playwright: Playwright | None = None
         self._launch: asyncio.Task[Browser] | None = None
 
     async def render(
-        self, url: str, response: HttpResponse, fetch: Fetch, seconds: float, cookies: PageCookies
+        self, url: str, response: HttpResponse, fetch: Fetch, cookies: PageCookies, options: RenderOptions
     ) -> Rendered | str | Reason:
         async with self._tabs:
             context = None
             try:
                 browser = await self._browser()
                 context = await browser.new_context(
-                    user_agent=self._user_agent, service_workers="block", accept_downloads=False
+                    user_agent=options.user_agent, service_workers="block", accept_downloads=False
                 )
-                return await Tab(url, response, fetch, seconds).run(context, cookies)
+                return await Tab(url, response, fetch, options).run(context, cookies)
             except Error as error:
                 return Reason(Cause.UNREADABLE, f"in the browser: {error.message.splitlines()[0]}")
             finally:

@@ -18,13 +18,15 @@ class TabCookies:
         self._in_browser: dict[Key, Cookie] = {}
         self._in_jar: dict[Key, Cookie] = {}
         self._lock = asyncio.Lock()
+        self.takes_changes = True  # from the browser; what a press sets is not the user's choice
 
     async def exchange(self) -> None:
         async with self._lock:
             before, self._in_browser = self._in_browser, await self._read_browser()
             for cookie in _changes(before, self._in_browser):
-                self._cookies.write(cookie)
-                self._in_jar[cookie.key] = cookie
+                if self.takes_changes:
+                    self._cookies.write(cookie)
+                    self._in_jar[cookie.key] = cookie
             before, self._in_jar = self._in_jar, {c.key: c for c in self._cookies.read()}
             if changes := _changes(before, self._in_jar):
                 await self._write_browser(changes)

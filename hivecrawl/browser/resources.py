@@ -16,7 +16,17 @@ class Asked(NamedTuple):
     method: str
     headers: dict[str, str]
     body: bytes
-    is_script: bool
+    is_script: bool  # or a stylesheet: a file that a site's pages share
+    follows_press: bool = False
+
+
+class RenderOptions(NamedTuple):
+    """All that a rendering takes from the user's options."""
+
+    user_agent: str
+    seconds: float  # for the page to load, and again for scrolling and opening it
+    max_bytes: int
+    wait_for: str | None = None
 
 
 class Rendered(NamedTuple):

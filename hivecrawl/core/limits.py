@@ -30,6 +30,8 @@ SIGN_INS_IN_VAIN = 3  # in a row, after which no page came
 
 BROWSER_REQUESTS = 200  # that one page may make
 BROWSER_BYTES = 64 * MIB  # of their answers together, or max_mb if that is more
+BROWSER_PRESSES = 300  # on one page
+BROWSER_SCROLLS = 2000  # each of a screen
 
 PATH_REPEATS = 3
 CALENDAR_STEPS = 24
