@@ -6,13 +6,12 @@ import shutil
 import signal
 import socket
 import subprocess
-from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.support.runs import ROOT, is_alive, need, scrapy_command, wait_until
+from tests.support.runs import ROOT, is_alive, scrapy_command, wait_until
 from tests.support.sites import Reply, page, redirect, text
 
 pytestmark = pytest.mark.slow
@@ -43,12 +42,6 @@ def app(serve):
     site.pages["/api/a"] = redirect("/api/moved")
     site.pages["/api/moved"] = content("A")
     return site
-
-
-@pytest.fixture
-def browser():
-    need(find_spec("playwright"), "the extra `browser`")
-    need(shutil.which("chromium"), "Chromium")
 
 
 def test_a_shell_is_counted_with_the_way_to_get_it(app, crawl):
