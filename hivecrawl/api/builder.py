@@ -83,6 +83,7 @@ class Crawler:
     protocol = _Option[model.Protocol | Sequence[model.Protocol]]()
     extractor = _Option[model.Extractor]()
     render = _Option[model.Render]()
+    wait_for = _Option[str | None]()
     attachments = _Option[bool]()
     ocr = _Option[str]()
     ocr_data = _Option[PathText | None]()

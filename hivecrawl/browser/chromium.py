@@ -34,7 +34,12 @@ class Chromium:
         self._launch: asyncio.Task[Browser] | None = None
 
     async def render(
-        self, url: str, response: HttpResponse, fetch: Fetch, cookies: PageCookies, options: RenderOptions
+        self,
+        url: str,
+        response: HttpResponse,
+        fetch: Fetch,
+        cookies: PageCookies,
+        options: RenderOptions,
     ) -> Rendered | str | Reason:
         async with self._tabs:
             context = None

@@ -16,7 +16,9 @@ _LONGEST_HEADING = 300
 
 def with_notes(html: str, notes: dict[str, str]) -> bytes:
     notes = {rendered_notes.RENDERED: "yes"} | notes
-    tags = "".join(f'<meta name="{n}" content="{escape(text)}">' for n, text in notes.items() if text)
+    tags = "".join(
+        f'<meta name="{n}" content="{escape(text)}">' for n, text in notes.items() if text
+    )
     noted = _HEAD.sub(lambda head: head[0] + tags, html, count=1)
     return f"<!doctype html>{noted}".encode(errors="replace")
 

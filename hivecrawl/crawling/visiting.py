@@ -149,11 +149,9 @@ class Visitor:
         elif isinstance(result, Reason):
             self._use(visit, result)
         else:
-            rendered = self._masked(visit, http_rules.rendered(served, result))
-            visit.response, visit.other_response = rendered, served
+            rendered = http_rules.rendered(served, result, self._options.wait_for)
+            visit.response, visit.other_response = self._masked(visit, rendered), served
             self._use(visit, await self._read_page(visit, visit.response))
-            if (page := visit.page) and page.needs_scripts:
-                page.needs_scripts, page.reason = False, "it is empty even after its scripts ran"
 
 
 def _unread_attachment(visit: Visit, job: Job, format: Format, reason: Reason) -> Page | Reason:

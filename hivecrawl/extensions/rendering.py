@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 
 from hivecrawl.browser.acting import request_refusal
 from hivecrawl.browser.installed import find_chromium
-from hivecrawl.browser.resources import Asked, Rendered, ScriptCache
+from hivecrawl.browser.resources import Asked, Rendered, RenderOptions, ScriptCache
 from hivecrawl.browser.thread import BrowserThread
 from hivecrawl.core import limits
 from hivecrawl.core.errors import HivecrawlError
@@ -54,7 +54,9 @@ class Rendering:
 
         options = context.options
         keeps_cookies = self._crawler.settings.getbool("COOKIES_ENABLED")
-        self._chromium = self._chromium or Chromium(self._program, options.user_agent)
+        self._chromium = self._chromium or Chromium(self._program)
+        max_bytes = int(options.max_mb * limits.MIB)
+        wanted = RenderOptions(options.user_agent, options.timeout, max_bytes, options.wait_for)
         fetch_for_page = self._thread.calling_back(partial(self._fetch, context, visit, []))
         try:
             async with self._control.deadlines.after(None):
@@ -63,8 +65,8 @@ class Rendering:
                         visit.url,
                         response,
                         fetch_for_page,
-                        options.timeout,
                         context.cookies.for_scripts(visit.url, keeps_cookies),
+                        wanted,
                     )
                 )
         except TimeoutError:
@@ -74,7 +76,7 @@ class Rendering:
             return ABANDONED
         if not isinstance(result, Rendered):
             return result
-        if len(result.html) > options.max_mb * limits.MIB:
+        if len(result.html) > max_bytes:
             return Reason(
                 Cause.TOO_LARGE, f"rendered, it is over the limit of {options.max_mb} MiB"
             )

@@ -46,7 +46,9 @@ class CacheMiddleware(Middleware):
             if options.offline:
                 raise Refused(Reason(Cause.NOT_STORED))
             return None
-        if not options.offline and http_rules.awaits_rendering(stored, options.render):
+        if not options.offline and http_rules.awaits_rendering(
+            stored, options.render, options.wait_for
+        ):
             return None
         may_reuse = is_web(visit.url) and not visit.returned
         is_fresh = may_reuse and http_rules.is_fresh(stored, options.expire_seconds, time.time())

@@ -47,7 +47,16 @@ def bundles():
                 install = [npm, "install", "--ignore-scripts", "--no-audit", "--no-fund"]
                 subprocess.run(install, cwd=folder, check=True, timeout=600)
             out = tempfile.mkdtemp(dir=folder)
-            build = [npm, "exec", "--no", "--", "esbuild", "--bundle", "--minify", "--jsx=automatic"]
+            build = [
+                npm,
+                "exec",
+                "--no",
+                "--",
+                "esbuild",
+                "--bundle",
+                "--minify",
+                "--jsx=automatic",
+            ]
             build += [f"--outdir={out}", *(f"{name}.jsx" for name in ENTRIES)]
             subprocess.run(build, cwd=folder, check=True, timeout=600)
             Path(out).rename(built)

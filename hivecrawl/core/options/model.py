@@ -319,6 +319,9 @@ class Options(BaseModel):
     render: Annotated[
         Render, Lower, About("Content", "Run pages in a browser; auto runs only empty shells.")
     ] = "never"
+    wait_for: Annotated[
+        Selector, About("Content", "CSS for what a rendered page must show before it is read.")
+    ] = None
     learn: Annotated[bool, About("Content", "Learn each site's template from its first pages.")] = (
         True
     )
@@ -420,6 +423,8 @@ def make_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {})
         name, message = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
         shown = "" if name in _MAY_HOLD_SECRETS else f"={given.get(name)!r}"
         raise OptionError(f"{name}{shown}: {message[0].lower()}{message[1:]}") from None
+    if options.wait_for and options.render == "never":
+        raise OptionError("wait_for needs a browser: set render to auto or always")
     if agent := options.header_values.get("User-Agent"):  # robots.txt speaks to the name we send
         return options.model_copy(update={"user_agent": agent})
     return options

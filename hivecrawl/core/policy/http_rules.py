@@ -22,6 +22,7 @@ PERMANENT_REDIRECTS = (301, 308)
 _NOT_UPDATED = {"connection", "keep-alive", "proxy-connection", "te", "trailer", "upgrade"}
 _NOT_UPDATED |= {f"content-{name}" for name in ("type", "length", "encoding", "range", "md5")}
 _NOT_UPDATED |= {"transfer-encoding", "content-digest", "etag"}
+_WAITED_FOR = "x-hivecrawl-wait-for"
 _CLOCKS = {"date", "age", "expires"}
 
 
@@ -146,11 +147,12 @@ def _is_absence(response: HttpResponse) -> bool:
     return response.status in _ABSENCES or response.kept_as == "absent"
 
 
-def rendered(served: HttpResponse, html: bytes) -> HttpResponse:
+def rendered(served: HttpResponse, html: bytes, wait_for: str | None = None) -> HttpResponse:
     """It has no validators: what scripts fetch can change while their page does not."""
     headers = [("Content-Type", "text/html; charset=utf-8")]
     headers += [("X-Robots-Tag", value) for value in served.values("x-robots-tag")]
     headers += [("Refresh", value) for value in served.values("refresh")]
+    headers += [(_WAITED_FOR, quote(wait_for))] if wait_for else []
     return served._replace(headers=headers, body=html, kept_as="made")
 
 
@@ -158,11 +160,13 @@ def scripted_redirect(served: HttpResponse, url: str) -> HttpResponse:
     return served._replace(status=302, headers=[("Location", url)], body=b"", kept_as="made")
 
 
-def awaits_rendering(stored: Stored, render: str) -> bool:
-    """Whether a page was stored without the browser, which it may now need."""
+def awaits_rendering(stored: Stored, render: str, wait_for: str | None = None) -> bool:
+    """Whether a page was stored without the browser that it may now need, or waited otherwise."""
     response, page = stored.response, stored.page
-    if render == "never" or response.kept_as == "made" or not is_success(response.status):
+    if render == "never" or not is_success(response.status):
         return False
+    if response.kept_as == "made":
+        return (response.header(_WAITED_FOR) or "") != quote(wait_for or "")
     if page is None or page.needs_scripts:
         return True
     return render == "always" and page.kind == "page" and page.format == "html"

@@ -17,7 +17,9 @@ _SAYS_MORE = re.compile(rf"\b(?:{_MORE})\b")
 _SAYS_LOAD = re.compile(rf"\b(?:{_LOAD})\b")
 _SAYS_REST = re.compile(r"\b(?:all|alle|tout|tous|tod[oa]s?|tutt[ie]|next|previous|earlier)\b")
 # Written without spaces, or in a script whose vowels end a word for `re`.
-_PHRASE = re.compile(r"更多|もっと(?:見る|みる|読み込|表示)|さらに(?:表示|読み込)|더 ?보기|เพิ่มเติม|और देखें")
+_PHRASE = re.compile(
+    r"更多|もっと(?:見る|みる|読み込|表示)|さらに(?:表示|読み込)|더 ?보기|เพิ่มเติม|और देखें"
+)
 _NAME = re.compile(r"(?:load|show|view|see)[-_]?more", re.IGNORECASE)
 _ASIDE = re.compile(r"\b(?:learn|read|info\w*|options?|actions?|filters?|erfahren|savoir|saber)\b")
 _MOST_WORDS = 7

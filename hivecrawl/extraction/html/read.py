@@ -3,6 +3,7 @@
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
+from hivecrawl.core import rendered_notes
 from hivecrawl.core.pages import ExtractOptions, Hop, Link, Page
 from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import read_declared
@@ -10,6 +11,7 @@ from hivecrawl.extraction.html.edges import Edges, find_edges
 from hivecrawl.extraction.html.editions import find_alternates, find_views
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.listings import listing_sign
+from hivecrawl.extraction.html.load_more import unfollowed_load_more
 from hivecrawl.extraction.html.metadata.fields import page_facts
 from hivecrawl.extraction.html.metadata.titles import read_heading
 from hivecrawl.extraction.html.normalise.media import players_as_links
@@ -82,8 +84,11 @@ class Reading:
             page.needs_scripts = whole.needs_scripts
         is_judged = not (self._is_named or (page.links and page.links[0].hop == Hop.REDIRECT))
         found = is_judged and soft_error(tree, url, declared, content.markdown, page.needs_scripts)
+        is_rendered = rendered_notes.RENDERED in declared.meta
         if found:
             page.stands_in, page.reason, page.needs_scripts = found.cause.value, found.detail, False
+        elif page.needs_scripts and is_rendered:
+            page.needs_scripts, page.reason = False, rendered_notes.why_empty(declared.meta)
         elif page.needs_scripts:
             page.reason = "the page is empty until its scripts run"
             if self._options.content_selector and not self._is_named:
@@ -96,6 +101,9 @@ class Reading:
             page.markdown = content.markdown
             page.plain_text = shells.wrapped_text(tree, content.markdown)
             page.is_guessed = self.selection.is_guessed and not page.plain_text
+            noted = declared.meta.get(rendered_notes.INCOMPLETE)
+            if why := noted if is_rendered else unfollowed_load_more(tree, page):
+                page.metadata["incomplete"] = why
         return page
 
     def _mark_edges(self, page: Page) -> None:

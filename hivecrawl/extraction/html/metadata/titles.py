@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from hivecrawl.core.rendered_notes import ROUTE_HEADING
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import split
 from hivecrawl.extraction.html.declared import Declared
@@ -54,6 +55,9 @@ def read_heading(classes: Classes, url: str, declared: Declared) -> Heading:
     sites += [label for _, label in labels if declared.title.endswith(f" [{label}]")]
     known = {"", *map(letters, sites)}
     own = [(node, label) for node, label in labels if letters(label) not in known]
+    route = letters(declared.meta.get(ROUTE_HEADING, ""))
+    if route and (pair := next((pair for pair in own if letters(pair[1]) == route), None)):
+        return Heading(pair[1], pair[0])
     main = next((pair for pair in own if pair[0].tag == "h1" and not _is_logo(pair[0])), None)
     shared = declared.first("og:title", "twitter:title") or ""
     title = declared.title
