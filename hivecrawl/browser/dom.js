@@ -57,6 +57,8 @@ function looksBusy(node) {
   return !lettersIn(text) || /(?:…|\.\.\.|\bloading\W*)$/i.test(text);
 }
 
+const isStandIn = (row) => row.textContent.length < FEW_LETTERS && looksBusy(row);
+
 // Whether it lies outside menus, dialogs, forms, banners and sidebars.
 function isInContent(node) {
   return !ancestry(node).some((box) => {

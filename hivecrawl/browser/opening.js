@@ -12,10 +12,10 @@ let pageIdentity = null;
 let hasStyles = false;
 let panelsMade = 0;
 
-// Stylesheets cost requests, so they are loaded only once the layout matters.
+// Stylesheets cost requests, so they are loaded only once the layout matters. Says if any were.
 async function* loadStyles() {
   const links = [...document.querySelectorAll("link[rel~=stylesheet i][href]")];
-  if (hasStyles || !links.length) return;
+  if (hasStyles || !links.length) return false;
   hasStyles = true;
   yield { ask: "styles" };
   let waiting = 0;
@@ -30,6 +30,7 @@ async function* loadStyles() {
   watch.act();
   dispatchEvent(new Event("resize"));
   yield* effects(() => false);
+  return true;
 }
 
 // Press as a mouse does, since some libraries act when the button goes down.
@@ -87,7 +88,7 @@ async function* loadMore({ node, rows, verdict }, twins) {
   const [last, list, label] = [rows.at(-1), parentOf(rows[0]), labelOf(node)];
   const [kind, depth, text, height] = [kindOf(last), ancestry(last).length, last.textContent, list.scrollHeight];
   const isRow = (each) => kindOf(each) === kind && ancestry(each).length === depth && isShown(each);
-  const now = () => elementsIn(document.body).filter((each) => isRow(each) && !looksLikeStandIn(each));
+  const now = () => elementsIn(document.body).filter((each) => isRow(each) && !isStandIn(each));
   const count = now().length;
   const hasGrown = () => {
     if (node.ariaExpanded === "true") return true;
@@ -105,8 +106,6 @@ async function* loadMore({ node, rows, verdict }, twins) {
   yield* release(from, twins.get(node), grew);
   return grew;
 }
-
-const looksLikeStandIn = (row) => row.textContent.length < FEW_LETTERS && looksBusy(row);
 
 // Disclosures and tabs
 
@@ -239,14 +238,13 @@ async function* openTabs({ tabs, closed, first, rowTwin }, verdicts, part, depth
     const hasShown = nodes.length > 0 && !hasLeft(from);
     yield* release(from, tab.twin, hasShown);
     if (!hasShown) continue;
-    anchor ??= firstPanel(first, tabs, ancestry(rowTwin)[level], parentOf(ancestry(rowOf(node))[level]), panels);
+    anchor ??= firstPanel(first, ancestry(rowTwin)[level], parentOf(ancestry(rowOf(node))[level]), panels);
     const copies = [];
     for (const shown of nodes) copies.push(yield* read(shown, depth + 1));
     for (const [i, shown] of nodes.entries()) {
       const twin = part.twins.get(shown) ?? (shown.id && part.copy.querySelector(`#${CSS.escape(shown.id)}`));
       if (twin && !anchor.contains(twin) && !twin.contains(anchor) && covers(copies[i], twin)) twin.remove();
     }
-    for (const copy of copies) copy.remove();
     panels.set(tab, panelFor(tab.twin, copies));
   }
   const inOrder = tabs.map((tab) => panels.get(tab)).filter(Boolean);
@@ -257,7 +255,7 @@ async function* openTabs({ tabs, closed, first, rowTwin }, verdicts, part, depth
 
 // Wraps what the copy shows for the tab that was selected, and gives the place for the others.
 // Where no panel is declared, that is what stood after the row and is no longer shown.
-function firstPanel({ tab, twin }, tabs, branch, box, panels) {
+function firstPanel({ tab, twin }, branch, box, panels) {
   const text = lettersOf(box);
   const after = [];
   for (let node = branch; (node = node.nextSibling); ) after.push(node);
@@ -293,11 +291,11 @@ async function* hasControls(scope, part) {
 // A copy of the scope with all that scrolling and pressing bring out in it.
 async function* read(scope, depth) {
   if (!isElement(scope) || depth > DEEPEST) return copyOf(scope);
-  if (depth && scope.querySelectorAll("*").length && (needsOwnScroll(scope))) yield* scrollThrough(scope);
+  if (depth && needsOwnScroll(scope)) yield* scrollThrough(scope);
   let part = frozen(scope);
   if (!depth) {
     if (!(yield* hasControls(scope, part))) return part.copy;
-    if (!hasStyles && (yield* loadStyles(), hasStyles)) {
+    if (yield* loadStyles()) {
       yield* scrollThrough(scope);
       part = frozen(scope);
     }
@@ -331,14 +329,16 @@ function needsOwnScroll(panel) {
 // The first scrolling fills the pause in which the page must stand still, and so costs no time.
 async function* readPage() {
   const page = document.documentElement;
+  const address = location.href;
+  pageIdentity = identity();
   const state = () => `${document.body?.textContent.length} ${watch.intersections.size} ${watch.scrollTargets.size}`;
   for (const isLast of [false, true]) {
-    pageIdentity = identity();
     if (document.body && needsLayout(document.body)) yield* loadStyles();
     if (document.body) yield* scrollThrough(page);
     const before = state();
-    if (isLast || (yield { ask: "settle" }, state() === before)) break;
+    if (!isLast) yield { ask: "settle" };
+    if (state() === before) break;
   }
-  if (!watch.requestsBegun && !root().scrollTop) pageIdentity = identity();
+  if (location.href === address || !root().scrollTop) pageIdentity = identity();
   return snapshot(document.body ? yield* read(page, 0) : copyOf(page), pageIdentity);
 }

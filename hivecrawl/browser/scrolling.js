@@ -75,7 +75,7 @@ function rowsShown(list, box) {
   return rows.sort((a, b) => Math.round(a.top - b.top) || a.left - b.left);
 }
 
-// A row counts as taken away if it went while above the view. One that goes in view is a spinner.
+// A row counts as taken away if it went once it had been scrolled past, and nothing replaced it.
 function noteRows(list, box) {
   const known = lists.get(list) ?? { box, shown: [], gone: [], before: 0 };
   if (known.box !== box && known.gone.length) return;
@@ -93,25 +93,25 @@ function noteRows(list, box) {
     const hasMoved = isUnique && Math.abs(same[0].top - row.top) < viewHeight(box) / 2;
     const old = same.find((other) => left.has(other) && (hasMoved || isAt(row, other)));
     left.delete(old);
+    row.isNew = !old;
     row.copy = old?.copy ?? copyOf(row.node);
     if (!old) known.gone = known.gone.filter((g) => g.text !== row.text || !isAt(g, row));
   }
   const texts = new Set(shown.map((row) => row.text));
   for (const row of left) {
     const leftAGap = !shown.some((other) => isAt(row, other));
-    const wasRemoved = !row.node.isConnected && !texts.has(row.text) && !looksBusy(row.copy);
-    if (row.top < box.scrollTop && (leftAGap || (wasRemoved && !isEdited(row, shown)))) {
+    const isReplaced = shown.some((other) => other.isNew && other.top === row.top);
+    // A feed may drop its first rows and close the gap.
+    const wasDropped = !row.node.isConnected && !texts.has(row.text) && !isReplaced;
+    const above = box.scrollTop - row.top;
+    if (leftAGap ? above > -0.75 * viewHeight(box) : wasDropped && above > 0) {
+      if (isStandIn(row.copy)) continue;
       if (!known.gone.length) known.before = known.shown.indexOf(row);
       known.gone.push(row);
       virtualScrollers.add(box);
     }
   }
   lists.set(list, Object.assign(known, { box, shown }));
-}
-
-// Whether a new row stands in this one's place, and begins as it did.
-function isEdited(row, shown) {
-  return shown.some((other) => other.top === row.top && other.text.startsWith(row.text.slice(0, 40)));
 }
 
 // All the rows of a virtual list in their order, or null for any other node.

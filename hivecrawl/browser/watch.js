@@ -15,7 +15,6 @@
     clickTargets: new WeakSet(),
     intersections: new Map(), // an observer by the element that it watches
     sized: new Set(), // elements whose size is watched
-    requestsBegun: 0,
     isPressing: false,
     destination: null,
     act() {
@@ -73,10 +72,7 @@
   const begin = (url, body) => {
     const request = { at: performance.now() };
     const key = `${url} ${typeof body === "string" ? body : ""}`.replace(/\d{10,}/g, "");
-    if (isOurDoing(key)) {
-      requests.add(request);
-      watch.requestsBegun++;
-    }
+    if (isOurDoing(key)) requests.add(request);
     return () => requests.delete(request);
   };
   wrap(window, "fetch", (real, _, args) =>
