@@ -50,7 +50,8 @@ function isFilled(control) {
     return parts.some((node) => !looksBusy(node));
   }
   const panel = namedPanel(control);
-  if (!panel || isShown(panel) || panel.querySelector(`${DISCLOSURE}, ${TAB}, button`)) return false;
+  if (!panel || isShown(panel) || panel.querySelector(`${DISCLOSURE}, ${TAB}, button`))
+    return false;
   return lettersOf(panel).length >= FEW_LETTERS && !looksBusy(panel);
 }
 

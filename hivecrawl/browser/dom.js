@@ -86,7 +86,10 @@ function alike(nodes) {
     if (!kinds.has(kind)) kinds.set(kind, []);
     kinds.get(kind).push(node);
   }
-  return [...kinds.values()].reduce((most, group) => (group.length >= most.length ? group : most), []);
+  return [...kinds.values()].reduce(
+    (most, group) => (group.length >= most.length ? group : most),
+    [],
+  );
 }
 
 // The rows of the list that the box is, or wraps.
@@ -107,7 +110,7 @@ function rowsBefore(node) {
   for (const branch of ancestry(node, 5)) {
     if (branch === document.body) break;
     const before = [];
-    for (let other = branch; (other = other.previousElementSibling); ) before.push(other);
+    for (let other = branch; (other = other.previousElementSibling);) before.push(other);
     const run = alike(before.toReversed());
     for (const other of before) {
       if (other.matches("script, style")) continue;

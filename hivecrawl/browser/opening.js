@@ -5,7 +5,8 @@
 const LEVELS = 5; // of elements around a control, within which its panel is looked for
 const DEEPEST = 6; // panels within panels
 const LEAST_WAIT_MS = 300; // before a press is taken to have no effect
-const FLOATING = "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip]";
+const FLOATING =
+  "dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip]";
 
 const pressed = new WeakSet();
 let pageIdentity = null;
@@ -19,7 +20,9 @@ async function* loadStyles() {
   hasStyles = true;
   yield { ask: "styles" };
   let waiting = 0;
-  for (const link of links.filter((each) => !each.disabled && !each.relList.contains("alternate"))) {
+  for (const link of links.filter(
+    (each) => !each.disabled && !each.relList.contains("alternate"),
+  )) {
     const again = Object.assign(document.createElement("link"), { rel: "stylesheet" });
     Object.assign(again, { href: link.href, media: link.media });
     again.onload = again.onerror = () => waiting--;
@@ -50,7 +53,8 @@ async function* press(node, verdict) {
 }
 
 const routeOf = (href) => href.replace(/\?[^#]*/, "").replace(/#(?![/!]).*/, "");
-const hasLeft = (from) => Boolean(watch.destination) || routeOf(location.href) !== routeOf(from.href);
+const hasLeft = (from) =>
+  Boolean(watch.destination) || routeOf(location.href) !== routeOf(from.href);
 
 // End a press. If it showed nothing and led elsewhere, go back and make its control a link.
 async function* release(from, twin, hasShown) {
@@ -74,34 +78,54 @@ async function* release(from, twin, hasShown) {
 // "Load more"
 
 async function* nextLoadMore(scope, spent) {
-  const found = buttonsAfterLists(scope).filter(({ node }) => !spent.has(node) && !spent.has(labelOf(node)));
+  const found = buttonsAfterLists(scope).filter(
+    ({ node }) => !spent.has(node) && !spent.has(labelOf(node)),
+  );
   if (!found.length) return null;
-  const verdicts = yield { ask: "judge", controls: found.map(({ node }) => described(node, "more")) };
-  const allowed = found.map((each, i) => ({ ...each, verdict: verdicts[i] })).filter((each) => each.verdict);
+  const verdicts = yield {
+    ask: "judge",
+    controls: found.map(({ node }) => described(node, "more")),
+  };
+  const allowed = found
+    .map((each, i) => ({ ...each, verdict: verdicts[i] }))
+    .filter((each) => each.verdict);
   const isOnly = (one) => allowed.every((other) => other === one || other.rows[0] !== one.rows[0]);
-  const guess = allowed.find((each) => each.isWellPlaced && isOnly(each) && !spent.has(each.rows[0]));
+  const guess = allowed.find(
+    (each) => each.isWellPlaced && isOnly(each) && !spent.has(each.rows[0]),
+  );
   return allowed.find(({ verdict }) => verdict === "known") ?? guess ?? null;
 }
 
 // Says whether the list grew: it has more rows of the same kind, and still has those that it had.
 async function* loadMore({ node, rows, verdict }, twins) {
   const [last, list, label] = [rows.at(-1), parentOf(rows[0]), labelOf(node)];
-  const [kind, depth, text, height] = [kindOf(last), ancestry(last).length, last.textContent, list.scrollHeight];
+  const [kind, depth, text, height] = [
+    kindOf(last),
+    ancestry(last).length,
+    last.textContent,
+    list.scrollHeight,
+  ];
   const isRow = (each) => kindOf(each) === kind && ancestry(each).length === depth && isShown(each);
   const now = () => elementsIn(document.body).filter((each) => isRow(each) && !isStandIn(each));
   const count = now().length;
   const hasGrown = () => {
     if (node.ariaExpanded === "true") return true;
-    if (everyRow(list)) return ancestry(list, 3).some((box, i) => box.scrollHeight > heights[i] + 50);
+    if (everyRow(list))
+      return ancestry(list, 3).some((box, i) => box.scrollHeight > heights[i] + 50);
     const shown = now();
-    const isKept = shown.some((row) => row.textContent === text) || (last.isConnected && list.scrollHeight > height);
+    const isKept =
+      shown.some((row) => row.textContent === text) ||
+      (last.isConnected && list.scrollHeight > height);
     return shown.length > count && isKept;
   };
   const heights = ancestry(list, 3).map((box) => box.scrollHeight);
   const from = yield* press(node, verdict);
   if (!from) return false;
   const isReady = () => node.isConnected && !node.disabled && labelOf(node) === label;
-  yield* effects(() => hasLeft(from) ? Boolean(watch.destination) : isReady() && hasGrown(), LEAST_WAIT_MS);
+  yield* effects(
+    () => (hasLeft(from) ? Boolean(watch.destination) : isReady() && hasGrown()),
+    LEAST_WAIT_MS,
+  );
   const grew = hasGrown();
   yield* release(from, twins.get(node), grew);
   return grew;
@@ -137,18 +161,23 @@ class Surroundings {
 function floats(node) {
   if (!isElement(node)) return false;
   const boxes = [node, node.firstElementChild].filter(Boolean);
-  return boxes.some((box) => box.matches(FLOATING)) || /fixed|absolute/.test(getComputedStyle(node).position);
+  return (
+    boxes.some((box) => box.matches(FLOATING)) ||
+    /fixed|absolute/.test(getComputedStyle(node).position)
+  );
 }
 
 // Whether the new text has nearly all the words of the old, as a whole text has its teaser's.
 function covers(copy, old) {
-  const words = (node) => node.textContent.toLowerCase().match(/\p{Script=Han}|[\p{L}\p{N}]+/gu) ?? [];
+  const words = (node) =>
+    node.textContent.toLowerCase().match(/\p{Script=Han}|[\p{L}\p{N}]+/gu) ?? [];
   const [had, text] = [words(old), copy.textContent.toLowerCase()];
   return had.filter((word) => text.includes(word)).length >= 0.8 * had.length;
 }
 
 function revealed(copy) {
-  for (const name of isElement(copy) ? ["hidden", "aria-hidden", "style"] : []) copy.removeAttribute(name);
+  for (const name of isElement(copy) ? ["hidden", "aria-hidden", "style"] : [])
+    copy.removeAttribute(name);
   return copy;
 }
 
@@ -169,7 +198,8 @@ async function* openDisclosure(control, verdict, part, depth) {
   };
   const from = yield* press(node, verdict);
   if (!from) return;
-  const isThere = ({ nodes }) => nodes.length > 0 && !nodes.some(looksBusy) && node?.ariaExpanded !== "false";
+  const isThere = ({ nodes }) =>
+    nodes.length > 0 && !nodes.some(looksBusy) && node?.ariaExpanded !== "false";
   yield* effects(() => isThere(panel()), LEAST_WAIT_MS);
   const { nodes, level } = panel();
   const isShownInPlace = nodes.length > 0 && !hasLeft(from) && !nodes.some(floats);
@@ -180,13 +210,24 @@ async function* openDisclosure(control, verdict, part, depth) {
   for (const shown of nodes) {
     const copy = revealed(yield* read(shown, depth + 1));
     const twin = part.twins.get(shown);
-    const isSpare = (old) => old !== branch && lettersOf(old).length > FEW_LETTERS / 2 && covers(copy, old);
-    const isReplaced = twin?.parentNode && (lettersOf(twin).length < FEW_LETTERS || covers(copy, twin));
-    const teaser = [branch.previousSibling, branch.previousElementSibling, branch.nextElementSibling];
+    const isSpare = (old) =>
+      old !== branch && lettersOf(old).length > FEW_LETTERS / 2 && covers(copy, old);
+    const isReplaced =
+      twin?.parentNode && (lettersOf(twin).length < FEW_LETTERS || covers(copy, twin));
+    const teaser = [
+      branch.previousSibling,
+      branch.previousElementSibling,
+      branch.nextElementSibling,
+    ];
     const old = isReplaced ? twin : teaser.find((each) => each && isSpare(each));
     if (old) old.replaceWith(copy);
     else last.after(copy);
-    if (old === branch || !old || last.compareDocumentPosition(copy) & Node.DOCUMENT_POSITION_FOLLOWING) last = copy;
+    if (
+      old === branch ||
+      !old ||
+      last.compareDocumentPosition(copy) & Node.DOCUMENT_POSITION_FOLLOWING
+    )
+      last = copy;
   }
 }
 
@@ -196,7 +237,9 @@ function declaredPanel(tab, row) {
   if (named) return isShown(named) && !named.contains(row) ? named : null;
   for (const box of ancestry(row, LEVELS).slice(1)) {
     const parts = [...box.querySelectorAll("[role=tabpanel], [role=tablist]")].filter(isShown);
-    const next = parts.find((each) => row.compareDocumentPosition(each) === Node.DOCUMENT_POSITION_FOLLOWING);
+    const next = parts.find(
+      (each) => row.compareDocumentPosition(each) === Node.DOCUMENT_POSITION_FOLLOWING,
+    );
     if (next) return next.role === "tabpanel" ? next : null;
   }
   return null;
@@ -204,7 +247,9 @@ function declaredPanel(tab, row) {
 
 // Wraps copies as the panel of a tab's twin, which extraction then labels.
 function panelFor(twin, copies) {
-  const panel = Object.assign(inert.createElement("div"), { id: `hivecrawl-panel-${++panelsMade}` });
+  const panel = Object.assign(inert.createElement("div"), {
+    id: `hivecrawl-panel-${++panelsMade}`,
+  });
   panel.setAttribute("role", "tabpanel");
   twin?.setAttribute("aria-controls", panel.id);
   if (copies[0].parentNode) copies[0].before(panel);
@@ -220,7 +265,10 @@ async function* openTabs({ tabs, closed, first, rowTwin }, verdicts, part, depth
     let node = tab.find();
     if (!verdicts[place] || !node || !mayBePressed(node) || labelOf(node) !== tab.label) continue;
     const around = new Surroundings(rowOf(node));
-    const earlier = declaredPanel(tabs.map((t) => t.find()).find((t) => t && isSelected(t)) ?? node, rowOf(node));
+    const earlier = declaredPanel(
+      tabs.map((t) => t.find()).find((t) => t && isSelected(t)) ?? node,
+      rowOf(node),
+    );
     const earlierText = earlier && !isSelected(node) ? shownLetters(earlier) : null;
     const panel = () => {
       if (!(node = tab.find())) return { nodes: [], level: 0 };
@@ -238,12 +286,19 @@ async function* openTabs({ tabs, closed, first, rowTwin }, verdicts, part, depth
     const hasShown = nodes.length > 0 && !hasLeft(from);
     yield* release(from, tab.twin, hasShown);
     if (!hasShown) continue;
-    anchor ??= firstPanel(first, ancestry(rowTwin)[level], parentOf(ancestry(rowOf(node))[level]), panels);
+    anchor ??= firstPanel(
+      first,
+      ancestry(rowTwin)[level],
+      parentOf(ancestry(rowOf(node))[level]),
+      panels,
+    );
     const copies = [];
     for (const shown of nodes) copies.push(yield* read(shown, depth + 1));
     for (const [i, shown] of nodes.entries()) {
-      const twin = part.twins.get(shown) ?? (shown.id && part.copy.querySelector(`#${CSS.escape(shown.id)}`));
-      if (twin && !anchor.contains(twin) && !twin.contains(anchor) && covers(copies[i], twin)) twin.remove();
+      const twin =
+        part.twins.get(shown) ?? (shown.id && part.copy.querySelector(`#${CSS.escape(shown.id)}`));
+      if (twin && !anchor.contains(twin) && !twin.contains(anchor) && covers(copies[i], twin))
+        twin.remove();
     }
     panels.set(tab, panelFor(tab.twin, copies));
   }
@@ -258,8 +313,10 @@ async function* openTabs({ tabs, closed, first, rowTwin }, verdicts, part, depth
 function firstPanel({ tab, twin }, branch, box, panels) {
   const text = lettersOf(box);
   const after = [];
-  for (let node = branch; (node = node.nextSibling); ) after.push(node);
-  const copies = twin?.parentNode ? [twin] : after.filter((node) => !text.includes(lettersOf(node)));
+  for (let node = branch; (node = node.nextSibling);) after.push(node);
+  const copies = twin?.parentNode
+    ? [twin]
+    : after.filter((node) => !text.includes(lettersOf(node)));
   if (!copies.length || !tab) return copies.at(-1) ?? branch;
   panels.set(tab, panelFor(tab.twin, copies));
   return panels.get(tab);
@@ -272,7 +329,8 @@ function frozen(scope) {
   const isNew = ({ node }) => twins.has(node) && !pressed.has(node);
   const disclosures = disclosuresIn(scope).filter(isNew);
   const rows = tabRowsIn(scope).filter(({ row }) => twins.has(row));
-  for (const control of [...disclosures, ...rows.flatMap(({ tabs }) => tabs)]) control.twin = twins.get(control.node);
+  for (const control of [...disclosures, ...rows.flatMap(({ tabs }) => tabs)])
+    control.twin = twins.get(control.node);
   for (const each of rows) {
     const tab = each.tabs.find(({ node }) => isSelected(node));
     each.first = { tab, twin: twins.get(declaredPanel((tab ?? each.tabs[0]).node, each.row)) };
@@ -301,7 +359,7 @@ async function* read(scope, depth) {
     }
   }
   const spent = new Set();
-  for (let button; (button = yield* nextLoadMore(scope, spent)); ) {
+  for (let button; (button = yield* nextLoadMore(scope, spent));) {
     if (yield* loadMore(button, part.twins)) {
       yield* scrollThrough(scope, false);
       part = frozen(scope);
@@ -310,7 +368,10 @@ async function* read(scope, depth) {
       if (!button.node.isConnected) spent.add(labelOf(button.node));
     }
   }
-  const judged = (controls, kind) => ({ ask: "judge", controls: controls.map(({ node }) => described(node, kind)) });
+  const judged = (controls, kind) => ({
+    ask: "judge",
+    controls: controls.map(({ node }) => described(node, kind)),
+  });
   const verdicts = part.disclosures.length ? yield judged(part.disclosures, "disclosure") : [];
   for (const [place, control] of part.disclosures.entries()) {
     if (verdicts[place]) yield* openDisclosure(control, verdicts[place], part, depth);
@@ -331,7 +392,8 @@ async function* readPage() {
   const page = document.documentElement;
   const address = location.href;
   pageIdentity = identity();
-  const state = () => `${document.body?.textContent.length} ${watch.intersections.size} ${watch.scrollTargets.size}`;
+  const state = () =>
+    `${document.body?.textContent.length} ${watch.intersections.size} ${watch.scrollTargets.size}`;
   for (const isLast of [false, true]) {
     if (document.body && needsLayout(document.body)) yield* loadStyles();
     if (document.body) yield* scrollThrough(page);

@@ -73,8 +73,9 @@ class Opening:
             case "styles":
                 self._host.load_styles()
             case "settle":
+                began = self._host.age
                 await self._host.settle()
-                self.deadline = max(self.deadline, self._host.age + self._seconds / 2)
+                self.deadline += self._host.age - began  # that was still the page's loading
         return None
 
     def _may_press(self, verdict: Verdict, label: str, first: dict[str, str] | None) -> bool:

@@ -146,7 +146,9 @@ class Changes {
 
   haveArrived() {
     const nodes = this.fresh.filter((node) => node.isConnected);
-    return nodes.length > 0 && !nodes.some((node) => /\w/.test(node.textContent) && looksBusy(node));
+    return (
+      nodes.length > 0 && !nodes.some((node) => /\w/.test(node.textContent) && looksBusy(node))
+    );
   }
 
   note() {
@@ -220,7 +222,7 @@ async function* sweep(box, start, changes) {
 // With `fromTop` false it carries on from where each box stands, as after "load more".
 async function* scrollThrough(scope, fromTop = true) {
   const done = new Set();
-  for (let box; (box = scrollers(scope).find((each) => !done.has(each))); ) {
+  for (let box; (box = scrollers(scope).find((each) => !done.has(each)));) {
     done.add(box);
     const isBegun = virtualScrollers.has(box) && (!fromTop || scope === document.documentElement);
     const start = fromTop && !isBegun ? 0 : box.scrollTop;

@@ -33,7 +33,8 @@ function identity() {
 }
 
 function snapshot(root, { base, title, heading }) {
-  const head = root.querySelector("head") ?? root.insertBefore(inert.createElement("head"), root.firstChild);
+  const head =
+    root.querySelector("head") ?? root.insertBefore(inert.createElement("head"), root.firstChild);
   const named = head.querySelector("title");
   if (named && title !== document.title) named.textContent = title;
   // A script may have changed the page's address, and with it the meaning of its links.

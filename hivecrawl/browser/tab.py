@@ -273,6 +273,8 @@ class Tab:
             self._withheld = self._withheld or Reason(Cause.UNREADABLE, detail)
         if self._first_step is None or reason.cause == Cause.GONE:  # a list may end with a 404
             return
+        if reason.cause == Cause.ACTION and self._rules.verdict == "guess":
+            return  # so the button was no "load more"
         self.refusals.append(f"{address}, which gave {reason}")
         # What goes to other hosts is mostly for statistics, and is sent by POST.
         is_own = host_key(asked.url) == host_key(self._url)

@@ -119,7 +119,11 @@ def test_a_list_that_uses_its_rows_again_is_read_in_order(read):
     [
         ("BROWSER_PRESSES", "next.onclick = add", "limit of 5 presses"),
         ("BROWSER_SCROLLS", "next.remove(); onscroll = add", "limit of 5 scrolls"),
-        ("BROWSER_REQUESTS", "next.onclick = () => fetch('/?page=' + count).then(add)", "5 requests"),
+        (
+            "BROWSER_REQUESTS",
+            "next.onclick = () => fetch('/?page=' + count).then(add)",
+            "5 requests",
+        ),
         ("BROWSER_PRESSES", "next.onclick = () => fetch('/down').then(a => a.json())", "HTTP 503"),
     ],
 )
@@ -165,15 +169,21 @@ def test_wait_for_waits_for_a_slow_page(read):
 
 def test_an_empty_pages_reason_quotes_its_scripts_error(serve, render):
     site = serve({"/": '<div id="root"></div><script>start("<b>")</script>'})
-    reason = "it is empty even after its scripts ran; one failed: ReferenceError: start is not defined"
+    reason = (
+        "it is empty even after its scripts ran; one failed: ReferenceError: start is not defined"
+    )
     assert render(f"{site.url}/").reason == reason
     assert read_html(render.result.html, site.url, None, ExtractOptions()).reason == reason
 
 
-@pytest.mark.parametrize(("script", "title"), [("", "Fares"), ("document.title = 'Prices'", "Prices")])
+@pytest.mark.parametrize(
+    ("script", "title"), [("", "Fares"), ("document.title = 'Prices'", "Prices")]
+)
 def test_a_route_takes_its_heading_unless_it_sets_a_title(serve, render, script, title):
     body = page("Fares").partition("</header>")[2]
-    shell = f"<title>Harbour</title><body><script>document.body.innerHTML = `{body}`; {script}</script>"
+    shell = (
+        f"<title>Harbour</title><body><script>document.body.innerHTML = `{body}`; {script}</script>"
+    )
     assert render(f"{serve({'/': shell}).url}/#/fares").title == title
 
 

@@ -14,7 +14,10 @@ from hivecrawl.extraction.html.read import read_html
 from tests.support.sites import page
 
 VERDICTS = {
-    ("more", "known"): "Load more|Show 12 more|More posts|Mehr laden|Voir plus|加载更多|Показать ещё",
+    (
+        "more",
+        "known",
+    ): "Load more|Show 12 more|More posts|Mehr laden|Voir plus|加载更多|Показать ещё",
     ("more", "guess"): "Sýna fleiri|Keep going|Learn more",
     ("more", None): "Buy more|Delete more|Add more|Like|Accept all|In den Warenkorb|Show less|购买",
     ("disclosure", "known"): "Shipping|How to delete your account for good|Read more",

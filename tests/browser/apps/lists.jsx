@@ -24,8 +24,16 @@ const Rows = ({ list }) => (
 // Its height comes from the stylesheet.
 function Boxed() {
   const box = useRef();
-  const list = useVirtualizer({ count: ROWS, getScrollElement: () => box.current, estimateSize: () => 40 });
-  return <div ref={box} className="box"><Rows list={list} /></div>;
+  const list = useVirtualizer({
+    count: ROWS,
+    getScrollElement: () => box.current,
+    estimateSize: () => 40,
+  });
+  return (
+    <div ref={box} className="box">
+      <Rows list={list} />
+    </div>
+  );
 }
 
 const Whole = () => <Rows list={useWindowVirtualizer({ count: ROWS, estimateSize: () => 40 })} />;
@@ -44,7 +52,11 @@ function Feed() {
   };
   return (
     <div className="box" onScroll={onScroll}>
-      {items.map((item) => <p key={item} className="tall">{sentence(item)}</p>)}
+      {items.map((item) => (
+        <p key={item} className="tall">
+          {sentence(item)}
+        </p>
+      ))}
     </div>
   );
 }
@@ -57,10 +69,25 @@ function Lazy({ index }) {
     observer.observe(box.current);
     return () => observer.disconnect();
   }, []);
-  return <p ref={box} style={{ height: 900 }}>{isSeen ? sentence(`Item ${index + 1}`) : "Loading…"}</p>;
+  return (
+    <p ref={box} style={{ height: 900 }}>
+      {isSeen ? sentence(`Item ${index + 1}`) : "Loading…"}
+    </p>
+  );
 }
 
 const Lazies = () => Array.from({ length: 12 }, (_, index) => <Lazy key={index} index={index} />);
 
-const page = (Part) => () => <main><Intro title="Sailings" /><Part /></main>;
-mount({ boxed: page(Boxed), whole: page(Whole), windowed: page(Windowed), feed: page(Feed), lazy: page(Lazies) });
+const page = (Part) => () => (
+  <main>
+    <Intro title="Sailings" />
+    <Part />
+  </main>
+);
+mount({
+  boxed: page(Boxed),
+  whole: page(Whole),
+  windowed: page(Windowed),
+  feed: page(Feed),
+  lazy: page(Lazies),
+});

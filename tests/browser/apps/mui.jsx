@@ -19,7 +19,11 @@ function Stock() {
         ))}
       </List>
       <p>{items.length} shown</p>
-      {more && <Button loading={busy} onClick={next}>Load more</Button>}
+      {more && (
+        <Button loading={busy} onClick={next}>
+          Load more
+        </Button>
+      )}
     </>
   );
 }
@@ -48,7 +52,13 @@ function Guide() {
           <Tab label="Lounge" />
           <Tab label="Stock" />
         </Tabs>
-        {tab < 2 ? <p>{sentence(["The hatch", "The lift"][tab])}</p> : <div><Stock /></div>}
+        {tab < 2 ? (
+          <p>{sentence(["The hatch", "The lift"][tab])}</p>
+        ) : (
+          <div>
+            <Stock />
+          </div>
+        )}
         <p>{sentence("The gangway")}</p>
       </div>
     </div>

@@ -64,7 +64,9 @@ function Shop() {
   return (
     <>
       <header>
-        <button aria-expanded="false" onClick={report("header")}>Departments</button>
+        <button aria-expanded="false" onClick={report("header")}>
+          Departments
+        </button>
       </header>
       <main>
         <Intro title="Shop" />
@@ -74,7 +76,9 @@ function Shop() {
         <Dialog.Root onOpenChange={report("dialog")}>
           <Dialog.Trigger>Size guide</Dialog.Trigger>
         </Dialog.Root>
-        <button aria-expanded="false" onClick={report("drawer")}>Add to basket</button>
+        <button aria-expanded="false" onClick={report("drawer")}>
+          Add to basket
+        </button>
         <div>
           {items.map((item) => (
             <article key={item}>
@@ -84,16 +88,24 @@ function Shop() {
             </article>
           ))}
         </div>
-        {more && <button disabled={busy} onClick={next}>Näytä seuraavat</button>}
+        {more && (
+          <button disabled={busy} onClick={next}>
+            Näytä seuraavat
+          </button>
+        )}
         <button onClick={report("basket")}>Alles in den Warenkorb</button>
         <button onClick={report("like")}>Like</button>
         <button onClick={report("delete")}>Delete more</button>
         <form onSubmit={report("form")}>
-          <button aria-expanded="false" onClick={report("form")}>Show more</button>
+          <button aria-expanded="false" onClick={report("form")}>
+            Show more
+          </button>
         </form>
       </main>
       <div className="notice">
-        <button aria-expanded="false" onClick={report("banner")}>Purposes</button>
+        <button aria-expanded="false" onClick={report("banner")}>
+          Purposes
+        </button>
       </div>
     </>
   );
