@@ -94,10 +94,10 @@ function alike(nodes) {
 
 // The rows of the list that the box is, or wraps.
 function rowsIn(box) {
-  for (let depth = 0; box && depth < 6; depth++) {
+  for (let depth = 0; box && depth < 12; depth++) {
     const [children, size] = [[...box.children], box.textContent.length];
     const rows = alike(children);
-    const main = children.find((child) => child.textContent.length > 0.8 * size);
+    const main = children.find((child) => child.textContent.length > 0.6 * size);
     if (rows.length > 2 || (rows.length > 1 && !main)) return rows;
     box = main;
   }

@@ -167,7 +167,14 @@ function floats(node) {
   );
 }
 
-// Whether the new text has nearly all the words of the old, as a whole text has its teaser's.
+// Whether the new text begins as the old one does, which may break off within a word.
+function isTeaser(old, copy) {
+  const start = lettersOf(old).slice(0, -3);
+  const isCut = start.length > FEW_LETTERS / 2 && lettersOf(copy).length > start.length + 3;
+  return isCut && lettersOf(copy).startsWith(start);
+}
+
+// Whether the new text has nearly all the words of the old.
 function covers(copy, old) {
   const words = (node) =>
     node.textContent.toLowerCase().match(/\p{Script=Han}|[\p{L}\p{N}]+/gu) ?? [];
@@ -210,16 +217,13 @@ async function* openDisclosure(control, verdict, part, depth) {
   for (const shown of nodes) {
     const copy = revealed(yield* read(shown, depth + 1));
     const twin = part.twins.get(shown);
-    const isSpare = (old) =>
-      old !== branch && lettersOf(old).length > FEW_LETTERS / 2 && covers(copy, old);
-    const isReplaced =
-      twin?.parentNode && (lettersOf(twin).length < FEW_LETTERS || covers(copy, twin));
+    const isReplaced = twin?.parentNode && (isStandIn(twin) || covers(copy, twin));
     const teaser = [
       branch.previousSibling,
       branch.previousElementSibling,
       branch.nextElementSibling,
     ];
-    const old = isReplaced ? twin : teaser.find((each) => each && isSpare(each));
+    const old = isReplaced ? twin : teaser.find((each) => each && isTeaser(each, copy));
     if (old) old.replaceWith(copy);
     else last.after(copy);
     if (

@@ -60,6 +60,8 @@ function needsLayout(scope) {
   return (windowListens() || watch.intersections.size > 0) && elementsIn(scope).some(isList);
 }
 
+const sticks = (node) => /sticky|fixed/.test(getComputedStyle(node).position);
+
 function rowsShown(list, box) {
   const origin = viewTop(box) - box.scrollTop;
   const rows = [];
@@ -89,9 +91,12 @@ function noteRows(list, box) {
   for (const row of shown) {
     // Rows with the same text are told apart by their place.
     const same = earlier.get(row.text) ?? [];
-    const isUnique = same.length === 1 && (same[0].node === row.node || !same[0].node.isConnected);
-    const hasMoved = isUnique && Math.abs(same[0].top - row.top) < viewHeight(box) / 2;
-    const old = same.find((other) => left.has(other) && (hasMoved || isAt(row, other)));
+    const isSame = (other) => {
+      const isNear = Math.abs(other.top - row.top) < viewHeight(box) / 2;
+      if (other.node === row.node) return isNear || !known.gone.length || sticks(row.node);
+      return isAt(row, other) || (isNear && same.length === 1 && !other.node.isConnected);
+    };
+    const old = same.find((other) => left.has(other) && isSame(other));
     left.delete(old);
     row.isNew = !old;
     row.copy = old?.copy ?? copyOf(row.node);
@@ -144,7 +149,11 @@ class Changes {
     }
   }
 
+  // Whether new text has come and stopped coming. A list may fill its view over several frames.
   haveArrived() {
+    const isStill = this.fresh.length === this.counted;
+    this.counted = this.fresh.length;
+    if (!isStill) return false;
     const nodes = this.fresh.filter((node) => node.isConnected);
     return (
       nodes.length > 0 && !nodes.some((node) => /\w/.test(node.textContent) && looksBusy(node))
@@ -157,7 +166,7 @@ class Changes {
       if (isList && node.isConnected && isWithin(node, this.box)) noteRows(node, this.box);
     }
     this.touched.clear();
-    this.fresh = [];
+    [this.fresh, this.counted] = [[], 0];
   }
 }
 

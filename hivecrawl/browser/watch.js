@@ -17,10 +17,7 @@
     sized: new Set(), // elements whose size is watched
     isPressing: false,
     destination: null,
-    act() {
-      hasActed = true;
-      timers.clear();
-    },
+    act: () => (hasActed = true),
     hasTimers: () => timers.size > 0,
     hasRequests: () => [...requests].some(({ at }) => performance.now() - at < LONGEST_REQUEST),
     sleep: (ms) => new Promise((done) => later(done, ms)),

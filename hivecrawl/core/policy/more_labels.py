@@ -8,7 +8,7 @@ _MORE = (
     r"|fazla\w*|ещ[её]|больше|більше|ще|още|περισσότερ\w*|lebih|lainnya|thêm|المزيد|עוד|بیشتر"
 )
 _LOAD = (
-    r"load|show|view|see|display|fetch|get|laden|anzeigen|zeigen?|ansehen|charger|voir|afficher"
+    r"load|loading|show|view|see|display|fetch|get|laden|anzeigen|zeigen?|ansehen|charger|voir|afficher"
     r"|cargar|ver|mostrar|carregar|carica|mostra|vedi|laad|toon|tonen|bekijk|ladda|visa|vis|last"
     r"|näytä|lataa|pokaż|załaduj|wczytaj|zobacz|načíst|zobrazit|göster|yükle|показать|загрузить"
     r"|показати|завантажити|muat|tampilkan|xem|عرض|تحميل|טען|הצג"
