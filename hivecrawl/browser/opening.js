@@ -249,15 +249,16 @@ function declaredPanel(tab, row) {
   return null;
 }
 
-// Wraps copies as the panel of a tab's twin, which extraction then labels.
+// Makes the copies the panel of a tab's twin, which extraction then labels.
 function panelFor(twin, copies) {
-  const panel = Object.assign(inert.createElement("div"), {
-    id: `hivecrawl-panel-${++panelsMade}`,
-  });
-  panel.setAttribute("role", "tabpanel");
+  const isPanel = copies.length === 1 && copies[0].role === "tabpanel";
+  const panel = isPanel ? revealed(copies[0]) : inert.createElement("div");
+  Object.assign(panel, { id: `hivecrawl-panel-${++panelsMade}`, role: "tabpanel" });
   twin?.setAttribute("aria-controls", panel.id);
-  if (copies[0].parentNode) copies[0].before(panel);
-  panel.append(...copies.map(revealed));
+  if (!isPanel) {
+    copies[0].before(panel);
+    panel.append(...copies.map(revealed));
+  }
   return panel;
 }
 
