@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from hivecrawl.core.advice import LIBRARY, Advice, Dialect, Note
+from hivecrawl.core.incomplete import INCOMPLETE, NEEDS_BROWSER
 from hivecrawl.core.ocr import MISSING
 from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.policy.common_fixes import ALL_ASSETS, literal
+from hivecrawl.core.policy.common_fixes import ALL_ASSETS, RENDER, literal
 from hivecrawl.core.policy.fixes import FIXES, SkipReason, advice_in
 from hivecrawl.core.policy.health import Problem
 from hivecrawl.core.policy.manuals import parent_folder
@@ -186,7 +187,7 @@ def figures(tally: Tally, dialect: Dialect) -> list[str]:
     if tally.attachments:
         unread = f"{counted(tally.attachments, 'attachment')} not read"
         lines.append(_told(unread, tally.advice_for(Cause.TYPE), dialect))
-    lines += _page_lines(tally, dialect)
+    lines += _page_lines(tally, dialect) + _incomplete_lines(tally, dialect)
     if routes := tally.skips.get(Cause.ROUTE):
         routed = f"{counted(routes, 'link')} to routes like #/page"
         lines.append(_told(routed, tally.advice_for(Cause.ROUTE), dialect))
@@ -210,7 +211,8 @@ def figures(tally: Tally, dialect: Dialect) -> list[str]:
 
 def _page_lines(tally: Tally, dialect: Dialect) -> list[str]:
     """For the documents with pages that are missing or were read by OCR."""
-    notes, lines = tally.page_notes, []
+    notes = {url: n for url, n in tally.page_notes.items() if not n.startswith(INCOMPLETE)}
+    lines = []
     if partial := [url for url in notes if MISSING in notes[url]]:
         advice = () if tally.has_ocr else (Advice("reads scanned pages", "ocr", "eng"),)
         lines.append(
@@ -221,6 +223,18 @@ def _page_lines(tally: Tally, dialect: Dialect) -> list[str]:
         lines.append(f"{counted(len(whole), 'document')} completed by OCR.")
         lines += [f"  {url}: {notes[url]}" for url in whole[:_DOCUMENTS_NAMED]]
     return lines
+
+
+def _incomplete_lines(tally: Tally, dialect: Dialect) -> list[str]:
+    """For the web pages that have more than was read."""
+    noted = tally.page_notes.items()
+    whys = {url: n.removeprefix(INCOMPLETE) for url, n in noted if n.startswith(INCOMPLETE)}
+    if not whys:
+        return []
+    is_curable = any(why.endswith(NEEDS_BROWSER) for why in whys.values())
+    advice = (RENDER._replace(value="always"),) * is_curable
+    named = [f"  {url}: {why}" for url, why in list(whys.items())[:_DOCUMENTS_NAMED]]
+    return [_told(f"{counted(len(whys), 'page')} incomplete", advice, dialect), *named]
 
 
 def kept_lines(tally: Tally) -> list[str]:

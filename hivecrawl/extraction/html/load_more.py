@@ -5,6 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from hivecrawl.core.incomplete import NEEDS_BROWSER
 from hivecrawl.core.pages import Hop, Page
 from hivecrawl.core.policy.more_labels import asks_for_more
 from hivecrawl.core.text import one_line
@@ -32,7 +33,7 @@ def unfollowed_load_more(tree: LexborHTMLParser, page: Page) -> str:
         rows = _rows_before(button)
         if rows and not any(map(is_hidden, rows)) and _is_in(rows[-1], page.markdown):
             is_paged = any(link.hop == Hop.NEXT_PAGE for link in page.links)
-            return "" if is_paged else f'its button "{label}" needs a browser'
+            return "" if is_paged else f'its button "{label}" {NEEDS_BROWSER}'
     return ""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
+from hivecrawl.core.incomplete import incomplete_note
 from hivecrawl.core.ocr import pages_note
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
@@ -147,4 +148,4 @@ def _mark(entry: Entry, visit: Visit, has_credentials: bool) -> None:
     elif visit.failure and not entry.cause:
         entry.detail = safe_line(str(visit.failure))
     elif entry.state == State.WRITTEN and visit.page:
-        entry.detail = pages_note(visit.page.metadata)
+        entry.detail = pages_note(visit.page.metadata) or incomplete_note(visit.page.metadata)
