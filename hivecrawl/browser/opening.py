@@ -1,4 +1,4 @@
-"""Scroll a page and press its controls, within limits. The scripts do it; this permits each step."""
+"""Scroll a page and press its controls, within limits. Scripts do it, and ask here first."""
 
 from importlib.resources import files
 from typing import Any, NamedTuple, Protocol
@@ -30,9 +30,10 @@ class Snapshot(NamedTuple):
 class Host(Protocol):
     """What the opening needs of its tab."""
 
-    age: float  # seconds, less the waits for the crawl's delay
     refusals: list[str]  # of the page's requests, each in words
 
+    @property
+    def age(self) -> float: ...
     async def settle(self) -> None: ...
     async def await_requests(self) -> bool: ...
     def note_step(self, press: Verdict | None = None) -> None: ...

@@ -4,7 +4,7 @@ import asyncio
 import re
 from contextlib import suppress
 
-from playwright.async_api import BrowserContext, Error, Page, Request, Route
+from playwright.async_api import BrowserContext, Error, Request, Route
 
 from hivecrawl.browser.cookies import TabCookies
 from hivecrawl.browser.notes import route_heading, with_notes

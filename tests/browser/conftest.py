@@ -79,7 +79,7 @@ def _get(url):
 
 
 class Renderer:
-    """Gives the Page of a URL, or the reason why there is none. `sent` has the scripts' requests."""
+    """Gives the Page of a URL, or why there is none. `sent` has the scripts' requests."""
 
     def __init__(self, thread, chromium):
         self._thread, self._chromium = thread, chromium

@@ -59,7 +59,8 @@ def test_a_button_that_only_stands_where_load_more_would_can_do_nothing(read, re
 
 
 def test_a_post_after_a_press_must_be_known_to_read(read, render):
-    script = """const post = body => fetch("/api/feed", {method: "POST", body: JSON.stringify(body)});
+    script = """const post = body =>
+        fetch("/api/feed", {method: "POST", body: JSON.stringify(body)});
     post({shop: 1, page: 1});
     next.onclick = () => post(count < 6 ? {shop: 1, page: 2} : {shop: 1, wish: 7}).then(add)"""
     result = read(listed("Load more"), ROWS + script, {"/api/feed": text("{}")})
@@ -103,7 +104,8 @@ def test_a_teaser_gives_way_to_its_whole_text(read):
 def test_a_list_that_uses_its_rows_again_is_read_in_order(read):
     markup = """<div id="box" style="height: 200px; overflow: auto">
     <div id="list" style="height: 1500px; position: relative"></div></div>"""
-    script = """list.innerHTML = '<p style="position: absolute; margin: 0; height: 50px">'.repeat(6);
+    script = """list.innerHTML =
+        '<p style="position: absolute; margin: 0; height: 50px">'.repeat(6);
     (box.onscroll = () => {
         const first = Math.min(24, Math.floor(box.scrollTop / 50));
         for (let n = first; n < first + 6; n++) {
