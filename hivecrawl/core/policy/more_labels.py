@@ -21,7 +21,9 @@ _PHRASE = re.compile(
     r"更多|もっと(?:見る|みる|読み込|表示)|さらに(?:表示|読み込)|더 ?보기|เพิ่มเติม|और देखें"
 )
 _NAME = re.compile(r"(?:load|show|view|see)[-_]?more", re.IGNORECASE)
-_ASIDE = re.compile(r"\b(?:learn|read|info\w*|options?|actions?|filters?|erfahren|savoir|saber)\b")
+_ASIDE = re.compile(
+    r"\b(?:learn|read|info\w*|options?|actions?|filters?|images|photos|erfahren|savoir|saber)\b"
+)
 _MOST_WORDS = 7
 
 

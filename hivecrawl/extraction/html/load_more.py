@@ -25,7 +25,7 @@ def unfollowed_load_more(tree: LexborHTMLParser, page: Page) -> str:
     """Why the page has more than was read, if a list in its content ends with such a button."""
     for button in tree.css(_BUTTONS):
         label = one_line(button.text()[: 10 * _LONGEST_LABEL])
-        if not 0 < len(label) <= _LONGEST_LABEL:
+        if not 0 < len(label) <= _LONGEST_LABEL or label.lower() == "more":  # that is a menu
             continue
         names = f"{attribute(button, 'class')} {attribute(button, 'id')}"
         if not asks_for_more(label, names) or not _needs_a_script(button):
