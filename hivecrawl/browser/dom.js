@@ -17,6 +17,8 @@ const parentOf = (node) => node.parentElement ?? node.parentNode?.host ?? null;
 const lettersIn = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 const lettersOf = (node) => lettersIn(node.textContent);
 const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+// In a form, `children` may be a field of that name.
+const childrenOf = (node) => [...node.childNodes].filter(isElement);
 
 function isShown(node) {
   if (!isElement(node)) return node.nodeType === Node.TEXT_NODE && node.isConnected;
@@ -95,7 +97,7 @@ function alike(nodes) {
 // The rows of the list that the box is, or wraps.
 function rowsIn(box) {
   for (let depth = 0; box && depth < 12; depth++) {
-    const [children, size] = [[...box.children], box.textContent.length];
+    const [children, size] = [childrenOf(box), box.textContent.length];
     const rows = alike(children);
     const main = children.find((child) => child.textContent.length > 0.6 * size);
     if (rows.length > 2 || (rows.length > 1 && !main)) return rows;

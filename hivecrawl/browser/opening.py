@@ -3,7 +3,7 @@
 from importlib.resources import files
 from typing import Any, NamedTuple, Protocol
 
-from playwright.async_api import Page
+from playwright.async_api import Error, Page
 
 from hivecrawl.browser.presses import Control, Verdict, press_verdict
 from hivecrawl.core import limits
@@ -17,7 +17,10 @@ def _script(name: str) -> str:
 
 WATCH = _script("watch")
 _PARTS = "\n".join(map(_script, ("dom", "snapshot", "scrolling", "controls", "opening")))
-_READER = f"() => {{\n{_PARTS}\nreturn readPage();\n}}"
+_READER, _AS_IT_STANDS = (
+    f"() => {{\n{_PARTS}\nreturn {call};\n}}"
+    for call in ("readPage()", "snapshot(copyOf(document.documentElement), identity())")
+)
 _NEXT = "(reader, answer) => reader.next(answer)"
 
 
@@ -51,8 +54,12 @@ class Opening:
 
     async def read(self, page: Page) -> Snapshot:
         reader, answer = await page.evaluate_handle(_READER), None
-        while not (step := await reader.evaluate(_NEXT, answer))["done"]:
-            answer = await self._answer(step["value"])
+        try:
+            while not (step := await reader.evaluate(_NEXT, answer))["done"]:
+                answer = await self._answer(step["value"])
+        except Error as error:  # a page may have replaced what our scripts rely on
+            self.incomplete = f"scrolling or opening it failed: {error.message.splitlines()[0]}"
+            return self.unpressed or Snapshot(**await page.evaluate(_AS_IT_STANDS))
         return Snapshot(**step["value"])
 
     async def _answer(self, question: dict[str, Any]) -> Any:

@@ -54,7 +54,7 @@ function needsLayout(scope) {
   if (listeners(scope).length || placeholders(watch.intersections.keys()).length) return true;
   if (placeholders(watch.sized).some((node) => !node.textContent.trim())) return true;
   const isList = (node) => {
-    const rows = node.childElementCount > 2 ? alike(node.children) : [];
+    const rows = node.childElementCount > 2 ? alike(childrenOf(node)) : [];
     return rows.length > 2 && rows[0].localName !== "p" && isInContent(node);
   };
   return (windowListens() || watch.intersections.size > 0) && elementsIn(scope).some(isList);
@@ -65,7 +65,7 @@ const sticks = (node) => /sticky|fixed/.test(getComputedStyle(node).position);
 function rowsShown(list, box) {
   const origin = viewTop(box) - box.scrollTop;
   const rows = [];
-  for (const node of list.children) {
+  for (const node of childrenOf(list)) {
     const text = node.textContent;
     if (text.length > LONGEST_ROW || !/\S/.test(text)) continue;
     const { top, bottom, left, height } = node.getBoundingClientRect();
@@ -126,7 +126,7 @@ function everyRow(node) {
   const shown = rowsShown(node, known.box);
   const isBack = (row) => shown.some((s) => s.text === row.text && Math.abs(s.top - row.top) < 2);
   const gone = known.gone.filter((row) => !isBack(row)).map((row) => row.copy);
-  const long = [...node.children].filter((child) => child.textContent.length > LONGEST_ROW);
+  const long = childrenOf(node).filter((child) => child.textContent.length > LONGEST_ROW);
   return [...shown.map((row) => row.node).toSpliced(known.before, 0, ...gone), ...long];
 }
 

@@ -109,12 +109,7 @@ class Tab:
                 error = self._script_error and f"; a script failed: {self._script_error}"
                 return Reason(Cause.TIMEOUT, self._incomplete + error)
         self._opening = Opening(self, self._options.seconds)
-        try:
-            snapshot = await self._opening.read(self._page)
-        except Error:
-            if rendered := self._unpressed("a press broke it"):
-                return rendered
-            raise
+        snapshot = await self._opening.read(self._page)
         rendered = self._rendered(snapshot, self._opening.incomplete)
         if len(rendered.html) > self._options.max_bytes:
             return self._unpressed("opened, it is larger than max_mb") or rendered

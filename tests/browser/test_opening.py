@@ -150,6 +150,12 @@ def test_a_page_that_a_press_makes_too_large_is_kept_as_it_was(read):
     assert "max_mb" in result.metadata["incomplete"]
 
 
+def test_a_page_that_cannot_be_opened_is_read_as_it_stands(read):
+    result = read(listed("Show more"), ROWS + "PointerEvent = null")
+    assert items(result) == [1, 2, 3]
+    assert result.metadata["incomplete"].startswith("scrolling or opening it failed")
+
+
 def test_a_page_with_nothing_to_open_costs_no_request(read, render):
     markup = """<h2><button aria-expanded="false" aria-controls="a" onclick="fetch('/a')">Dogs?
     </button></h2><p id="a" hidden>They travel free on the open deck, on a short lead, on both of
