@@ -34,6 +34,7 @@ _BASKETS = _words("""
 _ACTING = _DEEDS | _BASKETS | action_words.CHANGING_AFTER_ID | action_words.LEAVE
 _ACTING |= _words("""
     order book reserve submit apply register signup signin login sign log
+    privacy cookie cookies preferences datenschutz einwilligung confidentialité privacidad
     allow consent ok okay yes no share reply report post rate download print export upload
     akzeptieren zustimmen abonnieren senden hinzufügen merken ajouter accepter
     commander envoyer abonner añadir agregar aceptar enviar votar suscribirse

@@ -19,7 +19,10 @@ VERDICTS = {
         "known",
     ): "Load more|Show 12 more|More posts|Mehr laden|Voir plus|加载更多|Показать ещё",
     ("more", "guess"): "Sýna fleiri|Keep going|Learn more",
-    ("more", None): "Buy more|Delete more|Add more|Like|Accept all|In den Warenkorb|Show less|购买",
+    (
+        "more",
+        None,
+    ): "Buy more|Delete more|Add more|Like|Your privacy|In den Warenkorb|Show less|购买",
     ("disclosure", "known"): "Shipping|How to delete your account for good|Read more",
     ("disclosure", "guess"): "Order details|Install on Linux",
     ("disclosure", None): "Add to basket|Menu|Delete|Log out|Subscribe|",
