@@ -34,6 +34,7 @@ def test_examples_run(doc, serve, tmp_path):
     for language, code in EXAMPLE.findall(doc.read_text()):
         command = ["bash", "-e", "-o", "pipefail"] if language == "sh" else [sys.executable]
         code = code.replace("https://example.org", site.url)
+        assert not re.search(r"https?://(?!127\.0\.0\.1)", code), "it would leave loopback"
         run = finish([*command, "-c", code], env=env, cwd=tmp_path)
         assert run.status == 0, f"{code}\n{run.stderr}"
 

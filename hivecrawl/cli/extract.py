@@ -80,6 +80,8 @@ def extract(
         if record["metadata"].get("missing_pages"):
             hint = "; --ocr eng reads scanned pages" * (make_options(given).ocr == "off")
             print(f"Warning, {pages_note(record['metadata'])}{hint}.", file=sys.stderr)
+        if why := record["metadata"].get("incomplete"):
+            print(safe_line(f"Warning, the page is incomplete: {why}."), file=sys.stderr)
     text = json.dumps(record, ensure_ascii=False) if as_json else plain
     sys.stdout.buffer.write(f"{text}\n".encode())
     sys.stdout.flush()
