@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.duplicates import Duplicate
+from hivecrawl.core.policy.languages import is_in_other_language
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.policy.url_patterns import may_be_held_back
@@ -15,6 +16,7 @@ from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.schema import State
 
 _LAST = 2**40  # added to the level of a URL that waits for the rest of its host
+_LATER = 2**30  # added to that of a mirror's URL in another language; it is not yet last
 FIRST = -(2**38)  # the level of what a saved page needs to be whole; max_pages never stops it
 
 
@@ -87,18 +89,20 @@ def is_recheck(hops: str) -> bool:
     return hops.rstrip(Hop.REDIRECT) in (Hop.RECHECK, Hop.SESSION_CHECK)
 
 
-def level_of(depth: int, hops: str, options: Options) -> int:
+def level_of(url: str, depth: int, hops: str, options: Options) -> int:
     """A URL's level. A queue hands out its lowest first, so levels make each traversal's order."""
     if options.assets != "none" and is_part(hops):
         return FIRST
     level = -depth if options.traversal.startswith("DEPTH_FIRST") else depth
+    if options.assets != "none" and is_in_other_language(url, options.url):
+        level += _LATER
     return level + _LAST if waits_until_last(hops) else level
 
 
 def entry_for(outlink: Outlink, parent: Entry | None, rank: int, options: Options) -> Entry:
     depth = parent.depth + costs_depth(outlink.hops) if parent else 0
     queue = host_key(outlink.url) if options.traversal == "PARALLEL_BREADTH_FIRST" else ""
-    level = level_of(depth, outlink.hops, options)
+    level = level_of(outlink.url, depth, outlink.hops, options)
     entry = Entry(outlink.url, State.WAITING, queue, level, rank, depth, outlink.hops)
     entry.taken_by = outlink.taken_by
     if parent:

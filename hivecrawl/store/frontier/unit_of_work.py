@@ -175,7 +175,7 @@ class UnitOfWork:
                     continue
                 child.depth = depth
                 if child.level != FIRST:
-                    child.level = level_of(depth, child.hops, self._options)
+                    child.level = level_of(child.url, depth, child.hops, self._options)
                 if child.cause == Cause.MAX_DEPTH and (most is None or depth <= most):
                     child.mark(State.WAITING)
                 self.put(child)
