@@ -78,10 +78,10 @@ def browse(report: Path, pages: int) -> None:
             tab.wait_for_selector("#list .entry")
         with timed("search every text"):
             tab.fill("#search", f"end{pages - 1}.")
-            tab.wait_for_selector("#showing:has-text('Found pages: 1,')")
+            tab.wait_for_selector("#showing:has-text('Found 1 page ')")
         with timed("search for a word that every page has"):
             tab.fill("#search", "end")
-            tab.wait_for_selector(f"#showing:has-text('Found pages: {pages:,},')", timeout=0)
+            tab.wait_for_selector(f"#showing:has-text('Found {pages:,} pages')", timeout=0)
         with timed("show a page"):
             tab.click("#list .entry")
             tab.wait_for_selector("#page mark")

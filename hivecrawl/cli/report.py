@@ -1,5 +1,6 @@
 """`hivecrawl report`."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -17,11 +18,13 @@ def report(
     ] = "report.html",
     database: DatabaseUrl = None,
 ) -> None:
-    """Write one HTML page with the crawl's tree, failures, skips and text."""
+    """Write one HTML file that shows a crawl's pages, and why others were skipped or failed."""
     from hivecrawl.exports.atomic import whole_file
     from hivecrawl.exports.report import write_report
 
+    # The database's address may hold a password, and a report is made to be shared.
+    flags = f"-p {shlex.quote(str(project))}" + (" --database URL" if database else "")
     with stored_crawl(project, database) as connection, whole_file(output) as out:
-        write_report(connection, Path(project).resolve().name, out)
+        write_report(connection, Path(project).resolve().name, out, flags)
     if output != "-":
         print(f"Wrote {output}", file=sys.stderr)

@@ -15,11 +15,12 @@ from hivecrawl.exports.report.data import parts_of
 
 _SCRIPTS = (
     *("crawl.js", "elements.js", "address.js", "markdown.js", "search.js"),
-    *("overview.js", "rows.js", "pane.js", "browser.js", "start.js"),
+    *("overview.js", "rows.js", "pane.js", "scrolling.js", "browser.js", "start.js"),
 )
 
 
-def write_report(connection: Connection, name: str, out: BinaryIO) -> None:
+def write_report(connection: Connection, name: str, out: BinaryIO, flags: str = "") -> None:
+    """`flags` name the project in the commands that the report suggests."""
     style, script = _asset("style.css"), "\n".join(map(_asset, _SCRIPTS))
     parser = _asset("markdown-it.min.js")
     policy = (
@@ -30,7 +31,7 @@ def write_report(connection: Connection, name: str, out: BinaryIO) -> None:
     top = page.substitute(name=html.escape(name), policy=policy, style=style)
     out.write(top.encode(errors="replace"))
     # As Base64, nothing that was crawled can be taken for markup.
-    for kind, data in parts_of(connection):
+    for kind, data in parts_of(connection, flags):
         text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
         packed = b64encode(gzip.compress(text.encode(errors="replace"), 6, mtime=0))
         out.write(b'<script type="text/plain" class="%b">%b</script>\n' % (kind.encode(), packed))

@@ -1,4 +1,4 @@
-// The crawl's data. Texts and omissions stay packed until a page is opened or searched.
+// The crawl's data. Texts, omissions and differences stay packed until a page is opened or searched.
 "use strict";
 
 const GROUPS = {
@@ -11,6 +11,7 @@ const GROUPS = {
 };
 const EARLIER = { group: "earlier", reason: "kept from an earlier run", advice: [] };
 const REMOVED = { group: "removed", reason: "", advice: [] };
+const UNSEEN = { group: "unseen", reason: "", advice: [] };
 const MOST_REDIRECTS = 20;
 
 const packed = (kind) => [...document.querySelectorAll(`script.${kind}`)];
@@ -25,6 +26,12 @@ async function unpack(part) {
 
 async function loadCrawl() {
   const about = await unpack(packed("about")[0]);
+  if (about.isOver) GROUPS.waiting = "Over a limit";
+  const plain = (reason) => about.reasons[reason] ?? reason;
+  for (const outcome of about.outcomes) {
+    outcome.reason = plain(outcome.reason);
+    for (const step of outcome.advice) step[0] = plain(step[0]);
+  }
   const entries = [];
   const byUrl = new Map();
   const add = (url, via, depth, outcome, detail) => {
@@ -38,27 +45,30 @@ async function loadCrawl() {
       add(url, via, depth, about.outcomes[outcome], detail);
     }
   }
-  const shelves = packed("texts").map((part) => ({ part, entries: [] }));
+  const anchors = packed("anchors");
+  const shelves = packed("texts").map((part, n) => ({ part, anchors: anchors[n], entries: [] }));
   for (const [number, part] of packed("titles").entries()) {
     const shelf = shelves[number];
     for (const [url, title, depth] of await unpack(part)) {
       const entry = byUrl.get(url) ?? add(url, null, depth, EARLIER, null);
-      entry.page = { title, shelf, place: shelf.entries.push(entry) - 1, account: null };
+      entry.page = { title, shelf, place: shelf.entries.push(entry) - 1, leftOut: null };
       if (entry.outcome.group === "waiting") {
         entry.outcome = { ...EARLIER, advice: entry.outcome.advice };
       }
     }
   }
-  for (const part of packed("accounts")) {
+  for (const part of packed("left-out")) {
     for (const [url, kept, shown, isThin, omissions] of await unpack(part)) {
       const page = byUrl.get(url)?.page;
-      if (page) page.account = { kept, shown, isThin, omissions };
+      if (page) page.leftOut = { kept, shown, isThin, omissions };
     }
   }
   const changes = new Map();
-  for (const part of packed("changes")) {
-    for (const [url, kind, reason] of await unpack(part)) {
-      changes.set(byUrl.get(url) ?? add(url, null, null, REMOVED, reason), { kind, reason });
+  const differences = packed("differences");
+  for (const [number, part] of packed("changes").entries()) {
+    for (const [place, [url, kind, reason]] of (await unpack(part)).entries()) {
+      const change = { kind, reason: plain(reason), part: differences[number], place };
+      changes.set(byUrl.get(url) ?? add(url, null, null, REMOVED, change.reason), change);
     }
   }
   return { ...about, entries, byUrl, shelves, changes, roots: plantTree(entries, byUrl) };
@@ -86,11 +96,19 @@ async function textOf({ page }) {
   return (await unpack(page.shelf.part))[page.place];
 }
 
+async function anchorsOf({ page }) {
+  return (await unpack(page.shelf.anchors))[page.place];
+}
+
+async function differenceOf({ part, place }) {
+  return (await unpack(part))[place];
+}
+
 async function omissionsOf(crawl, { page }) {
   const parts = packed("omissions");
   const unpacked = [];
   const found = [];
-  for (const number of page.account.omissions) {
+  for (const number of page.leftOut.omissions) {
     const place = Math.floor(number / crawl.omissionsAPart);
     unpacked[place] ??= await unpack(parts[place]);
     const [cause, where, text, size, advice] = unpacked[place][number % crawl.omissionsAPart];
@@ -108,6 +126,14 @@ function entryAt(crawl, written) {
   const noise = new RegExp(`^(?:${crawl.noise})$`, "i");
   url.search = url.search.slice(1).split("&").filter((pair) => !noise.test(pair)).join("&");
   return crawl.byUrl.get(url.href);
+}
+
+// Stands for a web address that the crawl never saw. Undefined for any other text.
+function unseenEntry(written) {
+  const url = /^https?:\/\/\S+$/i.test(written) && URL.parse(written);
+  if (!url) return undefined;
+  url.hash = url.username = url.password = "";
+  return { url: url.href, outcome: UNSEEN };
 }
 
 // The stored page that a link ends at, if there is one.

@@ -1,9 +1,10 @@
 // Elements are built from strings as text nodes, never from HTML.
 
-const MOST_MARKS = 200;
+const MOST_MARKS = 2000;
 
 const byId = (id) => document.getElementById(id);
 const figure = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -15,7 +16,7 @@ const note = (...children) => make("span", { className: "note" }, ...children);
 const dot = (group) => make("span", { className: `dot ${group}` });
 
 function adviceOf([rule, flags, words]) {
-  return [rule && note(`Also ${rule}: `), flags && make("kbd", {}, flags), ` ${words}`];
+  return [rule && note(`Also in the way (${rule}): `), flags && make("kbd", {}, flags), ` ${words}`];
 }
 
 function fillTable(table, names, rows) {
@@ -28,7 +29,7 @@ function fillTable(table, names, rows) {
 // Marks what the patterns find in an element's text, even across the elements in it.
 function marked(element, patterns) {
   if (!patterns.length) return element;
-  const any = new RegExp(patterns.map((pattern) => pattern.source).join("|"), "gi");
+  const any = new RegExp(patterns.map((pattern) => `(${pattern.source})`).join("|"), "gi");
   const found = element.textContent.matchAll(any).take(MOST_MARKS).toArray();
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const pieces = [];
@@ -36,14 +37,16 @@ function marked(element, patterns) {
     const node = walker.currentNode;
     while (found.length && found[0].index < start + node.length) {
       const end = found[0].index + found[0][0].length - start;
-      pieces.push([node, Math.max(0, found[0].index - start), Math.min(end, node.length)]);
+      pieces.push([node, Math.max(0, found[0].index - start), Math.min(end, node.length), found[0]]);
       if (end > node.length) break;
       found.shift();
     }
   }
-  for (const [node, from, to] of pieces.reverse()) {
+  for (const [node, from, to, match] of pieces.reverse()) {
     if (!node.data.slice(from, to).trim()) continue;
-    node.after(make("mark", {}, node.data.slice(from, to)), node.data.slice(to));
+    const mark = make("mark", {}, node.data.slice(from, to));
+    Object.assign(mark.dataset, { match: match.index, term: match.indexOf(match[0], 1) });
+    node.after(mark, node.data.slice(to));
     node.data = node.data.slice(0, from);
   }
   return element;

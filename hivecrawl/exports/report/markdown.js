@@ -15,19 +15,30 @@ function wordsOf(token) {
 
 const shownText = (source) => parser.parse(source, {}).map(wordsOf).filter(Boolean).join("\n");
 
-// `linkTo(href)` makes the element for a link.
+// `linkTo(href)` makes the element for a link. Each block notes the line that it starts on.
 function rendered(source, linkTo) {
   const open = [make("article", {})];
+  let lastLine = -1;
   const add = (token) => {
     if (token.type === "inline") return token.children.forEach(add);
     if (token.nesting < 0) return open.pop().append(token.block ? "\n" : "");
-    if (!token.nesting) return open.at(-1).append(leafOf(token));
-    const element = token.type === "link_open" ? linkTo(token.attrGet("href")) : boxOf(token);
+    const isLink = token.type === "link_open";
+    const element = isLink ? linkTo(token.attrGet("href")) : (token.nesting ? boxOf : leafOf)(token);
+    if (token.map?.[0] > lastLine) element.dataset.line = lastLine = token.map[0];
     open.at(-1).append(token.tag === "table" ? scroller("div", element) : element);
-    open.push(element);
+    if (token.nesting) open.push(element);
   };
   parser.parse(source, {}).forEach(add);
   return open[0];
+}
+
+// The Markdown as it is, with an element for each line.
+function verbatim(source) {
+  const text = make("pre", { id: "source" });
+  for (const [number, line] of source.split(/(?<=\n)/).entries()) {
+    text.appendChild(make("span", { dir: "auto" }, line)).dataset.line = number;
+  }
+  return text;
 }
 
 const scroller = (tag, ...children) => make(tag, { className: "wide", tabIndex: 0 }, ...children);

@@ -58,7 +58,7 @@ def _job_for(
     if record["format"] != "html":
         return OmissionReport(url, len(markdown), len(markdown), False, [])
     if (response := responses.as_read(connection, url)) is None:
-        return _unknown(url, markdown, "A pipeline changed this page, or its body is not stored.")
+        return _unknown(url, markdown, "A pipeline changed this page, or its HTML is not stored.")
     template = site_templates.published(connection, split(url).origin) if learns else None
     content_type = response.header("content-type")
     return ExplainJob(response.body, url, content_type, extract_options, markdown, template)
@@ -73,8 +73,8 @@ async def _answer(pool: Pool, job: ExplainJob | OmissionReport) -> OmissionRepor
         return job
     answer = await pool.explain(job)
     if isinstance(answer, Reason):
-        return _unknown(job.url, job.markdown, f"It cannot be read again: {answer.detail}.")
-    why = "A profile, another version or other options made this document."
+        return _unknown(job.url, job.markdown, f"Its HTML cannot be read again: {answer.detail}.")
+    why = "This text was made by a profile, with other options or by another version of hivecrawl."
     return answer or _unknown(job.url, job.markdown, why)
 
 

@@ -1,7 +1,7 @@
 // The totals, the chart and the reasons. Every figure links to the URLs that it counts.
 
 const ADVICE_SHOWN = 2; // for each rule
-const TOTALS = { ...GROUPS, earlier: "Kept from an earlier run", other: "Redirects, lists and files" };
+const TOTALS = { earlier: "Kept from an earlier run", other: "Redirects, sitemaps and files" };
 const CHANGES = { added: "Added", changed: "Changed", removed: "Removed" };
 
 function countInto(counts, key, number = 1) {
@@ -27,7 +27,7 @@ function showOverview(crawl) {
   showRun(crawl, linkTo);
   showTotals(crawl, byGroup, linkTo);
   showDepths(Object.keys(GROUPS).filter((group) => byGroup[group].size), byGroup, linkTo);
-  showReasons(byOutcome, linkTo);
+  showReasons(byOutcome, sumOf(byGroup.document), linkTo);
   for (const id of ["totals", "depths", "reasons"]) rove(byId(id));
   return lists;
 }
@@ -55,11 +55,11 @@ function showTotals(crawl, byGroup, linkTo) {
   };
   for (const [group, byDepth] of Object.entries(byGroup)) {
     if (!byDepth.size && ["other", "earlier"].includes(group)) continue;
-    addTile(group, TOTALS[group], sumOf(byDepth), (entry) => entry.outcome.group === group);
+    addTile(group, TOTALS[group] ?? GROUPS[group], sumOf(byDepth), (entry) => entry.outcome.group === group);
   }
-  const isThin = (entry) => entry.page?.account?.isThin;
+  const isThin = (entry) => entry.page?.leftOut?.isThin;
   const thin = crawl.entries.filter(isThin).length;
-  if (thin) addTile("little", "Kept unusually little", thin, isThin);
+  if (thin) addTile("little", "Pages with most text left out", thin, isThin);
 }
 
 function showDepths(groups, byGroup, linkTo) {
@@ -82,7 +82,7 @@ function showDepths(groups, byGroup, linkTo) {
   fillTable(byId("depths"), ["Depth", ...groups.map((group) => GROUPS[group])], rows);
 }
 
-function showReasons(byOutcome, linkTo) {
+function showReasons(byOutcome, documents, linkTo) {
   const order = ["failed", "document", "earlier", "waiting", "skipped"];
   const told = [...byOutcome].filter(([{ group, reason }]) => reason && order.includes(group));
   const reasons = Map.groupBy(told, ([{ group, reason }]) => `${GROUPS[group]}, ${reason}`);
@@ -92,7 +92,8 @@ function showReasons(byOutcome, linkTo) {
     .sort((a, b) => order.indexOf(a.group) - order.indexOf(b.group) || b.total - a.total)
     .map(({ name, group, reason, counts, total }) => {
       const link = linkTo(name, (entry) => counts.has(entry.outcome), reason);
-      const cells = [[dot(group), GROUPS[group]], [link], [figure(total)], adviceFor(counts, total)];
+      const advice = adviceFor(counts, total, documents);
+      const cells = [[dot(group), GROUPS[group]], [link], [figure(total)], advice];
       return cells.map((cell) => make("td", {}, ...cell));
     });
   if (rows.length) fillTable(byId("reasons"), ["Outcome", "Reason", "URLs", "To change that"], rows);
@@ -100,18 +101,25 @@ function showReasons(byOutcome, linkTo) {
 }
 
 // URLs with one reason can have different rules in their way. Each has its own on its page.
-function adviceFor(byOutcome, total) {
+function adviceFor(byOutcome, total, documents) {
   const counts = new Map();
   for (const [{ advice }, count] of byOutcome) {
     for (const step of advice) countInto(counts, JSON.stringify(step), count);
   }
-  if (!counts.size) return [note("no option")];
+  if (!counts.size) return [note("No option changes this.")];
   const steps = [...counts].map(([key, count]) => ({ step: JSON.parse(key), count }));
-  return [...Map.groupBy(steps, ({ step: [rule] }) => rule).values()].flatMap((ofRule) => {
+  // Every site cites others, so a host is named only if much of the crawl would lie there.
+  const isAside = ({ step: [, flags], count }) => flags.startsWith("--accept") && count < documents;
+  const useful = steps.filter((step) => !isAside(step));
+  const isForFirstRule = ({ step: [rule] }) => !rule;
+  if (steps.some(isForFirstRule) && !useful.some(isForFirstRule)) {
+    return [note("These are on other sites. Open one to see how to add its site.")];
+  }
+  return [...Map.groupBy(useful, ({ step: [rule] }) => rule).values()].flatMap((ofRule) => {
     const shown = ofRule.sort((a, b) => b.count - a.count).slice(0, ADVICE_SHOWN);
     const left = ofRule.length - shown.length;
     const lines = shown.map(({ step, count }) =>
-      make("div", {}, ...adviceOf(step), count < total && note(` (for\u00a0${figure(count)})`)),
+      make("div", {}, ...adviceOf(step), count < total && note(` (for\u00a0${figure(count)}\u00a0of\u00a0them)`)),
     );
     return [...lines, left && make("div", {}, note(`and ${figure(left)} more, shown with each URL`))];
   });

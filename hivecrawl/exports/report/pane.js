@@ -1,45 +1,81 @@
 // The chosen URL: what became of it, its text, and what was left out of that.
 
 const STEPS_SHOWN = 12;
-const VIEWS = { "": "Page", source: "Markdown", omitted: "Left out" };
+const SIMILAR_SHOWN = 5;
+const VIEWS = { "": "Page", source: "Markdown", omitted: "Left out", changes: "Changes" };
 
 const nameOf = (entry) => entry.page?.title || entry.url;
-const slugOf = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 const shareKept = ({ kept, shown }) => `${Math.min(100, Math.round((100 * kept) / (shown || 1)))}%`;
 
 function outcomeOf({ outcome, detail }) {
-  const verb = ["other", "earlier"].includes(outcome.group) ? "" : outcome.group;
+  if (outcome === UNSEEN) return "the crawl never saw this URL";
+  const name = { other: "", earlier: "", document: "saved as a document", removed: "removed" };
+  const verb = name[outcome.group] ?? GROUPS[outcome.group].toLowerCase();
   return [verb, outcome.reason].filter(Boolean).join(", ") + (detail ? `: ${detail}` : "");
 }
 
-async function paneOf(crawl, entry, view, patterns) {
+async function paneOf(crawl, entry, view, query) {
   const title = make("h2", { dir: "auto" }, nameOf(entry));
+  if (entry.outcome === UNSEEN) return [title, whyUnseen(crawl, entry)];
   if (!entry.page) return [title, factsOf(crawl, entry)];
-  const views = Object.keys(VIEWS).filter((name) => name !== "omitted" || entry.page.account);
+  const isChanged = crawl.changes.get(entry)?.kind === "changed";
+  const views = ["", "source", ...(entry.page.leftOut ? ["omitted"] : []), ...(isChanged ? ["changes"] : [])];
   if (!views.includes(view)) view = "";
   const tabs = views.map((name) => {
     const link = { href: addressOfPage(entry, { view: name }), ariaCurrent: name === view };
-    const count = name === "omitted" && ` (${figure(entry.page.account.omissions.length)})`;
+    const count = name === "omitted" && ` (${figure(entry.page.leftOut.omissions.length)})`;
     return make("a", link, VIEWS[name], count);
   });
   const switcher = make("nav", { id: "views", ariaLabel: "Views of the page" }, ...tabs);
-  return [title, factsOf(crawl, entry), switcher, marked(await bodyOf(crawl, entry, view), patterns)];
+  const body = await bodyOf(crawl, entry, view);
+  marked(body, patternsIn(body.textContent, query));
+  return [title, factsOf(crawl, entry), make("div", { id: "toolbar" }, switcher), body];
 }
 
 async function bodyOf(crawl, entry, view) {
   if (view === "omitted") return omissionList(await omissionsOf(crawl, entry));
+  if (view === "changes") return passageList(await differenceOf(crawl.changes.get(entry)), crawl.since);
   const source = await textOf(entry);
-  if (!view) return rendered(source, (href) => linkFrom(crawl, entry, href));
-  // In blocks, which the browser lays out only when they come into view.
-  const blocks = source.match(/(?:[^\n]*\n|[^\n]+){1,200}/g) ?? [];
-  return make("pre", { id: "source" }, ...blocks.map((text) => make("span", { dir: "auto" }, text)));
+  const body = view ? verbatim(source) : rendered(source, (href) => linkFrom(crawl, entry, href));
+  body.dataset.lines = source.split("\n").length;
+  return body;
+}
+
+// `passages` is a sentence if there are none to show.
+function passageList(passages, since) {
+  if (typeof passages === "string") return make("p", { id: "difference" }, passages);
+  const key = [`Since run ${since}: `, make("del", {}, "removed"), " and ", make("ins", {}, "added"), "."];
+  const list = make("div", { id: "difference" }, note(...key));
+  for (const pieces of passages) {
+    const passage = list.appendChild(make("pre", { dir: "auto" }));
+    for (const [kind, text] of pieces) passage.append(kind === "same" ? text : make(kind, {}, text));
+  }
+  return list;
+}
+
+function whyUnseen(crawl, entry) {
+  const quoted = `'${entry.url.replaceAll("'", "%27")}'`;
+  const unread = crawl.entries.filter(({ outcome }) => outcome.group === "waiting").length;
+  const bare = (url) => url.toLowerCase().replace(/^https?:\/\/(www\.)?|\/?(index)?(\.html?)?(\?.*)?$/g, "");
+  const wanted = bare(entry.url);
+  const similar = crawl.entries.values().filter(({ url }) => bare(url) === wanted).take(SIMILAR_SHOWN);
+  const links = [...similar].map((each) => make("li", {}, make("a", { href: addressOfPage(each) }, each.url)));
+  const limit = unread && ` A page that was not fetched may do so; the crawl left ${figure(unread)}.`;
+  return factList([
+    ["URL", linkOut(entry.url, entry.url)],
+    ["Outcome", make("span", {}, dot("unseen"), outcomeOf(entry))],
+    ["Why", make("span", {}, "No page that the crawl read links to it.", limit)],
+    ["Similar URLs", links.length && make("ul", {}, ...links)],
+    ["To read it alone", make("kbd", {}, `hivecrawl extract ${quoted}`)],
+    ["To add it, ask", make("kbd", {}, `hivecrawl why ${quoted} ${crawl.flags}`.trim())],
+  ]);
 }
 
 function linkFrom(crawl, entry, href) {
   const url = URL.parse(href, entry.url);
   const target = url && pageAt(crawl, url.href);
   if (!target) return linkOut(url?.href ?? href);
-  const at = decoded(url.hash.slice(1));
+  const at = fragmentOf(url) || "top";
   return make("a", { href: addressOfPage(target, { at }), title: url.href });
 }
 
@@ -72,23 +108,26 @@ function factsOf(crawl, entry) {
   const change = outcome !== REMOVED && crawl.changes.get(entry);
   const isOld = page && !["document", "earlier"].includes(outcome.group);
   const advice = outcome.advice.map((step) => make("li", {}, ...adviceOf(step)));
-  const facts = [
+  return factList([
     ["URL", linkOut(entry.url, entry.url)],
     ["Outcome", make("span", {}, dot(outcome.group), outcomeOf(entry))],
     ["To change that", advice.length && make("ul", {}, ...advice)],
     ["Text", isOld && EARLIER.reason],
     ["In this run", change && [change.kind, change.reason].filter(Boolean).join(": ")],
-    ["Kept", page?.account && keptOf(page.account)],
+    ["Kept", page?.leftOut && keptOf(page.leftOut)],
     ["Depth", entry.depth?.toString()],
-    ["Reached by", entry.parent && wayTo(entry)],
-  ].filter(([, value]) => value);
-  const cells = facts.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]);
-  return make("dl", {}, ...cells);
+    ["Reached through", entry.parent && wayTo(entry)],
+  ]);
 }
 
-function keptOf(account) {
-  const warning = account.isThin && make("strong", { className: "thin" }, "unusually little");
-  return make("span", {}, `${shareKept(account)} of the page's text `, warning);
+function factList(facts) {
+  const known = facts.filter(([, value]) => value);
+  return make("dl", {}, ...known.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
+}
+
+function keptOf(leftOut) {
+  const warning = leftOut.isThin && make("strong", { className: "thin" }, "unusually little");
+  return make("span", {}, `${shareKept(leftOut)} of the page's text `, warning);
 }
 
 function wayTo(entry) {
@@ -99,11 +138,4 @@ function wayTo(entry) {
   }
   if (step) list.prepend(make("li", {}, note("…")));
   return list;
-}
-
-// Markdown keeps no ids, so a fragment finds the heading that has its words.
-function headingAt(pane, fragment) {
-  const headings = [...pane.querySelectorAll("article :is(h3, h4, h5, h6)")];
-  const slug = slugOf(fragment);
-  return slug && headings.find((h) => slugOf(h.textContent.replace(/^[\d. ]+/, "")) === slug);
 }

@@ -81,7 +81,7 @@ class Rows {
     } else if (isOnFold && row.ariaExpanded) {
       this.unfold(row, row.ariaExpanded === "false");
     } else if (row) {
-      this.open(row.item.entry);
+      this.open(row.item);
     }
   }
 

@@ -3,6 +3,7 @@
 const QUOTES = /["“”„«»]/g;
 // What Markdown can put between two letters of a word: emphasis, code, and the ends of a link.
 const MARKUP = /(?:[*_`~[!]|\]\([^\s[\]]*\))*/.source;
+const BETWEEN_WORDS = /[\s\-–—_*`.,:;!?()"“”]{1,20}/.source;
 const ENTITY = /&#?\w+;/;
 
 function termsOf(words) {
@@ -17,6 +18,17 @@ function patternOf(term) {
     .replace(/\s+/g, `${QUOTES.source}?\\s+${QUOTES.source}?`);
   return new RegExp(source, "i");
 }
+
+// `patterns` finds each term. `phrase` finds them all in a row, if there are several.
+function queryOf(words) {
+  const terms = termsOf(words);
+  const patterns = terms.map(patternOf);
+  const inRow = patterns.map((pattern) => pattern.source).join(BETWEEN_WORDS);
+  return { terms, patterns, phrase: terms.length > 1 ? new RegExp(inRow, "i") : null };
+}
+
+// What to mark in a text: the words as a phrase if it has them so, and else each by itself.
+const patternsIn = (text, { patterns, phrase }) => (phrase?.test(text) ? [phrase] : patterns);
 
 // Parsing is slow, so it is spared for a source that lacks one of the words.
 function sieveFor(term) {
@@ -33,10 +45,16 @@ function decoded(url) {
   }
 }
 
-function pastedEntry(crawl, words) {
+const fragmentOf = (url) => decoded(url.hash.slice(1));
+
+// The result for words that are a URL, whether or not the crawl saw it.
+function pastedResult(crawl, words) {
   const typed = words.trim();
-  const found = ["", "https://", "http://"].map((scheme) => entryAt(crawl, scheme + typed));
-  return crawl.byUrl.get(typed) ?? found.find(Boolean);
+  const spellings = ["", "https://", "http://"].map((scheme) => scheme + typed);
+  const known = crawl.byUrl.get(typed) ?? spellings.map((url) => entryAt(crawl, url)).find(Boolean);
+  const hasHost = /^[\w-]+(\.[\w-]+)+(:\d+)?\//.test(typed);
+  const entry = known ?? unseenEntry(hasHost ? `https://${typed}` : typed);
+  return entry && { entry, at: decoded(typed.split("#")[1] ?? "") };
 }
 
 function isInName({ url, page, detail }, pattern) {
@@ -45,15 +63,17 @@ function isInName({ url, page, detail }, pattern) {
 }
 
 // Yields results a batch at a time, so that the caller can show progress or stop. A pasted URL
-// comes first, then pages named by the words, then pages that say them, then other URLs.
+// comes first. Then come pages named by the words, pages that have them as a phrase, pages that
+// have them apart, and other URLs.
 async function* searchCrawl(crawl, words) {
-  const terms = termsOf(words);
-  const patterns = terms.map(patternOf);
-  const pasted = pastedEntry(crawl, words);
+  const { terms, patterns, phrase } = queryOf(words);
+  const result = pastedResult(crawl, words);
+  const pasted = result?.entry;
   const named = crawl.entries.filter((e) => e !== pasted && patterns.every((p) => isInName(e, p)));
-  if (pasted) yield [{ entry: pasted }];
+  if (pasted) yield [result];
   yield named.filter((entry) => entry.page).map((entry) => ({ entry }));
   const sieves = new Map(patterns.map((pattern, n) => [pattern, sieveFor(terms[n])]));
+  const apart = [];
   for (const shelf of crawl.shelves) {
     const sources = await unpack(shelf.part);
     yield shelf.entries.flatMap((entry, place) => {
@@ -61,10 +81,13 @@ async function* searchCrawl(crawl, words) {
       if (entry === pasted || !missing.length) return [];
       if (!missing.every((pattern) => sieves.get(pattern)(sources[place]))) return [];
       const text = shownText(sources[place]);
-      const isFound = missing.every((pattern) => pattern.test(text));
-      return isFound ? [{ entry, snippet: snippetOf(text, missing[0]) }] : [];
+      if (!missing.every((pattern) => pattern.test(text))) return [];
+      if (!phrase || phrase.test(text)) return [{ entry, snippet: snippetOf(text, phrase ?? missing[0]) }];
+      apart.push({ entry, snippet: snippetOf(text, missing[0]) });
+      return [];
     });
   }
+  yield apart;
   yield named.filter((entry) => !entry.page).map((entry) => ({ entry }));
 }
 
