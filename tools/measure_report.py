@@ -78,7 +78,7 @@ def browse(report: Path, pages: int) -> None:
             tab.wait_for_selector("#list .entry")
         with timed("search every text"):
             tab.fill("#search", f"end{pages - 1}.")
-            tab.wait_for_selector("#showing:has-text('Found 1 page ')")
+            tab.wait_for_selector("#showing:has-text('Found 1 page')")
         with timed("search for a word that every page has"):
             tab.fill("#search", "end")
             tab.wait_for_selector(f"#showing:has-text('Found {pages:,} pages')", timeout=0)

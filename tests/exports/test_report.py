@@ -39,6 +39,13 @@ and it’s un**believ**ably “fast” here.
 [script](javascript:alert(1)) [data](data:text/html,x) [file](file:///notes) <img src=x> <b>raw</b>
 """
 CAFE = f"{HOME}caf%C3%A9"
+PARAGRAPHS = [f"Step {n}: these are [words]({HOME}long#std-DEBUG) to read." for n in range(300)]
+PARAGRAPHS[100] = PARAGRAPHS[250] = "Old **cookies** are sent again."
+PARAGRAPHS[200] = "## `DEBUG`"
+LONG = [
+    (f"{HOME}apart", "Apart", "Sent are the cookies."),
+    (f"{HOME}long", "Long", "\n\n".join(PARAGRAPHS)),
+]
 PAGES = [
     (HOME, "Guide", GUIDE),
     (f"{CAFE}-too", "Other", f"It names {HOME}café#top and {CAFE} too."),
@@ -92,13 +99,16 @@ def off_the_loop(work, *arguments):
         return thread.submit(work, *arguments).result()
 
 
-def make_report(folder, rows, pages=(), name="site", **crawl):
+def make_report(folder, rows, pages=(), name="site", anchors=(), **crawl):
     usual = {"queue": "", "level": 0, "depth": 0, "hops": "", "returned": False}
     usual |= {"state": "written", "via": None, "cause": None, "detail": None}
     placed = {
         n: Document(*parts, "text", "markdown", "page", content_hash=str(n)).record()
         for n, parts in enumerate(pages)
     }
+
+    for record in placed.values():
+        record["metadata"] = {"anchors": list(anchors)}
 
     def write():
         with open_store(str(folder / "site"), write=True) as store, store.transaction() as saved:
@@ -118,6 +128,12 @@ def made(tmp_path_factory):
     rows = [{"url": url, "via": None if url == HOME else HOME} for url, *_ in PAGES]
     rows.append({"url": f"{HOME}moved", "via": HOME, "state": "redirected", "detail": CAFE})
     return make_report(tmp_path_factory.mktemp("made"), rows, PAGES, finished_at=1)
+
+
+@pytest.fixture(scope="module")
+def long(tmp_path_factory):
+    folder, rows = tmp_path_factory.mktemp("long"), [{"url": url} for url, *_ in LONG]
+    return make_report(folder, rows, LONG, anchors=[["DEBUG", "std-DEBUG"]], finished_at=1)
 
 
 @pytest.fixture(scope="module")
@@ -184,19 +200,131 @@ def overflows(tab, selector):
     return tab.eval_on_selector_all(selector, "all => all.map(e => e.scrollWidth > e.clientWidth)")
 
 
+SCROLLED = "document.getElementById('page').scrollTop + scrollY"
+at_both_widths = pytest.mark.parametrize("size", [WIDE, PHONE], ids=["desktop", "phone"])
+
+
+def scrolled_by(tab, key):
+    """The scroll position after the key, once it has moved and come to rest."""
+    tab.evaluate(
+        "() => { window.rested = new Promise(done => addEventListener('scrollend', done, true)) }"
+    )
+    tab.keyboard.press(key)
+    tab.evaluate(
+        "Promise.race([rested, new Promise(done => setTimeout(done, 10000))]).then(() => 0)"
+    )
+    return tab.evaluate(SCROLLED)
+
+
+def first_words(tab):
+    """The first block of text that shows below the toolbar."""
+    return tab.eval_on_selector_all(
+        "#page [data-line]",
+        """blocks => {
+            const edge = document.getElementById('toolbar').getBoundingClientRect().bottom;
+            const shows = b => b.textContent.trim() && b.getBoundingClientRect().bottom > edge + 2;
+            return blocks.find(shows).textContent.trim();
+        }""",
+    )
+
+
+def switch_to(tab, view):
+    tab.click(f"#views :text('{view}')")
+    wait_for_focus(tab, f"#views [aria-current=true]:text('{view}')")
+
+
+@at_both_widths
+def test_keys_scroll_an_open_page_and_the_browser_keeps_its_own(long, show, size):
+    tab = show(long, f"#page={HOME}long", size)
+    wait_for_focus(tab, "#page")
+    start = tab.evaluate(SCROLLED)
+    one = scrolled_by(tab, "PageDown")
+    assert size["height"] / 2 < one - start < size["height"]
+    assert one < scrolled_by(tab, "ArrowDown") < (two := scrolled_by(tab, "Space"))
+    assert (back := scrolled_by(tab, "PageUp")) < two
+    assert scrolled_by(tab, "End") > back and is_in_view(tab, "article p:last-child")
+    assert scrolled_by(tab, "Home") <= start
+    press(tab, "Tab")
+    wait_for_focus(tab, "#page :is(a, button)")
+
+    # Headless Chromium has no find bar and no key for reloading, so see that none is cancelled.
+    tab.evaluate(
+        "window.seen = []; addEventListener('keydown', e => seen.push([e.key, e.defaultPrevented]))"
+    )
+    press(tab, "Control+c", "Control+f", "F5")
+    assert dict(tab.evaluate("seen")) == {"Control": False, "c": False, "f": False, "F5": False}
+
+
+@at_both_widths
+def test_reload_views_and_back_keep_the_reading_place(long, show, size):
+    tab = show(long, f"#page={HOME}long", size)
+    wait_for_focus(tab, "#page")
+    scrolled_by(tab, "PageDown")
+    place, step = scrolled_by(tab, "PageDown"), first_words(tab).partition(":")[0]
+    assert step.startswith("Step") and step != "Step 0"
+    tab.reload()
+    wait_for_focus(tab, "#page")
+    assert tab.evaluate(SCROLLED) == pytest.approx(place, abs=2)
+
+    switch_to(tab, "Markdown")
+    assert first_words(tab).startswith(f"{step}: these are [words]")
+    switch_to(tab, "Left out")
+    assert is_in_view(tab, "#omitted")
+    switch_to(tab, "Page")
+    assert tab.evaluate(SCROLLED) == pytest.approx(place, abs=2)
+
+    tab.click(f"article p:has-text('Step {int(step.split()[1]) + 3}:') a")
+    wait_for_focus(tab, "#page")
+    assert first_words(tab) == "DEBUG"
+    tab.go_back()
+    tab.wait_for_function(f"() => Math.abs({SCROLLED} - {place}) <= 2")
+
+
+@at_both_widths
+def test_a_search_opens_at_the_phrase_and_steps_through_its_matches(long, show, size):
+    tab = show(long, size=size)
+    assert search(tab, "cookies are sent") == ["Long", "Apart"]
+    assert tab.locator("#search").bounding_box()["y"] < 50
+    tab.click("#list .entry")
+    wait_for_focus(tab, "#page")
+    assert texts(tab, "mark.current") == ["cookies", "are sent"]
+    assert is_in_view(tab, "mark.current") and tab.inner_text("#match") == "Match 1 of 2"
+    first = tab.evaluate(SCROLLED)
+    press(tab, "n")
+    assert is_in_view(tab, "mark.current") and tab.evaluate(SCROLLED) > first
+    tab.click("[aria-label='Previous match']")
+    assert is_in_view(tab, "mark.current") and tab.inner_text("#match") == "Match 1 of 2"
+
+    tab = show(long, f"#q=are+again&page={HOME}long", size)
+    assert texts(tab, "mark.current") == ["again"] and is_in_view(tab, "mark.current")
+
+
+@at_both_widths
+def test_a_fragment_wins_over_the_search_and_a_missing_one_is_named(long, show, size):
+    tab = show(long, size=size)
+    search(tab, f"{HOME}long#std-DEBUG")
+    tab.click("#list .entry")
+    wait_for_focus(tab, "#page")
+    assert first_words(tab) == "DEBUG"
+    assert first_words(show(long, f"#q=cookies&page={HOME}long&at=std-DEBUG", size)) == "DEBUG"
+    tab = show(long, f"#q=cookies&page={HOME}long&at=gone", size)
+    assert is_in_view(tab, "#page p:text('#gone was not found')")
+
+
 def test_a_run_is_explained(crawled, show):
     tab = show(crawled)
-    assert tab.inner_text("#ending").startswith("Ended by max_pages=4, with 2 URLs not fetched")
+    assert tab.inner_text("#ending").startswith("The limit --max-pages 4 left 2 URLs unfetched.")
     assert texts(tab, "#depths tr") == [
-        "Depth Documents Earlier Other Waiting Skipped Failed",
+        "Depth Documents Earlier Other Over a limit Skipped Failed",
         "0 1 0 0 0 0 0",
         "1 3 2 1 0 3 2",
         "2 0 0 0 1 0 0",
     ]
     reasons = "\n".join(texts(tab, "#reasons tbody tr"))
-    assert "Failed not found 1 no option" in reasons
+    assert "Failed not found 1 No option changes this." in reasons
     assert "Earlier kept from an earlier run 2 --max-pages none" in reasons
     assert "--headers" in reasons
+    assert "waiting" not in tab.inner_text("body").lower()
     assert tab.eval_on_selector("#reasons", "t => t.parentNode.clientHeight > t.offsetHeight")
     tab.click("#totals .earlier")
     assert texts(tab, "#list bdi") == ["Date", "Elder"]
@@ -204,16 +332,20 @@ def test_a_run_is_explained(crawled, show):
     assert tab.inner_text("#changes") == "Since run 1: 0 added, 1 changed, 1 removed."
     tab.click("#changes :text('changed')")
     assert texts(tab, "#list bdi") == ["Apple"]
+    tab.click("#list .entry")
+    tab.wait_for_selector("#difference")
+    assert set(texts(tab, "#difference pre :is(ins, del)")) == {"now"}
     tab.click("#changes :text('removed')")
     assert texts(tab, "#list .note") == ["failed, not found: HTTP 404 Not Found"]
 
 
 def test_every_rule_in_the_way_is_named(crawled, show):
     tab = show(crawled, "#page=https://example.net/")
-    assert texts(tab, "#page dd")[:2] == ["https://example.net/", "skipped, not in content"]
+    assert texts(tab, "#page dd")[1] == "skipped, linked only outside the main text"
+    assert "--accept" not in tab.inner_text("#reasons")
     advice = texts(tab, "#page dd ul li")
     assert advice[0] == "--links all follows menus too"
-    assert advice[1].startswith("Also out of scope: --accept https://example.net")
+    assert advice[1].startswith("Also in the way (outside the crawl's scope): --accept")
 
 
 def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
@@ -224,18 +356,25 @@ def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
     tab.click("#views :text('Left out')")
     tab.wait_for_selector("#omitted")
     assert "unusually little" in tab.inner_text("#page dl")
-    for words in ("A selector", "The harbour master", "To keep it: --drop-selector", "Menu A"):
+    for words in (
+        "Left out by --content",
+        "The harbour master",
+        "To keep it: --drop-selector",
+        "Menu A",
+    ):
         assert words in tab.inner_text("#omitted")
+    tab.click("#list .entry")
+    tab.wait_for_selector("#views [aria-current=true]:text('Page')")
 
     with open_store(str(crawled / "site"), write=False) as store, store.snapshot() as connection:
         parts = off_the_loop(dict, parts_of(connection))
-    berry, date = (row[-1] for row in parts["accounts"] if row[0].endswith(("/b", "/d")))
+    berry, date = (row[-1] for row in parts["left-out"] if row[0].endswith(("/b", "/d")))
     assert berry == date
     assert [parts["omissions"][number].text for number in date] == ["Menu A Menu B Friend"]
 
 
 def test_a_failed_run_and_a_complete_one_read_differently(made, tmp_path, show):
-    assert texts(show(made), "#ending.document") == ["Complete: no limit cut the crawl short."]
+    assert texts(show(made), "#ending.document") == ["The crawl finished without reaching a limit."]
     why = "the site is down"
     tab = show(make_report(tmp_path, [], run=2, published=1, finished_at=1, failure=why))
     assert texts(tab, "#ending.failed") == [
@@ -300,7 +439,21 @@ def test_a_pasted_url_comes_first(made, show):
     for url in (CAFE, f"{HOME}café#top", " EXAMPLE.org/café?utm_source=mail"):
         assert search(tab, url)[0] == "Coffee", url
     assert search(tab, f"{HOME}moved")[0] == f"{HOME}moved"
-    assert search(tab, f"{HOME}café?id=2") == []
+
+
+def test_a_pasted_url_that_the_crawl_never_saw_gets_an_answer(made, crawled, show):
+    tab = show(made)
+    assert search(tab, "example.org/café/") == [f"{CAFE}/"]
+    tab.click("#list .entry")
+    wait_for_page(tab, f"{CAFE}/")
+    assert texts(tab, "#page dd")[1:4] == [
+        "the crawl never saw this URL",
+        "No page that the crawl read links to it.",
+        CAFE,
+    ]
+    tab = show(crawled, "#page=https://example.net/it's")
+    assert "It left 1 URL unfetched" in tab.inner_text("#page dl")
+    assert texts(tab, "#page kbd")[-1] == "hivecrawl why 'https://example.net/it%27s' -p site"
 
 
 def test_back_forward_and_reload_keep_the_state(made, show):

@@ -179,7 +179,7 @@ class Browser {
     const counts = () => {
       const pages = top.items.filter(({ entry }) => entry.page).length;
       const others = top.items.filter(({ entry }) => !entry.page && entry.outcome !== UNSEEN).length;
-      return `${counted(pages, "page")} and ${counted(others, "other URL")}`;
+      return counted(pages, "page") + (others ? ` and ${counted(others, "other URL")}` : "");
     };
     caption("Searching…");
     for await (const found of searchCrawl(this.crawl, words)) {

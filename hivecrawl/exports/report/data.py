@@ -136,7 +136,9 @@ def _outcome(state: str, is_stale: bool, reasons: tuple[SkipReason, ...]) -> Out
     group = "waiting" if is_waiting else "failed" if state == State.FAILED else "skipped"
     steps = _steps("", first.advice)
     for other in others:
-        steps += _steps(other.cause, other.advice) or [Step(other.cause, "", "no option changes this")]
+        steps += _steps(other.cause, other.advice) or [
+            Step(other.cause, "", "no option changes this")
+        ]
     return Outcome(group, first.cause, tuple(steps))
 
 

@@ -60,14 +60,14 @@ function whyUnseen(crawl, entry) {
   const wanted = bare(entry.url);
   const similar = crawl.entries.values().filter(({ url }) => bare(url) === wanted).take(SIMILAR_SHOWN);
   const links = [...similar].map((each) => make("li", {}, make("a", { href: addressOfPage(each) }, each.url)));
-  const limit = unread && ` A page that was not fetched may do so; the crawl left ${figure(unread)}.`;
+  const limit = unread && ` It left ${counted(unread, "URL")} unfetched, where such a link may be.`;
   return factList([
     ["URL", linkOut(entry.url, entry.url)],
     ["Outcome", make("span", {}, dot("unseen"), outcomeOf(entry))],
     ["Why", make("span", {}, "No page that the crawl read links to it.", limit)],
     ["Similar URLs", links.length && make("ul", {}, ...links)],
-    ["To read it alone", make("kbd", {}, `hivecrawl extract ${quoted}`)],
-    ["To add it, ask", make("kbd", {}, `hivecrawl why ${quoted} ${crawl.flags}`.trim())],
+    ["To read it", make("kbd", {}, `hivecrawl extract ${quoted}`)],
+    ["For advice", make("kbd", {}, `hivecrawl why ${quoted} ${crawl.flags}`.trim())],
   ]);
 }
 
@@ -94,6 +94,9 @@ function omissionList(omissions) {
       const quote = text && make("blockquote", { dir: "auto" }, text);
       list.append(make("div", {}, about, quote, advice && remedyOf(advice)));
     }
+  }
+  if (omissions.some(({ advice }) => advice.includes("--content-selector"))) {
+    list.append(note("A selector applies to every page of a crawl. Try it on a few with hivecrawl extract first."));
   }
   return list;
 }
