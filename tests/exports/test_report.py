@@ -313,7 +313,7 @@ def test_a_fragment_wins_over_the_search_and_a_missing_one_is_named(long, show, 
 
 def test_a_run_is_explained(crawled, show):
     tab = show(crawled)
-    assert tab.inner_text("#ending").startswith("The limit --max-pages 4 left 2 URLs unfetched.")
+    assert tab.inner_text("#ending").startswith("Ended by max_pages=4, with 2 URLs not fetched")
     assert texts(tab, "#depths tr") == [
         "Depth Documents Earlier Other Over a limit Skipped Failed",
         "0 1 0 0 0 0 0",
@@ -344,8 +344,16 @@ def test_every_rule_in_the_way_is_named(crawled, show):
     assert texts(tab, "#page dd")[1] == "skipped, linked only outside the main text"
     assert "--accept" not in tab.inner_text("#reasons")
     advice = texts(tab, "#page dd ul li")
+    assert "https://example.net" in advice[1]
     assert advice[0] == "--links all follows menus too"
     assert advice[1].startswith("Also in the way (outside the crawl's scope): --accept")
+
+
+def test_advice_for_one_url_names_it(tmp_path, show):
+    trap = {"url": f"{HOME}a/a/a", "state": "passed", "cause": "trap", "hops": "L"}
+    tab = show(make_report(tmp_path, [trap], finished_at=1), f"#page={HOME}a/a/a")
+    assert texts(tab, "#page dd li")[0] == f"make it a seed too: '{HOME}a/a/a'"
+    assert "Open one of these URLs" in tab.inner_text("#reasons")
 
 
 def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
@@ -374,7 +382,7 @@ def test_what_was_left_out_is_shown_and_stored_once(crawled, show):
 
 
 def test_a_failed_run_and_a_complete_one_read_differently(made, tmp_path, show):
-    assert texts(show(made), "#ending.document") == ["The crawl finished without reaching a limit."]
+    assert texts(show(made), "#ending.document") == ["Complete: no limit cut the crawl short."]
     why = "the site is down"
     tab = show(make_report(tmp_path, [], run=2, published=1, finished_at=1, failure=why))
     assert texts(tab, "#ending.failed") == [

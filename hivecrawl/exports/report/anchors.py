@@ -86,6 +86,7 @@ def _letters_and_ids(response: HttpResponse) -> tuple[str, dict[str, int]]:
             texts.append(_letters(node.text_content or ""))
             size += len(texts[-1])
         elif node.is_element_node:
-            for name in filter(None, (node.id, node.tag == "a" and node.attributes.get("name"))):
+            old_style = node.attributes.get("name") if node.tag == "a" else None
+            for name in filter(None, (node.id, old_style)):
                 ids.setdefault(name, size)
     return "".join(texts), ids

@@ -44,6 +44,7 @@ class Step(NamedTuple):
     rule: str  # empty for the rule that is the outcome's reason
     flags: str
     words: str
+    is_for_one_url: bool = False  # the word URL in `flags` stands for it
 
 
 class Outcome(NamedTuple):
@@ -63,7 +64,7 @@ def parts_of(connection: Connection, flags: str = "") -> Iterator[Part]:
     line = run_line(crawl.run, end.state, crawl.started_at or 0, crawl.finished_at)
     about = {
         "status": line,
-        "ending": words.ending(end),
+        "ending": end.sentence(COMMAND),
         "isOver": bool(crawl.finished_at),
         "flags": flags,
         "reasons": words.REASONS,
@@ -144,8 +145,7 @@ def _outcome(state: str, is_stale: bool, reasons: tuple[SkipReason, ...]) -> Out
 
 def _steps(rule: str, advice: Iterable[Advice]) -> list[Step]:
     return [
-        Step(rule, (each.option and COMMAND.setting(each.option, each.value)) or "", each.words)
-        for each in advice
+        Step(rule, COMMAND.settings([each]), each.words, each.is_for_one_url) for each in advice
     ]
 
 

@@ -15,8 +15,14 @@ function make(tag, properties, ...children) {
 const note = (...children) => make("span", { className: "note" }, ...children);
 const dot = (group) => make("span", { className: `dot ${group}` });
 
-function adviceOf([rule, flags, words]) {
-  return [rule && note(`Also in the way (${rule}): `), flags && make("kbd", {}, flags), ` ${words}`];
+// A URL as one argument of a command. Braces would make a template of it, and a comma two URLs.
+const argumentOf = (url) => `'${url.replace(/['{}]|,(?=\w+:\/\/)/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`)}'`;
+
+// Words that end in a colon come before their flags.
+function adviceOf([rule, flags, words, isForOneUrl], url) {
+  const typed = isForOneUrl && url ? flags.replace(/(?<!\S)URL(?!\S)/, () => argumentOf(url)) : flags;
+  const parts = [typed && make("kbd", {}, typed), " ", words];
+  return [rule && note(`Also in the way (${rule}): `), ...(words.endsWith(":") ? parts.reverse() : parts)];
 }
 
 function fillTable(table, names, rows) {

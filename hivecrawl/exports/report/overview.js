@@ -108,12 +108,13 @@ function adviceFor(byOutcome, total, documents) {
   }
   if (!counts.size) return [note("No option changes this.")];
   const steps = [...counts].map(([key, count]) => ({ step: JSON.parse(key), count }));
-  // Every site cites others, so a host is named only if much of the crawl would lie there.
-  const isAside = ({ step: [, flags], count }) => flags.startsWith("--accept") && count < documents;
+  // Advice for one URL is left to its page. So is a host, unless much of the crawl lies there.
+  const isAside = ({ step: [, flags, , isForOneUrl], count }) =>
+    isForOneUrl || (flags.startsWith("--accept") && count < documents);
   const useful = steps.filter((step) => !isAside(step));
   const isForFirstRule = ({ step: [rule] }) => !rule;
   if (steps.some(isForFirstRule) && !useful.some(isForFirstRule)) {
-    return [note("These are on other sites. Open one to see how to add its site.")];
+    return [note("Open one of these URLs to see how to add it.")];
   }
   return [...Map.groupBy(useful, ({ step: [rule] }) => rule).values()].flatMap((ofRule) => {
     const shown = ofRule.sort((a, b) => b.count - a.count).slice(0, ADVICE_SHOWN);

@@ -54,7 +54,7 @@ function passageList(passages, since) {
 }
 
 function whyUnseen(crawl, entry) {
-  const quoted = `'${entry.url.replaceAll("'", "%27")}'`;
+  const quoted = argumentOf(entry.url);
   const unread = crawl.entries.filter(({ outcome }) => outcome.group === "waiting").length;
   const bare = (url) => url.toLowerCase().replace(/^https?:\/\/(www\.)?|\/?(index)?(\.html?)?(\?.*)?$/g, "");
   const wanted = bare(entry.url);
@@ -110,7 +110,7 @@ function factsOf(crawl, entry) {
   const { outcome, page } = entry;
   const change = outcome !== REMOVED && crawl.changes.get(entry);
   const isOld = page && !["document", "earlier"].includes(outcome.group);
-  const advice = outcome.advice.map((step) => make("li", {}, ...adviceOf(step)));
+  const advice = outcome.advice.map((step) => make("li", {}, ...adviceOf(step, entry.url)));
   return factList([
     ["URL", linkOut(entry.url, entry.url)],
     ["Outcome", make("span", {}, dot(outcome.group), outcomeOf(entry))],

@@ -1,12 +1,11 @@
 """Plain words for the stored values that a reader of the report would not understand."""
 
-from hivecrawl.core.advice import COMMAND
+from hivecrawl.core import omissions, reasons
 from hivecrawl.core.omissions import Why
 from hivecrawl.core.reasons import Cause
-from hivecrawl.core.summary import counted
-from hivecrawl.store.run_outcome import RunOutcome
 
-REASONS: dict[str, str] = {
+# The report has room for longer words than a message has.
+REASONS: dict[str, str] = {cause: reasons.in_words(cause) for cause in Cause} | {
     Cause.SCHEME: "not a web address",
     Cause.NOT_IN_CONTENT: "linked only outside the main text",
     Cause.LINK_PATTERN: "does not match --link-pattern",
@@ -19,15 +18,12 @@ REASONS: dict[str, str] = {
     Cause.TRAP: "looks like an endless series of URLs",
     Cause.ACTION: "might change something on the site",
     Cause.VIEW: "another view of a page",
-    Cause.SHAPE: "similar URLs gave nothing new",
     Cause.EDITION: "another version or language",
     Cause.MANUAL_VIEW: "source or another view of a page",
-    Cause.ROUTE: "a #/ address that needs JavaScript",
     Cause.ROBOTS: "forbidden by robots.txt",
     Cause.NOT_STORED: "not in the cache",
     Cause.NOINDEX: "marked noindex",
     Cause.FOLLOWED: "read only for its links",
-    Cause.NO_LIST: "no sitemap or llms.txt here",
     Cause.DROPPED: "dropped by a profile or plugin",
     Cause.SAYS_GONE: "its text says “not found”",
     Cause.REPEATED: "many URLs gave this same page",
@@ -38,7 +34,6 @@ REASONS: dict[str, str] = {
 _NOT_MAIN_TEXT = "judged not to be the main text"
 _OMISSIONS: dict[str, str] = {
     Why.TEMPLATE: "repeated across the site",
-    Why.MODEL: _NOT_MAIN_TEXT,
     Why.TRAFILATURA: f"{_NOT_MAIN_TEXT} by trafilatura",
     Why.OUTSIDE_CONTAINER: "outside the page's content area",
     Why.OUTSIDE_MAIN: "outside the page's main element",
@@ -51,16 +46,6 @@ _OMISSIONS: dict[str, str] = {
 
 
 def omission_heading(cause: str) -> str:
-    return _NOT_MAIN_TEXT if cause.startswith(Why.RULE) else _OMISSIONS.get(cause, cause)
-
-
-def ending(end: RunOutcome) -> str:
-    """How the run ended, with each limit as its flag."""
-    if end.state != "finished":
-        return end.sentence(COMMAND)
-    limits = [
-        f"The limit {COMMAND.setting(option, value)} left"
-        f" {counted(left, 'URL') if left else 'some start URLs'} unfetched."
-        for option, value, left in end.cuts
-    ]
-    return " ".join(limits) or "The crawl finished without reaching a limit."
+    if cause.startswith(Why.RULE):
+        return _NOT_MAIN_TEXT
+    return _OMISSIONS.get(cause) or omissions.in_words(cause)
