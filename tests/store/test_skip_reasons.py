@@ -16,7 +16,7 @@ from hivecrawl.cli.status_text import status_lines, why_lines
 from hivecrawl.core.advice import COMMAND, LIBRARY, SCRAPYD, SPIDER, Advice, Note
 from hivecrawl.core.options.model import make_options
 from hivecrawl.core.policy.common_fixes import literal
-from hivecrawl.core.policy.fixes import FIXES, advice_in
+from hivecrawl.core.policy.fixes import FIXES
 from hivecrawl.source.parameters import Parameters, options_from
 from hivecrawl.source.policy import Policy
 from hivecrawl.store.run_outcome import outcome_of
