@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hivecrawl.api.project import Project
 from hivecrawl.core.errors import OptionError
-from hivecrawl.server.library import Library
+from hivecrawl.library.folder import Library
 from hivecrawl.store.folder import STORE_FILE
 from hivecrawl.store.opening import DATABASE_VARIABLE
 

@@ -1,1 +1,1 @@
-"""An MCP server: a library of crawled sources, with tools to fill, search and read it."""
+"""An MCP server, with tools to fill, search and read a library."""

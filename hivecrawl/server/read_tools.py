@@ -10,11 +10,11 @@ from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.core.pages import Record
 from hivecrawl.core.urls.parts import is_route, page_address
 from hivecrawl.core.urls.seeds import make_seed
+from hivecrawl.library.catalogue import Catalogue, Entry
+from hivecrawl.library.folder import ACTIVE
 from hivecrawl.search.headings import Outline, Span
 from hivecrawl.search.project import search_crawls
 from hivecrawl.server import schemas
-from hivecrawl.server.catalogue import Catalogue, Entry
-from hivecrawl.server.library import ACTIVE
 from hivecrawl.store import documents
 from hivecrawl.store.stats import record_at
 

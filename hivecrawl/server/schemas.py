@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from hivecrawl.server.library import LONGEST_NAME, State
+from hivecrawl.library.folder import LONGEST_NAME, State
 
 Label = Annotated[str, Field(max_length=LONGEST_NAME)]
 Wait = Annotated[

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from hivecrawl.core.errors import CrawlError, HivecrawlError, OptionError
 from hivecrawl.core.urls.seeds import locate, without_secret
+from hivecrawl.library.catalogue import Catalogue
+from hivecrawl.library.folder import ACTIVE, Card, Library
+from hivecrawl.library.jobs import POLL_SECONDS, CrawlJob, Jobs
 from hivecrawl.server import read_tools, schemas
-from hivecrawl.server.catalogue import Catalogue
-from hivecrawl.server.jobs import POLL_SECONDS, Job, Jobs
-from hivecrawl.server.library import ACTIVE, Card, Library
 from hivecrawl.source import Policy, Registry, Source, served_schema
 from hivecrawl.source.hosting import Schema
 from hivecrawl.source.web_crawl import KEY, OWNER, WebCrawlSource
@@ -41,7 +41,7 @@ class Tools:
     def __init__(self, library: Library, projects: Sequence[StoredCrawl], policy: Policy) -> None:
         self._library, self._catalogue = library, Catalogue(library, projects)
         self._source = WebCrawlSource(policy, library.delays)
-        self.jobs = Jobs(library, policy)
+        self.jobs, self._policy = Jobs(), policy
         report, reader = schemas.JobReport, self._reader
         self.by_name = {
             "ingest": Tool(schemas.Ingest, report, self._ingest, may_delete=True, crawls=True),
@@ -121,19 +121,18 @@ class Tools:
         if not (health := self._source.health()).is_ok:
             raise HivecrawlError(f"{KEY} cannot work: {health.detail}")
         crawler, deadline = self._source.crawler(url, parameters), time.monotonic() + wait
-        while not (job := self.jobs.start(card, crawler)):
-            other = self._library.card(card.key)
+        dialect = self._source.dialect(crawler)
+        while True:
+            job: CrawlJob | None = CrawlJob(self._library, card, crawler, dialect, self._policy)
+            if job and self.jobs.start(job):
+                break
+            job, other = None, self._library.card(card.key)
             if other and (other.url, other.parameters) == (card.url, card.parameters):
                 break
             if time.monotonic() >= deadline:
                 raise HivecrawlError(f"{card.name} has another job; watch or cancel that first")
             await asyncio.sleep(POLL_SECONDS)
-        try:
-            card = await self._follow(card, deadline, progress, job)
-        except asyncio.CancelledError:
-            if job and job.card.state in ACTIVE:
-                self._library.ask_to_stop(card.key)
-            raise
+        card = await self._follow(card, deadline, progress, job)  # the job outlives this call
         if card.state == "failed":
             raise CrawlError(card.summary[:_LONGEST_SUMMARY])
         return card
@@ -144,7 +143,7 @@ class Tools:
         return await self._follow(card, time.monotonic() + _SECONDS_TO_STOP, progress)
 
     async def _follow(
-        self, card: Card, deadline: float, progress: Progress, job: Job | None = None
+        self, card: Card, deadline: float, progress: Progress, job: CrawlJob | None = None
     ) -> Card:
         """The card at its job's end, or at the deadline."""
         told = 0

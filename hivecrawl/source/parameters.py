@@ -12,8 +12,8 @@ from pydantic import TypeAdapter, ValidationError
 from hivecrawl.core.advice import Dialect, Value, as_text
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import ABOUT, Options
+from hivecrawl.library.policy import Policy
 from hivecrawl.source.hosting import Schema
-from hivecrawl.source.policy import Policy
 
 OPTION_NAMES = {about.source_name: name for name, about in ABOUT.items() if about.source_name}
 

@@ -5,29 +5,24 @@ import sys
 import weakref
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
-from typing import Any, Self
+from typing import Any
 
 from hivecrawl.api.builder import Crawler
-from hivecrawl.core.errors import CrawlError, OptionError
-from hivecrawl.core.options.model import NO_CREDENTIALS
-from hivecrawl.core.pages import Document
-from hivecrawl.core.reasons import Cause
+from hivecrawl.core.errors import OptionError
 from hivecrawl.core.registry import Registry
-from hivecrawl.core.summary import Summary
-from hivecrawl.core.urls.seeds import looks_like_url, masked, split_urls
+from hivecrawl.core.urls.seeds import split_urls
 from hivecrawl.core.version import VERSION
 from hivecrawl.exports.atomic import scratch_folder
+from hivecrawl.library.ingestion import WebIngestion
+from hivecrawl.library.policy import Policy
 from hivecrawl.source.hosting import Health, Schema, Source
 from hivecrawl.source.parameters import Parameters, options_from, parameter_schemas
-from hivecrawl.source.policy import Policy, RefusalError, is_local
 
 KEY, OWNER = "web-crawl", "hivecrawl"
 
 _DEFAULT_PAGES = 25
-_RESPONSES_A_PAGE = 5
 
 
 class WebCrawlAddon:
@@ -70,32 +65,23 @@ class WebCrawlSource:
     def parameters(self) -> dict[str, Schema]:
         return parameter_schemas(self._defaults)
 
-    def ingest(self, url: str, parameters: Mapping[str, Any]) -> "WebIngestion":
-        return WebIngestion(self.crawler(url, parameters), self._policy)
+    def ingest(self, url: str, parameters: Mapping[str, Any]) -> WebIngestion:
+        crawler = self.crawler(url, parameters)
+        return WebIngestion(crawler, self.dialect(crawler), self._policy)
+
+    def dialect(self, crawler: Crawler) -> Parameters:
+        return Parameters(self._policy, crawler.options.max_pages)
 
     def crawler(self, url: str, parameters: Mapping[str, Any]) -> Crawler:
         """The crawl that a caller asks for, if the operator allows it."""
-        policy = self._policy
-        urls = split_urls(url) if policy.allow_files else list(map(_as_web, split_urls(url)))
-        # The operator's credentials are not for hosts that a caller names.
-        fixed = {
-            "url": urls,
-            **NO_CREDENTIALS,
-            "private": "typed" if policy.allow_private else "never",
-        }
-        asked = options_from(parameters)
+        policy, dialect = self._policy, Parameters(self._policy)
+        urls, asked = list(map(policy.seed, split_urls(url))), options_from(parameters)
         try:
             has_preset = Crawler(**asked).options.preset is not None
             defaults = {"max_pages": policy.page_ceiling} if has_preset else self._defaults
-            crawler = Crawler(**defaults | asked | fixed)
+            return policy.crawler(defaults | asked | {"url": urls}, self._delay_folder(), dialect)
         except OptionError as error:
-            raise OptionError(Parameters(policy).naming(str(error))) from None
-        if refusal := policy.refusal(crawler.options):
-            raise refusal
-        handlers = {} if policy.allow_files else {"file": None}
-        shared = {"HIVECRAWL_DELAY_FOLDER": self._delay_folder(), "DOWNLOAD_HANDLERS": handlers}
-        budget = _RESPONSES_A_PAGE * policy.page_ceiling  # dead links give no pages to count
-        return crawler.with_settings(HIVECRAWL_MOST_VISITS=budget, **shared)
+            raise OptionError(dialect.naming(str(error))) from None
 
     def close(self) -> None:
         self._delays = None
@@ -105,56 +91,3 @@ class WebCrawlSource:
         if self._delays is None:
             self._delays = self._cleanup.enter_context(scratch_folder(Path(gettempdir())))
         return str(self._delays)
-
-
-class WebIngestion:
-    def __init__(self, crawler: Crawler, policy: Policy) -> None:
-        self._crawl, self._policy = crawler.acrawl(), policy
-        self.expected = crawler.options.max_pages
-        self._dialect = Parameters(policy, self.expected)
-
-    @property
-    def ending(self) -> Summary | None:
-        summary = self._crawl.summary
-        return replace(summary, dialect=self._dialect) if summary else None
-
-    @property
-    def is_cut_short(self) -> bool:
-        """Whether a limit on pages or responses left URLs waiting."""
-        tally = self.ending and self.ending.tally
-        return bool(tally and (tally.waiting or tally.seeds_unread))
-
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> Document:
-        try:
-            return await anext(self._crawl)
-        except CrawlError as error:
-            told = (self.ending and self.ending.failure) or str(error)
-            tally = self.ending and self.ending.tally
-            if tally and Cause.PRIVATE in tally.skips and not self._policy.allow_private:
-                told = f"private addresses are not allowed here ({told})"
-                raise RefusalError(told, "--allow-private") from None
-            raise CrawlError(told) from None
-
-    def summary(self) -> str:
-        lines = self.ending.lines() if self.ending else []
-        if self.is_cut_short and self.expected == self._policy.page_ceiling:
-            lines.append(
-                f"Pages are missing: no crawl here may take more than {self.expected:,}."
-                " Narrow it with crawl-exclude, or ingest each part from its own URL."
-            )
-        return "\n".join(lines)
-
-    async def aclose(self) -> None:
-        await self._crawl.aclose()
-
-
-def _as_web(typed: str) -> str:
-    """So that `notes.md` is never looked for on the operator's disk."""
-    if "://" in typed or is_local(typed):
-        return typed
-    if not looks_like_url(typed):
-        raise OptionError(f"{masked(typed)!r} is not a URL")
-    return f"https://{typed}"

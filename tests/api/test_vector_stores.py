@@ -11,7 +11,7 @@ import pytest
 from hivecrawl import OptionError, Project, StoreError
 from hivecrawl.integrations import syncing
 from hivecrawl.integrations.ledger import open_ledger
-from hivecrawl.server.library import Card, Library
+from hivecrawl.library.folder import Card, Library
 from hivecrawl.store import pruning
 from hivecrawl.store.opening import open_store
 from tests.support.runs import ROOT

@@ -12,7 +12,7 @@ from hivecrawl.core.urls.seeds import locate, make_seed, split_urls
 from hivecrawl.exports.atomic import whole_file, whole_folder
 from hivecrawl.exports.names import wanted_path
 from hivecrawl.handlers.files import _real_path_inside
-from hivecrawl.source.policy import is_local
+from hivecrawl.library.policy import is_local
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # of a pure path's as_uri

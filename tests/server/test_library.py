@@ -8,8 +8,8 @@ import pytest
 from hivecrawl.core.advice import Note
 from hivecrawl.core.errors import HivecrawlError
 from hivecrawl.core.policy.fixes import FIXES
-from hivecrawl.server.catalogue import Catalogue
-from hivecrawl.server.library import JOBS_AT_ONCE, Card, Library, checked, default_names, key_of
+from hivecrawl.library.catalogue import Catalogue
+from hivecrawl.library.folder import JOBS_AT_ONCE, Card, Library, checked, default_names, key_of
 from hivecrawl.server.tools import Tools
 from hivecrawl.source import Policy
 from hivecrawl.source.parameters import Parameters

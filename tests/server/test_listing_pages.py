@@ -3,8 +3,8 @@
 import pytest
 
 from hivecrawl.core.errors import OptionError
-from hivecrawl.server.catalogue import Catalogue
-from hivecrawl.server.library import Card, Library
+from hivecrawl.library.catalogue import Catalogue
+from hivecrawl.library.folder import Card, Library
 from hivecrawl.server.read_tools import list_pages
 from hivecrawl.server.schemas import ListPages
 from hivecrawl.store.opening import StoredCrawl

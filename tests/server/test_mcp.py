@@ -122,20 +122,23 @@ def test_the_operator_can_allow_each(endless, tmp_path):
     assert (len(many["pages"]), many["pages_not_listed"]) == (100, 150)
 
 
-def test_cancelling_ends_the_crawl(endless):
+def test_a_job_outlives_a_call_that_is_given_up_until_it_is_cancelled(endless):
     async def conversation(client):
-        call = asyncio.create_task(
-            client.call_tool("ingest", {"url": endless.url, "crawl-pages": 200})
-        )
-        await asyncio.to_thread(wait_until, lambda: len(endless.requests) > 13)
+        asked = {"url": endless.url, "name": "a", "crawl-pages": 200, "crawl-delay-ms": 100}
+        call = asyncio.create_task(client.call_tool("ingest", asked | {"crawl-depth": 9}))
+        await asyncio.to_thread(wait_until, lambda: len(endless.requests) > 3)
         family = psutil.Process().children(recursive=True)
         (crawl,) = [p for p in family if is_alive(p) and "hivecrawl.api" in str(p.cmdline())]
-        call.cancel()
-        await asyncio.to_thread(wait_until, lambda: not is_alive(crawl))
+        call.cancel()  # as a client does at its timeout
+        before = len(endless.requests)
+        await asyncio.to_thread(wait_until, lambda: len(endless.requests) > before + 20)
+        watched = await client.call_tool("watch", {"name": "a", "wait": 0})
+        assert watched.structured_content["state"] == "running"
+        ended = await client.call_tool("cancel", {"name": "a"})
+        assert ended.structured_content["state"] == "cancelled" and not is_alive(crawl)
         return (await client.call_tool("search", {"query": "river"})).structured_content
 
     assert with_server(OPEN, conversation)["hits"]
-    assert len(endless.requests) < 40
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])

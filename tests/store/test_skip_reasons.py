@@ -18,7 +18,7 @@ from hivecrawl.core.options.model import make_options
 from hivecrawl.core.policy.common_fixes import literal
 from hivecrawl.core.policy.fixes import FIXES
 from hivecrawl.source.parameters import Parameters, options_from
-from hivecrawl.source.policy import Policy
+from hivecrawl.library.policy import Policy
 from hivecrawl.store.run_outcome import outcome_of
 from hivecrawl.store.skip_reasons import SkipReasons, every_entry
 from tests.support.simulated import ORIGIN, Simulation

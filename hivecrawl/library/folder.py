@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
+import psutil
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
@@ -23,6 +24,7 @@ from hivecrawl.core.errors import OptionError, StoreError
 from hivecrawl.store.folder import LOCK_FILE, put_in_place
 
 LONGEST_NAME = 100
+OWN_FOLDER = ".library"
 
 _LABEL = re.compile(r"[\w@][\w@.+:/ -]*")
 _INDEX = re.compile(r"/(?:index\.\w+)?$")
@@ -34,7 +36,8 @@ JOBS_AT_ONCE = 4
 _log = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 20
-_FAILURE_KEPT_SECONDS = 86400
+_FAILURE_KEPT_SECONDS = _DELAY_KEPT_SECONDS = 86400
+_IDLE_DELAY_KEPT_SECONDS = 60
 
 
 # What sources are called. A name is a label, and never a path.
@@ -87,6 +90,8 @@ class Card(BaseModel):
     summary: str = ""
     is_cut_short: bool = False
     crawled_at: float | None = None  # the end of the last good job
+    ended_at: float | None = None  # the end of the last job
+    declared_in: str = ""  # the file that `sync` keeps it by, as a path from the library
 
     @property
     def key(self) -> str:
@@ -94,14 +99,18 @@ class Card(BaseModel):
 
 
 class Library:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, parent: "Library | None" = None) -> None:
+        """A library within another shares its turns, and its delays to hosts."""
         self.root = root.expanduser().absolute()
-        self._own = self.root / ".library"
-        self.delays = self._own / "delays"
+        self._own, self._parent = self.root / OWN_FOLDER, parent
+        self.delays: Path = parent.delays if parent else self._own / "delays"
         with self._errors():
             self._own.mkdir(parents=True, exist_ok=True)
-        with self._exclusive():
-            self._tidy()
+        self.tidy()
+
+    def within(self, name: str) -> "Library":
+        """A place for jobs whose results are no sources, so that no search finds them."""
+        return Library(self._own / name, self)
 
     def folder(self, key: str) -> Path:
         return self.root / key
@@ -136,8 +145,15 @@ class Library:
             return lock
 
     def claim_turn(self) -> BaseFileLock | None:
+        if self._parent:
+            return self._parent.claim_turn()
         with self._exclusive():
             return next(filter(None, map(self._try, _turns())), None)
+
+    def claim_sync(self) -> BaseFileLock | None:
+        """None while another `sync` has the library."""
+        with self._exclusive():
+            return self._try("sync")
 
     def save(self, card: Card) -> None:
         with self._exclusive():
@@ -145,6 +161,7 @@ class Library:
 
     def finish(self, card: Card, lock: BaseFileLock) -> None:
         """In one step, so that whoever sees the job's end can start the next."""
+        card.ended_at = time.time()
         with self._exclusive():
             try:
                 self._write(card)
@@ -178,15 +195,29 @@ class Library:
             self._forget(key)
             return True
 
-    def _tidy(self) -> None:
-        if not any(map(self._is_held, _turns())):
-            # Its times are on a clock that starts again with the machine.
-            shutil.rmtree(self.delays, ignore_errors=True)
+    def tidy(self) -> None:
+        """Forget old delays to hosts, and old cards that have no source."""
+        with self._exclusive():
+            if not self._parent:
+                self._tidy_delays()
+            for path in self._own.glob("*.json"):
+                is_old = time.time() - path.stat().st_mtime > _FAILURE_KEPT_SECONDS
+                if is_old and not self.holds(path.stem) and not self._is_held(path.stem):
+                    self._forget(path.stem)
+
+    def _tidy_delays(self) -> None:
+        """Their times are on a clock that starts again with the machine.
+
+        A scrape takes no turn, so the newest stay even when no job runs.
+        """
+        is_busy = any(map(self._is_held, _turns()))
+        kept = _DELAY_KEPT_SECONDS if is_busy else _IDLE_DELAY_KEPT_SECONDS
+        oldest = max(psutil.boot_time(), time.time() - kept)
         self.delays.mkdir(exist_ok=True)
-        for path in self._own.glob("*.json"):
-            is_old = time.time() - path.stat().st_mtime > _FAILURE_KEPT_SECONDS
-            if is_old and not self.holds(path.stem) and not self._is_held(path.stem):
-                self._forget(path.stem)
+        for path in self.delays.iterdir():
+            with suppress(OSError):
+                if path.stat().st_mtime < oldest:
+                    path.unlink()
 
     def _forget(self, key: str) -> None:
         for suffix in ("json", "stop", "lock"):

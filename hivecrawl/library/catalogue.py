@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hivecrawl.core.errors import NoCrawlError, OptionError, StoreError
 from hivecrawl.core.urls.seeds import make_seed
-from hivecrawl.server.library import Card, Library, checked, default_names, folded, key_of
+from hivecrawl.library.folder import Card, Library, checked, default_names, folded, key_of
 from hivecrawl.store.opening import StoredCrawl
 from hivecrawl.store.run_outcome import run_state
 from hivecrawl.store.stats import Stats, stats
