@@ -1,0 +1,1 @@
+"""An HTTP server for the applications that speak Firecrawl's API."""
