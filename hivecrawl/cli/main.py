@@ -9,7 +9,17 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli import crawl, export, export_index, extract, mcp, mirror, report, search, status
+from hivecrawl.cli import (
+    crawl,
+    export,
+    export_index,
+    extract,
+    mirror,
+    report,
+    search,
+    servers,
+    status,
+)
 from hivecrawl.cli.flags import respell
 from hivecrawl.core.errors import TRACEBACKS, HivecrawlError, OptionError
 from hivecrawl.core.text import safe_line
@@ -24,7 +34,8 @@ app = typer.Typer(
 app.command(rich_help_panel="Crawl", epilog=crawl.EXAMPLES)(crawl.crawl)
 app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
 app.command(rich_help_panel="Crawl", epilog=mirror.EXAMPLES)(mirror.mirror)
-app.command(rich_help_panel="Crawl")(mcp.mcp)
+app.command(rich_help_panel="Serve")(servers.mcp)
+app.command(rich_help_panel="Serve")(servers.serve)
 export.app.command()(export_index.chunks)
 export.app.command()(export_index.llms)
 app.add_typer(export.app, name="export", rich_help_panel="Use a project")
