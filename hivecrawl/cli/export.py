@@ -1,17 +1,25 @@
 """`hivecrawl export`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hivecrawl.cli.flags import DatabaseUrl, Project
-from hivecrawl.cli.stored_crawls import stored_crawl
+from hivecrawl.cli.flags import DatabaseUrl
+from hivecrawl.cli.stored_crawls import (
+    LibraryFolder,
+    OneProject,
+    SourceName,
+    projects_named,
+    stored_crawl,
+    tag,
+)
 from hivecrawl.core.summary import counted
 from hivecrawl.core.text import safe_line
 from hivecrawl.exports.atomic import STANDARD_OUTPUT, whole_file, whole_folder
 
-app = typer.Typer(no_args_is_help=True, help="Write a stored crawl in another form.")
+app = typer.Typer(no_args_is_help=True, help="Write a stored crawl or a library in another form.")
 
 OutputFile = Annotated[
     str, typer.Option("--output", "-o", metavar="FILE", help="The file, or - for standard output.")
@@ -24,8 +32,10 @@ OutputFolder = Annotated[
 
 @app.command()
 def jsonl(
-    project: Project,
     output: OutputFile,
+    project: OneProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
     database: DatabaseUrl = None,
     older: Annotated[
         bool, typer.Option("--older", help="The versions that changes replaced.")
@@ -34,28 +44,50 @@ def jsonl(
     """The documents, one JSON line each."""
     from hivecrawl.exports.jsonl import write_jsonl
 
-    with stored_crawl(project, database) as connection, whole_file(output) as file:
-        written = write_jsonl(connection, file, older)
+    projects, written = projects_named(project, library, source, database), 0
+    with whole_file(output) as file:
+        for name, each in projects.items():
+            with stored_crawl(each, database) as connection:
+                written += write_jsonl(connection, file, older, tag(name))
     _tell(written, "document", output)
 
 
 @app.command()
-def markdown(project: Project, output: OutputFolder, database: DatabaseUrl = None) -> None:
+def markdown(
+    output: OutputFolder,
+    project: OneProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
+    database: DatabaseUrl = None,
+) -> None:
     """The documents, as a folder of Markdown files with front matter."""
     from hivecrawl.exports.markdown import write_markdown
 
-    with stored_crawl(project, database) as connection, whole_folder(output) as folder:
-        written = write_markdown(connection, folder)
+    projects, written = projects_named(project, library, source, database), 0
+    with whole_folder(output) as folder:
+        for name, each in projects.items():
+            with stored_crawl(each, database) as connection:
+                # A source's name may be no file's, but that of its project is.
+                written += write_markdown(connection, folder / Path(each).name if name else folder)
     _tell(written, "document", output)
 
 
 @app.command()
-def warc(project: Project, output: OutputFile, database: DatabaseUrl = None) -> None:
+def warc(
+    output: OutputFile,
+    project: OneProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
+    database: DatabaseUrl = None,
+) -> None:
     """Every stored response, as WARC; compressed if the name ends in .gz."""
     from hivecrawl.exports.warc import write_warc
 
-    with stored_crawl(project, database) as connection, whole_file(output) as file:
-        written = write_warc(connection, file, gzip=output.endswith(".gz"))
+    projects, written = projects_named(project, library, source, database), 0
+    with whole_file(output) as file:
+        for each in projects.values():
+            with stored_crawl(each, database) as connection:
+                written += write_warc(connection, file, gzip=output.endswith(".gz"))
     _tell(written, "response", output)
 
 

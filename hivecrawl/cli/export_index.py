@@ -3,14 +3,23 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from hivecrawl.cli.flags import DatabaseUrl
-from hivecrawl.cli.stored_crawls import MinSize, Size, TokenizerName
+from hivecrawl.cli.stored_crawls import (
+    LibraryFolder,
+    MinSize,
+    Size,
+    SourceName,
+    TokenizerName,
+    projects_named,
+    tag,
+)
 from hivecrawl.core.errors import HivecrawlError, OptionError
 from hivecrawl.core.summary import counted
 
@@ -27,6 +36,8 @@ SourceProject = Annotated[
 def chunks(
     file: Source = None,
     project: SourceProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")
     ] = "-",
@@ -42,13 +53,14 @@ def chunks(
 
     sizing = Sizing.of(size, tokenizer, min_size)
     target, count = Path(output).expanduser(), 0
-    with _records(file, project, database) as records:
+    with _records(file, project, library, source, database) as parts:
         if file and file != "-" and target.exists() and target.samefile(Path(file).expanduser()):
             raise OptionError(f"{output} is also the input; name another output")
         with whole_file(output) as out:
-            for chunk in chunks_of(records, sizing):
-                out.write(_json_line(chunk._asdict()).encode())
-                count += 1
+            for name, records in parts.items():
+                for chunk in chunks_of(records, sizing):
+                    out.write(_json_line(chunk._asdict() | tag(name)).encode())
+                    count += 1
     if output != "-" or not count:
         name = "standard output" if output == "-" else output
         print(f"Wrote {name}: {counted(count, 'chunk')}.", file=sys.stderr)
@@ -57,6 +69,8 @@ def chunks(
 def llms(
     file: Source = None,
     project: SourceProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="DIR", help="The folder for the two files.")
     ] = ".",
@@ -74,30 +88,36 @@ def llms(
     if output == "-":
         raise OptionError("this export is two files, so it cannot go to standard output")
     folder = Path(output)
-    with _records(file, project, database) as records:
-        count = write_llms(records, folder, title, summary)
+    with _records(file, project, library, source, database) as parts:
+        count = write_llms(chain(*parts.values()), folder, title, summary)
     names = f"{folder / 'llms.txt'} and {folder / 'llms-full.txt'}"
     print(f"Wrote {names}: {counted(count, 'page')}.", file=sys.stderr)
 
 
 @contextmanager
 def _records(
-    file: str | None, project: str | None, database: str | None
-) -> Iterator[Iterator[dict[str, Any]]]:
+    file: str | None,
+    project: str | None,
+    library: Path | None,
+    source: str | None,
+    database: str | None,
+) -> Iterator[dict[str, Iterator[dict[str, Any]]]]:
+    """By the name of their source in a library, and else under the empty name."""
     from hivecrawl.exports.jsonl import read_records
 
-    if file and (project or database):
+    if file and (project or library or source or database):
         raise OptionError("give a JSONL file or a project, not both")
-    if project:
+    if project or library or source:
         from hivecrawl.api.project import Project
 
-        stored = Project(project, database)
-        stored.status()  # a wrong name must fail before any output is begun
-        with closing(stored.records()) as records:
-            yield records
+        with ExitStack() as cleanup:
+            yield {
+                name: cleanup.enter_context(closing(Project(each, database).records()))
+                for name, each in projects_named(project, library, source, database).items()
+            }
     elif file == "-":
         with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-            yield read_records(stream, "standard input")
+            yield {"": read_records(stream, "standard input")}
     elif file:
         try:
             stream = Path(file).expanduser().open("rb")
@@ -105,7 +125,7 @@ def _records(
             hint = "; a project needs -p" if isinstance(error, IsADirectoryError) else ""
             raise HivecrawlError(f"cannot read {file}: {error.strerror}{hint}") from None
         with stream:
-            yield read_records(stream, file)
+            yield {"": read_records(stream, file)}
     else:
         raise OptionError("give a JSONL file, - for standard input, or a project with -p")
 

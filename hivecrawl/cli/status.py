@@ -3,13 +3,24 @@
 import difflib
 import json
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import hivecrawl
 from hivecrawl.cli.flags import DatabaseUrl, Project
-from hivecrawl.cli.stored_crawls import MinSize, Size, TokenizerName
+from hivecrawl.cli.stored_crawls import (
+    LibraryFolder,
+    MinSize,
+    OneProject,
+    Size,
+    SourceName,
+    TokenizerName,
+    check_place,
+    projects_named,
+    tag,
+)
 from hivecrawl.core.advice import COMMAND
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.summary import counted
@@ -20,16 +31,24 @@ if TYPE_CHECKING:
 
 
 def status(
-    project: Project,
+    project: OneProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
     database: DatabaseUrl = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with the cursor for `changes --since`.")
     ] = False,
 ) -> None:
-    """Show how far a crawl has come, also while it runs."""
+    """Show how far a crawl has come, also while it runs; or how a library's sources stand."""
     from hivecrawl.cli.status_text import status_lines
 
-    found = hivecrawl.Project(project, database).status()
+    check_place(project, library, source, database)
+    if library:
+        from hivecrawl.cli.library_status import print_status
+
+        print_status(library, source, as_json)
+        return
+    found = hivecrawl.Project(project or "", database).status()
     if as_json:
         print(json.dumps(found.record(COMMAND)))
     else:
@@ -49,7 +68,9 @@ def why(
 
 
 def changes(
-    project: Project,
+    project: OneProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
     database: DatabaseUrl = None,
     since: Annotated[
         str | None,
@@ -72,12 +93,27 @@ def changes(
         raise OptionError("give --chunks or --diff, not both")
     if not chunks and (size is not None or tokenizer or min_size):
         raise OptionError("--size, --tokenizer and --min-size need --chunks")
-    stored = hivecrawl.Project(project, database)
-    if chunks:
-        found = stored.chunk_changes(since, size=size, tokenizer=tokenizer, min_size=min_size)
-        texts = (_json(change.record()) for change in found)
-    else:
-        texts = (_diff(c) if diff else _json(c.record()) for c in stored.changes(since))
+    projects = projects_named(project, library, source, database)
+    starts: dict[str, str | None] = dict.fromkeys(projects, since)
+    if library and since is not None:
+        from hivecrawl.library.cursors import FROM_THE_START, parted
+
+        read = parted(since)
+        starts = {name: read.get(name, FROM_THE_START) for name in projects}
+        for name in () if source or diff else read.keys() - projects.keys():
+            gone = {"change": "removed", "url": None, "reason": "its source left the library"}
+            _print([_json(gone | tag(name))])
+    for name, each in projects.items():
+        stored, start = hivecrawl.Project(each, database), starts[name]
+        if chunks:
+            found = stored.chunk_changes(start, size=size, tokenizer=tokenizer, min_size=min_size)
+            _print(_json(change.record() | tag(name)) for change in found)
+        else:
+            pages = stored.changes(start)
+            _print(_diff(c) if diff else _json(c.record() | tag(name)) for c in pages)
+
+
+def _print(texts: Iterable[str]) -> None:
     for text in texts:
         sys.stdout.buffer.write(f"{text}\n".encode())
     sys.stdout.flush()
@@ -103,7 +139,9 @@ def _compared_lines(record: dict[str, Any]) -> list[str]:
 
 
 def prune(
-    project: Project,
+    project: OneProject = None,
+    library: LibraryFolder = None,
+    source: SourceName = None,
     database: DatabaseUrl = None,
     keep: Annotated[
         int, typer.Option(min=0, metavar="RUNS", help="Keep what the last RUNS runs replaced.")
@@ -113,11 +151,12 @@ def prune(
     from hivecrawl.store import pruning
     from hivecrawl.store.opening import database_for, open_store
 
-    address = database_for(project, database)
-    open_store(project, address, write=False).close()  # a mistyped name must not make a project
-    with open_store(project, address, write=True) as store:
-        with store.transaction() as connection:
-            pruned = pruning.prune(connection, keep)
-        store.shrink()
-    versions, responses = counted(pruned.versions, "older version"), pruned.responses
-    print(f"Deleted {versions} and {counted(responses, 'response')}.", file=sys.stderr)
+    versions = responses = 0
+    for each in projects_named(project, library, source, database).values():
+        with open_store(each, database_for(each, database), write=True) as store:
+            with store.transaction() as connection:
+                pruned = pruning.prune(connection, keep)
+            store.shrink()
+        versions, responses = versions + pruned.versions, responses + pruned.responses
+    deleted = f"{counted(versions, 'older version')} and {counted(responses, 'response')}"
+    print(f"Deleted {deleted}.", file=sys.stderr)

@@ -1,14 +1,28 @@
 """What the commands that only read a stored crawl share."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hivecrawl.core.errors import OptionError
+
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
+OneProject = Annotated[
+    str | None,
+    typer.Option("--project", "-p", metavar="DIR", help="The project's folder or name."),
+]
+LibraryFolder = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="A library, in place of a project.")
+]
+SourceName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this source of the library.")
+]
 Size = Annotated[
     int | None,
     typer.Option(
@@ -26,6 +40,42 @@ TokenizerName = Annotated[
 MinSize = Annotated[
     int, typer.Option(metavar="N", help="Merge a smaller section with its neighbour.")
 ]
+
+
+def check_place(
+    project: object, library: Path | None, source: str | None, database: str | None
+) -> None:
+    """Refuse anything but one project or one library, and make ready to read the library."""
+    from hivecrawl.store.opening import DATABASE_VARIABLE
+
+    if bool(project) == bool(library):
+        both = ", not both" if project else ""
+        raise OptionError(f"give a project with -p, or a library with --library{both}")
+    if source and not library:
+        raise OptionError("--source needs --library")
+    if library and database:
+        raise OptionError("--database needs -p, to name a crawl in it; a library is a folder")
+    if library:  # it would turn the library's folders into names in that database
+        os.environ.pop(DATABASE_VARIABLE, None)
+
+
+def projects_named(
+    project: str | None, library: Path | None, source: str | None, database: str | None
+) -> dict[str, str]:
+    """Each source's project by the source's name. A project that is given alone has none."""
+    check_place(project, library, source, database)
+    if project:
+        with stored_crawl(project, database):  # a wrong name must fail before any output is begun
+            return {"": project}
+    from hivecrawl.library.folder import Library
+
+    assert library
+    return {name: str(path) for name, path in Library.existing(library).projects(source).items()}
+
+
+def tag(name: str) -> dict[str, str]:
+    """The field that tells which of a library's sources a line is from."""
+    return {"source": name} if name else {}
 
 
 @contextmanager

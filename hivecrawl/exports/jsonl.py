@@ -14,10 +14,13 @@ from hivecrawl.store import changes, documents
 # A project's documents, one JSON line each.
 
 
-def write_jsonl(connection: Connection, file: BinaryIO, older: bool = False) -> int:
+def write_jsonl(
+    connection: Connection, file: BinaryIO, older: bool = False, more: Record | None = None
+) -> int:
+    """Each line also gets the fields of `more`."""
     written = 0
     for record in (changes.older_versions if older else documents.current)(connection):
-        line = json.dumps(record, ensure_ascii=False)
+        line = json.dumps(record | (more or {}), ensure_ascii=False)
         file.write(f"{line}\n".encode(errors="backslashreplace"))  # which is JSON's own escape
         written += 1
     return written

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hivecrawl.api.project import Project
 from hivecrawl.core.errors import OptionError
-from hivecrawl.library.folder import Library
+from hivecrawl.library.folder import OWN_FOLDER, Library
 from hivecrawl.store.folder import STORE_FILE
 from hivecrawl.store.opening import DATABASE_VARIABLE
 
@@ -35,12 +35,6 @@ def projects_of(sources: Sources) -> Mapping[str, Project]:
 
 def library_projects(folder: Path) -> dict[str, Project]:
     """A mistyped folder is refused, since it would pass for a library whose sources are gone."""
-    if not (folder / ".library").is_dir():
+    if not (folder / OWN_FOLDER).is_dir():
         raise OptionError(f"{folder} is neither a project nor a library")
-    library, projects = Library(folder), {}
-    for card in library.cards():
-        project = library.folder(card.key)
-        if library.holds(card.key) and (project / STORE_FILE).is_file():
-            name = f"{card.name} ({card.version})" if card.version else card.name
-            projects[name] = Project(project)
-    return projects
+    return {name: Project(path) for name, path in Library(folder).projects().items()}

@@ -21,7 +21,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from hivecrawl.core.errors import OptionError, StoreError
-from hivecrawl.store.folder import LOCK_FILE, put_in_place
+from hivecrawl.store.folder import LOCK_FILE, STORE_FILE, put_in_place
 
 LONGEST_NAME = 100
 OWN_FOLDER = ".library"
@@ -97,6 +97,18 @@ class Card(BaseModel):
     def key(self) -> str:
         return key_of(self.name, self.version)
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.version})" if self.version else self.name
+
+    def refuse_if_synced(self) -> None:
+        """What the user's file declares, no server's caller may change, stop or remove."""
+        if self.declared_in:
+            raise OptionError(
+                f"{self.name} is kept by `hivecrawl sync`, so it can only be searched and read;"
+                " to crawl its URL yourself, give another name"
+            )
+
 
 class Library:
     def __init__(self, root: Path, parent: "Library | None" = None) -> None:
@@ -107,6 +119,24 @@ class Library:
         with self._errors():
             self._own.mkdir(parents=True, exist_ok=True)
         self.tidy()
+
+    @classmethod
+    def existing(cls, root: Path) -> "Library":
+        """A mistyped folder is refused, since it would pass for a library that is empty."""
+        if not (root.expanduser() / OWN_FOLDER).is_dir():
+            hint = "; for a project, use -p" if (root.expanduser() / STORE_FILE).exists() else ""
+            raise OptionError(f"{root} is not a library{hint}")
+        return cls(root)
+
+    def projects(self, name: str | None = None) -> dict[str, Path]:
+        """The folders of the sources that can be read, or of those with this name, by label."""
+        held = (card for card in self.cards() if self.holds(card.key))
+        cards = [card for card in held if (self.folder(card.key) / STORE_FILE).is_file()]
+        chosen = [c for c in cards if not name or folded(name) in map(folded, (c.name, c.label))]
+        if name and not chosen:
+            known = ", ".join(card.label for card in cards) or "none"
+            raise OptionError(f"the library has no source {name!r}; it has {known}")
+        return {card.label: self.folder(card.key) for card in chosen}
 
     def within(self, name: str) -> "Library":
         """A place for jobs whose results are no sources, so that no search finds them."""
@@ -135,9 +165,10 @@ class Library:
         with self._exclusive():
             if self.folder(card.key).is_symlink():
                 raise StoreError(f"{card.name} leads out of the library; give another name")
+            if (earlier := self._read(card.key)) and not card.declared_in:
+                earlier.refuse_if_synced()
             if lock := self._try(card.key):
-                earlier = self._read(card.key) if self.holds(card.key) else None
-                if earlier:
+                if earlier and self.holds(card.key):
                     card.crawled_at, card.is_cut_short = earlier.crawled_at, earlier.is_cut_short
                 self.folder(card.key).mkdir(exist_ok=True)
                 self._stop_file(card.key).unlink(missing_ok=True)

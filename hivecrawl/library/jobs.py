@@ -172,7 +172,10 @@ class Jobs:
         task.add_done_callback(self._running.pop)
         return task
 
-    async def end_all(self) -> None:
+    def stop_all(self) -> None:
         for job in self._running.values():
             job.must_end = True
+
+    async def end_all(self) -> None:
+        self.stop_all()
         await asyncio.gather(*self._running, return_exceptions=True)

@@ -57,7 +57,7 @@ def _source_line(entry: Entry) -> schemas.SourceLine:
         crawled_at=datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds") if at else None,
         age_seconds=max(0, int(time.time() - at)) if at else None,
         state=entry.state,
-        read_only=card is None,
+        read_only=card is None or bool(card.declared_in),
         note=note[:_LONGEST_NOTE] if note else None,
     )
 

@@ -91,6 +91,7 @@ class Tools:
 
     async def _refresh(self, asked: schemas.Refresh, progress: Progress) -> schemas.JobReport:
         earlier = await asyncio.to_thread(self._catalogue.own_card, asked.name, asked.version)
+        earlier.refuse_if_synced()
         card = Card(**earlier.model_dump(include={"name", "version", "url", "parameters"}))
         once = {} if asked.max_loss is None else {_MAX_LOSS: asked.max_loss}
         card = await self._crawl(card, card.url, card.parameters | once, asked.wait, progress)
@@ -138,6 +139,7 @@ class Tools:
         return card
 
     async def _stop(self, card: Card, progress: Progress) -> Card:
+        card.refuse_if_synced()
         if card.state in ACTIVE:
             self._library.ask_to_stop(card.key)
         return await self._follow(card, time.monotonic() + _SECONDS_TO_STOP, progress)

@@ -16,7 +16,8 @@ pytestmark = pytest.mark.slow
 WALL = "<title>Just a moment...</title><h1>Verify you are human</h1>"
 SIGN_IN = (
     "<title>Log in</title><h1>Log in</h1>"
-    "<form method=post><input name=user><input type=password name=word><button>Log in</button></form>"
+    "<form method=post><input name=user><input type=password name=word>"
+    "<button>Log in</button></form>"
 )
 
 

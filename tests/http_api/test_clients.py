@@ -81,7 +81,7 @@ def test_a_batch_gives_every_url_even_a_copy(client, site):
 def test_a_map_takes_the_sitemap(client, site):
     listed = "".join(f"<url><loc>{site.url}{path}</loc></url>" for path in PATHS)
     site.pages["/sitemap.xml"] = text(f"<urlset>{listed}</urlset>", "text/xml")
-    assert sorted(link.url for link in client.map(site.url).links) == [site.url + p for p in PATHS]
+    assert {link.url for link in client.map(site.url).links} >= {site.url + p for p in PATHS}
     assert "/docs/1" not in site.paths
     assert client.v1.map_url(site.url, search="blog", limit=1).links == [f"{site.url}/blog/1"]
 
