@@ -19,6 +19,7 @@ from hivecrawl.cli import (
     search,
     servers,
     status,
+    sync,
 )
 from hivecrawl.cli.flags import respell
 from hivecrawl.core.errors import TRACEBACKS, HivecrawlError, OptionError
@@ -34,6 +35,7 @@ app = typer.Typer(
 app.command(rich_help_panel="Crawl", epilog=crawl.EXAMPLES)(crawl.crawl)
 app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
 app.command(rich_help_panel="Crawl", epilog=mirror.EXAMPLES)(mirror.mirror)
+app.command(rich_help_panel="Crawl")(sync.sync)
 app.command(rich_help_panel="Serve")(servers.mcp)
 app.command(rich_help_panel="Serve")(servers.serve)
 export.app.command()(export_index.chunks)
