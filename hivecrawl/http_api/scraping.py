@@ -15,11 +15,13 @@ from hivecrawl.core.fetches import Call, Fetched
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Document, Link
 from hivecrawl.core.policy import fixes
+from hivecrawl.core.policy.attachments import ANY_FILE
 from hivecrawl.core.policy.link_rules import LinkContext
 from hivecrawl.core.policy.links import stored_link
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import without_credentials
 from hivecrawl.core.urls.seeds import make_seed, split_urls
+from hivecrawl.extraction.readers import media_type
 from hivecrawl.http_api import bodies, limits, options
 from hivecrawl.http_api.answers import Json, NoDocumentError, document_json
 from hivecrawl.library.folder import Library
@@ -72,11 +74,14 @@ class Scraper:
         given = options.scrape_options(asked, self.policy, renders=False)
         url = _UPLOADS + quote(re.split(r"[/\\]", name)[-1], errors="replace")
         call = self._wanting(self.fetcher.call(url, **given, private="never"), asked)
+        # Clients label any file as octet-stream. With no type, its name and bytes decide.
+        known_type = None if ANY_FILE.fullmatch(media_type(content_type)) else content_type
         try:
-            call = call._replace(upload=body, upload_type=content_type)
+            call = call._replace(upload=body, upload_type=known_type)
             answer = await self._answer(call, name, asked)
         except NoDocumentError as error:
-            error.args = (str(error).replace(url, name),)
+            details = error.more["details"]
+            error.args, details["url"] = (str(error).replace(details["url"], name),), name
             raise
         answer["metadata"]["url"] = name
         return answer

@@ -89,6 +89,8 @@ def test_a_map_takes_the_sitemap(client, site):
 def test_an_upload_is_parsed(client):
     got = client.parse(b"name,port\nweb,80\n", filename="ports.csv")
     assert "| web | 80 |" in got.markdown and got.metadata.source_url == "ports.csv"
+    unlabelled = {"filename": "a.html", "content_type": "application/octet-stream"}
+    assert client.parse(page("Sent").encode(), **unlabelled).markdown.startswith("# Sent")
     with pytest.raises(Exception, match=r"a\.bin gave no document: not text"):
         client.parse(b"\0\1\2" * 9, filename="a.bin")
 
