@@ -61,7 +61,7 @@ class BatchJob(Job):
     async def _scrape_each(self, left: Iterator[tuple[str, str]]) -> None:
         for key, url in left:
             try:
-                answer = await self._scraper.scrape(url, self._asked)
+                answer = await self._scraper.scrape(url, self._asked, in_batch=True)
             except HivecrawlError as error:
                 self._results.errors.append(key, _error_for(without_secret(url), error))
             else:

@@ -62,3 +62,4 @@ class Results:
         self.errors = Lines(folder / "errors.tsv")
         self.events = Lines(folder / "events.tsv")  # those that its webhook is done with
         self.webhook_lock = folder / "webhook.lock"
+        self.webhook_done = folder / "webhook.done"

@@ -65,8 +65,12 @@ class Scraper:
         local = {"private": "typed"} if is_local(url) else {}  # as `never` also forbids files
         return self._wanting(self.fetcher.call(url, **self.policy.bounded(given) | local), asked)
 
-    async def scrape(self, typed: str, asked: bodies.ScrapeOptions) -> Json:
-        return await self._answer(self.call(typed, asked), without_credentials(typed), asked)
+    async def scrape(self, typed: str, asked: bodies.ScrapeOptions, in_batch: bool = False) -> Json:
+        """In a batch, the wait for a host's turn may be long, so `timeout` is for the response."""
+        seconds = None if in_batch else options.seconds_for(asked)
+        return await self._answer(
+            self.call(typed, asked), without_credentials(typed), asked, seconds
+        )
 
     async def parse(
         self, name: str, body: bytes, content_type: str | None, asked: bodies.ScrapeOptions
@@ -78,7 +82,7 @@ class Scraper:
         known_type = None if ANY_FILE.fullmatch(media_type(content_type)) else content_type
         try:
             call = call._replace(upload=body, upload_type=known_type)
-            answer = await self._answer(call, name, asked)
+            answer = await self._answer(call, name, asked, options.seconds_for(asked))
         except NoDocumentError as error:
             details = error.more["details"]
             error.args, details["url"] = (str(error).replace(details["url"], name),), name
@@ -150,8 +154,9 @@ class Scraper:
             wants_body=needs_body(asked), wants_links="links" in asked.format_names
         )
 
-    async def _answer(self, call: Call, asked_url: str, asked: bodies.ScrapeOptions) -> Json:
-        seconds = options.seconds_for(asked)
+    async def _answer(
+        self, call: Call, asked_url: str, asked: bodies.ScrapeOptions, seconds: float | None
+    ) -> Json:
         try:
             async with asyncio.timeout(seconds):
                 fetched = await self._fetch(call)

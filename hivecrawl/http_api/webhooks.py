@@ -47,7 +47,8 @@ class Webhooks:
 
     def follow(self, library: Library, card: Card, webhook: bodies.Webhook) -> None:
         """Send the job's events that are still to be sent, unless a server is doing so."""
-        if card.key not in self._following:
+        is_done = Results(library.folder(card.key)).webhook_done.exists()
+        if not is_done and card.key not in self._following:
             task = asyncio.create_task(self._send_all(library, card, webhook))
             self._following[card.key] = task
             task.add_done_callback(lambda _: self._following.pop(card.key))
@@ -68,6 +69,7 @@ class Webhooks:
                 if event in webhook.events and not (is_down and event == "page"):
                     is_down = not await self._deliver(card, webhook, event, fields)
                 results.events.append(event, None)
+            results.webhook_done.touch()
 
     async def _deliver(self, card: Card, webhook: bodies.Webhook, event: str, more: Json) -> bool:
         from hivecrawl.http_api import posting

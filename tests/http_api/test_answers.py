@@ -119,7 +119,7 @@ def test_a_crawl_with_paging_errors_and_a_webhook(api, serve, receiver):
     site.pages |= {"/": page("Start", "/0", "/1", "/2", "/copy", "/gone", "/wall"), "/wall": WALL}
     site.pages["/copy"], receiver.replies = site.pages["/0"], [redirect(site.url + "/hook", 307)]
     hook = {"url": receiver.url, "headers": {"X-Token": "hook-9f2"}, "metadata": {"a": 1}}
-    each = {"formats": ["rawHtml", "links"], "headers": {"Cookie": "sid=9f2c41"}}
+    each = {"formats": ["rawHtml", "links"], "headers": {"Cookie": "sid=9f2c41", "X-Own": "9f2c41"}}
     asked = {"url": site.url, "delay": 0, "webhook": hook, "scrapeOptions": each}
     started = api("/v2/crawl", asked, x_idempotency_key="once")[1]
     assert api("/v2/crawl", asked, x_idempotency_key="once")[0] == 409
@@ -155,7 +155,9 @@ def test_a_crawl_with_paging_errors_and_a_webhook(api, serve, receiver):
 
 def test_a_job_is_cancelled(api, serve):
     site = serve({"/": page("Start")})
-    job = api("/v2/batch/scrape", {"urls": [site.url] * 50, "delay": 0.5})[1]["url"]
+    job = api("/v2/batch/scrape", {"urls": [site.url] * 50, "delay": 0.5, "timeout": 2000})[1][
+        "url"
+    ]
     wait_until(lambda: api(job)[1]["completed"])
     assert api(job, method="DELETE") == (200, {"success": True, "status": "cancelled"})
     status = api(job)[1]
