@@ -21,9 +21,10 @@ from hivecrawl.core.visits import HttpResponse, Visit
 from hivecrawl.crawling.context import RequestContext
 from hivecrawl.crawling.plan import Plan
 from hivecrawl.crawling.single_fetch import SingleFetch
+from hivecrawl.crawling.site_mapper import SiteMapper
 from hivecrawl.crawling.visiting import Visitor
-from hivecrawl.messages import http_response_of, reason_for, request_for
-from hivecrawl.middlewares.robots import apply_robots_tags
+from hivecrawl.messages import Refused, http_response_of, reason_for, request_for
+from hivecrawl.middlewares.robots import RobotsMiddleware, apply_robots_tags
 from hivecrawl.profiles.rules import register
 from hivecrawl.spiders.web import WebSpider
 
@@ -38,7 +39,7 @@ class _FetchSpider(WebSpider):
         return cls.with_plan(crawler, Plan(make_options(given), {}, [], []))
 
     async def start(self) -> AsyncIterator[Any]:
-        self._calls: dict[int, tuple[SingleFetch, asyncio.Task[None]]] = {}
+        self._calls: dict[int, tuple[SingleFetch | SiteMapper, asyncio.Task[None]]] = {}
         await self.pool.warm_up()
         self.channel.listen(self._receive, self.control.stop)
         await self.control.stopped.wait()
@@ -57,13 +58,17 @@ class _FetchSpider(WebSpider):
         elif not self.control.is_stopping:
             try:
                 self.rendering.prepare(call.options)
-                fetch = SingleFetch(call)
+                fetch = (
+                    SiteMapper(call, call.maps, self._robots_refusal, self.limiters)
+                    if call.maps
+                    else SingleFetch(call)
+                )
             except HivecrawlError as error:
                 self.channel.send((number, error))
             else:
                 self._calls[number] = fetch, asyncio.create_task(self._answer(number, fetch))
 
-    async def _answer(self, number: int, fetch: SingleFetch) -> None:
+    async def _answer(self, number: int, fetch: SingleFetch | SiteMapper) -> None:
         try:
             result: object = await fetch.run(self._process)
         except Exception as error:  # it costs only this call
@@ -93,6 +98,14 @@ class _FetchSpider(WebSpider):
             return http_response_of(await self.crawler.engine.download_async(request), context)
         except Exception as error:
             return reason_for(error, request, self.crawler)
+
+    async def _robots_refusal(self, visit: Visit, context: RequestContext) -> Reason | None:
+        try:
+            if robots := self.crawler.get_downloader_middleware(RobotsMiddleware):
+                await robots.process_request(request_for(visit, context))
+        except Refused as refused:
+            return refused.reason
+        return None
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Document, Link
 from hivecrawl.core.reasons import Reason
+from hivecrawl.core.site_maps import MapTerms
 
 
 class Call(NamedTuple):
@@ -15,6 +16,7 @@ class Call(NamedTuple):
     wants_links: bool = False
     upload: bytes | None = None  # to read as if the URL had given it; nothing is requested for it
     upload_type: str | None = None
+    maps: MapTerms | None = None  # then the answer is the `SiteMap` of the URL's site
 
 
 class Fetched(NamedTuple):
