@@ -146,6 +146,7 @@ class Scraper:
             told = str(other)
         else:
             advice = fixes.fix(reason, stored_link(url, ""), LinkContext(used))
+            advice = tuple(map(fixes.after_signing_in, advice)) if used.headers else advice
             told = Note(str(reason), advice).said(self.dialect)
         return NoDocumentError(url, reason, status, f"{url} gave no document: {told}")
 

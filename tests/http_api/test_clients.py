@@ -100,6 +100,10 @@ def test_a_shell_is_rendered(api, client, site):
     script = f"document.getElementById('root').innerHTML = `{page('Shell')}`"
     site.pages["/app"] = Reply(f'<title>App</title><div id="root"></div><script>{script}</script>')
     assert "Shell is about the" in client.scrape(f"{site.url}/app").markdown
+    late = "document.querySelector('main').innerHTML += '<p id=late>It came late.</p>'"
+    site.pages["/late"] = page("Late") + f"<script>setTimeout(() => {{{late}}}, 1500)</script>"
+    waits = [{"type": "wait", "selector": "#late"}]
+    assert "It came late." in client.scrape(f"{site.url}/late", actions=waits).markdown
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -63,6 +63,7 @@ sources:
         (HEAD + "  b:\n    preset: docs", 5, "b needs a url"),
         (HEAD + "  b: ftp://example.org/", 5, "neither http(s) nor"),
         (HEAD + "  b: ./missing", 5, "there is no file or folder"),
+        (HEAD + "    login_password: s3cret", 5, "must come from a variable"),
         (HEAD + "    project: here", 5, "project cannot be set"),
         (HEAD + "    user_agent: ${UNSET}", 5, "the variable UNSET is not set"),
         (HEAD + "    user_agent: ${a b}", 5, "write a variable as"),

@@ -1,7 +1,9 @@
 """`hivecrawl sync`, and the commands that read its library."""
 
 import asyncio
+import hashlib
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -10,7 +12,8 @@ from hivecrawl.core.errors import OptionError
 from hivecrawl.library.folder import Card, Library, key_of
 from hivecrawl.library.policy import Policy
 from hivecrawl.server.tools import Tools
-from tests.support.runs import COMMAND, in_this_process, wait_until
+from tests.support.members import PASSWORD, Members
+from tests.support.runs import COMMAND, ROOT, in_this_process, wait_until
 from tests.support.sites import Reply, page
 
 pytestmark = pytest.mark.slow
@@ -118,3 +121,39 @@ def test_a_mistake_stops_every_source_before_any_request(serve, tmp_path):
     assert (run.status, site.requests) == (2, []) and "hivecrawl.yml, line 4" in run.stderr
     run = in_this_process(["search", "a", "--library", "kb"], tmp_path / "none", tmp_path)
     assert "kb is not a library" in run.stderr and not (tmp_path / "kb").exists()
+
+
+def test_each_source_has_its_own_credentials(cli, tmp_path, request):
+    good, bad, by_cookie = sites = [Members(1) for _ in range(3)]
+    for site in sites:
+        request.addfinalizer(site.stop)
+    (tmp_path / "team").mkdir()
+    session = by_cookie.new_session()
+    (tmp_path / "team/cookies.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{session}\n")
+    signing_in = "  {0}:\n    url: {1}\n    login: {1}/login\n    login_password: ${{{0}}}\n"
+    (tmp_path / "team/sources.yml").write_text(
+        "library: ../kb\ndefaults: {delay_ms: 0, login_user: reader}\nsources:\n"
+        + signing_in.format("GOOD", good.url)
+        + signing_in.format("BAD", bad.url)
+        + f"  cookie:\n    url: {by_cookie.url}\n    cookies: cookies.txt\n"
+    )
+    run = cli("sync", "team/sources.yml", "--json", env={"GOOD": PASSWORD, "BAD": "wrong-5e1"})
+    held = {line["name"]: line["documents"] for line in lines(run.stdout)}
+    assert (run.status, held) == (1, {"GOOD": 2, "BAD": 0, "cookie": 2})
+    assert [form["word"] for _, form in good.posts + bad.posts] == [PASSWORD, "wrong-5e1"]
+    written = [path.read_bytes() for path in (tmp_path / "kb").rglob("*") if path.is_file()]
+    for secret in (PASSWORD, "wrong-5e1", session, *good.issued):
+        assert secret not in run.stdout + run.stderr
+        assert not any(secret.encode() in data for data in written)
+
+
+def test_a_library_of_version_0_2_opens(tmp_path):
+    key = "notes-1-" + hashlib.sha256(b"notes\n1").hexdigest()[:12]
+    shutil.copytree(ROOT / "tests/fixtures/project-format-2", tmp_path / key)
+    (tmp_path / ".library/delays").mkdir(parents=True)
+    card = {"name": "notes", "version": "1", "url": "https://example.org/", "parameters": {}}
+    card |= {"state": "finished", "crawled": 1, "summary": "", "is_cut_short": False}
+    (tmp_path / f".library/{key}.json").write_text(json.dumps(card | {"crawled_at": 1.0}))
+    words = ["export", "jsonl", "--library", ".", "-o", "out.jsonl"]
+    records = in_this_process(words, tmp_path / "out.jsonl", tmp_path).records
+    assert {record["source"] for record in records} == {"notes (1)"}
