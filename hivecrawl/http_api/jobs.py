@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import func, select
 
-from hivecrawl.core.errors import HivecrawlError, NoCrawlError
+from hivecrawl.core.errors import HivecrawlError, NoCrawlError, StoreError
 from hivecrawl.core.pages import Document, Hop, Link
 from hivecrawl.core.reasons import Cause
 from hivecrawl.core.urls.seeds import without_secret
@@ -139,7 +139,8 @@ def crawl_errors(crawl: StoredCrawl, dialect: options.Fields) -> Iterator[Json]:
 
 
 def waiting_in(crawl: StoredCrawl) -> int:
-    with suppress(NoCrawlError), crawl.snapshot() as connection:
+    """Until its store can be read, a crawl has its seed to do."""
+    with suppress(StoreError), crawl.snapshot() as connection:
         query = select(func.count()).where(urls.c.state == State.WAITING)
         return connection.execute(query).scalar_one()
     return 1
