@@ -24,6 +24,7 @@ from hivecrawl.core.options.model import ABOUT, Options
 from hivecrawl.core.pages import METADATA_KEYS, Document, Format
 from hivecrawl.core.reasons import FAILURES, Cause
 from hivecrawl.core.version import VERSION
+from tests.support.api_server import ApiServer
 from tests.support.runs import ROOT, finish
 from tests.support.sites import page, text
 
@@ -46,6 +47,12 @@ def sample(tmp_path):
         server.shutdown()
 
 
+@pytest.fixture
+def server(tmp_path):
+    with ApiServer(tmp_path, "--allow-private", "--library", "kb") as running:
+        yield running.url
+
+
 def has_lines(output, wanted):
     left = iter(output.splitlines())
     patterns = (".*".join(map(re.escape, line.split("…"))) for line in wanted.splitlines())
@@ -56,7 +63,7 @@ def has_lines(output, wanted):
 @pytest.mark.parametrize(
     "doc", [p for p in PAGES if EXAMPLE.search(p.read_text())], ids=lambda p: p.name
 )
-def test_examples_run(doc, serve, sample, tmp_path):
+def test_examples_run(doc, serve, sample, tmp_path, request):
     site = serve(
         {path: page(f"Example {path}", "/docs/") for path in ("/", "/article", "/docs/intro")}
     )
@@ -66,9 +73,10 @@ def test_examples_run(doc, serve, sample, tmp_path):
     )
     env = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     written = doc.read_text().replace("https://example.org", site.url)
-    for language, code, _, output in EXAMPLE.findall(
-        written.replace("http://localhost:8000", sample)
-    ):
+    written = written.replace("http://localhost:8000", sample)
+    if doc.name == "calling-the-server.md":
+        written = re.sub("(http://)?localhost:3002", request.getfixturevalue("server"), written)
+    for language, code, _, output in EXAMPLE.findall(written):
         command = ["bash", "-e", "-o", "pipefail"] if language == "sh" else [sys.executable]
         assert not re.search(r"https?://(?!127\.0\.0\.1)", code), "it would leave loopback"
         run = finish([*command, "-c", code], env=env, cwd=tmp_path)

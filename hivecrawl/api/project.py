@@ -1,5 +1,7 @@
 """A stored crawl, from Python."""
 
+from __future__ import annotations
+
 from collections.abc import Generator
 from os import PathLike, fspath
 from pathlib import Path
@@ -8,15 +10,15 @@ from typing import TYPE_CHECKING
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.pages import Document, Record
 from hivecrawl.core.urls.seeds import locate, make_seed
-from hivecrawl.search.chunks import Chunk, chunks_of
-from hivecrawl.search.chunks.changes import ChunkChange, chunk_changes
-from hivecrawl.search.chunks.sizing import Sizing, Tokenizer
 from hivecrawl.store import documents, status
 from hivecrawl.store.changes import Change, Since, changes_since, versions_since
 from hivecrawl.store.opening import StoredCrawl
 from hivecrawl.store.status import Explanation, Status
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # chunks and search are imported when they are used
+    from hivecrawl.search.chunks import Chunk
+    from hivecrawl.search.chunks.changes import ChunkChange
+    from hivecrawl.search.chunks.sizing import Tokenizer
     from hivecrawl.search.index import Hit
 
 
@@ -44,6 +46,9 @@ class Project:
         self, *, size: int | None = None, tokenizer: Tokenizer | None = None, min_size: int = 0
     ) -> Generator[Chunk, None, None]:
         """`size` is 2,000 characters of `markdown` or, with a tokenizer, 256 tokens of `text`."""
+        from hivecrawl.search.chunks import chunks_of
+        from hivecrawl.search.chunks.sizing import Sizing
+
         return chunks_of(self.records(), Sizing.of(size, tokenizer, min_size))
 
     def changes(self, since: Since = None) -> Generator[Change, None, None]:
@@ -60,12 +65,15 @@ class Project:
         min_size: int = 0,
     ) -> Generator[ChunkChange, None, None]:
         """The chunks to add and to remove. Give the sizes that the index was built with."""
+        from hivecrawl.search.chunks.changes import chunk_changes
+        from hivecrawl.search.chunks.sizing import Sizing
+
         sizing = Sizing.of(size, tokenizer, min_size)
         with self._stored.snapshot() as connection:
             for earlier, now in versions_since(connection, since):
                 yield from chunk_changes(earlier, now, sizing)
 
-    def search(self, words: str, limit: int = 10) -> list["Hit"]:
+    def search(self, words: str, limit: int = 10) -> list[Hit]:
         """The sections that match best, best first."""
         from hivecrawl.search.project import search_crawls
 

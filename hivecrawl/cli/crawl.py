@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hivecrawl.cli.flags import takes_options
+from hivecrawl.cli.flags import MOST_USED, takes_options
 from hivecrawl.cli.running import UrlArguments, Verbosity, VerbosityFlag, conclude, run_crawl
 from hivecrawl.core.urls.files import file_url
 
@@ -40,12 +40,12 @@ def crawl(
             metavar="FILE",
             help="The JSONL file, or - for standard output.",
             show_default="a new file under crawls/",
+            rich_help_panel=MOST_USED,
         ),
     ] = None,
     dry_run: DryRun = False,
     verbosity: VerbosityFlag = Verbosity.WARN,
 ) -> None:
-    """Write each page, and the pages it cites, as one JSON line of Markdown."""
     given |= {"url": urls} if urls else {}
     if dry_run:
         show_plan(given, {})

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli.flags import DatabaseUrl
+from hivecrawl.cli import export_index
+from hivecrawl.cli.commands import Command, Group
 from hivecrawl.cli.stored_crawls import (
+    DatabaseUrl,
     LibraryFolder,
     OneProject,
     SourceName,
@@ -19,7 +21,7 @@ from hivecrawl.core.summary import counted
 from hivecrawl.core.text import safe_line
 from hivecrawl.exports.atomic import STANDARD_OUTPUT, whole_file, whole_folder
 
-app = typer.Typer(no_args_is_help=True, help="Write a stored crawl or a library in another form.")
+app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False)
 
 OutputFile = Annotated[
     str, typer.Option("--output", "-o", metavar="FILE", help="The file, or - for standard output.")
@@ -30,7 +32,7 @@ OutputFolder = Annotated[
 ]
 
 
-@app.command()
+@app.command(cls=Command)
 def jsonl(
     output: OutputFile,
     project: OneProject = None,
@@ -52,7 +54,7 @@ def jsonl(
     _tell(written, "document", output)
 
 
-@app.command()
+@app.command(cls=Command)
 def markdown(
     output: OutputFolder,
     project: OneProject = None,
@@ -72,7 +74,7 @@ def markdown(
     _tell(written, "document", output)
 
 
-@app.command()
+@app.command(cls=Command)
 def warc(
     output: OutputFile,
     project: OneProject = None,
@@ -94,3 +96,7 @@ def warc(
 def _tell(number: int, noun: str, output: str) -> None:
     place = "standard output" if output == STANDARD_OUTPUT else safe_line(output)
     print(f"Wrote {counted(number, noun)} to {place}.", file=sys.stderr)
+
+
+app.command(cls=Command)(export_index.chunks)
+app.command(cls=Command)(export_index.llms)

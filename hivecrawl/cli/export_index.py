@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hivecrawl.cli.flags import DatabaseUrl
 from hivecrawl.cli.stored_crawls import (
+    DatabaseUrl,
     LibraryFolder,
     MinSize,
     Size,

@@ -61,7 +61,6 @@ def extract(
         bool, typer.Option("--explain", help="Print what was left out, and why, instead.")
     ] = False,
 ) -> None:
-    """Print one page's Markdown."""
     served = None
     if source == "-":
         served = _Served(sys.stdin.buffer.read(), base or "about:blank", None)

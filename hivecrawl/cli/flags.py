@@ -11,14 +11,8 @@ from hivecrawl.core.options.model import ABOUT, Options, is_list
 
 Command = Callable[..., None]
 
-Project = Annotated[
-    str, typer.Option("--project", "-p", metavar="DIR", help="The project's folder or name.")
-]
-DatabaseUrl = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="The PostgreSQL that holds it, or set HIVECRAWL_DATABASE."),
-]
-
+MOST_USED = "Most used"  # the first panel of a command's help
+_MOST_USED = ("preset", "project", "max_pages", "max_depth")
 _YES, _NO = ("true", "yes", "1", "on"), ("false", "no", "0", "off")
 _SWITCHES = {
     n for n, field in Options.model_fields.items() if field.annotation in (bool, bool | None)
@@ -33,17 +27,15 @@ def _flag(name: str) -> str:
 
 
 def respell(words: list[str]) -> list[str]:
-    """`--max_depth` is `--max-depth`, and `--robots false` is `--no-robots`."""
+    """`--level` is `--max-depth`, and `--robots false` is `--no-robots`."""
     if "--" in words:
         end = words.index("--")
         return respell(words[:end]) + words[end:]
-    if "-V" in words:
-        return ["-V"]
     switches, spelt = set(map(_flag, _SWITCHES)), list[str]()
     for word in words:
         name, equals, value = word.partition("=")
-        if word.startswith("--") and name.replace("_", "-") in switches and equals:
-            spelt.append(name.replace("_", "-"))
+        if word.startswith("--") and name in switches and equals:
+            spelt.append(name)
             word = value
         elif word.startswith("--"):
             word = _flag(_ALIASES.get(name, name[2:])) + equals + value
@@ -76,7 +68,7 @@ def _parameter(name: str, defaults: Mapping[str, Any]) -> inspect.Parameter:
         *(flag for flag in about.flags if flag not in _ALIASES),
         help=" ".join([about.help, *notes]),
         metavar="" if name in _SWITCHES else "VALUE",
-        rich_help_panel=about.group,
+        rich_help_panel=MOST_USED if name in _MOST_USED else about.group,
         autocompletion=(lambda: list(choices)) if choices else None,
     )
     keyword = inspect.Parameter.KEYWORD_ONLY
@@ -91,6 +83,7 @@ def takes_options(
     def decorate(command: Command) -> Command:
         flags = [_parameter(n, defaults) for n in names if n != "url" and ABOUT[n].has_flag]
         _, *own = inspect.signature(command).parameters.values()
+        flags.sort(key=lambda flag: flag.name not in _MOST_USED)
 
         @wraps(command)
         def with_flags(**values: Any) -> None:
@@ -99,6 +92,7 @@ def takes_options(
 
         with_flags.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
         with_flags.__annotations__ = {p.name: p.annotation for p in (*own, *flags)}
+        with_flags.respell = respell  # type: ignore[attr-defined]
         return with_flags
 
     return decorate

@@ -1,4 +1,4 @@
-"""The commands, and how their errors reach the user."""
+"""The command's entry point, and how errors reach the user."""
 
 import gc
 import io
@@ -9,44 +9,18 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli import (
-    crawl,
-    export,
-    export_index,
-    extract,
-    mirror,
-    report,
-    search,
-    servers,
-    status,
-    sync,
-)
-from hivecrawl.cli.flags import respell
+from hivecrawl.cli.commands import Commands
 from hivecrawl.core.errors import TRACEBACKS, HivecrawlError, OptionError
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.version import VERSION
 
 app = typer.Typer(
     name="hivecrawl",
+    cls=Commands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command(rich_help_panel="Crawl", epilog=crawl.EXAMPLES)(crawl.crawl)
-app.command(rich_help_panel="Crawl", epilog=extract.EXAMPLES)(extract.extract)
-app.command(rich_help_panel="Crawl", epilog=mirror.EXAMPLES)(mirror.mirror)
-app.command(rich_help_panel="Crawl")(sync.sync)
-app.command(rich_help_panel="Serve")(servers.mcp)
-app.command(rich_help_panel="Serve")(servers.serve)
-export.app.command()(export_index.chunks)
-export.app.command()(export_index.llms)
-app.add_typer(export.app, name="export", rich_help_panel="Use a project")
-app.command(rich_help_panel="Use a project")(search.search)
-app.command(rich_help_panel="Use a project")(status.prune)
-app.command(rich_help_panel="Explain a project")(status.status)
-app.command(rich_help_panel="Explain a project")(status.why)
-app.command(rich_help_panel="Explain a project")(status.changes)
-app.command(rich_help_panel="Explain a project")(report.report)
 
 
 def _show_version(is_wanted: bool) -> None:
@@ -66,6 +40,12 @@ def _options(
     """Turn a URL into that page and what it cites, as clean Markdown, one JSON line a page."""
 
 
+def _for_typer(words: list[str]) -> list[str]:
+    """`-V` and `--debug` may stand anywhere."""
+    flags = words[: words.index("--")] if "--" in words else words
+    return ["-V"] if "-V" in flags else [word for word in words if word != "--debug"]
+
+
 def main() -> None:
     gc.set_threshold(50_000)  # imports make much to walk, and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe cp1252 and CRLF
@@ -77,7 +57,7 @@ def main() -> None:
         logger.addHandler(logging.StreamHandler())
         logger.propagate = False
     try:
-        app(respell([word for word in arguments if word != "--debug"]), prog_name="hivecrawl")
+        app(_for_typer(arguments), prog_name="hivecrawl")
     except BrokenPipeError:  # the reader, such as head, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -42,7 +42,6 @@ def mirror(
     dry_run: DryRun = False,
     verbosity: VerbosityFlag = Verbosity.WARN,
 ) -> None:
-    """Save a site's pages and files as a copy that browses offline."""
     given |= {"url": urls} if urls else {}
     project = make_options(given, MIRROR_DEFAULTS).project
     if project is None:

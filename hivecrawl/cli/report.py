@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli.flags import DatabaseUrl, Project
-from hivecrawl.cli.stored_crawls import stored_crawl
+from hivecrawl.cli.stored_crawls import DatabaseUrl, Project, stored_crawl
 
 
 def report(
@@ -18,7 +17,6 @@ def report(
     ] = "report.html",
     database: DatabaseUrl = None,
 ) -> None:
-    """Write one HTML file that shows a crawl's pages, and why others were skipped or failed."""
     from hivecrawl.exports.atomic import whole_file
     from hivecrawl.exports.report import write_report
 

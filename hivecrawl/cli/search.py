@@ -6,8 +6,14 @@ from typing import Annotated
 
 import typer
 
-from hivecrawl.cli.flags import DatabaseUrl
-from hivecrawl.cli.stored_crawls import LibraryFolder, SourceName, check_place, projects_named, tag
+from hivecrawl.cli.stored_crawls import (
+    DatabaseUrl,
+    LibraryFolder,
+    SourceName,
+    check_place,
+    projects_named,
+    tag,
+)
 from hivecrawl.core.text import safe_line
 
 
@@ -27,7 +33,6 @@ def search(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line a hit.")] = False,
     database: DatabaseUrl = None,
 ) -> None:
-    """Find the sections of stored pages that best match some words."""
     from hivecrawl.search.project import search_crawls
     from hivecrawl.store.opening import StoredCrawl
 

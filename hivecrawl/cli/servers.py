@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hivecrawl.cli.flags import DatabaseUrl
+from hivecrawl.cli.stored_crawls import DatabaseUrl
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.checks import seconds_in
 
@@ -65,7 +65,6 @@ def mcp(
     page_ceiling: PageCeiling = None,
     only_sites: OnlySites = None,
 ) -> None:
-    """Let an MCP client ingest, search and read sites and manuals, over stdio."""
     _need("mcp")
     from hivecrawl.server import stdio
 
@@ -92,7 +91,6 @@ def serve(
     page_ceiling: PageCeiling = None,
     only_sites: OnlySites = None,
 ) -> None:
-    """Serve scrapes, crawls and MCP over HTTP, to applications that speak Firecrawl's API."""
     _need("serve")
     from hivecrawl.http_api import app
 

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import hivecrawl
-from hivecrawl.cli.flags import DatabaseUrl, Project
 from hivecrawl.cli.stored_crawls import (
+    DatabaseUrl,
     LibraryFolder,
     MinSize,
     OneProject,
+    Project,
     Size,
     SourceName,
     TokenizerName,
@@ -39,7 +40,6 @@ def status(
         bool, typer.Option("--json", help="Print JSON, with the cursor for `changes --since`.")
     ] = False,
 ) -> None:
-    """Show how far a crawl has come, also while it runs; or how a library's sources stand."""
     from hivecrawl.cli.status_text import status_lines
 
     check_place(project, library, source, database)
@@ -60,7 +60,6 @@ def why(
     project: Project,
     database: DatabaseUrl = None,
 ) -> None:
-    """Show the way from a seed to a URL, and the rule that took or skipped it."""
     from hivecrawl.cli.status_text import why_lines
 
     lines = why_lines(hivecrawl.Project(project, database).why(url), project)
@@ -88,7 +87,6 @@ def changes(
     tokenizer: TokenizerName = None,
     min_size: MinSize = 0,
 ) -> None:
-    """Print the pages that were added, changed or removed, as JSONL."""
     if chunks and diff:
         raise OptionError("give --chunks or --diff, not both")
     if not chunks and (size is not None or tokenizer or min_size):
@@ -147,7 +145,6 @@ def prune(
         int, typer.Option(min=0, metavar="RUNS", help="Keep what the last RUNS runs replaced.")
     ] = 1,
 ) -> None:
-    """Delete older versions, and the responses of pages that have left. The changes stay."""
     from hivecrawl.store import pruning
     from hivecrawl.store.opening import database_for, open_store
 

@@ -13,6 +13,13 @@ from hivecrawl.core.errors import OptionError
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
+Project = Annotated[
+    str, typer.Option("--project", "-p", metavar="DIR", help="The project's folder or name.")
+]
+DatabaseUrl = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="The PostgreSQL that holds it, or set HIVECRAWL_DATABASE."),
+]
 OneProject = Annotated[
     str | None,
     typer.Option("--project", "-p", metavar="DIR", help="The project's folder or name."),

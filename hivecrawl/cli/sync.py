@@ -37,7 +37,6 @@ def sync(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line a source.")] = False,
 ) -> None:
-    """Crawl every source of a file into its library. It exits with 1 if one fails."""
     from hivecrawl.library.source_file import read_source_file
     from hivecrawl.library.syncing import Sync
     from hivecrawl.store.opening import DATABASE_VARIABLE

@@ -1,13 +1,18 @@
 import json
 import os
 import pty
+import re
 import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
+from typer.main import get_command
 
 from hivecrawl import __version__
+from hivecrawl.cli.commands import COMMANDS, with_dashes
 from hivecrawl.cli.flags import respell
+from hivecrawl.cli.main import app
 from hivecrawl.core.options.model import ABOUT
 from tests.support.runs import COMMAND
 from tests.support.sites import page
@@ -48,7 +53,7 @@ def test_progress_shows_on_a_terminal(site, tmp_path):
 
 def test_flags_have_several_spellings():
     typed = "--robots false --sitemaps=Yes --offline a.org --max_depth=1 --acceptHostname %s"
-    assert " ".join(respell(typed.split())) == (
+    assert " ".join(respell(with_dashes(typed.split()))) == (
         "--no-robots --sitemaps --offline a.org --max-depth=1 --accept-hostname %s"
     )
 
@@ -57,8 +62,31 @@ def test_help_has_every_option(cli):
     text = cli("crawl", "--help", env={"COLUMNS": "200"}).stdout
     lacking = [name for name in ABOUT if f"--{name.replace('_', '-')}" not in text]
     assert lacking == ["url", "login_password"]
-    assert "Examples:" in text
+    assert "Examples:" in text and "<bool>" not in text
+    assert text.index("--preset") < text.index("--seeds ")
     assert cli("-V").stdout == f"hivecrawl {__version__}\n"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help(name, capsys):
+    get_command(app).main([name, "-h"], standalone_mode=False)
+    assert COMMANDS[name].help[:30] in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("words", "unused"),
+    [
+        (["--help"], {"pydantic", "sqlalchemy", "hivecrawl.cli.crawl"}),
+        (["status", "-p", "p"], {"scrapy", "selectolax", "markdown_it", "hivecrawl.cli.crawl"}),
+        (["search", "-p", "p", "start"], {"scrapy", "selectolax", "hivecrawl.cli.crawl"}),
+    ],
+)
+def test_a_command_imports_only_what_it_uses(site, cli, tmp_path, words, unused):
+    cli("crawl", site.url, "-p", "p", "--max-pages", 1, "-o", "out.jsonl")
+    command = [sys.executable, "-v", "-m", "hivecrawl", *words]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    imported = set(re.findall(r"^import '([\w.]+)'", done.stderr, re.MULTILINE))
+    assert "typer" in imported and not imported & unused
 
 
 def test_shell_completion(cli):

@@ -10,15 +10,14 @@ import pytest
 from typer.main import get_command
 
 from hivecrawl import Crawler, Project
-from hivecrawl.cli.flags import respell
 from hivecrawl.cli.main import app
 from hivecrawl.cli.status_text import status_lines, why_lines
 from hivecrawl.core.advice import COMMAND, LIBRARY, SCRAPYD, SPIDER, Advice, Note
 from hivecrawl.core.options.model import make_options
 from hivecrawl.core.policy.common_fixes import literal
 from hivecrawl.core.policy.fixes import FIXES
-from hivecrawl.source.parameters import Parameters, options_from
 from hivecrawl.library.policy import Policy
+from hivecrawl.source.parameters import Parameters, options_from
 from hivecrawl.store.run_outcome import outcome_of
 from hivecrawl.store.skip_reasons import SkipReasons, every_entry
 from tests.support.simulated import ORIGIN, Simulation
@@ -38,7 +37,7 @@ def menu(*links):
 def given_by(words):
     """The options that the command makes of these words."""
     with patch("hivecrawl.cli.crawl.show_plan") as show:
-        HIVECRAWL.main(respell(["crawl", "--dry-run", *words]), standalone_mode=False)
+        HIVECRAWL.main(["crawl", "--dry-run", *words], standalone_mode=False)
     return show.call_args.args[0]
 
 
