@@ -6,11 +6,11 @@ from typing import Any, cast, get_args
 from hivecrawl.api.fetcher import Fetcher
 from hivecrawl.core.errors import OptionError
 from hivecrawl.core.options.model import ABOUT, canonical, make_options
+from hivecrawl.core.options.presets import MAP_DEFAULTS
 from hivecrawl.core.site_maps import MappedUrl, MapTerms, SiteMap, Sitemaps
 
-__all__ = ["MAP_DEFAULTS", "MappedUrl", "SiteMap", "map_site"]
+__all__ = ["MappedUrl", "SiteMap", "map_site"]
 
-MAP_DEFAULTS = {"links": "all", "views": "skip", "max_depth": None, "max_pagination": None}
 _FIXED = {"learn": False, "assets": "none", "sitemaps": False}
 
 

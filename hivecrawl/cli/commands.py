@@ -18,6 +18,9 @@ _CRAWL, _SERVE, _USE, _EXPLAIN = "Crawl", "Serve", "Use a project", "Explain a p
 COMMANDS = {
     "crawl": Entry("crawl.crawl", _CRAWL, "Write a page and what it cites, or a site, as JSONL."),
     "extract": Entry("extract.extract", _CRAWL, "Print one page's Markdown."),
+    "map": Entry(
+        "map.map_urls", _CRAWL, "List a site's URLs, and say how long a crawl would take."
+    ),
     "mirror": Entry("mirror.mirror", _CRAWL, "Save a site as a copy that browses offline."),
     "sync": Entry("sync.sync", _CRAWL, "Crawl every source that a file names into a library."),
     "serve": Entry("servers.serve", _SERVE, "Serve Firecrawl's API and MCP over HTTP."),

@@ -105,9 +105,9 @@ class SiteMapper:
             return
         self._is_new(seed.url, seed.hops)
         seed = self._seed = await self._fetch(seed) or seed
-        if self._options.scope == "manual" and seed.page:
-            if folder := manual_folder(seed.url, (link.url for link in seed.outlinks)):
-                self._seeding.add(AddedSeed(folder))
+        in_manual = self._options.scope == "manual" and seed.page
+        if in_manual and (folder := manual_folder(seed.url, (link.url for link in seed.outlinks))):
+            self._seeding.add(AddedSeed(folder))
         is_list = bool(seed.page and seed.page.kind == "list")
         if self._terms.sitemaps == "only" and not is_list:
             self._seen.clear()  # it is in the map only if a list names it

@@ -118,3 +118,12 @@ def test_bad_input_is_named(serve, mapped):
     for name, value in {"limit": 0, "sitemaps": True, "project": "p", "scope": "all"}.items():
         with pytest.raises(OptionError, match=name):
             mapped(site.url, **{name: value})
+
+
+def test_the_command_prints_urls_and_tells_the_time_apart(serve, cli, tmp_path):
+    site = serve({"/": note("Home"), "/sitemap.xml": sitemap(*(f"/{n}" for n in range(400)))})
+    run = cli("map", site.url, "--delay-ms", 10, "--limit", 300, "-c", 2)
+    assert run.stdout.splitlines() == [f"{site.url}/{n}" for n in ("", *range(299))]
+    assert "300 URLs. At 0.01 s between requests, a crawl of them takes at least 3 s." in run.stderr
+    assert "--limit 3000" in run.stderr
+    assert (run.status, list(tmp_path.iterdir())) == (0, [])

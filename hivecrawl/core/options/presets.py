@@ -23,6 +23,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
+MAP_DEFAULTS = {"links": "all", "views": "skip", "max_depth": None, "max_pagination": None}
+
 MIRROR_DEFAULTS: dict[str, Any] = {
     "links": "all",
     "assets": "site",
