@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +13,7 @@ import typer
 
 from hivecrawl.core.advice import COMMAND
 from hivecrawl.core.errors import CrawlError
+from hivecrawl.core.progress import Pace
 from hivecrawl.core.summary import Summary
 
 if TYPE_CHECKING:
@@ -94,12 +96,17 @@ def _progress(crawler: "Crawler", is_live: bool) -> Iterator[None]:
     from rich.spinner import Spinner
     from rich.text import Text
 
-    spinner = Spinner("dots")
+    spinner, pace = Spinner("dots"), None
 
     def render() -> Spinner:
+        nonlocal pace
         spider: Any = crawler.spider
-        is_open = hasattr(spider, "feeder")
-        line = spider.summary.progress(len(spider.feeder.buffer)) if is_open else "Starting"
+        line = "Starting"
+        if hasattr(spider, "feeder"):
+            summary, counts = spider.summary, spider.feeder.counts()
+            pace = pace or Pace(summary.options.max_pages, summary.options.max_depth != 0)
+            words = pace.words(time.monotonic(), counts) if counts else ""
+            line = summary.progress(len(spider.feeder.buffer), words)
         spinner.update(text=Text(line, no_wrap=True, overflow="ellipsis"))
         return spinner
 

@@ -111,9 +111,10 @@ class Summary:
     def exit_status(self) -> int:
         return 1 if self.failure else 130 if self.is_interrupted else 0
 
-    def progress(self, in_flight: int) -> str:
+    def progress(self, in_flight: int, pace: str = "") -> str:
         most = f" of at most {self.options.max_pages:,}" if self.options.max_pages else ""
-        return safe_line(f"{self.taken:,}{most} pages, {in_flight} on their way  {self.last_page}")
+        parts = filter(None, (f"{self.taken:,}{most} pages", pace, f"{in_flight} on their way"))
+        return safe_line(f"{', '.join(parts)}  {self.last_page}")
 
     def lines(self) -> list[str]:
         if self.tally is None:

@@ -12,6 +12,7 @@ from hivecrawl.core.errors import CrawlError, StoreError
 from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.duplicates import short_page_of
 from hivecrawl.core.policy.http_rules import give_up
+from hivecrawl.core.progress import Counts
 from hivecrawl.core.reasons import Cause, Reason, describe
 from hivecrawl.core.summary import Summary, Tally
 from hivecrawl.core.text import safe_line
@@ -133,6 +134,13 @@ class Feeder:
         except StoreError as error:
             self._control.abort(error)
             return None
+
+    def counts(self) -> Counts | None:
+        """For a progress display, on any thread. The frontier is counted only once this is used."""
+        if not self._frontier:
+            return None
+        self._frontier.is_watched = True
+        return self._frontier.counts
 
     def _deserves_retry(self, visit: Visit) -> bool:
         failure, pauses = visit.failure or visit.reason, self._settings.retry_seconds

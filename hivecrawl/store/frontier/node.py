@@ -14,12 +14,13 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, select, update
+from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.duplicates import ShortPage, is_short
 from hivecrawl.core.policy.http_rules import is_for_us
+from hivecrawl.core.progress import Counts
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import AddedSeed, HttpResponse, Outlink, Stored, Visit
@@ -49,6 +50,7 @@ _LINKS_REMEMBERED = 8192
 _TRIES_SIDE_BY_SIDE = 4  # then the other nodes wait, so that no batch collides for ever
 _SECONDS_BETWEEN_LOOKS = 1
 _UPDATE_CRAWL = update(schema.crawl)
+_COUNT_WAITING = select(func.count()).where(schema.urls.c.state == schema.State.WAITING)
 _SEEDS_SINCE = (
     select(schema.added_seeds)
     .where(schema.added_seeds.c.id > bindparam("last"))
@@ -142,6 +144,9 @@ class Frontier:
         self._holds_records = False  # until the run is complete; see `_records_since`
         self._has_promoted = False  # the deferred duplicates, since the run became complete
         self._is_rechecking = False
+        self.is_watched = False  # whether to keep `counts` up to date
+        self.counts: Counts | None = None
+        self._counted_at = 0.0
 
     def begin(self, terms: runs.Terms, given: dict[str, Any], job: str | None = None) -> runs.Start:
         with self.store.transaction() as connection:
@@ -283,6 +288,9 @@ class Frontier:
             alive = {"alive_until": now + self._lease_seconds, "in_flight": claims.in_flight}
             leases.report(connection, self.node, settled=self._committed, **alive)
             seeds = self._seeds_since(connection)
+            if self.is_watched and abs(now - self._counted_at) > _SECONDS_BETWEEN_LOOKS:
+                waiting, self._counted_at = connection.execute(_COUNT_WAITING).scalar_one(), now
+                self.counts = Counts(crawl.taken, crawl.settled, waiting, crawl.seeds_done)
             is_complete = is_over or (crawl.seeds_done and not pending and not claims.is_busy)
             is_final = is_complete and self._has_promoted
             records, has_more = self._records_since(connection, crawl, is_final)
