@@ -93,6 +93,7 @@ class Crawler:
     project = _Option[PathText]()
     database = _Option[str]()
     expire = _Option[str | None]()
+    revalidate = _Option[model.Revalidate]()
     offline = _Option[bool]()
 
     @property

@@ -30,6 +30,7 @@ Editions = Literal["one", "all"]
 Private = Literal["typed", "never", "any"]
 Extractor = Literal["hivecrawl", "trafilatura"]
 Render = Literal["never", "auto", "always"]
+Revalidate = Literal["all", "sitemap"]
 Protocol = Literal["HTTP11", "H2", "H2C"]
 
 # What a change of the option does to a project's crawl:
@@ -345,6 +346,11 @@ class Options(BaseModel):
         BeforeValidator(_none),
         About("Project", "How long a stored response is used unasked: 12h, P1D.", "manner"),
     ] = "0"
+    revalidate: Annotated[
+        Revalidate,
+        Lower,
+        About("Project", "A refresh asks for all pages, or goes by a sitemap's dates.", "manner"),
+    ] = "all"
     offline: Annotated[
         bool, About("Project", "Extract again from stored responses, with no network.", "local")
     ] = False
