@@ -95,6 +95,7 @@ class Page:
     robots_tags: list[tuple[str, str]] = field(default_factory=list)  # meta name and content
     alternates: list[Alternate] = field(default_factory=list)
     views: list[str] = field(default_factory=list)  # a manual's pages for printing and searching
+    lastmods: dict[str, float] = field(default_factory=dict)  # in a sitemap; when each date ends
     is_article: bool = False
     is_guessed: bool = False  # no selector or generator named its content, so a template may help
     above: list[str] = field(default_factory=list)  # the Markdown of each box before its text

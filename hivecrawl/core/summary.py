@@ -12,6 +12,7 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.common_fixes import ALL_ASSETS, RENDER, literal
 from hivecrawl.core.policy.fixes import FIXES, SkipReason, advice_in
 from hivecrawl.core.policy.health import Problem
+from hivecrawl.core.policy.lastmod import DateReport
 from hivecrawl.core.policy.manuals import parent_folder
 from hivecrawl.core.reasons import Cause, in_words
 from hivecrawl.core.text import safe_line
@@ -89,6 +90,7 @@ class Summary:
     written: int = 0  # records that reached the outputs
     dropped: int = 0  # records that the user's item pipelines kept from them
     last_page: str = ""
+    dates: DateReport = field(default_factory=DateReport, repr=False)
     dialect: Dialect = field(default=LIBRARY, repr=False, compare=False)  # that of its reader
 
     @property
@@ -127,6 +129,8 @@ class Summary:
         options, dialect, lines = self.options, self.dialect, []
         if self.dropped:
             lines.append(f"Item pipelines dropped {counted(self.dropped, 'more record')}.")
+        if options.revalidate == "sitemap" and not options.offline:
+            lines += _date_lines(self.dates, options, dialect)
         if self.start in ("resumed", "extended") and self.is_complete:
             lines.append("Carried on from an earlier run, whose pages were not fetched again.")
         waiting = counted(tally.waiting, "URL") + (" and more seeds" if tally.seeds_unread else "")
@@ -236,6 +240,22 @@ def _incomplete_lines(tally: Tally, dialect: Dialect) -> list[str]:
     advice = (RENDER._replace(value="always"),) * is_curable
     named = [f"  {url}: {why}" for url, why in list(whys.items())[:_DOCUMENTS_NAMED]]
     return [_told(f"{counted(len(whys), 'page')} incomplete", advice, dialect), *named]
+
+
+def _date_lines(dates: DateReport, options: Options, dialect: Dialect) -> list[str]:
+    lines = [
+        f"A sitemap's dates {doubt}. So every page of its host was asked for."
+        for doubt in dates.doubts[:_DOCUMENTS_NAMED]
+    ]
+    if dates.excused:
+        kept = f"{counted(dates.excused, 'page')} kept by a sitemap's dates"
+        lines.append(f"{kept}, which a sample of {dates.sampled:,} bore out.")
+    if lines:
+        return lines
+    is_reading = options.sitemaps or options.preset == "docs"
+    advice = () if is_reading else (Advice("reads sitemaps", "sitemaps", True),)
+    fact = "Every page was asked for, since none had a sitemap date from an earlier run"
+    return [_told(fact, advice, dialect)]
 
 
 def kept_lines(tally: Tally) -> list[str]:

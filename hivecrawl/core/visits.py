@@ -49,6 +49,7 @@ class Stored(NamedTuple):
     is_stale: bool = False  # the last attempt to check it failed
     credentials: str = ""  # stands for the user's secrets that were sent for it
     left_out: int = 0  # in an outline, the weight of the whole, which is loaded when it is needed
+    lastmod: float | None = None  # its date in a sitemap when the server last confirmed it
 
 
 @dataclass(slots=True)
@@ -76,6 +77,7 @@ class Visit:
     returned: bool = False  # a redirect has led back to it
     retries: int = 0  # times that it has been tried again later
     stored: Stored | None = None
+    lastmod: float | None = None  # its date in this run's sitemaps, with revalidate=sitemap
     template: Template | None = None  # its site's, once this run has learnt it
     is_claimed: bool = True  # until it is committed, or its host goes to another node
     has_ended: bool = False

@@ -135,6 +135,14 @@ class Feeder:
             self._control.abort(error)
             return None
 
+    async def date_sample(self, queue: str) -> list[str]:
+        assert self._frontier
+        try:
+            return await self._store.retrying(partial(self._frontier.date_sample, queue))
+        except StoreError as error:
+            self._control.abort(error)
+            return []
+
     def counts(self) -> Counts | None:
         """For a progress display, on any thread. The frontier is counted only once this is used."""
         if not self._frontier:

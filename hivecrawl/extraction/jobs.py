@@ -15,6 +15,7 @@ from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import page_address
 from hivecrawl.extraction.readers import format_of, read_page, reader_for, reading_seconds
+from hivecrawl.extraction.text.lastmods import lastmods_in
 from hivecrawl.extraction.text.lists import is_llms_txt, is_named_as_list, read_list
 
 NEEDS_MORE_MEMORY = "it needs more memory than a worker has"
@@ -135,7 +136,9 @@ def _as_list(job: Job) -> Page | None:
     elif is_named_as_list(url) and not job.assets:
         named = read_list(body, url, content_type)
         links = named and [Link(n.url, Hop.LINK, True) for n in named if n.hop == Hop.LISTED]
-    return None if links is None else Page(url, "text", links=links, kind="list")
+    if links is None:
+        return None
+    return Page(url, "text", links=links, lastmods=lastmods_in(body, url), kind="list")
 
 
 def _as_page(job: Job) -> Page:

@@ -1,6 +1,7 @@
 """Answer from the project's store, or ask the server whether what is stored still holds."""
 
 import time
+from functools import cached_property, partial
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -14,16 +15,22 @@ from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import HttpResponse, Stored, Visit
 from hivecrawl.crawling.control import ABANDONED
+from hivecrawl.crawling.date_checks import DateChecks
+from hivecrawl.crawling.visiting import Visitor
 from hivecrawl.extraction.readers import media_type
 from hivecrawl.messages import (
     Refused,
     http_response_of,
+    outcome_of,
+    reason_for,
+    request_for,
     spider_of,
     stored_response,
     take_room,
     visit_of,
 )
 from hivecrawl.middlewares.base import Middleware
+from hivecrawl.middlewares.robots import RobotsMiddleware
 from hivecrawl.middlewares.textual import wants_type
 
 
@@ -52,7 +59,7 @@ class CacheMiddleware(Middleware):
             return None
         may_reuse = is_web(visit.url) and not visit.returned
         is_fresh = may_reuse and http_rules.is_fresh(stored, options.expire_seconds, time.time())
-        if options.offline or is_fresh:
+        if options.offline or is_fresh or (may_reuse and await self._is_excused(request, visit)):
             return stored_response(request, await self._whole(request, visit, stored), None)
         if not request.meta.get("is_unconditional"):
             request.headers.update(http_rules.validators(stored.response))
@@ -77,6 +84,30 @@ class CacheMiddleware(Middleware):
         if is_failure and http_rules.stale_copy(visit, http_rules.status_reason(status)):
             return stored_response(request, stored, received)
         return response
+
+    async def _is_excused(self, request: Request, visit: Visit) -> bool:
+        """By its date in a sitemap. Today's robots.txt holds for it all the same."""
+        if visit.lastmod is None:
+            return False
+        if robots := self.crawler.get_downloader_middleware(RobotsMiddleware):
+            await robots.process_request(request)
+        return await self._dates.excuses(visit)
+
+    @cached_property
+    def _dates(self) -> DateChecks:
+        spider = self._spider
+        render = partial(spider.rendering.render, spider.context)
+        visitor = Visitor(spider.context, spider.pool.read, render)
+        report = spider.summary.dates
+        return DateChecks(spider.feeder, visitor, self._download, spider.memory, report)
+
+    async def _download(self, visit: Visit) -> HttpResponse | Reason | None:
+        request = request_for(visit, self._spider.context)
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except Exception as error:
+            return reason_for(error, request, self.crawler)
+        return outcome_of(response, self._spider.context)
 
     async def _whole(self, request: Request, visit: Visit, stored: Stored) -> HttpResponse:
         if stored.left_out:

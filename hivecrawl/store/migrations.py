@@ -14,6 +14,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Connection,
+    Double,
     Integer,
     LargeBinary,
     Text,
@@ -140,6 +141,9 @@ def _to_format_3(op: Operations) -> None:
     op.get_bind().execute(crawl.update().values(sign_out_pages=_sign_out_pages(op.get_bind())))
     _merge_fingerprints(op)
     _add_duplicate_columns(op)
+    op.add_column("readings", Column("lastmod", Double))
+    op.create_table("lastmods", _required("url", Text), _required("lastmod", Double))
+    op.create_index("ix_lastmods_url", "lastmods", ["url"])
     op.rename_table("reserves", "deferred_duplicates")
     op.rename_table("shapes", "url_patterns")
     op.alter_column("url_patterns", "shape", new_column_name="pattern")

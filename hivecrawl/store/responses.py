@@ -76,7 +76,7 @@ def load(
     reusable = (readings.c.reader == reader) & readings.c.reading.is_not(None)
     heads = select(
         *_HEAD,
-        *readings.c["checked_at", "stale", "credentials"],
+        *readings.c["checked_at", "stale", "credentials", "lastmod"],
         reusable.label("is_reading"),
         null().label("body"),
     ).join(readings, (readings.c.url == responses.c.url) & (readings.c.kind == responses.c.kind))
@@ -111,14 +111,14 @@ def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
         page = _unpack_page(row.blob)
     elif row.blob:
         response = response._replace(body=zlib.decompress(row.blob))
-    return Stored(response, page, row.checked_at, row.stale, row.credentials)
+    return Stored(response, page, row.checked_at, row.stale, row.credentials, lastmod=row.lastmod)
 
 
 def _outline(stored: Stored) -> Stored:
     """Cut it down to what decides whether to ask the server, and how."""
     if page := stored.page:
         markdown, links = page.markdown[:_OUTLINE_CHARACTERS], page.links[:1]
-        page = replace(page, markdown=markdown, plain_text="", links=links)
+        page = replace(page, markdown=markdown, plain_text="", links=links, lastmods={})
     return stored._replace(response=stored.response._replace(body=b""), page=page)
 
 
@@ -181,6 +181,7 @@ def save_visits(
                 "credentials": kept.credentials if kept else credentials_for(url),
                 "kind": kind_of(response),
                 "checked_at": kept.checked_at if kept else now,
+                "lastmod": (None if kept else visit.lastmod) or (stored and stored.lastmod),
                 "stale": visit.is_stale,
                 "withheld": visit.is_withheld,
                 "is_file": state_after(visit) == State.SAVED and Hop.EMBED not in visit.hops,

@@ -181,6 +181,14 @@ rechecks = Table(
     Column("record", LargeBinary),  # the document that it gave
 )
 
+# With revalidate=sitemap, the dates in this run's sitemaps. See core/policy/lastmod.py.
+lastmods = Table(
+    "lastmods",
+    tables,
+    Column("url", Text, nullable=False, index=True),
+    Column("lastmod", Double, nullable=False),
+)
+
 # The URLs that led nowhere in the last good run, and so are no sign of a bad one.
 dead_ends = Table(
     "dead_ends",
@@ -254,6 +262,7 @@ readings = Table(
     Column("reader", Text, nullable=False),  # the version and options that made `reading`
     Column("links", LargeBinary, nullable=False),  # as of the last time that it had content
     Column("reading", LargeBinary),
+    Column("lastmod", Double),  # its date in a sitemap at `checked_at`, or earlier
 )
 
 

@@ -6,6 +6,7 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.duplicates import Duplicate
 from hivecrawl.core.policy.languages import is_in_other_language
+from hivecrawl.core.policy.lastmod import is_sitemap
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.policy.url_patterns import may_be_held_back
@@ -93,6 +94,8 @@ def level_of(url: str, depth: int, hops: str, options: Options) -> int:
     """A URL's level. A queue hands out its lowest first, so levels make each traversal's order."""
     if options.assets != "none" and is_part(hops):
         return FIRST
+    if options.revalidate == "sitemap" and is_sitemap(hops):
+        return FIRST + 1  # before the pages that its dates may excuse
     level = -depth if options.traversal.startswith("DEPTH_FIRST") else depth
     if options.assets != "none" and is_in_other_language(url, options.url):
         level += _LATER
@@ -137,6 +140,8 @@ def replaces(new: Entry, old: Entry) -> bool:
     is_late = (is_last(new.level), is_last(old.level))
     if is_late[1] and not waits_until_last(old.hops) and may_be_held_back(new.hops):
         return False  # its URL pattern is in doubt, whichever page links to it
+    if is_late == (False, True) and old.hops.startswith(Hop.LATE + Hop.LIST):
+        return True  # a guessed list only adds the pages that no link leads to
     if new.depth != old.depth:
         return new.depth < old.depth and is_late != (True, False)
     return (is_late[0], new.rank) < (is_late[1], old.rank)

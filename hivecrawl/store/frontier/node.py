@@ -32,6 +32,7 @@ from hivecrawl.store.frontier import (
     editions,
     fingerprints,
     finishing,
+    lastmods,
     leases,
     rechecks,
     runs,
@@ -200,6 +201,11 @@ class Frontier:
         with self.store.transaction() as connection:
             return responses.load(connection, [url], self._reusable_reader).get(url)
 
+    def date_sample(self, queue: str) -> list[str]:
+        """The URLs on which to test the dates that the queue's sitemaps give."""
+        with self.store.transaction() as connection:
+            return lastmods.sample(connection, queue)
+
     def leave(self, rests: dict[str, float]) -> None:
         with self.store.transaction() as connection:
             mine = leases.held(connection, self.node)
@@ -252,6 +258,8 @@ class Frontier:
         responses.save_responses(connection, run, results.robots_responses)  # advice needs them
         if self.store.is_durable:
             responses.save_visits(connection, run, commit.visits, reader, self._credentials, now)
+        if self.store.is_durable and self._options.revalidate == "sitemap":
+            lastmods.save(connection, commit.visits, self._options)
         commit.output.save(connection, run, self.store.is_durable)
 
     def _remember_links(self, admitted: Admitted) -> None:
@@ -348,6 +356,8 @@ class Frontier:
             if visit.hops != Hop.SESSION_CHECK and (stored := found.get(visit.url)):
                 is_ours = is_for_us(stored, self._credentials(visit.url), self._identity.headers)
                 visit.stored = stored if is_ours or self._options.offline else None
+        if self._options.revalidate == "sitemap":
+            lastmods.add_to(connection, visits)
 
     def _seeds_since(self, connection: Connection) -> dict[int, AddedSeed]:
         rows = connection.execute(_SEEDS_SINCE, {"last": self._last_seed})

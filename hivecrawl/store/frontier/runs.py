@@ -22,6 +22,7 @@ from hivecrawl.store.schema import (
     documents,
     editions,
     fingerprints,
+    lastmods,
     nodes,
     queues,
     readings,
@@ -46,6 +47,7 @@ _OF_ONE_RUN = (
     deferred_duplicates,
     url_patterns,
     editions,
+    lastmods,
 )
 
 
