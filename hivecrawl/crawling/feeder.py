@@ -85,6 +85,7 @@ class Feeder:
             memory, settings.retry_seconds, lambda url: limiters.backoff(host_key(url)).delay
         )
         self.visited = 0
+        self.is_refresh = False  # known once it is open
         self._store = StoreThread(control)
         self._frontier: Frontier | None = None
         self._has_begun = False
@@ -237,6 +238,7 @@ class Feeder:
             reuses_readings=not (settings.needs_bodies or provided_rules()),
             room_for_records=self._memory.batch_bytes,
         )
+        self.is_refresh = store.is_durable and self._frontier.has_had_a_good_run()
 
     async def _begin(self, frontier: Frontier) -> None:
         plan = self._plan

@@ -123,7 +123,8 @@ class WebSpider(Spider):
             _load_profiles()
             await feeder.open()
             open_feeds(self.crawler)
-            await self.pool.warm_up()
+            if not feeder.is_refresh:  # which may have nothing to read
+                await self.pool.warm_up()
             async for work in feeder.run():
                 if not isinstance(work, Visit):
                     summary.last_page = work["url"]

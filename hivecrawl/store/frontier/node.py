@@ -157,6 +157,10 @@ class Frontier:
             self._run, self._salt = Run.of(row), row.salt
         return start
 
+    def has_had_a_good_run(self) -> bool:
+        with self.store.transaction() as connection:
+            return bool(crawl_row(connection).good_run)
+
     def exchange(self, results: Results, batch: Batch) -> None:
         """Commit `results` and fill in `batch`. After a failure, call it with the same two."""
         if not batch.has_handed_in:
