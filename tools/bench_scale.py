@@ -59,6 +59,19 @@ def growth(sizes: list[int]) -> None:
                 )
 
 
+def refresh(sizes: list[int]) -> None:
+    """The CPU time of a refresh in which every answer is a 304, against that of its first crawl."""
+    flags = ("--delay-ms", "0", "--connections", "8", "-p", "project")
+    for size in sizes:
+        with generated_site(size) as urls, tempfile.TemporaryDirectory() as folder:
+            first, again = (crawl(folder, urls, *flags) for _ in range(2))
+        print(
+            f"{again.pages:,} of {size:,} pages: {first.cpu_seconds:.1f} s of CPU, and"
+            f" {again.cpu_seconds:.1f} s to refresh ({again.cpu_seconds / first.cpu_seconds:.2f}x)",
+            flush=True,
+        )
+
+
 def politeness(hosts: int, pages: int, latency: float = 0) -> None:
     with generated_site(pages, hosts, latency) as urls, tempfile.TemporaryDirectory() as folder:
         run = crawl(folder, urls)
@@ -71,11 +84,13 @@ def politeness(hosts: int, pages: int, latency: float = 0) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["growth", "delay", "hosts"])
+    parser.add_argument("part", choices=["growth", "refresh", "delay", "hosts"])
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     arguments = parser.parse_args()
     if arguments.part == "growth":
         growth(arguments.sizes)
+    elif arguments.part == "refresh":
+        refresh(arguments.sizes)
     elif arguments.part == "delay":
         politeness(1, 300)
         politeness(1, 300, latency=0.1)

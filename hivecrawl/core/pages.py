@@ -101,6 +101,7 @@ class Page:
     above: list[str] = field(default_factory=list)  # the Markdown of each box before its text
     below: list[str] = field(default_factory=list)  # and after it; a template may drop these
     size: int = 0  # of the body in bytes, which a stored reading comes without
+    digest: str = ""  # in a project, of the body and of how it was read
     platform: str = ""  # the software that made it, if core/platforms.py knows that
     listing: str = ""  # what shows that it only lists other pages
     needs_scripts: bool = False  # an empty shell until JavaScript runs

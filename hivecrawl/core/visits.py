@@ -50,6 +50,8 @@ class Stored(NamedTuple):
     credentials: str = ""  # stands for the user's secrets that were sent for it
     left_out: int = 0  # in an outline, the weight of the whole, which is loaded when it is needed
     lastmod: float | None = None  # its date in a sitemap when the server last confirmed it
+    packed_page: bytes = b""  # these two as the store has them, so as not to pack them again
+    packed_links: bytes = b""
 
 
 @dataclass(slots=True)
@@ -104,6 +106,11 @@ class Visit:
     @property
     def redirect(self) -> Outlink | None:
         return self.outlinks[0] if self.outlinks and self.outlinks[0].hop == Hop.REDIRECT else None
+
+    @property
+    def has_stored_page(self) -> bool:
+        """Whether its page is the stored reading itself, and so its body the stored body."""
+        return bool(self.page and self.stored and self.page is self.stored.page)
 
     @property
     def is_stale(self) -> bool:

@@ -21,7 +21,10 @@ def of_page(page: Page | None) -> int:
 
 
 def of_stored(stored: Stored | None) -> int:
-    return len(stored.response.body) + of_page(stored.page) if stored else 0
+    if stored is None:
+        return 0
+    blobs = (stored.response.body, stored.packed_page, stored.packed_links)
+    return sum(map(len, blobs)) + of_page(stored.page)
 
 
 def of_visit(visit: Visit) -> int:

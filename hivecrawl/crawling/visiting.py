@@ -50,11 +50,17 @@ class Visitor:
         visit.is_draft = is_early and bool(visit.page and visit.page.is_guessed)
 
     async def _read_page(self, visit: Visit, response: HttpResponse) -> Page | Reason:
-        page = await self._read(job := self.job(visit, response))
+        job, stored = self.job(visit, response), visit.stored
+        # Of a binary that is not read, a job has only the start.
+        digest = job.digest if self._options.project and job.size == len(response.body) else ""
+        if stored and stored.page and not stored.left_out and stored.page.digest == digest != "":
+            visit.response = http_rules.repeated(stored.response, response)
+            return stored.page
+        page = await self._read(job)
         if isinstance(page, Reason) and (attachment := job.attachment):
             return _unread_attachment(visit, job, attachment, page)
         if isinstance(page, Page):
-            page.size = len(response.body)
+            page.size, page.digest = len(response.body), digest
         return page
 
     async def _interpret(self, visit: Visit) -> None:

@@ -1,5 +1,6 @@
 """What a worker does with one body."""
 
+import hashlib
 from typing import NamedTuple
 
 from hivecrawl.core import limits
@@ -38,6 +39,15 @@ class Job(NamedTuple):
         is_read = self.attachments and not is_embedded(self.hops)
         reader = reader_for(self.url, self.content_type, self.body) if is_read else None
         return reader.format if reader and reader.format in ATTACHMENTS else None
+
+    @property
+    def digest(self) -> str:
+        """Two jobs for one URL that have the same digest give the same page."""
+        by_hops = (expects_list(self.hops), Hop.LIST in self.hops, is_embedded(self.hops))
+        manner = self._replace(body=b"", hops="")
+        digest = hashlib.sha256(repr((manner, by_hops)).encode(errors="surrogatepass"))
+        digest.update(self.body)
+        return digest.hexdigest()
 
     @property
     def size(self) -> int:

@@ -11,7 +11,7 @@ from hivecrawl.core.pages import Record
 from hivecrawl.core.policy.removal import Removal
 from hivecrawl.store.database import STREAMED, batches, if_small
 from hivecrawl.store.publishing import Run, is_published
-from hivecrawl.store.schema import changes, documents, pack, unpack
+from hivecrawl.store.schema import changes, documents, pack, repack, unpack
 
 _BY_HASH = select(documents.c.hash, documents.c.url, documents.c.first_run).where(
     documents.c.hash.in_(bindparam("hashes", expanding=True))
@@ -59,9 +59,9 @@ def _versions(connection: Connection, run: Run, records: list[Record]) -> dict[s
     earlier, blobs, changed = {row.url: row.record for row in found}, {}, []
     for record in records:
         url, before = record["url"], earlier.get(record["url"])
-        if not (before and is_same_version(unpack(before), record)):
+        blobs[url] = repack(record, before)
+        if not (before and (blobs[url] is before or is_same_version(unpack(before), record))):
             changed.append({"run": run.number, "url": url, "is_new": not before, "before": before})
-        blobs[url] = pack(record)
     if changed:
         connection.execute(insert(changes), changed)
     return blobs

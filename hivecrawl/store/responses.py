@@ -18,11 +18,12 @@ from hivecrawl.core.visits import HeaderPairs, HttpResponse, Stored, Visit
 from hivecrawl.store.database import batches, if_small
 from hivecrawl.store.frontier.entries import state_after
 from hivecrawl.store.publishing import Run, is_published
-from hivecrawl.store.schema import State, crawl, pack, readings, responses, unpack, urls
+from hivecrawl.store.schema import State, crawl, pack, readings, repack, responses, unpack, urls
 
 _OUTLINE_CHARACTERS = 1000
 _REWRITTEN_BYTES = 4 * limits.MIB
 _PAGE_FIELDS = [field.name for field in fields(Page) if field.name != "body"]
+_HOPS = {hop.value: hop for hop in Hop}
 _IS_WITHHELD = exists().where(
     readings.c.url == responses.c.url, readings.c.withheld, is_published(readings)
 )
@@ -55,13 +56,15 @@ def _response(row: Row[*tuple[Any, ...]]) -> HttpResponse:
     return response._replace(kept_as=row.kind) if row.kind in ("made", "absent") else response
 
 
-def _pack_page(page: Page) -> bytes:
-    return pack({name: getattr(page, name) for name in _PAGE_FIELDS})
+def _packed_page_of(visit: Visit) -> bytes | None:
+    if visit.has_stored_page and visit.stored and visit.stored.packed_page:
+        return visit.stored.packed_page
+    return pack({name: getattr(visit.page, name) for name in _PAGE_FIELDS}) if visit.page else None
 
 
 def _unpack_page(blob: bytes) -> Page:
     page = Page(**{name: value for name, value in unpack(blob).items() if name in _PAGE_FIELDS})
-    page.links = [Link(url, Hop(hop), in_content) for url, hop, in_content in page.links]
+    page.links = [Link(url, _HOPS[hop], in_content) for url, hop, in_content in page.links]
     page.alternates = list(map(Alternate._make, page.alternates))
     return page
 
@@ -77,6 +80,7 @@ def load(
     heads = select(
         *_HEAD,
         *readings.c["checked_at", "stale", "credentials", "lastmod"],
+        if_small(readings.c.links).label("links"),
         reusable.label("is_reading"),
         null().label("body"),
     ).join(readings, (readings.c.url == responses.c.url) & (readings.c.kind == responses.c.kind))
@@ -111,7 +115,16 @@ def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
         page = _unpack_page(row.blob)
     elif row.blob:
         response = response._replace(body=zlib.decompress(row.blob))
-    return Stored(response, page, row.checked_at, row.stale, row.credentials, lastmod=row.lastmod)
+    return Stored(
+        response,
+        page,
+        row.checked_at,
+        row.stale,
+        row.credentials,
+        lastmod=row.lastmod,
+        packed_page=row.blob if page else b"",
+        packed_links=row.links or b"",
+    )
 
 
 def _outline(stored: Stored) -> Stored:
@@ -119,7 +132,8 @@ def _outline(stored: Stored) -> Stored:
     if page := stored.page:
         markdown, links = page.markdown[:_OUTLINE_CHARACTERS], page.links[:1]
         page = replace(page, markdown=markdown, plain_text="", links=links, lastmods={})
-    return stored._replace(response=stored.response._replace(body=b""), page=page)
+    response = stored.response._replace(body=b"")
+    return stored._replace(response=response, page=page, packed_page=b"", packed_links=b"")
 
 
 def save_responses(
@@ -165,7 +179,9 @@ def save_visits(
             response = response._replace(kept_as="absent")
         if visit.source == "network":
             response = response._replace(kept_as="failure") if is_in_doubt else response
-            to_save.append((url, response))
+            is_stored = stored and stored.response == response._replace(body=b"")
+            if not (is_stored and visit.has_stored_page):
+                to_save.append((url, response))
         elif stored and response != stored.response:
             body = find(connection, url, kind_of(stored.response)).body
             to_save.append((url, response._replace(body=body)))
@@ -187,8 +203,10 @@ def save_visits(
                 "is_file": state_after(visit) == State.SAVED and Hop.EMBED not in visit.hops,
                 "root": visit.referrer is None,
                 "reader": reader,
-                "links": pack(_links_to_keep(connection, visit)),
-                "reading": _pack_page(visit.page) if visit.page else None,
+                "links": repack(
+                    _links_to_keep(connection, visit), stored.packed_links if stored else None
+                ),
+                "reading": _packed_page_of(visit),
             }
     save_responses(connection, run, to_save)
     for batch in batches(known):

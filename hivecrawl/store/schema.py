@@ -270,5 +270,11 @@ def pack(data: Any) -> bytes:
     return zlib.compress(json.dumps(data).encode(), 1)
 
 
+def repack(data: Any, earlier: bytes | None) -> bytes:
+    """Like `pack`, but it gives `earlier` itself if that holds the same, which is far quicker."""
+    encoded = json.dumps(data).encode()
+    return earlier if earlier and zlib.decompress(earlier) == encoded else zlib.compress(encoded, 1)
+
+
 def unpack(blob: bytes) -> Any:
     return json.loads(zlib.decompress(blob))

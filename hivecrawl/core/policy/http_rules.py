@@ -143,6 +143,15 @@ def updated(stored: HttpResponse, not_modified: HttpResponse) -> HttpResponse:
     return stored._replace(headers=kept + new)
 
 
+def repeated(stored: HttpResponse, answer: HttpResponse) -> HttpResponse:
+    """For an answer with the stored body. If only time has passed, it is the stored response."""
+    old, new = (
+        (each.status, each.kept_as, [p for p in each.headers if p[0].lower() not in _CLOCKS])
+        for each in (stored, answer)
+    )
+    return stored._replace(body=answer.body) if old == new else answer
+
+
 def _is_absence(response: HttpResponse) -> bool:
     return response.status in _ABSENCES or response.kept_as == "absent"
 

@@ -1,6 +1,7 @@
 """A row of the frontier, and the pure rules by which links and visits change it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
@@ -80,6 +81,7 @@ def is_last(level: int) -> bool:
     return level >= _LAST // 2
 
 
+@lru_cache(maxsize=256)
 def is_part(hops: str) -> bool:
     """Whether a saved page needs the URL to be whole, as it does an image or a frame."""
     return hops.rstrip(Hop.REDIRECT).endswith((Hop.EMBED, Hop.FRAME))
