@@ -23,8 +23,7 @@ def of_page(page: Page | None) -> int:
 def of_stored(stored: Stored | None) -> int:
     if stored is None:
         return 0
-    blobs = (stored.response.body, stored.packed_page, stored.packed_links)
-    return sum(map(len, blobs)) + of_page(stored.page)
+    return len(stored.response.body) + len(stored.packed_page) + of_page(stored.page)
 
 
 def of_visit(visit: Visit) -> int:
