@@ -249,7 +249,7 @@ def _date_lines(dates: DateReport, options: Options, dialect: Dialect) -> list[s
     ]
     if dates.excused:
         kept = f"{counted(dates.excused, 'page')} kept by a sitemap's dates"
-        lines.append(f"{kept}, which a sample of {dates.sampled:,} bore out.")
+        lines.append(f"{kept}, after a sample of {dates.sampled:,} confirmed them.")
     if lines:
         return lines
     is_reading = options.sitemaps or options.preset == "docs"

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator
 
 from hivecrawl.core.errors import FetchError
 from hivecrawl.core.fetches import Call
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import GUESSED_LIST, Hop
 from hivecrawl.core.policy import http_rules
 from hivecrawl.core.policy.link_rules import RULES, LinkContext, LinkRules
 from hivecrawl.core.policy.links import costs_depth, crawlable, follow_only_reason
@@ -127,7 +127,7 @@ class SiteMapper:
         self._searched.add(origin)
         source = Visit(url)
         for guess in likely_lists(url):
-            link = Outlink(guess, Hop.LIST, True, Hop.LATE + Hop.LIST)
+            link = Outlink(guess, Hop.LIST, True, GUESSED_LIST)
             if not self._seeding.scope.decide(guess, link.hops).refusal:
                 await self._take(link, source)
         await self._drain(self._lists)

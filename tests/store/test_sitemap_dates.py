@@ -102,7 +102,7 @@ def test_only_pages_whose_date_tells_nothing_are_asked_for(serve, project):
     run = nights.crawl()
     assert project.changes() == dict.fromkeys("01234", "changed") | {"29": "removed"}
     assert len(nights.asked) <= 5 + LEAST_SAMPLE
-    assert "24 pages kept by a sitemap's dates, which a sample of 10 bore out." in run.stderr
+    assert "24 pages kept by a sitemap's dates, after a sample of 10 confirmed them." in run.stderr
     assert len(run.records) == 30
 
 

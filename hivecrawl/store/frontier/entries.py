@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import GUESSED_LIST, Hop
 from hivecrawl.core.policy.duplicates import Duplicate
 from hivecrawl.core.policy.languages import is_in_other_language
 from hivecrawl.core.policy.lastmod import is_sitemap
@@ -142,7 +142,7 @@ def replaces(new: Entry, old: Entry) -> bool:
     is_late = (is_last(new.level), is_last(old.level))
     if is_late[1] and not waits_until_last(old.hops) and may_be_held_back(new.hops):
         return False  # its URL pattern is in doubt, whichever page links to it
-    if is_late == (False, True) and old.hops.startswith(Hop.LATE + Hop.LIST):
+    if is_late == (False, True) and old.hops.startswith(GUESSED_LIST):
         return True  # a guessed list only adds the pages that no link leads to
     if new.depth != old.depth:
         return new.depth < old.depth and is_late != (True, False)
