@@ -12,7 +12,7 @@ from hivecrawl.core.urls.seeds import make_seed
 from hivecrawl.crawling.context import RequestContext
 from hivecrawl.crawling.plan import make_plan
 from hivecrawl.extraction.html.sign_in_pages import SignInPage
-from hivecrawl.source.policy import Policy
+from hivecrawl.library.policy import Policy
 from hivecrawl.source.web_crawl import WebCrawlSource
 from hivecrawl.store.folder import write_config
 
