@@ -104,6 +104,8 @@ class Page:
     digest: str = ""  # in a project, of the body and of how it was read
     platform: str = ""  # the software that made it, if core/platforms.py knows that
     listing: str = ""  # what shows that it only lists other pages
+    emptiness: str = ""  # what shows that it is only a form, or an empty list
+    has_scripted_menu: bool = False  # so its links may be missing until JavaScript runs
     needs_scripts: bool = False  # an empty shell until JavaScript runs
     reason: str = ""  # why `markdown` is empty
     stands_in: str = ""  # the Cause for a page that only takes another's place, as a sign-in form

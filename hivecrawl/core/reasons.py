@@ -34,6 +34,7 @@ class Cause(StrEnum):
     NOINDEX = "noindex"
     FOLLOWED = "followed only"
     EMPTY = "no content"
+    NOTHING_TO_READ = "form or empty list"
     NEEDS_SCRIPTS = "needs JavaScript"
     DUPLICATE = "duplicate"
     NO_LIST = "no such list"

@@ -49,6 +49,7 @@ FIXES: dict[str, Advice] = {
     Cause.EMPTY: Advice(
         "names the content, on every page that it matches", "content_selector", "CSS"
     ),
+    Cause.NOTHING_TO_READ: Advice("writes such pages", "listings", "write", BY_ITSELF),
     Cause.NEEDS_SCRIPTS: RENDER,
     Cause.FORBIDDEN: Advice("signs in as a user who may read it", "headers", _COOKIE),
     Cause.SIGN_IN: SIGN_IN,
