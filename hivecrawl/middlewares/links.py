@@ -55,10 +55,12 @@ class ScopeMiddleware(LinkMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._seeding = spider_of(crawler).seeding
+        self._seeding, self._summary = spider_of(crawler).seeding, spider_of(crawler).summary
 
     def process_visit(self, visit: Visit) -> None:
         is_seed_page = is_seed(visit.hops) and visit.page and not visit.redirect
+        if is_seed_page and visit.page and visit.page.has_scripted_menu:
+            self._summary.has_scripted_menu = True
         if is_seed_page and self.options.scope == "manual":
             folder = manual_folder(visit.url, (link.url for link in visit.outlinks))
             self._add_seed(visit, AddedSeed(folder) if folder else None)

@@ -3,7 +3,7 @@
 from hivecrawl.core.pages import GUESSED_LIST, Hop
 from hivecrawl.core.policy.duplicates import is_markdown
 from hivecrawl.core.policy.link_rules import Stage
-from hivecrawl.core.policy.manuals import declared_view, likely_lists
+from hivecrawl.core.policy.manuals import declared_view, generated_view, likely_lists
 from hivecrawl.core.policy.scope import is_asked_for, is_seed
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import Outlink, Visit
@@ -16,9 +16,12 @@ class ManualMiddleware(LinkMiddleware):
     def process_visit(self, visit: Visit) -> None:
         if visit.page is None:
             return
-        as_view = visit.document and declared_view(visit.url, visit.page)
+        document = visit.document
+        as_view = document and (declared_view(visit.url, visit.page) or generated_view(document))
         if as_view and not is_asked_for(visit.url, visit.hops, self.options):
             visit.reason = as_view
+        if visit.page.kind == "list" and self.options.editions == "one":
+            visit.outlinks = [link for link in visit.outlinks if not _is_translation(link)]
         super().process_visit(visit)
         for link in visit.outlinks:
             if not link.refusal and is_markdown(link.url):
@@ -35,6 +38,11 @@ class ManualMiddleware(LinkMiddleware):
         links = [Outlink(url, Hop.LIST, True, hops, taken_by="preset=docs") for url in urls]
         self.check_new_links(links, Visit(seed_url))  # not on the page, so not under its nofollow
         return [link for link in links if not link.refusal]
+
+
+def _is_translation(link: Outlink) -> bool:
+    """Whether a sitemap names it only as the alternate of an entry."""
+    return link.hop == Hop.LISTED and link.in_content is False
 
 
 def _defer(link: Outlink) -> None:

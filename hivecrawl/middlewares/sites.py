@@ -3,17 +3,20 @@
 from dataclasses import replace
 
 from hivecrawl.core.options.model import Options
+from hivecrawl.core.pages import Hop
+from hivecrawl.core.policy.duplicates import judges_pages, plainer_canonical
 from hivecrawl.core.policy.link_rules import Stage
-from hivecrawl.core.policy.links import follow_only_reason
+from hivecrawl.core.policy.links import defer_likely_views, follow_only_reason, parents_first
 from hivecrawl.core.policy.scope import is_asked_for
 from hivecrawl.core.policy.views import linked_view
 from hivecrawl.core.reasons import Cause, Reason
-from hivecrawl.core.visits import Visit
+from hivecrawl.core.urls.parts import without_repeated_pairs
+from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.middlewares.base import LinkMiddleware, VisitMiddleware
 
 
 class ListingsMiddleware(VisitMiddleware):
-    """Keeps listings and `follow_only` pages out of the output. Their links are followed."""
+    """Keeps listings, empty and `follow_only` pages out of the output, and follows their links."""
 
     @staticmethod
     def is_needed(options: Options) -> bool:
@@ -26,9 +29,11 @@ class ListingsMiddleware(VisitMiddleware):
         if page.is_blank or page.needs_scripts:
             return  # its links may be missing, which a refresh must know
         visit.reason = follow_only_reason(visit.url, options)
-        is_listing = page.listing and options.listings == "follow"
-        if is_listing and not (visit.reason or is_asked_for(visit.url, visit.hops, options)):
-            visit.reason = Reason(Cause.FOLLOWED, page.listing)
+        if visit.reason or options.listings != "follow":
+            return
+        if (page.listing or page.emptiness) and not is_asked_for(visit.url, visit.hops, options):
+            cause = Cause.FOLLOWED if page.listing else Cause.NOTHING_TO_READ
+            visit.reason = Reason(cause, page.listing or page.emptiness)
 
 
 class ViewsMiddleware(LinkMiddleware):
@@ -37,6 +42,9 @@ class ViewsMiddleware(LinkMiddleware):
     stage = Stage.VIEWS
 
     def process_visit(self, visit: Visit) -> None:
+        for link in visit.outlinks:
+            if link.hop == Hop.LINK and "&" in link.url and self.options.assets == "none":
+                link.url = without_repeated_pairs(link.url)
         super().process_visit(visit)
         pages = []  # a list may only ever be linked with a sort order
         for link in visit.outlinks:
@@ -46,3 +54,13 @@ class ViewsMiddleware(LinkMiddleware):
                 pages.append(replace(link, url=view.page, in_content=True, refusal=None))
         self.check_new_links(pages, visit)
         visit.outlinks += pages
+        if visit.page and not visit.redirect and judges_pages(self.options):
+            self._add_original(visit)
+            defer_likely_views(visit)
+            visit.outlinks = parents_first(visit.outlinks)
+
+    def _add_original(self, visit: Visit) -> None:
+        if visit.document and (original := plainer_canonical(visit.document)):
+            link = Outlink(original, Hop.LINK, True, Hop.LINK, taken_by="its canonical link")
+            self.check_new_links([link], visit)
+            visit.outlinks += [] if link.refusal else [link]

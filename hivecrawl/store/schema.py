@@ -146,7 +146,7 @@ fingerprints = Table(
     Column("original", Text, index=True),
 )
 
-# What each pattern of URL has given in this run. See core/policy/url_patterns.py.
+# What each pattern of URL, list and tool has given in this run. See frontier/url_patterns.py.
 url_patterns = Table(
     "url_patterns",
     tables,

@@ -1,8 +1,8 @@
-"""The preset that fits a crawl that has ended with few documents."""
+"""The preset or option that fits a crawl that has ended with few documents."""
 
 import re
 
-from hivecrawl.core.advice import Advice
+from hivecrawl.core.advice import Advice, Note
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.urls.parts import is_web, split
 
@@ -31,3 +31,16 @@ def preset_hint(options: Options) -> tuple[Advice, ...]:
         return (Advice("takes the whole manual", "preset", "docs"),)
     site = Advice("takes the whole site", "preset", "site")
     return (site, Advice("takes a manual", "preset", "docs")) if is_front else ()
+
+
+def unseen_site(options: Options, has_scripted_menu: bool, ended_at_seed: bool) -> Note | None:
+    """Why a crawl of a whole site or manual cannot have seen it, and the option that may help."""
+    if not options.preset or options.max_depth == 0 or options.render == "always":
+        return None
+    if has_scripted_menu and options.render == "never":
+        advice = Advice("runs it", "render", "auto")
+        return Note("A script builds the site's menu, so pages may be missing", (advice,))
+    if ended_at_seed:
+        advice = Advice("finds the links that scripts make", "render", "always")
+        return Note("The crawl ended at its seed, which leads to no other page", (advice,))
+    return None

@@ -6,6 +6,7 @@
 | a duplicate | a document has the same content hash |
 | a canonical copy | a canonical link joins it to a document, which has its lines |
 | a Markdown alternate | a manual has it as both HTML and Markdown, and the other is a document |
+| contained | with `views=skip`: a related document holds all that it says; see containment.py |
 
 The first page to commit is the one that is written. store/frontier/duplicates.py acts on the
 answers, and revises them when later pages show more.
@@ -15,24 +16,22 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Protocol
-from zlib import crc32
 
 from hivecrawl.core.options.model import Options
-from hivecrawl.core.pages import Document, Record
-from hivecrawl.core.policy.scope import is_seed
-from hivecrawl.core.policy.views import looks_like_copy
+from hivecrawl.core.pages import Document, Hop, Record
+from hivecrawl.core.policy.containment import Held, adds_nothing, likely_holders, terms_of
+from hivecrawl.core.policy.scope import is_asked_for, is_seed
+from hivecrawl.core.policy.texts import lines_of, repeats_words, words_of
+from hivecrawl.core.policy.views import is_copy_of
 from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.urls.pagination import is_numbered
 from hivecrawl.core.urls.parts import clean, host_key, split
 from hivecrawl.core.visits import Visit
 
-_LINK_TARGET = re.compile(rb"\]\([^)\n]*\)")
-_MARKUP = b" \t#*_`>[]!\\|"
 _MOST_LINES = 2000  # in a fingerprint; later ones count as new, which loses no page
 # What a copy may add, such as "Printed from ...".
 _MOST_ADDED_BYTES, _MOST_ADDED_SHARE = 300, 0.2
 _URL_OR_YEAR = re.compile(rb"://|(?:19|20)\d\d")  # of the printing; any other figure is a fact
-_WORD = re.compile(r"[^\W_]+")
-_MOST_SOURCE_ONLY = 0.2  # of a Markdown file's words, such as its directives and components
 _MARKDOWN = re.compile(r"(?:/index)?(?:\.html?)?\.mdx?$")
 _HTML = re.compile(r"(?:/index)?(?:\.html?)?/?$")
 
@@ -48,12 +47,14 @@ class Match(StrEnum):
     CONTENT = "content"
     CANONICAL = "canonical"
     ALTERNATE = "alternate"
+    CONTAINED = "contained"
 
 
 _REASONS = {
     Match.CONTENT: (Cause.DUPLICATE, "the same content as"),
     Match.CANONICAL: (Cause.DUPLICATE, "by its canonical link, the same text as"),
     Match.ALTERNATE: (Cause.MANUAL_VIEW, "a twin of"),
+    Match.CONTAINED: (Cause.VIEW, "all that it says is in"),
 }
 
 
@@ -87,7 +88,7 @@ class Fingerprint(NamedTuple):
     """What later pages are compared with, since a temporary store keeps no text."""
 
     lines: Sequence[int] = ()  # their hashes
-    words: Sequence[int] = ()  # likewise, and only in a manual
+    words: Sequence[int] = ()  # likewise; for a whole site, its `terms_of`
     original: str | None = None  # its canonical URL, if its own looks like that of a copy
 
 
@@ -126,6 +127,7 @@ def classify(document: Document, hops: str, others: OtherPages, options: Options
         or _same_content(document, others)
         or _canonical_copy(document, others)
         or _markdown_alternate(document, hops, others, options)
+        or _contained(document, hops, others, options)
     )
 
 
@@ -147,9 +149,9 @@ def _canonical_copy(document: Document, others: OtherPages) -> Duplicate | None:
     """Match the page that it names as canonical, or else a copy that named it and came first."""
     canonical, copies = canonical_of(document, others.redirect_of), others.copies_of(document.url)
     written = others.written_among([canonical, *copies] if canonical else copies)
-    lines = _lines_of(document.markdown) if written else {}
+    lines = lines_of(document.markdown) if written else {}
     for other in written:
-        may_add = other in copies or _is_copy_of(document.url, other)
+        may_add = other in copies or is_copy_of(document.url, other)
         if _repeats_lines(lines, set(others.fingerprint(other).lines), may_add):
             return Duplicate(other, Match.CANONICAL)
     return None
@@ -162,9 +164,32 @@ def _markdown_alternate(
     if options.preset != "docs" or is_seed(hops) or options.is_in_focus(document.url):
         return None
     for other in others.written_among(alternates_of(document.url)):
-        if _repeats_words(_words_of(document.markdown), set(others.fingerprint(other).words)):
+        if repeats_words(words_of(document.markdown), set(others.fingerprint(other).words)):
             return Duplicate(other, Match.ALTERNATE)
     return None
+
+
+def _contained(
+    document: Document, hops: str, others: OtherPages, options: Options
+) -> Duplicate | None:
+    """Match a related document that holds all that the page says. Further pages always stay."""
+    if not judges_pages(options) or document.format != "html":
+        return None
+    url = document.url
+    if is_asked_for(url, hops, options) or Hop.NEXT_PAGE in hops or is_numbered(url):
+        return None
+    canonical = canonical_of(document, others.redirect_of)
+    named = [canonical] if canonical and split(canonical).path != "/" else []
+    for other in others.written_among(list(dict.fromkeys(named + likely_holders(document)))):
+        lines, terms, _ = others.fingerprint(other)
+        if lines and adds_nothing(document, other, Held(set(lines), set(terms))):
+            return Duplicate(other, Match.CONTAINED)
+    return None
+
+
+def judges_pages(options: Options) -> bool:
+    """Whether pages are judged by what they add. A mirror needs all, and a manual has few views."""
+    return options.views == "skip" and options.assets == "none" and options.preset != "docs"
 
 
 # What URLs and canonical links suggest. These choose what to compare, and alone drop nothing.
@@ -181,9 +206,13 @@ def canonical_of(
     return None if target == document.url else target
 
 
-def _is_copy_of(url: str, original: str) -> bool:
-    """Whether only `url` looks like a copy. In a shop for prints or amplifiers, both do."""
-    return looks_like_copy(url) and not looks_like_copy(original)
+def plainer_canonical(document: Document) -> str | None:
+    """The canonical URL, if the page's own is that with more folders before it or with a query."""
+    if (canonical := canonical_of(document)) is None:
+        return None
+    own, named = split(document.url), split(canonical)
+    is_plainer = own.origin == named.origin and own.path.endswith(named.path) and not named.query
+    return canonical if is_plainer and named.path != "/" else None
 
 
 def is_markdown(url: str) -> bool:
@@ -204,17 +233,16 @@ def alternates_of(url: str) -> list[str]:
 
 def fingerprint_of(document: Document, others: OtherPages, options: Options) -> Fingerprint:
     canonical = canonical_of(document, others.redirect_of)
+    words: Iterable[int] = ()
+    if options.preset == "docs":
+        words = words_of(document.markdown)
+    elif judges_pages(options) and document.format == "html":
+        words = terms_of(document)
     return Fingerprint(
-        lines=list(_lines_of(document.markdown))[:_MOST_LINES],
-        words=list(_words_of(document.markdown)) if options.preset == "docs" else (),
-        original=canonical if canonical and _is_copy_of(document.url, canonical) else None,
+        lines=list(lines_of(document.markdown))[:_MOST_LINES],
+        words=list(words),
+        original=canonical if canonical and is_copy_of(document.url, canonical) else None,
     )
-
-
-def _lines_of(markdown: str) -> dict[int, bytes]:
-    """Each line without its markup and spaces, by its hash."""
-    text = _LINK_TARGET.sub(b"", markdown.encode(errors="replace")).translate(None, _MARKUP)
-    return {crc32(line): line for line in text.split()}
 
 
 def _repeats_lines(later: dict[int, bytes], earlier: set[int], may_add: bool) -> bool:
@@ -225,18 +253,6 @@ def _repeats_lines(later: dict[int, bytes], earlier: set[int], may_add: bool) ->
     allowed = min(_MOST_ADDED_BYTES, _MOST_ADDED_SHARE * sum(map(len, later.values())))
     is_little = sum(map(len, added)) <= allowed * may_add
     return is_little and 2 * len(earlier & later.keys()) >= len(earlier) > 0
-
-
-def _words_of(markdown: str) -> set[int]:
-    """The hash of each word. Lines would not do: a source and its HTML wrap them differently."""
-    text = _LINK_TARGET.sub(b"", markdown.encode(errors="replace")).decode()
-    return {crc32(word.encode()) for word in set(_WORD.findall(text.lower()))}
-
-
-def _repeats_words(later: set[int], earlier: set[int]) -> bool:
-    """Whether the later text has half of the earlier one's words, and few others."""
-    adds_little = len(later - earlier) <= _MOST_SOURCE_ONLY * len(later)
-    return adds_little and 2 * len(later & earlier) >= len(earlier) > 0
 
 
 # Soft errors. They are told by how many URLs give them, which works in any language.

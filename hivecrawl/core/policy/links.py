@@ -8,6 +8,9 @@ from hivecrawl.core import limits
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy import traps
+from hivecrawl.core.policy.page_tools import tool_links
+from hivecrawl.core.policy.queries import adds_to_a_page
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.policy.views import looks_like_copy
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
@@ -65,6 +68,42 @@ def crawlable(
         unique[key] = link
         link.hops = next_hops(source, link.url, link.hop)
     return list(unique.values())
+
+
+def defer_likely_views(source: Visit) -> None:
+    """Put behind the rest of the host the links to a page's own tools, and to forms of other pages.
+
+    The first page to commit is the one that is written, so the plainer URL has to come first.
+    """
+    tools = tool_links(source.page) if source.page else {}
+    linked = {link.url for link in source.outlinks}
+    for link in source.outlinks:
+        is_own_feed = link.hop == Hop.LIST and link.url in tools and not is_seed(source.hops)
+        is_page = link.hop in (Hop.LINK, Hop.LISTED)
+        if link.refusal or not (is_page or is_own_feed) or Hop.LATE in link.hops:
+            continue
+        plain = link.url.partition("?")[0]
+        has_plainer = plain not in (link.url, source.url) and adds_to_a_page(
+            link.url, plain in linked
+        )
+        if has_plainer or (link.url in tools and tools[link.url].is_marked):
+            link.hops = Hop.LATE + link.hops
+
+
+def parents_first(links: list[Outlink]) -> list[Outlink]:
+    """Move a link such as /issues/7 before the first to a page beneath it, which it may hold."""
+    places: dict[str, int] = {}
+    for place, link in enumerate(links):
+        if link.hop == Hop.LINK and not link.refusal:
+            parent = link.url.rstrip("/").rpartition("/")[0]
+            places.setdefault(parent, place)
+            places.setdefault(parent.rpartition("/")[0], place)
+
+    def order(placed: tuple[int, Outlink]) -> tuple[int, int]:
+        place, link = placed
+        return min(place, places.get(link.url.rstrip("/"), place)), len(link.url)
+
+    return [link for _, link in sorted(enumerate(links), key=order)]
 
 
 def shorten(refused: Outlink) -> None:

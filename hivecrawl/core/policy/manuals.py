@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from hivecrawl.core.pages import GUESSED_LIST, Hop, Page
+from hivecrawl.core.pages import GUESSED_LIST, Document, Hop, Page
 from hivecrawl.core.policy.http_rules import expects_list
 from hivecrawl.core.policy.scope import MANUAL_ROOT
+from hivecrawl.core.policy.texts import CODE_BLOCK, HEADING, LINK, unlinked, words_in
 from hivecrawl.core.policy.views import Use, kind_of
 from hivecrawl.core.reasons import ABSENCES, Cause, Reason
 from hivecrawl.core.urls.parts import split
@@ -15,6 +16,10 @@ from hivecrawl.core.visits import Visit
 
 _PAGE = re.compile(r"(/[^/.]*|\.(x?html?|php|aspx?|md|\d+))$", re.IGNORECASE)
 _FEW_SITEMAPS = 10
+_SOURCE_NAME = re.compile(r"[/_.-](?:source|src)s?[/_.-]", re.IGNORECASE)
+_MEMBERS_NAME = re.compile(r"(?:members|index-all)(?:\.\w+|/)?$", re.IGNORECASE)
+_ROW = re.compile(r"\s*(?:\||[-*] )")
+_WORDS_AROUND_SOURCE, _WORDS_AROUND_INDEX, _WORDS_IN_A_ROW = 3, 20, 12
 
 
 def parent_folder(url: str) -> str:
@@ -49,6 +54,28 @@ def declared_view(url: str, page: Page | None) -> Reason | None:
     if page and url in page.views:
         return Reason(Cause.MANUAL_VIEW, "a page for printing or searching")
     return None
+
+
+def generated_view(document: Document) -> Reason | None:
+    """Refuse a listing of source code or an index of members. Its name and content must agree."""
+    path, markdown = split(document.url).path, document.markdown
+    if _SOURCE_NAME.search(path):
+        rest = CODE_BLOCK.sub("", markdown, 1)
+        if rest != markdown and len(_own_words(rest)) <= _WORDS_AROUND_SOURCE:
+            return Reason(Cause.MANUAL_VIEW, "a listing of source code")
+    if _MEMBERS_NAME.search(path) and "```" not in markdown:
+        rows = [line for line in markdown.split("\n") if _ROW.match(line) and "](" in line]
+        rest = "\n".join(line for line in markdown.split("\n") if not _ROW.match(line))
+        is_bare = all(len(_own_words(row)) <= _WORDS_IN_A_ROW for row in rows)
+        anchors = sum("#" in url for row in rows for _, url in LINK.findall(row))
+        if is_bare and 2 * anchors > len(rows) and len(_own_words(rest)) <= _WORDS_AROUND_INDEX:
+            return Reason(Cause.MANUAL_VIEW, "an index of members that other pages describe")
+    return None
+
+
+def _own_words(markdown: str) -> list[str]:
+    lines = (line for line in markdown.split("\n") if not HEADING.match(line))
+    return words_in(" ".join(map(unlinked, lines)))
 
 
 def likely_lists(seed_url: str) -> list[str]:

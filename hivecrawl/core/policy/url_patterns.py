@@ -33,6 +33,7 @@ class PatternStats:
     is_real: bool = False
     was_doubted: bool = False
     canonicals: list[int] = field(default_factory=list)  # checksums of those that they named
+    has_documents: bool = False  # a real page may also be a listing
 
     @property
     def is_doubted(self) -> bool:
@@ -84,6 +85,11 @@ def pattern_of(url: str, referrer: str | None) -> str | None:
     return parts.origin + pattern[:_LONGEST]
 
 
+def chooses_action(name: str) -> bool:
+    """Whether a parameter of this name says what kind of page the URL is."""
+    return bool(_ACTION_PARAMETER.fullmatch(name))
+
+
 def may_be_held_back(hops: str) -> bool:
     """Whether only a plain link led to the URL, and no sitemap, redirect or pager."""
     return hops.endswith((Hop.LINK, Hop.CALENDAR))
@@ -100,7 +106,7 @@ def _masked(text: str) -> str:
 
 def _masked_pair(pair: str) -> str:
     name, _, value = pair.partition("=")
-    return f"{name}={_masked(value) if _ACTION_PARAMETER.fullmatch(name) else '*'}"
+    return f"{name}={_masked(value) if chooses_action(name) else '*'}"
 
 
 def _checksum(url: str) -> int:

@@ -1,7 +1,8 @@
 """The table of views: URLs that show a page in another form, such as its history or for print.
 
 A word alone proves little: /about/history is a page, and so may be ?sort=apple. What the table
-leaves open, url_patterns.py learns. The views that only one platform has are in its record.
+leaves open, page_tools.py and url_patterns.py learn. The views that only one platform has are in
+its record.
 """
 
 import re
@@ -27,6 +28,7 @@ class Use(Enum):
     MANUAL = auto()  # with preset=docs: the whole URL
     BUTTON_HREF = auto()  # with preset=docs: a link's href; its label or icon must agree
     BUTTON_LABEL = auto()  # that label
+    TOOL = auto()  # with views=skip: what a link adds to its own page's address; see page_tools.py
     HINT = auto()  # always, but never to skip a URL: its subdomain, path and query
 
 
@@ -104,6 +106,12 @@ VIEWS = (
         r"|destination|continue|came_from|goto)=",
     ),
     (
+        "tool",
+        Use.TOOL,
+        r"(?<![a-z])(?:edit|history|revisions?|versions|changes|log|diff|blame|source|raw|print"
+        r"|reply|quote|share)(?![a-z])",
+    ),
+    (
         "sort order",
         Use.PARAMETER,
         rf"(?:sort|order)[-_]?(?:by|order|dir|direction|key|field)?={_SORT_KEY}"
@@ -152,6 +160,11 @@ def looks_like_copy(url: str) -> bool:
     """Whether the URL has a word such as `print` or `amp`. It then waits for its original."""
     parts = split(url)
     return bool(kind_of(f"{parts.host.partition('.')[0]}{parts.path}?{parts.query}", Use.HINT))
+
+
+def is_copy_of(url: str, original: str) -> bool:
+    """Whether only `url` looks like a copy. In a shop for prints or amplifiers, both do."""
+    return looks_like_copy(url) and not looks_like_copy(original)
 
 
 def _is_comment_feed(url: str, page_url: str, platform: str) -> bool:

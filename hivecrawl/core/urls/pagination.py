@@ -52,9 +52,13 @@ def is_next_page(url: str, target: str, in_pager: bool = False) -> bool:
 def is_numbered(url: str) -> bool:
     """Whether it names a page by its number, as /page/3/ and ?offset=40 do."""
     path, query = split(url)[3:]
-    names = (name for name, value in parse_qsl(query) if _is_number(value))
-    is_paging = (_PAGE_PARAMETER.fullmatch(n) or _OFFSET_PARAMETER.fullmatch(n) for n in names)
-    return bool(_NAMED_IN_PATH.search(path)) or any(is_paging)
+    return bool(_NAMED_IN_PATH.search(path)) or any(is_paging(*pair) for pair in parse_qsl(query))
+
+
+def is_paging(name: str, value: str) -> bool:
+    """Whether a pair of a query is a page's number or offset."""
+    is_named = _PAGE_PARAMETER.fullmatch(name) or _OFFSET_PARAMETER.fullmatch(name)
+    return bool(is_named) and _is_number(value)
 
 
 def _next_in_query(name: str, before: str | None, after: str, in_pager: bool) -> bool:

@@ -109,6 +109,15 @@ def without_parameters(url: str, unwanted: Callable[[str], object]) -> str:
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
+def without_repeated_pairs(url: str) -> str:
+    """Keep the first of equal `name=value` pairs. Those of an array, such as a[]=1, all stay."""
+    address, _, query = url.partition("?")
+    pairs = query.split("&")
+    once = list(dict.fromkeys(pairs))
+    is_array = "[]" in query or "%5B%5D" in query.upper()
+    return url if is_array or len(once) == len(pairs) else f"{address}?{'&'.join(once)}"
+
+
 def _is_noise(pair: str) -> object:
     return _NOISE_PARAMETER.fullmatch(pair.partition("=")[0]) or _SESSION_PAIR.fullmatch(pair)
 

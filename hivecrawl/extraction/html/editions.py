@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from hivecrawl.core.pages import Alternate
 from hivecrawl.core.policy.edition_signs import LANGUAGE, VERSION, language_match, version_in
+from hivecrawl.core.policy.views import Use, kind_of
 from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import clean
 from hivecrawl.extraction.html.declared import Declared
@@ -31,8 +32,6 @@ _SWITCHER = re.compile(
 )
 _SWITCHER_DEPTH = 4
 _MOST_ALTERNATES = 300
-_PRINT_FILE = re.compile(r"(?:^|/)print(?:able)?(?:\.html?|/)?$")
-_PRINT_LABEL = re.compile(r"print (?:this|entire|the whole|all)|printable|printer.friendly", re.I)
 _PRINT_ICON = "[class*=print], [id*=print]"
 
 
@@ -92,7 +91,7 @@ def _is_in_switcher(link: LexborNode) -> bool:
 def _prints(link: LexborNode) -> bool:
     """A link that only says "print" leads to a chapter about printing."""
     attributes, text = link.attributes, link.text().strip()
-    if not _PRINT_FILE.search(attributes.get("href") or ""):
+    if not kind_of(attributes.get("href") or "", Use.BUTTON_HREF):
         return False
     label = f"{text} {attributes.get('title')} {attributes.get('aria-label')}"
-    return bool(_PRINT_LABEL.search(label) or (not text and link.css_first(_PRINT_ICON)))
+    return bool(kind_of(label, Use.BUTTON_LABEL) or (not text and link.css_first(_PRINT_ICON)))

@@ -41,12 +41,12 @@ _COMMENT = re.compile(r"/\*.*?\*/|(?:^|(?<=[\s;]))//[^\n]*|<!--|-->", re.DOTALL)
 _LOCATION = r"(?:(?:window|document|top|self)\.)*location"
 _KEPT_PART = rf"(?:\s*\+\s*{_LOCATION}\.(?:search|hash))*"
 _TEXT = r"""(?P<quote>["'`])(?P<url>(?:(?!(?P=quote)|\$\{)[^\n])+)(?P=quote)"""
-_MOVE = rf"{_LOCATION}(?:(?:\.href)?\s*=|\.(?:replace|assign)\s*\()\s*{_TEXT}{_KEPT_PART}\s*\)?"
+MOVE = rf"{_LOCATION}(?:(?:\.href)?\s*=|\.(?:replace|assign)\s*\()\s*{_TEXT}{_KEPT_PART}\s*\)?"
 _FUNCTION = r"(?:function\s*\(\s*\)|\(\s*\)\s*=>)\s*\{?\s*"
 # At once, on load or after a pause, but under no condition and in no handler of a click.
 _SCRIPT = re.compile(
     rf"(?:(?:(?:window\.)?(?:onload\s*=|setTimeout\s*\()|\()\s*{_FUNCTION})?"
-    rf"{_MOVE}[\s;}}]*(?:,\s*(?P<pause>\d{{1,9}})\s*)?[\s;()]*"
+    rf"{MOVE}[\s;}}]*(?:,\s*(?P<pause>\d{{1,9}})\s*)?[\s;()]*"
 )
 
 

@@ -11,6 +11,8 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser
 
 from hivecrawl.core.pages import Hop, Page
+from hivecrawl.core.policy.queries import looks_filtered
+from hivecrawl.core.policy.texts import IMAGE, LINK
 from hivecrawl.core.urls.pagination import is_numbered
 from hivecrawl.core.urls.parts import host_key, split
 from hivecrawl.extraction.html.declared import Declared
@@ -28,8 +30,6 @@ _ARCHIVE = re.compile(
     re.IGNORECASE,
 )
 _PERSON = re.compile(r"/(?:u|users?|members?|memberlist|profiles?|people|authors?)\b|/[~@]")
-_IMAGE = re.compile(r"!\[(?:\\.|[^\[\]\\])*+\]\([^\s)]*+\)")
-_LINK = re.compile(r"\[((?:\\.|[^\[\]\\])*+)\]\(<?([^\s)>]++)[^)]*+\)")
 _LINE = re.compile(r"[\s>]*+(?:(?:[-*+]|\d+[.)]) +|\|)?(?P<heading>#{1,6} )?(?P<text>.*)")
 _MARKUP = re.compile(r"[\W_]+")
 
@@ -58,7 +58,8 @@ def listing_sign(tree: LexborHTMLParser, page: Page, declared: Declared, is_thre
     is_archive = bool(_ARCHIVE.search(f"{path}?{query}" if query else path))
     is_declared = bool(re.search("collectionpage|searchresultspage", declared.types))
     is_paged = is_numbered(page.url) or any(link.hop == Hop.NEXT_PAGE for link in page.links)
-    if not (is_archive or is_declared or is_paged):
+    is_filtered = bool(query) and looks_filtered(page.url)
+    if not (is_archive or is_declared or is_paged or is_filtered):
         return ""
     shape = _shape_of(page)
     if shape.own > _LONGEST_INTRODUCTION:
@@ -68,18 +69,20 @@ def listing_sign(tree: LexborHTMLParser, page: Page, declared: Declared, is_thre
     has_entry = shape.teasers or (shape.rows and is_bare)  # a rare tag has only one
     if (is_archive or is_declared) and (is_list or (has_entry and not declared.is_story)):
         return "an archive or tag page" if is_archive else "a collection, as its markup says"
-    return "a paged list" if is_paged and is_list and not (declared.is_story or is_thread) else ""
+    if not is_list or declared.is_story or is_thread:
+        return ""
+    return "a paged list" if is_paged else "a filtered list" if is_filtered else ""
 
 
 def _shape_of(page: Page) -> _Shape:
     shape, teaser_level = _Shape(), 0
     under: list[int] = []  # the size of the text under each teaser
-    for line in _IMAGE.sub("", page.markdown).splitlines():
+    for line in IMAGE.sub("", page.markdown).splitlines():
         found = _LINE.match(line)
         assert found
         text, level = found["text"], len(found["heading"] or "")
-        labels = [label for label, url in _LINK.findall(text) if _is_other_page(url, page.url)]
-        linked, rest = _size("".join(labels)), _size(_LINK.sub("", text))
+        labels = [label for label, url in LINK.findall(text) if _is_other_page(url, page.url)]
+        linked, rest = _size("".join(labels)), _size(LINK.sub("", text))
         if level and linked > rest:
             shape.teasers.add(labels[0].removeprefix("Re: "))
             teaser_level = level

@@ -21,13 +21,13 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _WEB_URL_LINE = re.compile(r"https?://\S+", re.IGNORECASE)
 _SNIFFED_BYTES = 8192
 
-Named = Iterable[tuple[str, Hop]]
+Named = Iterable[Link]  # as written; an entry's translations are not `in_content`
 
 
 # The entries of XML sitemaps and feeds, which string templates often leave ill-formed.
 
 
-def in_sitemap(body: bytes, url: str, prefix: str) -> Iterator[tuple[str, Hop]]:
+def in_sitemap(body: bytes, url: str, prefix: str) -> Iterator[Link]:
     """`prefix` is that of the root's name. Each entry is parsed alone, so a fault ends with it."""
     from lxml import etree
 
@@ -42,10 +42,13 @@ def in_sitemap(body: bytes, url: str, prefix: str) -> Iterator[tuple[str, Hop]]:
         if not is_cut_short and (entry := etree.fromstring(source, parser)) is not None:
             wanted = str(entry.tag).removesuffix(name) + "loc"  # and not an image's
             location = next((child.text for child in entry.iter() if child.tag == wanted), None)
-            yield location or "", Hop.LISTED if name == "url" else Hop.LIST
+            yield Link(location or "", Hop.LISTED if name == "url" else Hop.LIST, True)
+            for child in entry.iter() if "hreflang" in source else ():
+                if child.get("hreflang") and child.get("href") not in (None, location):
+                    yield Link(child.get("href") or "", Hop.LISTED, False)
 
 
-def in_feed(body: bytes, url: str, content_type: str | None) -> list[tuple[str, Hop]]:
+def in_feed(body: bytes, url: str, content_type: str | None) -> list[Link]:
     import feedparser
 
     xml = io.BytesIO(_mended(xml_to_unicode(content_type, body, url)[1]).encode())
@@ -55,7 +58,11 @@ def in_feed(body: bytes, url: str, content_type: str | None) -> list[tuple[str, 
     )
     # Its parser for ill-formed feeds leaves the references in an attribute as they are.
     links = (entry.get("link") or "" for entry in feed.entries)
-    return [(re.sub(r"&#\d+;", lambda n: html.unescape(n[0]), link), Hop.LISTED) for link in links]
+    return _links(re.sub(r"&#\d+;", lambda n: html.unescape(n[0]), link) for link in links)
+
+
+def _links(urls: Iterable[str], hop: Hop = Hop.LISTED) -> list[Link]:
+    return [Link(url, hop, True) for url in urls]
 
 
 def _mended(xml: str) -> str:
@@ -88,15 +95,15 @@ def read_list(body: bytes, url: str, content_type: str | None) -> list[Link] | N
     named = _named(body, url, content_type)
     if named is None:
         return None
-    targets = ((resolve(url, text.strip()), hop) for text, hop in named if text.strip())
-    return [Link(target, hop, True) for target, hop in targets if target]
+    targets = ((resolve(url, link.url.strip()), link) for link in named if link.url.strip())
+    return [link._replace(url=target) for target, link in targets if target]
 
 
 def _named(body: bytes, url: str, content_type: str | None) -> Named | None:
     if split(url).path == "/robots.txt" and not url.startswith("file:"):
         return _in_robots(body, url)
     if content_type == FOLDER_LISTING:
-        return [(line, Hop.LISTED) for line in body.decode().split()]
+        return _links(body.decode().split())
     head = _COMMENT.sub("", text_to_unicode(content_type, body[:_SNIFFED_BYTES])[1]).lstrip()
     root = _ROOT.search(head) if head.startswith("<") else None
     if "<!ENTITY" in head and root and root["name"].lower() not in ("html", "svg"):
@@ -113,10 +120,10 @@ def _named(body: bytes, url: str, content_type: str | None) -> Named | None:
 def _in_robots(body: bytes, url: str) -> Named:
     from hivecrawl.core.policy.robots import parse_robots
 
-    return [(text, Hop.LIST) for text in parse_robots(body, "", url).sitemaps or ["/sitemap.xml"]]
+    return _links(parse_robots(body, "", url).sitemaps or ["/sitemap.xml"], Hop.LIST)
 
 
 def _in_text_sitemap(text: str) -> Named | None:
     lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
     is_list = 2 * sum(bool(_WEB_URL_LINE.fullmatch(line)) for line in lines) > len(lines)
-    return [(line, Hop.LISTED) for line in lines if _WEB_URL_LINE.match(line)] if is_list else None
+    return _links(filter(_WEB_URL_LINE.match, lines)) if is_list else None

@@ -9,10 +9,12 @@ from hivecrawl.core.ocr import pages_note
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.actions import is_embedded
-from hivecrawl.core.policy.duplicates import short_page_of
+from hivecrawl.core.policy.containment import likely_holders
+from hivecrawl.core.policy.duplicates import judges_pages, plainer_canonical, short_page_of
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.logins import login_shown
 from hivecrawl.core.policy.manuals import is_wrong_guess
+from hivecrawl.core.policy.scope import is_asked_for
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.text import safe_line
@@ -20,7 +22,7 @@ from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.frontier import markdown_alternates, rechecks
 from hivecrawl.store.frontier.duplicates import Deduplicator, Output
-from hivecrawl.store.frontier.entries import FIRST, Entry, is_part, is_recheck, state_after
+from hivecrawl.store.frontier.entries import FIRST, Entry, is_last, is_part, is_recheck, state_after
 from hivecrawl.store.frontier.fingerprints import Fingerprints
 from hivecrawl.store.frontier.unit_of_work import UnitOfWork
 from hivecrawl.store.frontier.url_patterns import UrlPatterns
@@ -54,11 +56,15 @@ class Commit:
         short_hashes = {page.hash for page in map(short_page_of, visits) if page}
         self._others = Fingerprints(connection, unit, run, hashes, short_hashes)
         self._deduplicator = Deduplicator(connection, unit, self._others, self.output, options)
-        self._patterns = UrlPatterns(connection, visits, options)
+        self._patterns = UrlPatterns(connection, visits, options, unit)
+        self._behind_originals: list[Visit] = []  # they have not committed, but their links count
 
     def add_visits(self, has_credentials: Callable[[str], bool]) -> None:
         """Mark each visit's entry with what became of it, and put its document in `output`."""
         self._unit.load(visit.url for visit in self._offered)
+        if judges_pages(self._options):
+            pages = (visit.document for visit in self._offered if visit.document)
+            self._unit.load(url for page in pages for url in likely_holders(page))
         self._deduplicator.take_back_soft_errors()
         for visit in self._offered:
             entry = self._unit.get(visit.url)
@@ -66,7 +72,7 @@ class Commit:
                 continue  # another node committed it while this one was paused
             if self.output.is_full(self._options.max_pages) and entry.level != FIRST:
                 continue
-            if self._patterns.sets_aside(visit, entry, self._unit):
+            if self._patterns.sets_aside(visit, entry) or self._waits_for_original(visit, entry):
                 continue
             if visit.is_retried_later:
                 self._unit.retry_later(entry)
@@ -85,11 +91,11 @@ class Commit:
         A held page leads to no other host yet, whose records could then come before its own.
         `known` holds links admitted before, such as a site's menu, which need no second look.
         """
-        unit, sources = self._unit, held.union(self.visits)
+        unit, sources = self._unit, held.union(self.visits, self._behind_originals)
         unit.load(visit.url for visit in held)
         outlinks = [
             (outlink, entry)
-            for visit in dict.fromkeys([*arrivals, *self.visits])
+            for visit in dict.fromkeys([*arrivals, *self.visits, *self._behind_originals])
             if visit in sources and (entry := unit.get(visit.url)) and not is_recheck(entry.hops)
             for outlink in visit.outlinks
             if (visit not in held or visit.queue in ("", host_key(outlink.url)))
@@ -105,14 +111,30 @@ class Commit:
         self._others.write()
         return woken
 
+    def _waits_for_original(self, visit: Visit, entry: Entry) -> bool:
+        """Set a page aside, once, if the plainer URL that it names as canonical is yet to come."""
+        if not (visit.document and judges_pages(self._options)) or is_last(entry.level):
+            return False
+        original = plainer_canonical(visit.document)
+        if not original or is_asked_for(visit.url, visit.hops, self._options):
+            return False
+        is_followed = any(link.url == original and not link.refusal for link in visit.outlinks)
+        if not (is_followed and self._others.is_unvisited(original)):
+            return False
+        entry.wait_until_last()
+        self._unit.put(entry)
+        self._behind_originals.append(visit)
+        return True
+
     def _add_page(self, entry: Entry, visit: Visit) -> None:
         options, is_full = self._options, self.output.is_full(self._options.max_pages)
+        self._patterns.judge_as_tool(visit, entry, self._others)
         if entry.state == State.WRITTEN and is_full:
             entry.mark(State.SKIPPED, _PAST_THE_CAP)
         elif entry.state == State.WRITTEN and visit.document:
             self._deduplicator.judge(entry, visit.document)
         self._unit.put(entry)
-        self._patterns.note(visit, entry, self._unit)
+        self._patterns.note(visit, entry)
         if options.preset == "docs":
             markdown_alternates.judge_links(self._unit, visit, options)
         is_file = options.assets != "none" and visit.page and visit.page.kind != "list"

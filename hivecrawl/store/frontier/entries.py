@@ -63,6 +63,7 @@ class Entry:
         return self.detail if self.state == State.REDIRECTED else None
 
     def wait_until_last(self) -> None:
+        """Set it aside. One that its hops had already made late waits for the other late ones."""
         self.level += _LAST
 
     def mark_duplicate(self, duplicate: Duplicate) -> None:
@@ -79,6 +80,11 @@ class Entry:
 def is_last(level: int) -> bool:
     """Whether the level is that of a URL that waits for the rest of its host."""
     return level >= _LAST // 2
+
+
+def is_set_aside(level: int, hops: str) -> bool:
+    """Whether `wait_until_last` has moved it from the level that its hops gave it."""
+    return is_last(level - _LAST * waits_until_last(hops))
 
 
 @lru_cache(maxsize=256)
@@ -140,7 +146,7 @@ def replaces(new: Entry, old: Entry) -> bool:
     if old.state != State.WAITING or old.returned or old.retries:
         return False
     is_late = (is_last(new.level), is_last(old.level))
-    if is_late[1] and not waits_until_last(old.hops) and may_be_held_back(new.hops):
+    if is_set_aside(old.level, old.hops) and may_be_held_back(new.hops):
         return False  # its URL pattern is in doubt, whichever page links to it
     if is_late == (False, True) and old.hops.startswith(GUESSED_LIST):
         return True  # a guessed list only adds the pages that no link leads to

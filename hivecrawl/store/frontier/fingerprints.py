@@ -61,6 +61,7 @@ class Fingerprints:
         for original, url in self._copies_read:
             self._copies.setdefault(original, []).append(url)
         self._added: dict[str, Fingerprint] = {}
+        self._read: dict[str, Fingerprint] = {}
 
     def soft_error(self, content_hash: str) -> SoftError | None:
         return self.soft_errors.get(content_hash)
@@ -90,12 +91,9 @@ class Fingerprints:
         return [url for url in urls if self._unit.is_written(url)]
 
     def fingerprint(self, url: str) -> Fingerprint:
-        if url in self._added:
-            return self._added[url]
-        row = self._connection.execute(_BY_URL, {"url": url}).first()
-        if row is None:  # written before the store's format had fingerprints
-            return Fingerprint()
-        return Fingerprint(array("I", row.lines), array("I", row.words or b""), row.original)
+        if url not in self._added and url not in self._read:
+            self._read[url] = self._read_fingerprint(url)
+        return self._added.get(url) or self._read[url]
 
     def add(self, url: str, content_hash: str, fingerprint: Fingerprint) -> None:
         """Make a new document known to the pages after it."""
@@ -123,6 +121,12 @@ class Fingerprints:
             for row in self._connection.execute(_SHORT_PAGES, {"hashes": batch}):
                 by_hash.setdefault(row.short_hash, []).append(ShortPage(*row))
         return {key: error for key, pages in by_hash.items() if (error := soft_error_in(pages))}
+
+    def _read_fingerprint(self, url: str) -> Fingerprint:
+        row = self._connection.execute(_BY_URL, {"url": url}).first()
+        if row is None:  # written before the store's format had fingerprints
+            return Fingerprint()
+        return Fingerprint(array("I", row.lines), array("I", row.words or b""), row.original)
 
     def _read_copies(self) -> list[tuple[str, str]]:
         found = (self._connection.execute(_COPIES, {"urls": b}) for b in batches(self._urls))
