@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hivecrawl.core.advice import LIBRARY, Advice, Dialect, Note
 from hivecrawl.core.incomplete import INCOMPLETE, NEEDS_BROWSER
 from hivecrawl.core.ocr import MISSING
-from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint
+from hivecrawl.core.options.hints import FEW_DOCUMENTS, preset_hint, unseen_site
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.policy.common_fixes import ALL_ASSETS, RENDER, literal
 from hivecrawl.core.policy.fixes import FIXES, SkipReason, advice_in
@@ -22,6 +22,7 @@ _EDITIONS_NAMED = 30
 _DOCUMENTS_NAMED = 5
 _OPENINGS_NAMED = 3
 _LIFTED_BY_PRESETS = (Cause.NOT_IN_CONTENT, Cause.FEED, Cause.MAX_DEPTH, Cause.MAX_PAGES)
+_NO_WAY_ON = {Cause.SCHEME, Cause.SCOPE, Cause.NO_LIST, Cause.DUPLICATE}
 _HAVE_OWN_LINES = (Cause.NEEDS_SCRIPTS, Cause.TYPE, Cause.ROUTE, Cause.EDITION)
 
 
@@ -91,6 +92,7 @@ class Summary:
     dropped: int = 0  # records that the user's item pipelines kept from them
     last_page: str = ""
     dates: DateReport = field(default_factory=DateReport, repr=False)
+    has_scripted_menu: bool = False  # a seed has, which this node read
     dialect: Dialect = field(default=LIBRARY, repr=False, compare=False)  # that of its reader
 
     @property
@@ -168,6 +170,9 @@ class Summary:
             return []
         if tally.skips.get(Cause.NOFOLLOW, 0) > tally.documents == 1:
             return [_told("The site says nofollow", tally.advice_for(Cause.NOFOLLOW), self.dialect)]
+        ended_at_seed = tally.documents == 1 and tally.skips.keys() <= _NO_WAY_ON
+        if unseen := unseen_site(self.options, self.has_scripted_menu, ended_at_seed):
+            return [f"{unseen.said(self.dialect)}."]
         causes = tally.skips.keys() & {Cause.NOT_IN_CONTENT, Cause.FEED}
         has_more = tally.too_deep or any(map(tally.is_lifted_by_a_preset, causes))
         hint = self.dialect.say(preset_hint(self.options)) if has_more else None

@@ -7,6 +7,7 @@ from hivecrawl.core.policy import http_rules
 from hivecrawl.core.policy.account_keys import without_account_keys
 from hivecrawl.core.policy.attachments import ATTACHMENTS
 from hivecrawl.core.policy.duplicates import is_short
+from hivecrawl.core.policy.scope import is_seed
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.parts import is_web
 from hivecrawl.core.visits import HttpResponse, Outlink, Visit
@@ -140,7 +141,8 @@ class Visitor:
             return False
         if not page or page.kind != "page" or visit.redirect:
             return False
-        return page.format == "html" and (mode == "always" or page.needs_scripts)
+        lacks_menu = page.has_scripted_menu and is_seed(visit.hops)
+        return page.format == "html" and (mode == "always" or page.needs_scripts or lacks_menu)
 
     async def _use_rendering(
         self, visit: Visit, served: HttpResponse, result: bytes | str | Reason
@@ -153,7 +155,9 @@ class Visitor:
             visit.page = None
             _redirect(visit, result)
         elif isinstance(result, Reason):
-            self._use(visit, result)
+            lacks_only_menu = visit.page and visit.page.markdown and self._options.render == "auto"
+            if not lacks_only_menu:
+                self._use(visit, result)
         else:
             rendered = http_rules.rendered(served, result, self._options.wait_for)
             visit.response, visit.other_response = self._masked(visit, rendered), served

@@ -9,6 +9,7 @@ from hivecrawl.extraction.html import shells
 from hivecrawl.extraction.html.declared import read_declared
 from hivecrawl.extraction.html.edges import Edges, find_edges
 from hivecrawl.extraction.html.editions import find_alternates, find_views
+from hivecrawl.extraction.html.empty_pages import emptiness_sign
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.listings import listing_sign
 from hivecrawl.extraction.html.load_more import unfollowed_load_more
@@ -17,6 +18,7 @@ from hivecrawl.extraction.html.metadata.titles import read_heading
 from hivecrawl.extraction.html.normalise.media import players_as_links
 from hivecrawl.extraction.html.normalise.steps import normalise
 from hivecrawl.extraction.html.parse import check_size, parse
+from hivecrawl.extraction.html.scripted_links import control_links, has_scripted_menu
 from hivecrawl.extraction.html.select.selection import select
 from hivecrawl.extraction.html.select.user_selectors import Named
 from hivecrawl.extraction.html.soft_errors.detection import soft_error
@@ -63,6 +65,10 @@ class Reading:
             platform, is_thread = self.declared.platform, self.selection.is_thread
             page.platform = platform.name if platform else ""
             page.listing = listing_sign(self.tree, page, self.declared, is_thread)
+            page.emptiness = emptiness_sign(self.tree, page.url, page.markdown)
+        if self._options.tells_listings or self._options.in_manual:
+            page.links += control_links(self.tree, self._url, self._absolute)
+            page.has_scripted_menu = has_scripted_menu(self.tree, page)
         if self._options.finds_edges and page.is_guessed:
             self._mark_edges(page)
         return page
