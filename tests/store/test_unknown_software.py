@@ -84,6 +84,13 @@ def test_comments_are_read_though_most_pages_have_none():
     assert len(written) == 4 and last in written
 
 
+def test_a_tool_that_may_act_is_refused_also_where_its_link_is_plain():
+    pages = wiki("/~open/{}", log)
+    pages[f"/{NAMES[-1]}"] = plain("Index", "/~open/new-page")
+    assert "/~open/new-page" in crawl(pages).asked
+    assert not [path for path in crawl(pages, headers="Cookie: a=1").asked if "open" in path]
+
+
 def test_one_page_is_no_evidence_of_a_tool():
     pages = {"/": plain("Home", "/firm"), "/firm": plain("Firm", "/firm/history")}
     assert "/firm/history" in crawl(pages | {"/firm/history": log("the firm")}).paths

@@ -81,6 +81,7 @@ class Tool:
     stats: PatternStats = field(default_factory=PatternStats)
     fixed: list[int] | None = None  # its first page's words and sentences, which all may have
     texts: list[int] = field(default_factory=list)  # hashes of what its first pages said
+    acts: int = 0  # pages whose link to it was refused, since it may act
 
     @property
     def is_marked(self) -> bool:
@@ -150,6 +151,17 @@ class SiteTools:
             if pattern in self.tools or len(self.tools) < _MOST_TOOLS:
                 tool = self.tools.setdefault(pattern, Tool(pattern))
                 tool.pages, tool.marks = tool.pages + 1, tool.marks + is_marked[pattern]
+
+    def note_acting(self, patterns: set[ToolPattern]) -> None:
+        for pattern in patterns & self.tools.keys():
+            self.tools[pattern].acts += 1
+
+    def action_refusal(self, url: str) -> Reason | None:
+        """Refuse a URL of a tool that may act, even if its own link does not show that."""
+        for tool, _ in self.matches(url):
+            if tool.acts >= LEAST_PAGES and 2 * tool.acts > tool.pages:
+                return Reason(Cause.ACTION, f"other pages' links to {tool.pattern} may act")
+        return None
 
     def matches(self, url: str) -> Iterator[tuple[Tool, str]]:
         """Each tool that the URL may be, with the page that it would belong to."""

@@ -111,14 +111,15 @@ class UrlPatterns:
             filtered = self._lists.of(visit.url)
             if is_last(visit.level) or not may_teach or (filtered and filtered.is_only_listings):
                 visit.reason = self._reordering(visit) or self._refusal(visit)
+            visit.reason = self._acting(visit) or visit.reason
 
     def sets_aside(self, visit: Visit, entry: Entry) -> bool:
         """Whether the visit is not to commit as it is. Its entry then waits, or is skipped."""
         if not self._is_on:
             return False
-        reordering = self._reordering(visit)
-        reason = reordering or self._refusal(visit)
-        if reordering or (reason and is_set_aside(visit.level, visit.hops)):
+        at_once = self._acting(visit) or self._reordering(visit)
+        reason = at_once or self._refusal(visit)
+        if at_once or (reason and is_set_aside(visit.level, visit.hops)):
             entry.mark(State.SKIPPED, reason)
         elif reason:
             entry.wait_until_last()
@@ -167,6 +168,10 @@ class UrlPatterns:
         site = self._sites.of(url) if is_document else None
         if site and visit.page and (links := tool_links(visit.page)):
             site.note_links(links.values())
+            acting = (
+                o.url for o in visit.outlinks if o.refusal and o.refusal.cause == Cause.ACTION
+            )
+            site.note_acting({links[each].pattern for each in acting if each in links})
             self._sites.note_change(url)
 
     def write(self) -> None:
@@ -206,6 +211,10 @@ class UrlPatterns:
             filtered.has_had_text |= visit.document is not None
             self._lists.note_change(visit.url)
         self._linked |= links
+
+    def _acting(self, visit: Visit) -> Reason | None:
+        site = self._sites.of(visit.url)
+        return site.action_refusal(visit.url) if site and self._may_skip(visit) else None
 
     def _reordering(self, visit: Visit) -> Reason | None:
         first = self._orders.of(visit.url)
