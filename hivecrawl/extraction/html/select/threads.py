@@ -19,7 +19,7 @@ _PERSON_WORDS = ("author", "user", "poster", "creator", "profile", "member")
 _THREAD_TYPES = re.compile("forum|qapage")
 _FORUM_ADDRESS = re.compile(r"[/.]forums?[/.]")
 _THREAD_ADDRESS = re.compile(
-    r"/(?:threads?|topic|discussion|questions)/[^/]*\d|viewtopic|showthread|/forums?/topic/"
+    r"/(?:threads?|topics?|discussion|questions)/[^/]*\d|viewtopic|showthread|/forums?/topic/"
     r"|/r/\w+/comments/|/item\?id=\d|[?&]topic=\d|/thread-\d|/list/[^/]+/thread/"
 )
 _THREAD_WORDS = names("thread question")
