@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
@@ -34,3 +35,10 @@ def test_every_imported_package_is_declared():
     # `compression` is in the standard library from Python 3.14, in place of `backports.zstd`.
     foreign = set(imported()) - sys.stdlib_module_names - {"hivecrawl", "compression", "backports"}
     assert {name for name in foreign if declared.isdisjoint(map(plain, owners[name]))} == set()
+
+
+def test_a_worker_imports_nothing_of_the_crawls_own_process():
+    modules = "hivecrawl.workers.worker, hivecrawl.extraction.html.read"
+    code = f"import sys, {modules}; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert not {"pydantic", "scrapy", "sqlalchemy", "numpy"} & set(done.stdout.split())

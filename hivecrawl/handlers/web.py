@@ -219,7 +219,8 @@ class WebHandler(BaseDownloadHandler):
         body = self._memory.idle.read(request)
         kind = responsetypes.from_args(head.headers, request.url, body=body)
         flags = [*head.flags, "download_stopped"] if stop else head.flags
-        response = head.replace(cls=kind, body=body, flags=flags)
+        response = head.replace(cls=kind, body=body, flags=flags, headers=None)
+        response.headers = head.headers  # `replace` would copy them, which is slow
         if stop and stop.fail:
             stop.response = response
             raise stop

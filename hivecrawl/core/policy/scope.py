@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls import expansion
@@ -22,6 +21,9 @@ from hivecrawl.core.urls.prefixes import (
 )
 from hivecrawl.core.urls.seeds import Seed
 from hivecrawl.core.visits import Outlink, Visit
+
+if TYPE_CHECKING:  # workers import this module, and need no pydantic
+    from hivecrawl.core.options.model import Options
 
 _TRANSITIVE = Hop.REDIRECT + Hop.EMBED + Hop.FRAME
 # A folder that names a manual, or its language or version, rather than one of its chapters.
@@ -51,7 +53,7 @@ def is_seed(hops: str) -> bool:
     return not hops.strip(Hop.REDIRECT)
 
 
-def is_asked_for(url: str, hops: str, options: Options) -> bool:
+def is_asked_for(url: str, hops: str, options: "Options") -> bool:
     """Whether the user named the URL, as a seed or by `focus`. No guess may then skip it."""
     return is_seed(hops) or (bool(options.focus) and options.is_in_focus(url))
 
@@ -94,7 +96,7 @@ def _hostname_pattern(template: str) -> re.Pattern[str]:
 class Scope:
     """Decides which URLs are in scope, from the options and seeds, never from what was crawled."""
 
-    def __init__(self, options: Options, surts: Iterable[str] = ()) -> None:
+    def __init__(self, options: "Options", surts: Iterable[str] = ()) -> None:
         self._options = options
         self._sites: set[str] = set()
         self._typed_sites: set[str] = set()  # with their www
