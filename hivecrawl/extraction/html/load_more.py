@@ -3,13 +3,20 @@
 import re
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from hivecrawl.core.incomplete import NEEDS_BROWSER
 from hivecrawl.core.pages import Hop, Page
 from hivecrawl.core.policy.more_labels import asks_for_more
 from hivecrawl.core.text import one_line
-from hivecrawl.extraction.html.dom import ancestors, attribute, is_hidden, shown_text, siblings
+from hivecrawl.extraction.html.dom import (
+    Classes,
+    ancestors,
+    attribute,
+    is_hidden,
+    shown_text,
+    siblings,
+)
 
 _BUTTONS = "button, [role=button], a[href='#'], a[href^='javascript:']"
 # These unfold what the page already has, or open a menu.
@@ -21,9 +28,9 @@ _LEVELS = 4  # of wrappers around the button, or around the list
 _GLANCE = 40  # siblings
 
 
-def unfollowed_load_more(tree: LexborHTMLParser, page: Page) -> str:
+def unfollowed_load_more(classes: Classes, page: Page) -> str:
     """Why the page has more than was read, if a list in its content ends with such a button."""
-    for button in tree.css(_BUTTONS):
+    for button in classes.css(_BUTTONS):
         label = one_line(button.text()[: 10 * _LONGEST_LABEL])
         if not 0 < len(label) <= _LONGEST_LABEL or label.lower() == "more":  # that is a menu
             continue

@@ -108,7 +108,7 @@ class Reading:
             page.plain_text = shells.wrapped_text(tree, content.markdown)
             page.is_guessed = self.selection.is_guessed and not page.plain_text
             noted = declared.meta.get(rendered_notes.INCOMPLETE)
-            if why := noted if is_rendered else unfollowed_load_more(tree, page):
+            if why := noted if is_rendered else unfollowed_load_more(self.classes, page):
                 page.metadata["incomplete"] = why
         return page
 
