@@ -105,10 +105,10 @@ def explain(job: ExplainJob) -> OmissionReport | Reason | None:
     from hivecrawl.extraction.html.explain.omissions import explain_html
 
     try:
-        page, account = explain_html(*job[:4], job.template)
+        page, report = explain_html(*job[:4], job.template)
     except (UnreadableError, MemoryError) as error:
         return Reason(Cause.UNREADABLE, str(error) or NEEDS_MORE_MEMORY)
-    return account if page.markdown and page.markdown in job.markdown else None
+    return report if page.markdown and page.markdown in job.markdown else None
 
 
 def run(job: Job) -> Page | Reason:

@@ -1,6 +1,6 @@
 """Bring a vector store in step with some projects, whichever framework it belongs to.
 
-Each sync compares all of today's chunks with a ledger of what the store holds. Unlike a cursor in
+Each sync compares all of today's chunks with a record of what the store holds. Unlike a cursor in
 the change feed, that stays right after a prune, a new chunk size or a project that is made again.
 """
 
@@ -17,9 +17,9 @@ from typing import Protocol, TypeVar
 
 from hivecrawl.api.project import Project
 from hivecrawl.core.errors import StoreError
-from hivecrawl.integrations.ledger import Ledger, open_ledger
 from hivecrawl.integrations.loading import Entry, chunk_entry
 from hivecrawl.integrations.sources import Sources, projects_of
+from hivecrawl.integrations.sync_state import SyncState, open_state
 from hivecrawl.search.chunks import chunks_of
 from hivecrawl.search.chunks.sizing import Sizing
 
@@ -59,18 +59,18 @@ def sync(
     save: Callable[[], object] | None,
 ) -> SyncResult:
     """A source that cannot be read keeps its chunks. Its error is raised once the rest are done."""
-    with open_ledger(Path(state).expanduser()) as ledger:
+    with open_state(Path(state).expanduser()) as known:
         projects = projects_of(sources)
-        if _was_emptied(store, ledger):
+        if _was_emptied(store, known):
             logger.warning("The store lacks the chunks that %s lists, so it is filled again", state)
-            ledger.doubt_all()
-        run, faults = _Run(store, ledger, save), []
+            known.doubt_all()
+        run, faults = _Run(store, known, save), []
         for name, project in projects.items():
             try:
                 run.update(name, _entries(name, project, sizing))
             except StoreError as error:
                 faults.append(f"{name}: {error}" if name else str(error))
-        for name in ledger.sources():
+        for name in known.sources():
             # The unreadable source may be this one under a new name, or a mistake for it.
             if name not in projects and not faults:
                 run.update(name, iter(()))
@@ -80,8 +80,8 @@ def sync(
     return run.result
 
 
-def _was_emptied(store: Destination, ledger: Ledger) -> bool:
-    ids = ledger.some_settled(_SPOT_CHECKS)
+def _was_emptied(store: Destination, known: SyncState) -> bool:
+    ids = known.some_confirmed(_SPOT_CHECKS)
     try:
         return bool(ids) and not store.has_any(ids)
     except NotImplementedError:
@@ -94,14 +94,14 @@ def _entries(name: str, project: Project, sizing: Sizing) -> Iterator[Entry]:
 
 
 class _Run:
-    def __init__(self, store: Destination, ledger: Ledger, save: Callable[[], object] | None):
-        self._store, self._ledger, self._save = store, ledger, save
+    def __init__(self, store: Destination, known: SyncState, save: Callable[[], object] | None):
+        self._store, self._state, self._save = store, known, save
         self._unsaved: dict[str, str | None] = {}
         self.result = SyncResult()
 
     def update(self, source: str, entries: Iterator[Entry]) -> None:
         """Adds before it deletes, so that an edited section can be found all along."""
-        held, wanted = self._ledger.digests(source), set[str]()
+        held, wanted = self._state.digests(source), set[str]()
 
         def new_entries() -> Iterator[Entry]:
             for entry in entries:
@@ -114,7 +114,7 @@ class _Run:
         for batch in _batches(new_entries()):
             self._add(source, batch, replaced=[entry.id for entry in batch if entry.id in held])
         for ids in _batches(name for name in held if name not in wanted):
-            self._ledger.doubt(source, ids)
+            self._state.doubt(source, ids)
             self._store.delete(ids)
             self._settle(dict.fromkeys(ids))
             self.result.deleted += len(ids)
@@ -122,11 +122,11 @@ class _Run:
     def finish(self) -> None:
         if self._save:
             self._save()
-            self._ledger.settle(self._unsaved)
+            self._state.confirm(self._unsaved)
 
     def _add(self, source: str, batch: list[Entry], replaced: list[str]) -> None:
-        may_be_new = not self._ledger.some_settled(1) and not self.result.added
-        self._ledger.doubt(source, (entry.id for entry in batch))
+        may_be_new = not self._state.some_confirmed(1) and not self.result.added
+        self._state.doubt(source, (entry.id for entry in batch))
         if replaced:  # given an id that it holds, a store may keep the old chunk, or both
             try:
                 self._store.delete(replaced)
@@ -142,7 +142,7 @@ class _Run:
         if self._save:
             self._unsaved.update(digests)
         else:
-            self._ledger.settle(digests)
+            self._state.confirm(digests)
 
 
 def _digest(entry: Entry) -> str:

@@ -10,7 +10,7 @@ import pytest
 
 from hivecrawl import OptionError, Project, StoreError
 from hivecrawl.integrations import syncing
-from hivecrawl.integrations.ledger import open_ledger
+from hivecrawl.integrations.sync_state import open_state
 from hivecrawl.library.folder import Card, Library
 from hivecrawl.store import pruning
 from hivecrawl.store.opening import open_store
@@ -101,14 +101,14 @@ def test_after_each_night_the_store_equals_a_fresh_export(kind):
 
 KILLED = """
 import os
-from hivecrawl.integrations import ledger, syncing
+from hivecrawl.integrations import sync_state, syncing
 from tests.support.vector_stores import KINDS, Model
 
-def settle(self, digests, calls=[], settle=ledger.Ledger.settle):
+def confirm(self, digests, calls=[], confirm=sync_state.SyncState.confirm):
     calls.append(digests)
-    return os._exit(9) if len(calls) == 3 else settle(self, digests)
+    return os._exit(9) if len(calls) == 3 else confirm(self, digests)
 
-syncing._BATCH, ledger.Ledger.settle = 4, settle
+syncing._BATCH, sync_state.SyncState.confirm = 4, confirm
 KINDS["langchain-qdrant"](Model()).sync("site")
 """
 
@@ -163,12 +163,12 @@ def test_a_mistake_deletes_nothing():
             store.sync(Project("mistyped"))
         with pytest.raises(OptionError, match="must be a Project"):
             store.sync({"notes": "site"})
-        with open_ledger(Path("state.db")), pytest.raises(StoreError, match="another sync"):
+        with open_state(Path("state.db")), pytest.raises(StoreError, match="another sync"):
             store.sync({})
         assert contents(store, "notes") == export("site")
     with (
         pytest.raises(StoreError, match="another database"),
-        open_ledger(Path("site/crawl.sqlite")),
+        open_state(Path("site/crawl.sqlite")),
     ):
         pass
 

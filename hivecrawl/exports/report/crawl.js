@@ -46,12 +46,12 @@ async function loadCrawl() {
     }
   }
   const anchors = packed("anchors");
-  const shelves = packed("texts").map((part, n) => ({ part, anchors: anchors[n], entries: [] }));
+  const bundles = packed("texts").map((part, n) => ({ part, anchors: anchors[n], entries: [] }));
   for (const [number, part] of packed("titles").entries()) {
-    const shelf = shelves[number];
+    const bundle = bundles[number];
     for (const [url, title, depth] of await unpack(part)) {
       const entry = byUrl.get(url) ?? add(url, null, depth, EARLIER, null);
-      entry.page = { title, shelf, place: shelf.entries.push(entry) - 1, leftOut: null };
+      entry.page = { title, bundle, place: bundle.entries.push(entry) - 1, leftOut: null };
       if (entry.outcome.group === "waiting") {
         entry.outcome = { ...EARLIER, advice: entry.outcome.advice };
       }
@@ -71,7 +71,7 @@ async function loadCrawl() {
       changes.set(byUrl.get(url) ?? add(url, null, null, REMOVED, change.reason), change);
     }
   }
-  return { ...about, entries, byUrl, shelves, changes, roots: plantTree(entries, byUrl) };
+  return { ...about, entries, byUrl, bundles, changes, roots: plantTree(entries, byUrl) };
 }
 
 function plantTree(entries, byUrl) {
@@ -93,11 +93,11 @@ function cutLoops(entries) {
 }
 
 async function textOf({ page }) {
-  return (await unpack(page.shelf.part))[page.place];
+  return (await unpack(page.bundle.part))[page.place];
 }
 
 async function anchorsOf({ page }) {
-  return (await unpack(page.shelf.anchors))[page.place];
+  return (await unpack(page.bundle.anchors))[page.place];
 }
 
 async function differenceOf({ part, place }) {

@@ -74,9 +74,9 @@ async function* searchCrawl(crawl, words) {
   yield named.filter((entry) => entry.page).map((entry) => ({ entry }));
   const sieves = new Map(patterns.map((pattern, n) => [pattern, sieveFor(terms[n])]));
   const apart = [];
-  for (const shelf of crawl.shelves) {
-    const sources = await unpack(shelf.part);
-    yield shelf.entries.flatMap((entry, place) => {
+  for (const bundle of crawl.bundles) {
+    const sources = await unpack(bundle.part);
+    yield bundle.entries.flatMap((entry, place) => {
       const missing = patterns.filter((pattern) => !isInName(entry, pattern));
       if (entry === pasted || !missing.length) return [];
       if (!missing.every((pattern) => sieves.get(pattern)(sources[place]))) return [];

@@ -1,7 +1,7 @@
 """A file that records which chunks a vector store holds.
 
 No transaction spans the file and the store. So a chunk is marked as in doubt before the store is
-touched, and settled afterwards. After a kill, only those in doubt need to be written again.
+touched, and confirmed afterwards. After a kill, only those in doubt need to be written again.
 """
 
 import sqlite3
@@ -19,7 +19,7 @@ CREATE INDEX IF NOT EXISTS chunks_by_source ON chunks (source);
 """
 
 
-class Ledger:
+class SyncState:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
@@ -30,7 +30,7 @@ class Ledger:
         """By id. A chunk that is in doubt has none."""
         return dict(self._db.execute("SELECT id, digest FROM chunks WHERE source = ?", (source,)))
 
-    def some_settled(self, most: int) -> list[str]:
+    def some_confirmed(self, most: int) -> list[str]:
         query = "SELECT id FROM chunks WHERE digest IS NOT NULL ORDER BY id LIMIT ?"
         return [name for (name,) in self._db.execute(query, (most,))]
 
@@ -43,7 +43,7 @@ class Ledger:
         with self._db:
             self._db.execute("UPDATE chunks SET digest = NULL")
 
-    def settle(self, digests: Mapping[str, str | None]) -> None:
+    def confirm(self, digests: Mapping[str, str | None]) -> None:
         """The store now holds these versions. None stands for a chunk that it has deleted."""
         with self._db:
             for name, digest in digests.items():
@@ -54,7 +54,7 @@ class Ledger:
 
 
 @contextmanager
-def open_ledger(path: Path) -> Iterator[Ledger]:
+def open_state(path: Path) -> Iterator[SyncState]:
     """For one user at a time. The system frees the lock if that one is killed."""
     lock = FileLock(f"{path}.lock", timeout=0)
     with ExitStack() as stack:
@@ -70,4 +70,4 @@ def open_ledger(path: Path) -> Iterator[Ledger]:
             raise StoreError(f"another sync is using {path}; wait for it to end") from None
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"cannot keep the state in {path}: {error}") from None
-        yield Ledger(db)
+        yield SyncState(db)
