@@ -62,7 +62,7 @@ def why(
 ) -> None:
     from hivecrawl.cli.status_text import why_lines
 
-    lines = why_lines(hivecrawl.Project(project, database).why(url), project)
+    lines = why_lines(hivecrawl.Project(project, database).why(url), project, bool(database))
     print(*map(safe_line, lines), sep="\n")
 
 

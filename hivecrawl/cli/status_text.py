@@ -66,12 +66,12 @@ def _first_words(markdown: str) -> str:
 
 
 def _node_line(node: Node) -> str:
-    working = f"working on {counted(node.hosts, 'host')}, {node.in_flight} in flight"
-    state = {"working": working, "left": "ended", "lost": "stopped answering"}[node.state]
-    return f"Node {node.name}: {state}; {counted(node.settled, 'URL')} done."
+    state = {"left": "ended", "lost": "lost, as it stopped answering"}.get(node.state, node.state)
+    work = f", {node.hosts} hosts, {node.in_flight} in flight" if node.state == "working" else ""
+    return f"Node {node.name}: {state}, {counted(node.settled, 'URL')} done{work}."
 
 
-def why_lines(why: Explanation, project: str) -> list[str]:
+def why_lines(why: Explanation, project: str, has_database: bool = False) -> list[str]:
     unseen = f"{why.url}: not seen; no page that run {why.run} read links to it"
     lines = [*(_way_lines(why) if why.way else [unseen]), *_history_lines(why)]
     is_own = why.state != State.REDIRECTED
@@ -83,7 +83,8 @@ def why_lines(why: Explanation, project: str) -> list[str]:
         if advice := reason.said(COMMAND):
             lines.append(f"To change that: {advice}")
     if flags := COMMAND.settings(advice_in(why.obstacles)):
-        lines.append(f"Run: hivecrawl crawl -p {shlex.quote(project)} {flags}")
+        database = " --database URL" * has_database  # its address may hold a password
+        lines.append(f"Run: hivecrawl crawl -p {shlex.quote(project)}{database} {flags}")
     return lines
 
 

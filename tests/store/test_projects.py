@@ -118,7 +118,9 @@ def test_why(serve, project):
     site.pages |= {"/a": page("A", "/deep"), "/copy": page("A", "/deep")}
     site.pages["/pdf"] = text("%PDF-", "application/pdf")
     project.crawl(site.url, "--max-depth", 1)
-    assert project.run("why", f"{site.url}/deep#part").stdout.splitlines() == [
+    *told, command = project.run("why", f"{site.url}/deep#part").stdout.splitlines()
+    assert command.startswith("Run: hivecrawl crawl -p ") and command.endswith(" --max-depth 2")
+    assert told == [
         f"{site.url}/deep: skipped, max_depth",
         "Way from a seed, to depth 2:",
         f"  {site.url}/ (seed)",

@@ -165,7 +165,8 @@ def test_the_records_depend_on_neither_the_window_nor_a_kill(pages, tmp_path, mo
 def test_the_command_gives_up_a_shape_and_says_why(folder_project, serve):
     site = serve(notes(hidden))
     run = folder_project.crawl(site.url, "--preset", "site")
-    assert run.status == 0 and "61 documents" in run.stderr and Cause.SHAPE in run.stderr
+    assert run.status == 0 and "61 documents" in run.stderr
+    assert "like URLs that gave nothing new" in run.stderr
     told = folder_project.run("why", f"{site.url}/note/59?x=1").stdout
     assert "/note/*?x=*" in told and "--views follow" in told
 
