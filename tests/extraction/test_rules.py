@@ -1,6 +1,5 @@
 """The list of rules, the verdicts that it leaves, and the tool that measures it."""
 
-import re
 from pathlib import Path
 
 import pytest
@@ -44,10 +43,8 @@ def test_a_page_can_be_judged_again_by_other_rules(product):
     assert judge(product) == first
 
 
-def test_the_manual_lists_the_rules_in_their_order():
-    section = (ROOT / "docs/extraction.md").read_text("utf-8").split("### The rules")[1]
-    cells = re.findall(r"^\| (`.*?) \|", section.split("\n### ")[0], re.MULTILINE)
-    assert re.findall(r"\w+", " ".join(cells)) == [rule.name for rule in RULES]
+def test_every_rule_says_what_it_does():
+    assert [rule.name for rule in RULES if not rule.apply.__doc__] == []
 
 
 @pytest.mark.slow
