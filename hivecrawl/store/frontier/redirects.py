@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from sqlalchemy import ColumnElement, Connection
 
 from hivecrawl.core.limits import REDIRECTS
-from hivecrawl.core.pages import Hop
+from hivecrawl.core.pages import GUESSED_LIST
 from hivecrawl.core.policy.duplicates import Match
 from hivecrawl.core.policy.http_rules import PERMANENT_REDIRECTS, is_success
 from hivecrawl.core.policy.logins import Login
@@ -16,7 +16,7 @@ from hivecrawl.store.frontier.unit_of_work import ENTRIES
 from hivecrawl.store.schema import State, urls
 
 # A sitemap that a manual might have had may redirect anywhere, and that says nothing of the site.
-IS_GUESS = urls.c.hops == Hop.LATE + Hop.LIST
+IS_GUESS = urls.c.hops == GUESSED_LIST
 
 
 def entries(connection: Connection, *which: ColumnElement[bool]) -> Iterator[Entry]:

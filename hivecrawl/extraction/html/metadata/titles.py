@@ -79,11 +79,6 @@ def read_heading(classes: Classes, url: str, declared: Declared) -> Heading:
     return Heading(title, headline[0] if headline else None)
 
 
-def separators_in(title: str) -> list[re.Match[str]]:
-    """The separators that may stand between a page's name and its site's."""
-    return [cut for cut in islice(_SEPARATOR.finditer(title), _MOST_CUTS) if cut[0] != ": "]
-
-
 def is_site_name(title: str, site_names: list[str], url: str) -> bool:
     return bool(title) and letters(title) in _sites(site_names, url)
 
