@@ -298,3 +298,14 @@ def test_what_ended_each_run(web):
     assert (
         end.kind == "failed" and "--headers" in end.sentence() and "--max-loss 1" in end.sentence()
     )
+
+
+def test_a_default_sitemap_that_was_once_read_is_no_guess(serve, cli):
+    web = serve({"/": page("Start", menu=""), "/lone": page("Lone", menu="")})
+    entry = f"<urlset><url><loc>{web.url}/lone</loc></url></urlset>"
+    web.pages["/sitemap.xml"] = text(entry, "text/xml")
+    words = ("crawl", web.url, "--preset", "site", "--delay-ms", 0, "-p", "p", "-o", "out.jsonl")
+    assert "/lone" in cli(*words).paths
+    web.pages["/sitemap.xml"] = page("Something else", menu="")
+    assert "/sitemap.xml" in cli(*words).stderr
+    assert f"{web.url}/lone" in cli("export", "jsonl", "-p", "p", "-o", "-").stdout
