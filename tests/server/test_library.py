@@ -2,7 +2,6 @@
 
 import asyncio
 
-import psutil
 import pytest
 
 from hivecrawl.core.advice import Note
@@ -14,8 +13,7 @@ from hivecrawl.server.tools import Tools
 from hivecrawl.source import Policy
 from hivecrawl.source.parameters import Parameters
 from hivecrawl.store.opening import StoredCrawl
-from tests.support.mcp_client import OPEN, call, with_server
-from tests.support.runs import is_alive
+from tests.support.mcp_client import OPEN, call, server_process, with_server
 from tests.support.sites import Reply, page
 
 pytestmark = pytest.mark.slow
@@ -61,8 +59,7 @@ def test_a_job_is_shared_outlives_a_kill_and_can_be_cancelled_and_removed(serve,
         assert found["hits"] and found["note"] == "a is still being crawled."
         assert "has another job" in await other("ingest", url=site.url, name="a", wait=0)
 
-        (server,) = [p for p in psutil.Process().children() if is_alive(p) and "mcp" in p.cmdline()]
-        server.kill()
+        server_process().kill()
         assert (await other("watch", name="a"))["state"] == "interrupted"
         other.library.await_project(key_of("a", ""))
         (source,) = await other.sources()

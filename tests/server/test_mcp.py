@@ -4,10 +4,9 @@ import asyncio
 import signal
 from importlib.util import find_spec
 
-import psutil
 import pytest
 
-from tests.support.mcp_client import OPEN, with_server
+from tests.support.mcp_client import OPEN, server_process, with_server
 from tests.support.runs import is_alive, need, wait_until
 from tests.support.sites import page
 
@@ -127,8 +126,7 @@ def test_a_job_outlives_a_call_that_is_given_up_until_it_is_cancelled(endless):
         asked = {"url": endless.url, "name": "a", "crawl-pages": 200, "crawl-delay-ms": 100}
         call = asyncio.create_task(client.call_tool("ingest", asked | {"crawl-depth": 9}))
         await asyncio.to_thread(wait_until, lambda: len(endless.requests) > 3)
-        family = psutil.Process().children(recursive=True)
-        (crawl,) = [p for p in family if is_alive(p) and "hivecrawl.api" in str(p.cmdline())]
+        (crawl,) = [p for p in server_process().children() if "crawl_engine" in str(p.cmdline())]
         call.cancel()  # as a client does at its timeout
         before = len(endless.requests)
         await asyncio.to_thread(wait_until, lambda: len(endless.requests) > before + 20)
@@ -150,7 +148,7 @@ def test_a_killed_server_leaves_no_folder_for_long(serve, tmp_path, how):
 
     async def conversation(client):
         await client.call_tool("ingest", {"url": site.url})
-        (server,) = [p for p in psutil.Process().children() if is_alive(p) and "mcp" in p.cmdline()]
+        server = server_process()
         held = set(tmp_path.iterdir())
         await start_another()
         assert held and set(tmp_path.iterdir()) == held

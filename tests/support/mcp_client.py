@@ -4,7 +4,9 @@ import asyncio
 import sys
 from importlib.util import find_spec
 
-from tests.support.runs import need
+import psutil
+
+from tests.support.runs import is_alive, need
 
 OPEN = ("--allow-private", "--allow-short-delay")
 
@@ -20,6 +22,12 @@ def with_server(flags, conversation, env=None):
             return await conversation(client)
 
     return asyncio.run(run())
+
+
+def server_process():
+    """Fixtures of other tests may have processes of their own, such as the HTTP server's engine."""
+    (server,) = [p for p in psutil.Process().children() if is_alive(p) and "mcp" in p.cmdline()]
+    return server
 
 
 async def call(client, tool, **arguments):
