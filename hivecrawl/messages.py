@@ -147,8 +147,7 @@ async def fetch(crawler: Crawler, request: Request) -> HttpResponse | Reason:
         return reason_for(error, request, crawler)
     finally:
         give_room_back(spider_of(crawler).memory, request)
-    response.request = response.request or request
-    return http_response_of(response, context_of(request, crawler))
+    return http_response_of(response, response.request or request, context_of(request, crawler))
 
 
 def too_large(limit: int, when: str = "") -> Reason:
@@ -205,23 +204,21 @@ def stored_response(
 
 def outcome_of(response: Response, context: RequestContext) -> HttpResponse | Reason | None:
     """None if the stored response was fresh."""
-    return (
-        response.meta["outcome"]
-        if "stored" in response.flags
-        else http_response_of(response, context)
-    )
-
-
-def http_response_of(response: Response, context: RequestContext) -> HttpResponse:
     assert response.request
+    if "stored" in response.flags:
+        return cast(HttpResponse | Reason | None, response.meta["outcome"])
+    return http_response_of(response, response.request, context)
+
+
+def http_response_of(response: Response, request: Request, context: RequestContext) -> HttpResponse:
     own = {name.lower() for name in context.trust.headers_for(response.url)}
-    masks = masks_for(response.request, context)
+    masks = masks_for(request, context)
     return HttpResponse(
         status=response.status,
         headers=_pairs(response.headers, _SECRET_HEADERS, masks),
         body=_hidden_in(response.body, masks),
         fetched_at=time.time(),
-        request_headers=_pairs(response.request.headers, _SECRET_HEADERS | own, masks),
+        request_headers=_pairs(request.headers, _SECRET_HEADERS | own, masks),
         whole="download_stopped" not in response.flags,
         kept_as="made" if "made" in response.flags else "",
     )

@@ -95,7 +95,8 @@ class _FetchSpider(WebSpider):
         self.limiters.forgive(host_key(visit.url))
         request = request_for(visit, context)
         try:
-            return http_response_of(await self.crawler.engine.download_async(request), context)
+            response = await self.crawler.engine.download_async(request)
+            return http_response_of(response, response.request or request, context)
         except Exception as error:
             return reason_for(error, request, self.crawler)
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from hivecrawl.core.pages import Document, Hop, Page
 from hivecrawl.core.reasons import Reason
+from hivecrawl.core.seen_links import SeenLinks
 from hivecrawl.core.site_template import Template
 
 HeaderPairs = list[tuple[str, str]]
@@ -64,6 +65,7 @@ class Outlink:
     hops: str = ""
     refusal: Reason | None = None
     taken_by: str = ""  # the scope's rule that let it in
+    is_seen: bool = False  # the frontier already follows its URL, so no rule need be asked
 
 
 @dataclass(slots=True, repr=False, eq=False)
@@ -81,6 +83,7 @@ class Visit:
     stored: Stored | None = None
     lastmod: float | None = None  # its date in this run's sitemaps, with revalidate=sitemap
     template: Template | None = None  # its site's, once this run has learnt it
+    seen: SeenLinks | None = None
     is_claimed: bool = True  # until it is committed, or its host goes to another node
     has_ended: bool = False
     # From the server

@@ -5,6 +5,7 @@ A reader is imported only when a body needs it, so the crawl's own process parse
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -98,6 +99,7 @@ _PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".txt", ".text")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
+@lru_cache(maxsize=64)
 def media_type(content_type: str | None) -> str:
     """`Text/HTML; charset=x` gives `text/html`; one that names no type gives an empty string."""
     media = re.split(r"[;,]", content_type or "", maxsplit=1)[0].strip().lower()

@@ -72,7 +72,7 @@ class CacheMiddleware(Middleware):
         stored = await self._whole(request, visit, visit.stored)  # it may yet have to stand in
         if status < 304:
             return response
-        received = http_response_of(response.replace(request=request), self._spider.context)
+        received = http_response_of(response, request, self._spider.context)
         is_failure = http_rules.is_failure(received)
         if http_rules.confirms(stored, received):
             return stored_response(request, http_rules.updated(stored, received), received)

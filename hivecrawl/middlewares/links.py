@@ -66,7 +66,7 @@ class ScopeMiddleware(LinkMiddleware):
             self._add_seed(visit, AddedSeed(folder) if folder else None)
         super().process_visit(visit)
         for link in visit.outlinks:
-            if not link.refusal:
+            if not (link.is_seen or link.refusal):
                 decision = self.scope.decide_link(link, visit)
                 link.taken_by = decision.detail or decision.rule
         target = visit.redirect

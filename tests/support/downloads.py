@@ -42,7 +42,7 @@ def download(urls, protocol="HTTP11", meta=None, **options):
             try:
                 proxies.process_request(request)
                 response = await handler.download_request(request)
-                outcomes.append(http_response_of(response.replace(request=request), context))
+                outcomes.append(http_response_of(response, request, context))
             except Exception as error:
                 outcomes.append(reason_for(error, request, crawler))
         await handler.close()

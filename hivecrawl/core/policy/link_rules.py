@@ -311,9 +311,9 @@ class LinkRules:
         return bool(self._rules)
 
     def apply(self, links: Iterable[Outlink], context: LinkContext) -> None:
-        """Give each link that has no refusal yet its first one, if any."""
+        """Give each link its first refusal, if any, unless it has one or is seen."""
         for link in links:
-            if link.refusal:
+            if link.is_seen or link.refusal:
                 continue
             for rule in self._by_hop[link.hop]:
                 reason = rule.check(link, context)

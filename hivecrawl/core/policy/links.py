@@ -51,9 +51,10 @@ def crawlable(
     """Give the links their hops and the URLs to request, and keep one of each kind for a URL."""
     is_paging = source.hops.rstrip(Hop.REDIRECT).endswith(Hop.NEXT_PAGE)
     unique: dict[tuple[str, Hop, bool | None], Outlink] = {}
+    seen, ordinary = source.seen, Hop.LINK
     for link in links:
         as_given, link.url = link.url, clean(link.url)
-        if link.hop == Hop.REDIRECT and source.returned and link.url == source.url:
+        if source.returned and link.hop == Hop.REDIRECT and link.url == source.url:
             link.url = without_credentials(as_given)  # the site insists on it
         if drop_query and link.hop not in (Hop.LIST, Hop.REDIRECT):
             link.url = without_query(link.url, drop_query)
@@ -66,7 +67,10 @@ def crawlable(
         if key in unique or (link.url == source.url and link.hop != Hop.REDIRECT):
             continue
         unique[key] = link
-        link.hops = next_hops(source, link.url, link.hop)
+        if seen and link.hop == ordinary and seen.is_followed(link.url, source.depth + 1):
+            link.hops, link.is_seen = ordinary, True
+        else:
+            link.hops = next_hops(source, link.url, link.hop)
     return list(unique.values())
 
 

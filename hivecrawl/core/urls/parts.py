@@ -122,9 +122,14 @@ def _is_noise(pair: str) -> object:
     return _NOISE_PARAMETER.fullmatch(pair.partition("=")[0]) or _SESSION_PAIR.fullmatch(pair)
 
 
-@lru_cache(maxsize=4096)  # a site's menu comes again on every page
 def clean(url: str) -> str:
     """The URL to crawl: no fragment, credentials, tracking parameters or session id."""
+    is_plain = not ("#" in url or "?" in url or "@" in url or ";" in url or "(" in url)
+    return url if is_plain else _cleaned(url)
+
+
+@lru_cache(maxsize=4096)  # a site's menu comes again on every page
+def _cleaned(url: str) -> str:
     address, mark, query = without_credentials(without_fragment(url)).partition("?")
     if ";" in address or "(" in address:
         address = _SESSION_IN_PATH.sub("", address)

@@ -17,6 +17,7 @@ from hivecrawl.core.policy.manuals import is_wrong_guess
 from hivecrawl.core.policy.scope import is_asked_for
 from hivecrawl.core.policy.traps import waits_until_last
 from hivecrawl.core.reasons import Cause, Reason
+from hivecrawl.core.seen_links import LinkKey, SeenLinks
 from hivecrawl.core.text import safe_line
 from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
@@ -28,9 +29,6 @@ from hivecrawl.store.frontier.unit_of_work import UnitOfWork
 from hivecrawl.store.frontier.url_patterns import UrlPatterns
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
-
-# By a link's URL, refusal, lateness and whether it is a part of its page: its least depth so far.
-Admitted = dict[tuple[str, Cause | None, bool, bool], int]
 
 _PAST_THE_CAP = Reason(Cause.MAX_PAGES, "it is saved as a part of a page, but is no document")
 
@@ -51,7 +49,7 @@ class Commit:
         self._offered = visits
         self.visits: list[Visit] = []  # those of them that have committed
         self.output = Output(taken)
-        self.admitted: Admitted = {}
+        self.admitted: dict[LinkKey, int] = {}  # with the least depth of each
         hashes = {visit.url: visit.document.content_hash for visit in visits if visit.document}
         short_hashes = {page.hash for page in map(short_page_of, visits) if page}
         self._others = Fingerprints(connection, unit, run, hashes, short_hashes)
@@ -85,11 +83,10 @@ class Commit:
             self.visits.append(visit)
         self._patterns.write()
 
-    def admit_links(self, held: set[Visit], arrivals: list[Visit], known: Admitted) -> None:
+    def admit_links(self, held: set[Visit], arrivals: list[Visit], seen: SeenLinks) -> None:
         """Queue the links of the committed visits, and of those `held` for their site's template.
 
         A held page leads to no other host yet, whose records could then come before its own.
-        `known` holds links admitted before, such as a site's menu, which need no second look.
         """
         unit, sources = self._unit, held.union(self.visits, self._behind_originals)
         unit.load(visit.url for visit in held)
@@ -98,8 +95,9 @@ class Commit:
             for visit in dict.fromkeys([*arrivals, *self.visits, *self._behind_originals])
             if visit in sources and (entry := unit.get(visit.url)) and not is_recheck(entry.hops)
             for outlink in visit.outlinks
-            if (visit not in held or visit.queue in ("", host_key(outlink.url)))
-            and self._is_news(outlink, entry, known)
+            if not (outlink.is_seen and entry.depth >= visit.depth)  # it may be nearer by now
+            and (visit not in held or visit.queue in ("", host_key(outlink.url)))
+            and self._is_news(outlink, entry, seen)
         ]
         unit.load(outlink.url for outlink, _ in outlinks)
         for outlink, entry in outlinks:
@@ -141,7 +139,7 @@ class Commit:
         if is_file and not (entry.state == State.WRITTEN or is_full or is_embedded(visit.hops)):
             self.output.taken += 1  # a saved file counts towards max_pages, as a document does
 
-    def _is_news(self, outlink: Outlink, parent: Entry, known: Admitted) -> bool:
+    def _is_news(self, outlink: Outlink, parent: Entry, seen: SeenLinks) -> bool:
         """Whether admitting the link could change the frontier."""
         key = (
             outlink.url,
@@ -150,7 +148,7 @@ class Commit:
             is_part(outlink.hops),
         )
         depth = parent.depth + costs_depth(outlink.hops)
-        least = self.admitted.get(key, known.get(key))
+        least = self.admitted.get(key, seen.depths.get(key))
         if least is not None and least <= depth:
             return outlink.hop == Hop.REDIRECT
         self.admitted[key] = depth

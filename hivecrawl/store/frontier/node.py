@@ -21,6 +21,7 @@ from hivecrawl.core.pages import Hop, Record
 from hivecrawl.core.policy.duplicates import ShortPage, is_short
 from hivecrawl.core.policy.http_rules import is_for_us
 from hivecrawl.core.progress import Counts
+from hivecrawl.core.seen_links import SeenLinks
 from hivecrawl.core.site_template import Template
 from hivecrawl.core.urls.parts import split
 from hivecrawl.core.visits import AddedSeed, HttpResponse, Outlink, Stored, Visit
@@ -38,7 +39,7 @@ from hivecrawl.store.frontier import (
     runs,
 )
 from hivecrawl.store.frontier.claims import Bounds, Claims
-from hivecrawl.store.frontier.commit import Admitted, Commit
+from hivecrawl.store.frontier.commit import Commit
 from hivecrawl.store.frontier.entries import Entry
 from hivecrawl.store.frontier.removal import ScopeRefusal
 from hivecrawl.store.frontier.unit_of_work import UnitOfWork
@@ -47,7 +48,6 @@ from hivecrawl.store.publishing import Run
 
 SEEDS_AT_A_TIME = 10_000
 _RECORDS_AT_A_TIME = 100
-_LINKS_REMEMBERED = 8192
 _TRIES_SIDE_BY_SIDE = 4  # then the other nodes wait, so that no batch collides for ever
 _SECONDS_BETWEEN_LOOKS = 1
 _UPDATE_CRAWL = update(schema.crawl)
@@ -138,7 +138,7 @@ class Frontier:
         self.node = leases.new_node_name()
         self._claims = Claims(self.node, bounds, options.max_pages)
         self._lease_seconds = bounds.lease_seconds
-        self._known: Admitted = {}
+        self._seen = SeenLinks()
         self._last_place = self._last_seed = 0  # of the records and added seeds given so far
         self._committed = 0  # visits
         self._looked_at = 0.0  # for stalled nodes
@@ -242,7 +242,7 @@ class Frontier:
             commit.add_visits(self._has_credentials)
             self._save(connection, results, commit)
             # Links come last, since other nodes may meet the same ones and wait for this one.
-            commit.admit_links(held, results.arrivals, self._known)
+            commit.admit_links(held, results.arrivals, self._seen)
             seed_steps = _add_seeds(unit, crawl, results, commit.visits)
             woken = commit.write()
             released = self._claims.release(connection, idle & mine, results.rests)
@@ -251,7 +251,7 @@ class Frontier:
             self.store.end_with(connection, steps + seed_steps)
         self._claims.handed_in(handed, held, woken, released)
         self._committed += len(commit.visits)
-        self._remember_links(commit.admitted)
+        self._seen.add(commit.admitted)
         batch.entries = list(unit.changed.values())
         if not self.store.is_durable:
             batch.records = list(commit.output.placed.values())
@@ -265,12 +265,6 @@ class Frontier:
         if self.store.is_durable and self._options.revalidate == "sitemap":
             lastmods.save(connection, commit.visits, self._options)
         commit.output.save(connection, run, self.store.is_durable)
-
-    def _remember_links(self, admitted: Admitted) -> None:
-        if len(self._known) + len(admitted) > _LINKS_REMEMBERED:
-            self._known.clear()
-        if len(admitted) <= _LINKS_REMEMBERED:
-            self._known.update(admitted)
 
     def _promote_deferred(self) -> None:
         with self.store.transaction() as connection:
@@ -340,6 +334,8 @@ class Frontier:
         """The next visits, each with its site's template and what is stored for its URL."""
         visits = claims.claim_parts(connection) if self._may_pass_the_cap else []
         visits += claims.claim(connection, taken, now)
+        for visit in visits:
+            visit.seen = self._seen
         if visits and self._options.learn:
             self._add_templates(connection, visits)
         if visits and self.store.is_durable:
