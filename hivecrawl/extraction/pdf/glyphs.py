@@ -2,7 +2,7 @@
 
 import math
 import re
-from ctypes import PYFUNCTYPE, byref, c_double, c_int, c_void_p, cast, create_string_buffer
+from ctypes import PYFUNCTYPE, byref, c_double, c_float, c_int, c_void_p, cast, create_string_buffer
 from itertools import islice
 from typing import Any, NamedTuple
 from unicodedata import combining
@@ -34,14 +34,33 @@ def _unchecked(function: Any, result: Any = c_int) -> Any:
     return bare
 
 
+_get_bounds = _unchecked(raw.FPDFPageObj_GetBounds)
 _get_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 _get_font = _unchecked(raw.FPDFTextObj_GetFont, c_void_p)
 _get_matrix = _unchecked(raw.FPDFText_GetMatrix)
 _get_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _get_object = _unchecked(raw.FPDFText_GetTextObject, c_void_p)
 _get_origin = _unchecked(raw.FPDFText_GetCharOrigin)
+_get_page_object = _unchecked(raw.FPDFPage_GetObject, c_void_p)
 _get_size = _unchecked(raw.FPDFText_GetFontSize, c_double)
 _has_map_error = _unchecked(raw.FPDFText_HasUnicodeMapError)
+
+
+def _widen_missing_glyphs(page: pypdfium2.PdfPage) -> None:
+    """PDFium leaves out text of no width, as a lone character has if no font here can draw it.
+
+    That is common in Chinese and Japanese files that do not embed their fonts. A stroke adds width.
+    """
+    handle, left, right, unused = cast(page.raw, c_void_p), c_float(), c_float(), c_float()
+    sides = byref(left), byref(unused), byref(right), byref(unused)
+    for number in range(raw.FPDFPage_CountObjects(page.raw)):
+        address = c_void_p(_get_page_object(handle, number))
+        if _get_bounds(address, *sides) and left.value == right.value:
+            part = cast(address, raw.FPDF_PAGEOBJECT)
+            is_text = raw.FPDFTextObj_GetTextRenderMode(part) == raw.FPDF_TEXTRENDERMODE_FILL
+            if is_text and raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(part)) == 0:
+                raw.FPDFTextObj_SetTextRenderMode(part, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+                raw.FPDFPageObj_Transform(part, 1, 0, 0, 1, 0, 0)  # to have it measured again
 
 
 class _Style(NamedTuple):
@@ -62,6 +81,7 @@ class Glyphs:
     """
 
     def __init__(self, page: pypdfium2.PdfPage) -> None:
+        _widen_missing_glyphs(page)
         self._text_page = page.get_textpage()  # closed with the page
         self._handle = cast(self._text_page.raw, c_void_p)
         self._page_box: tuple[float, float, float, float] = page.get_bbox()
