@@ -34,6 +34,7 @@ DEFAULTS: dict[str, Any] = {
     },
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "DOWNLOAD_WARNSIZE": 0,
+    "STATS_CLASS": "hivecrawl.extensions.reporting.Stats",
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "FEED_EXPORT_ENCODING": "utf-8",

@@ -85,10 +85,8 @@ def apply_profile(visit: Visit) -> None:
     assert response and page
     page, boilerplate = without_boilerplate(page, visit.template)
     try:
-        profile, parsed = apply_chain(
-            replace(page, body=response.body, links=list(page.links), metadata=dict(page.metadata))
-        )
-        document = document_of(profile, parsed)
+        profile, parsed = apply_chain(page, response.body)
+        document = document_of(profile, parsed, page.content_hash if parsed is visit.page else "")
     except Exception as error:  # whatever one page does, it costs only that page
         logging.getLogger(TRACEBACKS).debug("in the profile of %s", visit.url, exc_info=True)
         bug = Reason(Cause.INTERNAL, f"a bug in hivecrawl, not in the page: {error!r}")
@@ -96,7 +94,7 @@ def apply_profile(visit: Visit) -> None:
             Reason(Cause.PROFILE, str(error)) if isinstance(error, ProviderError) else bug
         )
         return
-    if parsed.links != page.links:
+    if parsed is not page and parsed.links != page.links:
         known = set(page.links)
         visit.outlinks += [Outlink(*link) for link in parsed.links if link not in known]
     if not document.markdown:

@@ -34,10 +34,8 @@ _ASSET_VERSION = re.compile(r"(v|ver|t|ts|timestamp|token|exp)=.*|1\d{9}", re.IG
 _OF_THE_VISIT = ("depth", "referrer", "status", "content_type", "fetched_at")
 
 
-# A hash of what a page says, whichever address it was fetched from and whenever.
-
-
 def content_hash(url: str, title: str, markdown: str) -> str:
+    """A hash of what a page says, whichever address it was fetched from and whenever."""
     content = f"{title}\0{steady_links(url, markdown)}"
     return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()
 
@@ -76,9 +74,6 @@ def _stable(url: str) -> str:
 
 def _without_index(url: str) -> str:
     return _INDEX_FILE.sub("/", url)
-
-
-# Whether two records of one URL are the same version of its document.
 
 
 def is_same_version(old: Record, new: Record) -> bool:

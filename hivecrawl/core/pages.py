@@ -102,6 +102,7 @@ class Page:
     below: list[str] = field(default_factory=list)  # and after it; a template may drop these
     size: int = 0  # of the body in bytes, which a stored reading comes without
     digest: str = ""  # in a project, of the body and of how it was read
+    content_hash: str = ""  # its document's, unless a template or a profile changes it
     platform: str = ""  # the software that made it, if core/platforms.py knows that
     listing: str = ""  # what shows that it only lists other pages
     emptiness: str = ""  # what shows that it is only a form, or an empty list

@@ -22,6 +22,8 @@ class CookieJars:
     def header(self, url: str, given: str) -> str:
         has_jar = host_key(url) in self._jars or split(url).origin in self._signed_in
         has_jar = has_jar or self._trust.has_account(url)
+        if not (has_jar or given):
+            return ""
         return (self._jar(url) if has_jar else Jar(time.time)).header(url, given)
 
     def receive(self, lines: list[str], url: str) -> None:

@@ -1,6 +1,7 @@
 """From a response to its page and its links."""
 
 from collections.abc import Awaitable, Callable
+from itertools import starmap
 
 from hivecrawl.core.pages import Format, Hop, Page
 from hivecrawl.core.policy import http_rules
@@ -129,7 +130,7 @@ class Visitor:
             visit.url, visit.response, page.markdown
         )
         links = [asked, *page.links] if asked and page.kind == "page" else page.links
-        visit.page, visit.outlinks = page, [Outlink(*link) for link in links]
+        visit.page, visit.outlinks = page, list(starmap(Outlink, links))
         if refresh := next((link for link in links if link.hop == Hop.REDIRECT), None):
             _redirect(visit, refresh.url)
         elif page.kind == "asset" and self._options.assets == "none" and visit.response:

@@ -6,6 +6,7 @@ from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.statscollectors import MemoryStatsCollector
 
 from hivecrawl.messages import spider_of
 
@@ -16,6 +17,12 @@ _SIGNAL_LOGGER = logging.getLogger("scrapy.utils.signal")
 _NOISY_LOGGERS = ("scrapy.downloadermiddlewares.redirect",)
 # These write out URLs and headers as they are sent, secrets and all.
 _TELLTALE_LOGGERS = ("httpcore2", "hpack")
+
+
+class Stats(MemoryStatsCollector):
+    """Scrapy's own, less its check for a deprecated argument, which slows every count."""
+
+    __getattribute__ = object.__getattribute__
 
 
 class _FailOnError(logging.Handler):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hivecrawl.core import limits
 from hivecrawl.core.compression import MAGIC, TooLargeError, gunzip
 from hivecrawl.core.errors import UnreadableError
+from hivecrawl.core.fingerprint import content_hash
 from hivecrawl.core.ocr import ocr_seconds
 from hivecrawl.core.omissions import OmissionReport
 from hivecrawl.core.pages import ExtractOptions, Format, Hop, Link, Page
@@ -14,6 +15,7 @@ from hivecrawl.core.policy.attachments import ATTACHMENTS
 from hivecrawl.core.policy.http_rules import expects_list
 from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.site_template import Template
+from hivecrawl.core.text import one_line
 from hivecrawl.core.urls.parts import page_address
 from hivecrawl.extraction.readers import format_of, read_page, reader_for, reading_seconds
 from hivecrawl.extraction.text.lastmods import lastmods_in
@@ -125,6 +127,8 @@ def run(job: Job) -> Page | Reason:
         page.links = list(map(Link._make, whole_pages))
     if len({link.url for link in page.links}) > limits.LINKS_ON_A_PAGE:
         return Reason(Cause.UNREADABLE, f"it has more than {limits.LINKS_ON_A_PAGE:,} links")
+    if page.markdown:  # here, so that a stored reading has it, and the event loop is spared
+        page.content_hash = content_hash(page.url, one_line(page.title), page.markdown)
     return page
 
 

@@ -24,9 +24,11 @@ class ProviderError(Exception):
     """A rule from another package failed on a page."""
 
 
-def apply_chain(page: Page) -> tuple[Profile, Page]:
+def apply_chain(page: Page, body: bytes) -> tuple[Profile, Page]:
     """The profile of the first rule that claims the page, and what its parser made of it."""
-    for rule in provided_rules():
+    if provided := provided_rules():  # they may read the body, and change what they are given
+        page = replace(page, body=body, links=list(page.links), metadata=dict(page.metadata))
+    for rule in provided:
         try:
             if rule.claims(page):
                 return rule.profile, _checked(rule.profile.parser(page), page.url)
@@ -46,10 +48,10 @@ def _checked(parsed: object, url: str) -> Page:
 
 
 def make_document(page: Page) -> Document:
-    return document_of(*apply_chain(page))
+    return document_of(*apply_chain(page, page.body))
 
 
-def document_of(profile: Profile, page: Page) -> Document:
+def document_of(profile: Profile, page: Page, known_hash: str = "") -> Document:
     """The document, but for what only a crawl knows: depth, referrer, status and time."""
     title = one_line(page.title)
     markdown = "" if page.markdown.isspace() else page.markdown
@@ -61,7 +63,7 @@ def document_of(profile: Profile, page: Page) -> Document:
         format=profile.format or page.format,
         content_kind=profile.content_kind,
         content_type=page.content_type,
-        content_hash=content_hash(page.url, title, markdown),
+        content_hash=known_hash or content_hash(page.url, title, markdown),
         links=_cited(page),
         metadata=_UNKNOWN | {key: value for key, value in page.metadata.items() if value != ""},
         reason="" if markdown else page.reason or "no content",

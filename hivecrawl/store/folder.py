@@ -5,20 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from hivecrawl.core.decoding import text_to_unicode
 from hivecrawl.core.errors import OptionError, StoreError
-from hivecrawl.core.options.model import canonical
 
 STORE_FILE = "crawl.sqlite"
 LOCK_FILE = ".lock"
 CONFIG_FILE = ".crawl-config.yml"
 
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1)
-
-
-# The files of a project's folder, and the options that it remembers in one of them.
 
 
 def refuse_project_file(output: Path) -> None:
@@ -29,6 +23,10 @@ def refuse_project_file(output: Path) -> None:
 
 
 def read_config(folder: Path) -> dict[str, Any]:
+    import yaml  # these are slow to import, and only a project's options need them
+
+    from hivecrawl.core.options.model import canonical
+
     path = folder / CONFIG_FILE
     try:
         saved = yaml.safe_load(text_to_unicode(None, path.read_bytes())[1]) or {}
@@ -42,6 +40,8 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 
 def write_config(folder: Path, given: dict[str, Any]) -> None:
+    import yaml
+
     if read_config(folder) == given:  # the user's comments stay
         return
     draft = folder / f"{CONFIG_FILE}.partial"
@@ -50,9 +50,6 @@ def write_config(folder: Path, given: dict[str, Any]) -> None:
         put_in_place(draft, folder / CONFIG_FILE)
     except OSError as error:
         raise StoreError(f"cannot write {folder / CONFIG_FILE}: {error.strerror}") from None
-
-
-# Give a finished file its name.
 
 
 def put_in_place(draft: Path, path: Path) -> None:

@@ -20,9 +20,6 @@ from hivecrawl.store.postgres import Postgres
 DATABASE_VARIABLE = "HIVECRAWL_DATABASE"
 
 
-# Open a store: in PostgreSQL, in a project's folder, or a temporary one.
-
-
 def database_for(project: str | None, database: str | None) -> str | None:
     return database or (os.environ.get(DATABASE_VARIABLE) if project else None) or None
 
@@ -118,10 +115,9 @@ def _sqlite(address: str, *pragmas: str) -> Engine:
     return engine
 
 
-# A stored crawl, for those who only read it.
-
-
 class StoredCrawl(NamedTuple):
+    """A crawl, for those who only read it."""
+
     project: str  # a folder, or a crawl's name in the database
     database: str | None = None
 

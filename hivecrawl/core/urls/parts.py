@@ -40,9 +40,6 @@ _ROUTE = re.compile(r"!?/[^#]*")
 _SECTION = re.compile(r"\?(?:id|anchor)=[^&]*$")
 
 
-# URLs as a browser resolves them, and as a crawl requests them.
-
-
 class Parts(NamedTuple):
     scheme: str
     host: str
