@@ -100,12 +100,14 @@ class WebSpider(Spider):
     async def open(self) -> None:
         settings = self.settings
         parts = (*self.crawler.engine.scraper.spidermw.middlewares, type(self).parse)
+        has_users_parts = any(not part.__module__.startswith(_KNOWN_PACKAGES) for part in parts)
+        self._is_start_watched = has_users_parts or type(self).start is not WebSpider.start
         feeder_settings = FeederSettings(
             arguments.bounds_from(settings, self.plan.options),
             arguments.retry_seconds(settings),
             arguments.default_headers(settings),
             wants_records=has_feeds(self.crawler) or not settings["HIVECRAWL_DEFAULT_FEED"],
-            needs_bodies=any(not p.__module__.startswith(_KNOWN_PACKAGES) for p in parts),
+            needs_bodies=has_users_parts,
         )
         shared = (self.seeding, self.control, self.summary, self.memory, self.limiters)
         self.feeder = Feeder(self.plan, feeder_settings, self, *shared)
@@ -133,8 +135,10 @@ class WebSpider(Spider):
                     del work  # or it would stay in memory until the next one comes
                 elif 0 < most_visits <= feeder.visited:
                     feeder.wind_down()
-                else:
+                elif self._is_start_watched:
                     yield self._request(work)
+                else:  # as Scrapy does with a yielded one, less three turns of the event loop
+                    self.crawler.engine.crawl(self._request(work))
             if 0 < most_visits <= feeder.visited and not summary.is_complete:
                 raise CloseSpider(f"the limit of {most_visits:,} URLs")
         except HivecrawlError as error:

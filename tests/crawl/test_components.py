@@ -5,7 +5,7 @@ import os
 
 import psutil
 import pytest
-from scrapy import signals
+from scrapy import Request, signals
 from scrapy.exceptions import DropItem, IgnoreRequest
 
 from hivecrawl.spiders.web import WebSpider
@@ -65,6 +65,14 @@ class DataLinks:
             yield response.follow(href, meta=response.meta)
 
 
+class StartHeader:
+    async def process_start(self, start):
+        async for item in start:
+            if isinstance(item, Request):
+                item.headers["X-Team"] = "harbour"
+            yield item
+
+
 class Pictures:
     def process_item(self, item):
         return item | {"file_urls": [item["url"] + "picture.png", "http://127.0.0.2:1/p.png"]}
@@ -94,6 +102,12 @@ def test_a_users_retry_saves_the_page(serve, crawl):
         site.url, {"RETRY_ENABLED": 0} | parts("DOWNLOADER_MIDDLEWARES", "RetryOnce", at=30)
     )
     assert run.paths == ["/", "/a"]
+
+
+def test_a_users_middleware_sees_every_request_at_the_start(serve, crawl):
+    site = serve({"/": page("Start", "/a"), "/a": page("A")})
+    crawl(site.url, parts("SPIDER_MIDDLEWARES", "StartHeader"), robots=False)
+    assert [request.headers["X-Team"] for request in site.requests] == ["harbour"] * 2
 
 
 def test_an_ignored_request_is_skipped_and_no_failure(serve, crawl):
