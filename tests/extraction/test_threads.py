@@ -126,6 +126,39 @@ def test_an_opening_post_that_looks_unlike_its_replies_is_no_story(page):
     assert all(part in text for part in ("[ilse]", "come out flat", *POSTS, *POSTS.values()))
 
 
+def signed(name, text, post="entry", body="prose", tag="p"):
+    byline = f'<{tag}>By <a href="/users/{name}">{name}</a></{tag}>'
+    return f'<div class="{post}">{byline}<div class={body}>{text}</div></div>'
+
+
+LONG_OPENING = "".join(
+    f"<p>On day {n} I fed the starter with rye flour and water, and left it under a cloth in a warm"
+    " corner of the kitchen until it had doubled."
+    for n in range(5)
+)
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+@pytest.mark.parametrize("names", [["marit"], ["marit"] * 3, ["osei"], list(POSTS)[1:]])
+def test_a_long_opening_with_the_markup_of_its_replies_is_a_thread(page, names):
+    said = list(POSTS.values())[1 : 1 + len(names)]
+    replies = "".join(
+        signed(name, f"<p>{text}", "entry reply", tag="h4")
+        for name, text in zip(names, said, strict=True)
+    )
+    thread = f"<h1>Flat loaves</h1>{signed('marit', LONG_OPENING)}<div id=replies>{replies}</div>"
+    text = markdown(page.format(thread))
+    assert all(part in text for part in ["On day 0", "On day 4", *said])
+
+
+@pytest.mark.parametrize(("post", "body"), [("story", "prose"), ("entry", "story")])
+def test_a_signed_story_with_other_markup_than_its_comments_is_no_thread(post, body):
+    story = signed("marit", LONG_OPENING, post, body)
+    comments = signed("osei", f"<p>{POSTS['osei']}", tag="h4")
+    text = markdown(f"<h1>Flat loaves</h1>{story}<div id=comments>{comments}</div>")
+    assert "On day 4" in text and POSTS["osei"] not in text
+
+
 def test_cards_previews_and_what_follows_the_thread_go():
     preview = """See this: <aside class=onebox><h3><a href=https://rye.example/>All about rye</a>
         </h3><p>The finest flours, delivered to your door.</aside>"""

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from hivecrawl.extraction.html.declared import Declared
@@ -19,7 +20,7 @@ _PERSON_WORDS = ("author", "user", "poster", "creator", "profile", "member")
 _THREAD_TYPES = re.compile("forum|qapage")
 _FORUM_ADDRESS = re.compile(r"[/.]forums?[/.]")
 _THREAD_ADDRESS = re.compile(
-    r"/(?:threads?|topics?|discussion|questions)/[^/]*\d|viewtopic|showthread|/forums?/topic/"
+    r"/(?:threads?|topic|discussion|questions)/[^/]*\d|viewtopic|showthread|/forums?/topic/"
     r"|/r/\w+/comments/|/item\?id=\d|[?&]topic=\d|/thread-\d|/list/[^/]+/thread/"
 )
 _THREAD_WORDS = names("thread question")
@@ -327,11 +328,46 @@ def _is_named_thread(regions: Regions) -> bool:
     return not _THREAD_WORDS.isdisjoint(name_words(heading.label))
 
 
+def _opens_like_its_replies(regions: Regions) -> bool:
+    """Whether the signed text under the headline has the markup of a comment that follows it.
+
+    A blog has one template for a story and another for its comments. A forum has one for all.
+    """
+    if regions.headline is None or not any(regions.is_comment):
+        return False
+    boxes, blocks = regions.outline.boxes, regions.outline.blocks
+    if (signer := _signer(regions, len(blocks))) is None:
+        return False
+    post = boxes[number := blocks[signer].box]
+    while post.parent > 0 and not regions.flow.between(signer + 1, post.end):
+        post = boxes[number := post.parent]
+    if not post.classes or any(regions.is_comment[post.start : post.end]):
+        return False
+    bodies = {
+        _style(box.tag, box.classes)
+        for box in _boxes_in(boxes, number)
+        if box.classes and box.start > signer and regions.flow.within(box)
+    }
+    style = _style(post.tag, post.classes)
+    replies = (
+        at
+        for at, box in enumerate(boxes)
+        if post.end <= box.start < box.end and regions.is_comment[box.start]
+        if _style(box.tag, box.classes) == style
+    )
+    parts = (part for at in islice(replies, _FEW_POSTS) for part in _boxes_in(boxes, at))
+    return any(_style(part.tag, part.classes) in bodies for part in parts)
+
+
+def _boxes_in(boxes: list[Box], number: int) -> Iterator[Box]:
+    return takewhile(lambda box: box.parent >= number, islice(boxes, number + 1, None))
+
+
 def _claims_a_thread(regions: Regions, declared: Declared) -> bool:
-    """Whether its type or its address says so. Many forums call a thread an article."""
+    """Whether its type, markup or address says so. Many forums call a thread an article."""
     canonical = (link.get("href") for link in declared.links if link.get("rel") == "canonical")
     address = (next(canonical, None) or declared.first("og:url") or "")[:500]
-    if _THREAD_TYPES.search(declared.types):
+    if _THREAD_TYPES.search(declared.types) or _opens_like_its_replies(regions):
         return True
     if address:
         return bool(_FORUM_ADDRESS.search(address) or _THREAD_ADDRESS.search(address))
