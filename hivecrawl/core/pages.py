@@ -105,6 +105,7 @@ class Page:
     content_hash: str = ""  # its document's, unless a template or a profile changes it
     platform: str = ""  # the software that made it, if core/platforms.py knows that
     listing: str = ""  # what shows that it only lists other pages
+    tool_labels: dict[str, list[str]] = field(default_factory=dict)  # of links, by their URL
     emptiness: str = ""  # what shows that it is only a form, or an empty list
     has_scripted_menu: bool = False  # so its links may be missing until JavaScript runs
     needs_scripts: bool = False  # an empty shell until JavaScript runs

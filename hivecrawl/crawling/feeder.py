@@ -266,7 +266,7 @@ class Feeder:
             self._seeding.add(seed)
         for queue in batch.lost_queues:
             self.buffer.drop(queue)
-        self.buffer.release(ready)
+        self.buffer.release(ready, batch.queued_again)
         for queue, seconds in batch.rests.items():
             self._limiters.rest(queue, seconds)
         if frontier.store.is_shared:

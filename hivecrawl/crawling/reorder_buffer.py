@@ -1,7 +1,8 @@
 """The visits that are out. They end in any order, but leave here in their queue's order.
 
 That makes ranks, the page cap and the choice among duplicates the same in every run. This is the
-only place that holds a visit back: before a retry, for its turn, and for its site's template.
+only place that holds a visit back: before a retry, for its turn, for its site's template, and while
+the frontier has it queued behind a plainer page.
 """
 
 import time
@@ -46,6 +47,7 @@ class ReorderBuffer:
         self._samples: dict[str, Sample] = {}  # by queue
         self._retries: dict[Visit, float] = {}  # when each is due
         self._short: dict[Visit, float] = {}  # until when each may wait
+        self._kept: dict[str, Visit] = {}  # by URL: ended, and to be claimed again
         self.is_cut_short = False  # the last batch had no room for more
         self.is_draining = False  # no more visits will come
 
@@ -55,15 +57,16 @@ class ReorderBuffer:
     def add(self, visits: list[Visit]) -> list[Visit]:
         """Returns the visits to request now. A retry waits here, and not at its host's limiter."""
         now = self._clock()
+        visits = [self._kept_for(visit) or visit for visit in visits]
         for visit in visits:
             if visit.stored and not visit.stored.left_out:
                 self._memory.idle.count(visit, weights.of_stored(visit.stored))
             insort(self._queues.setdefault(visit.queue, []), visit, key=lambda v: (v.level, v.rank))
-            if tries := visit.retries:
+            if (tries := visit.retries) and not visit.has_ended:
                 self._retries[visit] = now + sum(self._retry_seconds[tries - 1 : tries])
         due = [visit for visit, at in self._retries.items() if at <= now]
         self._retries = {visit: at for visit, at in self._retries.items() if at > now}
-        return [visit for visit in visits if not visit.retries] + due
+        return [visit for visit in visits if not (visit.retries or visit.has_ended)] + due
 
     def end(self, visit: Visit, is_short: bool = False) -> bool:
         """Returns whether its queue is running out of work, so that committing should not wait."""
@@ -75,7 +78,9 @@ class ReorderBuffer:
 
     def drop(self, queue: str) -> None:
         """Forget a queue that has gone to another node."""
-        for visit in (*self._queues.pop(queue, []), *self._samples.pop(queue, Sample()).visits):
+        kept = [self._kept.pop(v.url) for v in list(self._kept.values()) if v.queue == queue]
+        sampled = self._samples.pop(queue, Sample()).visits
+        for visit in (*self._queues.pop(queue, []), *sampled, *kept):
             self._memory.idle.drop(visit)
             self._forget(visit)
 
@@ -113,14 +118,23 @@ class ReorderBuffer:
             self._sample(name, visits, ready)
         return ready
 
-    def release(self, ready: Ready) -> None:
-        """Once the store has had a batch, keep only the visits that are in a sample."""
+    def release(self, ready: Ready, queued_again: Sequence[Visit] = ()) -> None:
+        """Once the store has had a batch, keep only the visits that it has yet to commit."""
+        for visit in queued_again:
+            self._put_away(visit)
+            self._kept[visit.url] = visit
         committed = set(ready.visits)
         for visit in committed:
             _empty(visit)
         for visit in ready.arrivals:
             if visit not in committed and visit.queue in self._samples:
                 self._put_away(visit)
+
+    def _kept_for(self, claimed: Visit) -> Visit | None:
+        """The URL's earlier visit, in its new place, so that it is not requested twice."""
+        if kept := self._kept.pop(claimed.url, None):
+            kept.level, kept.rank, kept.is_claimed = claimed.level, claimed.rank, True
+        return kept
 
     def _take_from(self, queue: list[Visit], room: int) -> tuple[list[Visit], int]:
         visits = []

@@ -39,10 +39,10 @@ def table(*rows):
 # A page's own tools
 
 
-def wiki(form, make, rel="nofollow"):
+def wiki(form, make, rel="nofollow", label=lambda name: "More"):
     pages = {"/": plain("Home", *(f"/{name}" for name in NAMES))}
     for name in NAMES:
-        link = f'<nav><a rel="{rel}" href="{form.format(name)}">More</a></nav>'
+        link = f'<nav><a rel="{rel}" href="{form.format(name)}">{label(name)}</a></nav>'
         pages |= {f"/{name}": page(name, menu=link), form.format(name): make(name)}
     return pages
 
@@ -74,6 +74,20 @@ def test_a_tool_is_sampled_and_given_up(form, rel):
 )
 def test_real_pages_that_look_like_tools_stay(form, make, rel):
     assert {form.format(name) for name in NAMES} <= {*crawl(wiki(form, make, rel)).paths}
+
+
+@pytest.mark.parametrize(
+    ("label", "is_tool"),
+    [(lambda name: f"{len(name)} changes to {name}", True), (lambda name: name[::-1], False)],
+)
+def test_a_tool_has_one_label(label, is_tool):
+    paths = crawl(wiki("/{}/log", log, label=label)).paths
+    assert len(paths) == 1 + len(NAMES) * (1 if is_tool else 2)
+
+
+def test_a_wide_window_does_not_widen_a_tools_sample(monkeypatch):
+    monkeypatch.setattr(simulated, "Bounds", lambda *given: Bounds(8, 512, 160, given[3]))
+    assert sum("past" in path for path in crawl(wiki("/~past/{}", log)).asked) <= 20
 
 
 def test_comments_are_read_though_most_pages_have_none():
@@ -146,6 +160,50 @@ def test_an_issue_holds_its_message_whichever_is_linked_first(web):
     web.pages["/"] = plain("Home", *web.pages)
     assert web.crawl(preset="site").paths == ["/", "/issues/7"]
     assert "/issues/7/notes/1" in web.crawl(preset="site", focus="notes").paths
+
+
+def tracker(issues):
+    """Only each issue's first message links to it."""
+    pages = {"/": plain("Home", *(f"/issues/{n}/notes/1" for n in issues))}
+    for n in issues:
+        said = f"<p>Ramp {n} sticks when the tide is low, and has to be freed with a crowbar.</p>"
+        replies = "".join(f"<p>On try {k} the crew oiled it, and it stuck.</p>" for k in range(5))
+        back = f'<nav><a href="/issues/{n}">Back</a></nav>'
+        pages[f"/issues/{n}/notes/1"] = html("Note", said) + back
+        pages[f"/issues/{n}"] = html(f"Ramp {n}", said + replies)
+    return pages
+
+
+@pytest.mark.parametrize("traversal", ["BREADTH_FIRST", "DEPTH_FIRST_PREORDER"])
+def test_the_fuller_page_wins_though_only_its_part_leads_to_it(web, traversal):
+    web.pages = tracker(range(30))
+    for _ in range(2):
+        result = web.crawl(preset="site", sitemaps=False, traversal=traversal)
+        assert result.paths == ["/", *(f"/issues/{n}" for n in range(30))]
+        assert sorted(result.asked) == sorted(web.pages)
+    assert not web.changes()
+
+
+@pytest.mark.parametrize("kill_after", [3, 8])
+def test_a_page_that_waits_outlives_a_kill(web, kill_after):
+    web.pages = tracker(range(5)) | {"/issues/2": plain("Another matter")}
+    web.crawl(kill_after, preset="site", sitemaps=False)
+    web.crawl(preset="site", sitemaps=False)
+    assert set(web.export()) == {"/", "/issues/2/notes/1", *(f"/issues/{n}" for n in range(5))}
+
+
+@pytest.mark.parametrize("section", [plain("Guides", "/guides/tides"), Reply(status=500), None])
+def test_a_page_that_waited_for_its_section_is_written(section):
+    pages = {"/": plain("Home", "/guides/tides"), "/guides": section, "/next": plain("Next")}
+    result = crawl(pages | {"/guides/tides": plain("Tides", "/guides", "/next")})
+    depths = {path: r["depth"] for path, r in zip(result.paths, result.records, strict=True)}
+    assert (depths["/guides/tides"], depths["/next"]) == (1, 2)
+    assert result.asked.count("/guides/tides") == 1
+
+
+def test_under_a_cap_no_page_is_requested_only_to_wait():
+    result = crawl(tracker(range(30)), max_pages=5)
+    assert len(result.asked) == len(result.paths) == 5
 
 
 def test_a_post_stays_though_another_page_gives_it_whole():

@@ -8,8 +8,8 @@
 | a Markdown alternate | a manual has it as both HTML and Markdown, and the other is a document |
 | contained | with `views=skip`: a related document holds all that it says; see containment.py |
 
-The first page to commit is the one that is written. store/frontier/duplicates.py acts on the
-answers, and revises them when later pages show more.
+The first page to commit is the one that is written, so a page waits for its `plainer_pages`.
+store/frontier/duplicates.py acts on the answers, and revises them when later pages show more.
 """
 
 import re
@@ -172,11 +172,8 @@ def _markdown_alternate(
 def _contained(
     document: Document, hops: str, others: OtherPages, options: Options
 ) -> Duplicate | None:
-    """Match a related document that holds all that the page says. Further pages always stay."""
-    if not judges_pages(options) or document.format != "html":
-        return None
-    url = document.url
-    if is_asked_for(url, hops, options) or Hop.NEXT_PAGE in hops or is_numbered(url):
+    """Match a related document that holds all that the page says."""
+    if not _may_be_contained(document, hops, options):
         return None
     canonical = canonical_of(document, others.redirect_of)
     named = [canonical] if canonical and split(canonical).path != "/" else []
@@ -185,6 +182,21 @@ def _contained(
         if lines and adds_nothing(document, other, Held(set(lines), set(terms))):
             return Duplicate(other, Match.CONTAINED)
     return None
+
+
+def _may_be_contained(document: Document, hops: str, options: Options) -> bool:
+    """Further pages always stay."""
+    if not judges_pages(options) or document.format != "html":
+        return False
+    url = document.url
+    return not (is_asked_for(url, hops, options) or Hop.NEXT_PAGE in hops or is_numbered(url))
+
+
+def plainer_pages(document: Document, hops: str, options: Options) -> list[str]:
+    """The URLs that may hold the page. Each is shorter, so no two pages wait for each other."""
+    if not _may_be_contained(document, hops, options):
+        return []
+    return [url for url in likely_holders(document) if len(url) < len(document.url)]
 
 
 def judges_pages(options: Options) -> bool:

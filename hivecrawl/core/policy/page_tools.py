@@ -1,8 +1,8 @@
 """A page's own tools, such as its history or source, on software that we do not know.
 
-A tool is a fixed part that many pages add to their own address in a link. That only makes it a
-suspect, since translations, comments and specifications look alike. A page of it is a view if it
-only repeats the page that it belongs to, or says word for word what other pages of the tool said.
+A tool is a fixed part that many pages add to their own address in a link, under one label. That
+only makes it a suspect, since translations, comments and specifications look alike. A page of it is
+a view if it only repeats its own page, or says word for word what other pages of the tool said.
 
 A tool is *marked* if its links say `rel=nofollow`, have a word such as `history`, or announce a
 feed. Its pages are then views unless they have text or data of their own, and like any pattern of
@@ -33,9 +33,9 @@ from hivecrawl.core.reasons import Cause, Reason
 from hivecrawl.core.urls.pagination import is_numbered
 from hivecrawl.core.urls.parts import clean, split
 
-LEAST_PAGES = 5  # that link to a tool, before any page is judged as one
+LEAST_PAGES = 5  # that link to a tool under one label, before any page is judged as one
 _MOST_TOOLS = 40  # of one site
-_MOST_FIXED, _MOST_TEXTS = 300, 20
+_MOST_FIXED, _MOST_TEXTS, _MOST_LABELS = 300, 20, 20
 _SAME_TEXTS = 3  # pages that are written with one text, before it counts as fixed
 _LONGEST_FACT = 10  # words
 _LEAST_OWN_LETTERS = 10
@@ -71,6 +71,7 @@ class ToolPattern(NamedTuple):
 class ToolLink(NamedTuple):
     pattern: ToolPattern
     is_marked: bool
+    labels: list[str]
 
 
 @dataclass
@@ -82,10 +83,27 @@ class Tool:
     fixed: list[int] | None = None  # its first page's words and sentences, which all may have
     texts: list[int] = field(default_factory=list)  # hashes of what its first pages said
     acts: int = 0  # pages whose link to it was refused, since it may act
+    labels: dict[str, int] = field(default_factory=dict)  # with the pages that link under each
+
+    @property
+    def has_one_label(self) -> bool:
+        """A part that each page names in its own words is a chapter of that page."""
+        return max(self.labels.values(), default=0) >= LEAST_PAGES
 
     @property
     def is_marked(self) -> bool:
         return self.marks >= LEAST_PAGES
+
+    def note_links(self, links: list[ToolLink]) -> None:
+        """Count one page's links to it."""
+        self.pages += 1
+        self.marks += any(link.is_marked for link in links)
+        if len(self.labels) >= _MOST_LABELS:
+            self.labels = {label: pages for label, pages in self.labels.items() if pages > 1}
+        labels = dict.fromkeys(label for link in links for label in link.labels)
+        for label in labels:
+            if label in self.labels or len(self.labels) < _MOST_LABELS:
+                self.labels[label] = self.labels.get(label, 0) + 1
 
     def is_view(self, document: Document, page: Held) -> bool:
         """Judge one of its pages, by what is kept of the page that it belongs to."""
@@ -144,13 +162,14 @@ class SiteTools:
         return [astuple(tool) for tool in self.tools.values()]
 
     def note_links(self, links: Iterable[ToolLink]) -> None:
-        is_marked = dict(sorted(links))
+        by_pattern: dict[ToolPattern, list[ToolLink]] = {}
+        for link in sorted(links, key=lambda link: (not link.is_marked, link.pattern)):
+            by_pattern.setdefault(link.pattern, []).append(link)
         if len(self.tools) >= _MOST_TOOLS:  # a link with a token is another pattern on each page
             self.tools = {pattern: tool for pattern, tool in self.tools.items() if tool.pages > 1}
-        for pattern in sorted(is_marked, key=lambda pattern: not is_marked[pattern]):
+        for pattern, alike in by_pattern.items():
             if pattern in self.tools or len(self.tools) < _MOST_TOOLS:
-                tool = self.tools.setdefault(pattern, Tool(pattern))
-                tool.pages, tool.marks = tool.pages + 1, tool.marks + is_marked[pattern]
+                self.tools.setdefault(pattern, Tool(pattern)).note_links(alike)
 
     def note_acting(self, patterns: set[ToolPattern]) -> None:
         for pattern in patterns & self.tools.keys():
@@ -158,15 +177,15 @@ class SiteTools:
 
     def action_refusal(self, url: str) -> Reason | None:
         """Refuse a URL of a tool that may act, even if its own link does not show that."""
-        for tool, _ in self.matches(url):
-            if tool.acts >= LEAST_PAGES and 2 * tool.acts > tool.pages:
-                return Reason(Cause.ACTION, f"other pages' links to {tool.pattern} may act")
+        for pattern, tool in self.tools.items():
+            if tool.acts >= LEAST_PAGES and 2 * tool.acts > tool.pages and pattern.page_of(url):
+                return Reason(Cause.ACTION, f"other pages' links to {pattern} may act")
         return None
 
     def matches(self, url: str) -> Iterator[tuple[Tool, str]]:
         """Each tool that the URL may be, with the page that it would belong to."""
         for pattern, tool in self.tools.items():
-            if tool.pages >= LEAST_PAGES and (page_url := pattern.page_of(url)):
+            if tool.has_one_label and (page_url := pattern.page_of(url)):
                 yield tool, page_url
 
 
@@ -179,7 +198,8 @@ def tool_links(page: Page) -> dict[str, ToolLink]:
         part = _fixed_part(pattern)
         is_marked = link.hop in (Hop.NOFOLLOW, Hop.LIST) or kind_of(part, Use.TOOL)
         if not is_numbered(url) and (is_marked or url not in found):
-            found[url] = ToolLink(pattern, bool(is_marked) and not _REAL_PART.search(part))
+            labels = page.tool_labels.get(url, [""])  # a feed's link has none
+            found[url] = ToolLink(pattern, bool(is_marked) and not _REAL_PART.search(part), labels)
     return found
 
 

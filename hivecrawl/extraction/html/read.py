@@ -10,6 +10,7 @@ from hivecrawl.extraction.html.declared import read_declared
 from hivecrawl.extraction.html.edges import Edges, find_edges
 from hivecrawl.extraction.html.editions import find_alternates, find_views
 from hivecrawl.extraction.html.empty_pages import emptiness_sign
+from hivecrawl.extraction.html.link_labels import tool_labels
 from hivecrawl.extraction.html.links import find_links, resolver
 from hivecrawl.extraction.html.listings import listing_sign
 from hivecrawl.extraction.html.load_more import unfollowed_load_more
@@ -66,6 +67,7 @@ class Reading:
             page.platform = platform.name if platform else ""
             page.listing = listing_sign(self.tree, page, self.declared, is_thread)
             page.emptiness = emptiness_sign(self.tree, page.url, page.markdown)
+            page.tool_labels = tool_labels(self.tree, page, self._absolute)
         if self._options.tells_listings or self._options.in_manual:
             page.links += control_links(self.tree, self._url, self._absolute)
             page.has_scripted_menu = has_scripted_menu(self.tree, page)

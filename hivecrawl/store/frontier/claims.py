@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.frontier import leases
-from hivecrawl.store.frontier.entries import FIRST
+from hivecrawl.store.frontier.entries import FIRST, is_last
 from hivecrawl.store.schema import State, urls
 
 _WAITING = (
@@ -20,6 +20,7 @@ _WAITING = (
     .order_by(urls.c.level, urls.c.rank)
     .limit(bindparam("most"))
 )
+_LATE_WINDOW = 10
 _SECONDS_BETWEEN_RENEWALS = 0.25
 _SECONDS_RESERVED = 2  # for which a slow host keeps its places under max_pages from others
 
@@ -32,8 +33,10 @@ class Bounds(NamedTuple):
 
 
 class Claims:
-    def __init__(self, node: str, bounds: Bounds, max_pages: int | None) -> None:
+    def __init__(self, node: str, bounds: Bounds, max_pages: int | None, samples: bool) -> None:
+        """With `samples`, few late URLs are out at once: the first may show the rest are views."""
         self._node, self._bounds, self._max_pages = node, bounds, max_pages
+        self._late_window = _LATE_WINDOW if samples else bounds.window
         self._out: dict[str, dict[str, int]] = {}  # by queue held: each URL's level
         self._held: dict[str, set[str]] = {}  # visited, but waiting for their site's template
         self._taken_at: dict[str, int] = {}  # by queue: its level when it was leased
@@ -175,6 +178,9 @@ class Claims:
                 wanted = max(wanted, 1)  # other hosts must not cut its sample short
             if wanted > 0 and name not in closed:
                 found = _next_at_level(connection, name, out, self._held.get(name, set()), wanted)
+                if found and is_last(found[0].level):
+                    wanted = max(min(wanted, self._late_window - len(out)), 0)
+                    del found[wanted:]
                 out.update((visit.url, visit.level) for visit in found)
                 visits += found
                 self._claimed_at |= {name: now} if found else {}

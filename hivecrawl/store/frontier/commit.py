@@ -1,6 +1,6 @@
 """Commit visits: each one's document, links and done mark, in one transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from sqlalchemy import Connection
 
@@ -10,7 +10,12 @@ from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop
 from hivecrawl.core.policy.actions import is_embedded
 from hivecrawl.core.policy.containment import likely_holders
-from hivecrawl.core.policy.duplicates import judges_pages, plainer_canonical, short_page_of
+from hivecrawl.core.policy.duplicates import (
+    judges_pages,
+    plainer_canonical,
+    plainer_pages,
+    short_page_of,
+)
 from hivecrawl.core.policy.links import costs_depth
 from hivecrawl.core.policy.logins import login_shown
 from hivecrawl.core.policy.manuals import is_wrong_guess
@@ -23,13 +28,14 @@ from hivecrawl.core.urls.parts import host_key
 from hivecrawl.core.visits import Outlink, Visit
 from hivecrawl.store.frontier import markdown_alternates, rechecks
 from hivecrawl.store.frontier.duplicates import Deduplicator, Output
-from hivecrawl.store.frontier.entries import FIRST, Entry, is_last, is_part, is_recheck, state_after
+from hivecrawl.store.frontier.entries import FIRST, Entry, is_part, is_recheck, state_after
 from hivecrawl.store.frontier.fingerprints import Fingerprints
 from hivecrawl.store.frontier.unit_of_work import UnitOfWork
 from hivecrawl.store.frontier.url_patterns import UrlPatterns
 from hivecrawl.store.publishing import Run
 from hivecrawl.store.schema import State
 
+_MOST_WAITING = 200  # pages, whose records come late
 _PAST_THE_CAP = Reason(Cause.MAX_PAGES, "it is saved as a part of a page, but is no document")
 
 
@@ -44,7 +50,9 @@ class Commit:
         taken: int,
         visits: list[Visit],
         options: Options,
+        waiting: Iterable[str],
     ) -> None:
+        """`waiting` has the pages that earlier batches queued behind a plainer one."""
         self._connection, self._unit, self._options = connection, unit, options
         self._offered = visits
         self.visits: list[Visit] = []  # those of them that have committed
@@ -55,7 +63,8 @@ class Commit:
         self._others = Fingerprints(connection, unit, run, hashes, short_hashes)
         self._deduplicator = Deduplicator(connection, unit, self._others, self.output, options)
         self._patterns = UrlPatterns(connection, visits, options, unit)
-        self._behind_originals: list[Visit] = []  # they have not committed, but their links count
+        self.waiting = set(waiting)
+        self.queued_again: list[Visit] = []  # this batch's part of those
 
     def add_visits(self, has_credentials: Callable[[str], bool]) -> None:
         """Mark each visit's entry with what became of it, and put its document in `output`."""
@@ -65,12 +74,15 @@ class Commit:
             self._unit.load(url for page in pages for url in likely_holders(page))
         self._deduplicator.take_back_soft_errors()
         for visit in self._offered:
+            has_waited = visit.url in self.waiting  # so its URL has been judged
+            self.waiting.discard(visit.url)
             entry = self._unit.get(visit.url)
             if entry is None or entry.state != State.WAITING:
                 continue  # another node committed it while this one was paused
             if self.output.is_full(self._options.max_pages) and entry.level != FIRST:
                 continue
-            if self._patterns.sets_aside(visit, entry) or self._waits_for_original(visit, entry):
+            is_set_aside = not has_waited and self._patterns.sets_aside(visit, entry)
+            if is_set_aside or self._waits_for_plainer(visit, entry):
                 continue
             if visit.is_retried_later:
                 self._unit.retry_later(entry)
@@ -88,11 +100,11 @@ class Commit:
 
         A held page leads to no other host yet, whose records could then come before its own.
         """
-        unit, sources = self._unit, held.union(self.visits, self._behind_originals)
+        unit, sources = self._unit, held.union(self.visits)
         unit.load(visit.url for visit in held)
         outlinks = [
             (outlink, entry)
-            for visit in dict.fromkeys([*arrivals, *self.visits, *self._behind_originals])
+            for visit in dict.fromkeys([*arrivals, *self.visits])
             if visit in sources and (entry := unit.get(visit.url)) and not is_recheck(entry.hops)
             for outlink in visit.outlinks
             if not (outlink.is_seen and entry.depth >= visit.depth)  # it may be nearer by now
@@ -109,20 +121,27 @@ class Commit:
         self._others.write()
         return woken
 
-    def _waits_for_original(self, visit: Visit, entry: Entry) -> bool:
-        """Set a page aside, once, if the plainer URL that it names as canonical is yet to come."""
-        if not (visit.document and judges_pages(self._options)) or is_last(entry.level):
-            return False
-        original = plainer_canonical(visit.document)
-        if not original or is_asked_for(visit.url, visit.hops, self._options):
-            return False
-        is_followed = any(link.url == original and not link.refusal for link in visit.outlinks)
-        if not (is_followed and self._others.is_unvisited(original)):
-            return False
-        entry.wait_until_last()
-        self._unit.put(entry)
-        self._behind_originals.append(visit)
-        return True
+    def _waits_for_plainer(self, visit: Visit, entry: Entry) -> bool:
+        """Queue a page behind a plainer one that may hold it, and that is yet to be read."""
+        for url in self._plainer_urls(visit):
+            for link in visit.outlinks:
+                if link.url == url and not link.refusal:
+                    self._unit.admit(link, entry)
+            if (plainer := self._unit.get(url)) and plainer.state == State.WAITING:
+                self._unit.queue_behind(entry, plainer)
+                self.waiting.add(visit.url)
+                self.queued_again.append(visit)
+                return True
+        return False
+
+    def _plainer_urls(self, visit: Visit) -> list[str]:
+        """Few wait on a guess, and none under max_pages, which might then turn them away."""
+        document, options = visit.document, self._options
+        if not (document and judges_pages(options)) or is_asked_for(visit.url, visit.hops, options):
+            return []
+        named = [original] if (original := plainer_canonical(document)) else []
+        has_room = options.max_pages is None and len(self.waiting) < _MOST_WAITING
+        return named + plainer_pages(document, visit.hops, options) if has_room else named
 
     def _add_page(self, entry: Entry, visit: Visit) -> None:
         options, is_full = self._options, self.output.is_full(self._options.max_pages)

@@ -18,7 +18,7 @@ from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
-from hivecrawl.core.policy.duplicates import ShortPage, is_short
+from hivecrawl.core.policy.duplicates import ShortPage, is_short, judges_pages
 from hivecrawl.core.policy.http_rules import is_for_us
 from hivecrawl.core.progress import Counts
 from hivecrawl.core.seen_links import SeenLinks
@@ -101,6 +101,7 @@ class Batch:
     records: list[Record] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # those that changed
     visits: list[Visit] = field(default_factory=list)
+    queued_again: list[Visit] = field(default_factory=list)  # their answers are worth keeping
     added_seeds: list[AddedSeed] = field(default_factory=list)
     lost_queues: set[str] = field(default_factory=set)
     rests: dict[str, float] = field(default_factory=dict)
@@ -136,9 +137,10 @@ class Frontier:
         self.room_for_records = room_for_records  # bytes, in one batch
         self.room_for_stored = sys.maxsize  # likewise; the caller sets it before each exchange
         self.node = leases.new_node_name()
-        self._claims = Claims(self.node, bounds, options.max_pages)
+        self._claims = Claims(self.node, bounds, options.max_pages, judges_pages(options))
         self._lease_seconds = bounds.lease_seconds
         self._seen = SeenLinks()
+        self._waiting: set[str] = set()  # pages that were read, and wait for a plainer one
         self._last_place = self._last_seed = 0  # of the records and added seeds given so far
         self._committed = 0  # visits
         self._looked_at = 0.0  # for stalled nodes
@@ -238,7 +240,9 @@ class Frontier:
             fingerprints.add_short_pages(connection, results.short_pages)
             if options.editions == "one":
                 editions.judge(connection, unit, arrived, options)
-            commit = Commit(connection, unit, self._run, crawl.taken, visits, options)
+            commit = Commit(
+                connection, unit, self._run, crawl.taken, visits, options, self._waiting
+            )
             commit.add_visits(self._has_credentials)
             self._save(connection, results, commit)
             # Links come last, since other nodes may meet the same ones and wait for this one.
@@ -252,6 +256,7 @@ class Frontier:
         self._claims.handed_in(handed, held, woken, released)
         self._committed += len(commit.visits)
         self._seen.add(commit.admitted)
+        self._waiting, batch.queued_again = commit.waiting, commit.queued_again
         batch.entries = list(unit.changed.values())
         if not self.store.is_durable:
             batch.records = list(commit.output.placed.values())

@@ -111,6 +111,12 @@ class UnitOfWork:
         self.next_rank += 1
         self.put(entry)
 
+    def queue_behind(self, entry: Entry, other: Entry) -> None:
+        """Queue the entry again, after another that waits."""
+        entry.level, entry.rank = max(entry.level, other.level), self.next_rank
+        self.next_rank += 1
+        self.put(entry)
+
     def _lead_back(self, target: Entry, parent: Entry) -> None:
         """Queue again a URL that its own redirects return to, as it may have set a cookie.
 
