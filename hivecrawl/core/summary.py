@@ -165,14 +165,16 @@ class Summary:
         return lines + self._hints(tally)
 
     def _hints(self, tally: Tally) -> list[str]:
-        """What would give more, when a crawl has ended by itself with few documents."""
-        if not self.is_complete or tally.waiting or not 0 < tally.documents < FEW_DOCUMENTS:
+        """What would give more, when a crawl has ended by itself."""
+        if not (self.is_complete and tally.documents) or tally.waiting:
             return []
         if tally.skips.get(Cause.NOFOLLOW, 0) > tally.documents == 1:
             return [_told("The site says nofollow", tally.advice_for(Cause.NOFOLLOW), self.dialect)]
         ended_at_seed = tally.documents == 1 and tally.skips.keys() <= _NO_WAY_ON
         if unseen := unseen_site(self.options, self.has_scripted_menu, ended_at_seed):
             return [f"{unseen.said(self.dialect)}."]
+        if tally.documents >= FEW_DOCUMENTS:
+            return []
         causes = tally.skips.keys() & {Cause.NOT_IN_CONTENT, Cause.FEED}
         has_more = tally.too_deep or any(map(tally.is_lifted_by_a_preset, causes))
         hint = self.dialect.say(preset_hint(self.options)) if has_more else None

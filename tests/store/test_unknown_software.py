@@ -85,9 +85,14 @@ def test_a_tool_has_one_label(label, is_tool):
     assert len(paths) == 1 + len(NAMES) * (1 if is_tool else 2)
 
 
-def test_a_wide_window_does_not_widen_a_tools_sample(monkeypatch):
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_wide_window_does_not_widen_a_tools_sample(monkeypatch, is_listed):
     monkeypatch.setattr(simulated, "Bounds", lambda *given: Bounds(8, 512, 160, given[3]))
-    assert sum("past" in path for path in crawl(wiki("/~past/{}", log)).asked) <= 20
+    pages = wiki("/~past/{}", log)
+    if is_listed:
+        pages["/"] = plain("Home", *(f"/{name}" for name in NAMES), "/changes")
+        pages["/changes"] = plain("Changes", *(f"/~past/{name}" for name in NAMES))
+    assert sum("past" in path for path in crawl(pages).asked) < len(NAMES) / 2
 
 
 def test_comments_are_read_though_most_pages_have_none():
@@ -318,5 +323,6 @@ def test_a_manuals_source_listings_and_member_indexes_are_skipped():
     [('<script src="/m.js"></script><div id="nav"></div>', "--render auto"), ("", "its seed")],
 )
 def test_a_crawl_that_cannot_have_seen_the_site_says_so(folder_project, serve, menu, told):
-    site = serve({"/": page("Home", menu=menu)})
+    site = serve({"/": page("Home", *["/list"] * bool(menu), menu=menu)})
+    site.pages |= {f"/{name}": plain(name) for name in NAMES} | {"/list": plain("List", *NAMES)}
     assert told in folder_project.crawl(site.url, "--preset", "site").stderr

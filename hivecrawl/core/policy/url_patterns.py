@@ -39,6 +39,10 @@ class PatternStats:
     def is_doubted(self) -> bool:
         return self.was_doubted and not self.is_real
 
+    @property
+    def is_judged(self) -> bool:
+        return self.is_real or self.was_doubted
+
     def note_miss(self) -> None:
         self.misses += 1
         self.was_doubted |= self.misses >= DOUBTED_AFTER

@@ -1,5 +1,6 @@
 """The queues that a node holds, and the bounded window of URLs that it has out."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from copy import copy
 from math import ceil
@@ -7,9 +8,10 @@ from typing import NamedTuple, Self
 
 from sqlalchemy import Connection, bindparam, select
 
+from hivecrawl.core.policy.url_patterns import DOUBTED_AFTER
 from hivecrawl.core.visits import Visit
 from hivecrawl.store.frontier import leases
-from hivecrawl.store.frontier.entries import FIRST, is_last
+from hivecrawl.store.frontier.entries import FIRST
 from hivecrawl.store.schema import State, urls
 
 _WAITING = (
@@ -20,7 +22,6 @@ _WAITING = (
     .order_by(urls.c.level, urls.c.rank)
     .limit(bindparam("most"))
 )
-_LATE_WINDOW = 10
 _SECONDS_BETWEEN_RENEWALS = 0.25
 _SECONDS_RESERVED = 2  # for which a slow host keeps its places under max_pages from others
 
@@ -33,15 +34,14 @@ class Bounds(NamedTuple):
 
 
 class Claims:
-    def __init__(self, node: str, bounds: Bounds, max_pages: int | None, samples: bool) -> None:
-        """With `samples`, few late URLs are out at once: the first may show the rest are views."""
+    def __init__(self, node: str, bounds: Bounds, max_pages: int | None) -> None:
         self._node, self._bounds, self._max_pages = node, bounds, max_pages
-        self._late_window = _LATE_WINDOW if samples else bounds.window
         self._out: dict[str, dict[str, int]] = {}  # by queue held: each URL's level
         self._held: dict[str, set[str]] = {}  # visited, but waiting for their site's template
         self._taken_at: dict[str, int] = {}  # by queue: its level when it was leased
         self._claimed_at: dict[str, float] = {}
         self._dry: set[str] = set()  # queues with nothing more to give at their level
+        self._samples: dict[tuple[str, str], str] = {}  # by queue and URL: its unjudged pattern
         self._rests: dict[str, float] = {}
         self._census = leases.Census(1, 0)
         self._renewed_at = 0.0
@@ -178,15 +178,34 @@ class Claims:
                 wanted = max(wanted, 1)  # other hosts must not cut its sample short
             if wanted > 0 and name not in closed:
                 found = _next_at_level(connection, name, out, self._held.get(name, set()), wanted)
-                if found and is_last(found[0].level):
-                    wanted = max(min(wanted, self._late_window - len(out)), 0)
-                    del found[wanted:]
                 out.update((visit.url, visit.level) for visit in found)
                 visits += found
                 self._claimed_at |= {name: now} if found else {}
                 if len(found) < wanted:
                     self._dry.add(name)
         return visits
+
+    def limit_samples(self, claimed: list[Visit], patterns: Mapping[str, str]) -> list[Visit]:
+        """Give back a queue's visits from the first that its pattern's sample has no room for.
+
+        `patterns` has, by URL, those that are not yet judged, and so may prove needless to request.
+        """
+        samples = {
+            at: key for at, key in self._samples.items() if at[1] in self._out.get(at[0], ())
+        }
+        counts, full, kept = Counter(samples.values()), set(), []
+        for visit in claimed:
+            pattern = patterns.get(visit.url)
+            if visit.queue in full or (pattern and counts[pattern] >= DOUBTED_AFTER):
+                full.add(visit.queue)
+                del self._out[visit.queue][visit.url]
+                continue
+            if pattern:
+                samples[visit.queue, visit.url] = pattern
+                counts[pattern] += 1
+            kept.append(visit)
+        self._samples, self._dry = samples, self._dry - full
+        return kept
 
     def _forget(self, names: Iterable[str]) -> None:
         for name in names:

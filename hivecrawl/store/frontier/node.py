@@ -18,7 +18,7 @@ from sqlalchemy import Connection, Row, bindparam, func, select, update
 
 from hivecrawl.core.options.model import Options
 from hivecrawl.core.pages import Hop, Record
-from hivecrawl.core.policy.duplicates import ShortPage, is_short, judges_pages
+from hivecrawl.core.policy.duplicates import ShortPage, is_short
 from hivecrawl.core.policy.http_rules import is_for_us
 from hivecrawl.core.progress import Counts
 from hivecrawl.core.seen_links import SeenLinks
@@ -137,7 +137,7 @@ class Frontier:
         self.room_for_records = room_for_records  # bytes, in one batch
         self.room_for_stored = sys.maxsize  # likewise; the caller sets it before each exchange
         self.node = leases.new_node_name()
-        self._claims = Claims(self.node, bounds, options.max_pages, judges_pages(options))
+        self._claims = Claims(self.node, bounds, options.max_pages)
         self._lease_seconds = bounds.lease_seconds
         self._seen = SeenLinks()
         self._waiting: set[str] = set()  # pages that were read, and wait for a plainer one
@@ -339,13 +339,15 @@ class Frontier:
         """The next visits, each with its site's template and what is stored for its URL."""
         visits = claims.claim_parts(connection) if self._may_pass_the_cap else []
         visits += claims.claim(connection, taken, now)
+        patterns = UrlPatterns(connection, visits, self._options)
+        visits = claims.limit_samples(visits, patterns.sampled(visits))
         for visit in visits:
             visit.seen = self._seen
         if visits and self._options.learn:
             self._add_templates(connection, visits)
         if visits and self.store.is_durable:
             self._add_stored(connection, visits)
-        UrlPatterns(connection, visits, self._options).spare_requests(visits, taken)
+        patterns.spare_requests(visits, taken)
         return visits
 
     def _add_templates(self, connection: Connection, visits: list[Visit]) -> None:

@@ -103,6 +103,17 @@ class UrlPatterns:
         self._unit.load(page for url in urls for _, page in self._tools_matching(url))
         self._linked: set[str] = set()  # by this transaction's visits, and not yet admitted
 
+    def sampled(self, visits: list[Visit]) -> dict[str, str]:
+        """By URL, the tool or pattern that the visit helps to judge, if it may be given up."""
+        found = {}
+        for visit in visits if self._is_on else ():
+            tool, stats = self._tool(visit), self._patterns.of(visit.url)
+            if tool and tool[0].is_marked and not tool[0].stats.is_judged:
+                found[visit.url] = str(tool[0].pattern)
+            elif stats and not (stats.is_judged or tool) and self._may_skip(visit):
+                found[visit.url] = self._patterns.keys[visit.url]
+        return found
+
     def spare_requests(self, visits: list[Visit], taken: int) -> None:
         """Give a reason to each visit whose answer would not be used."""
         for visit in visits if self._is_on else ():
