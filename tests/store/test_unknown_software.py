@@ -161,7 +161,10 @@ def test_a_page_that_differs_in_a_fact_stays(variant):
 def test_an_issue_holds_its_message_whichever_is_linked_first(web):
     said = "<p>The ramp sticks when the tide is low, and has to be freed with a crowbar.</p>"
     replies = "".join(f"<p>On try {n} the crew oiled it, and it stuck again.</p>" for n in range(5))
-    web.pages = {"/issues/7/notes/1": html("Note", said), "/issues/7": html("Ramp", said + replies)}
+    web.pages = {
+        "/issues/7/notes/1": html("Note 1", said),
+        "/issues/7": html("Ramp", said + replies),
+    }
     web.pages["/"] = plain("Home", *web.pages)
     assert web.crawl(preset="site").paths == ["/", "/issues/7"]
     assert "/issues/7/notes/1" in web.crawl(preset="site", focus="notes").paths
@@ -174,7 +177,7 @@ def tracker(issues):
         said = f"<p>Ramp {n} sticks when the tide is low, and has to be freed with a crowbar.</p>"
         replies = "".join(f"<p>On try {k} the crew oiled it, and it stuck.</p>" for k in range(5))
         back = f'<nav><a href="/issues/{n}">Back</a></nav>'
-        pages[f"/issues/{n}/notes/1"] = html("Note", said) + back
+        pages[f"/issues/{n}/notes/1"] = html("Note 1", said) + back
         pages[f"/issues/{n}"] = html(f"Ramp {n}", said + replies)
     return pages
 
@@ -216,6 +219,50 @@ def test_a_post_stays_though_another_page_gives_it_whole():
     pages = {"/news": plain("News", extra=COAT.replace("is", "was") * 4 + posts)}
     pages |= {"/": plain("Home", "/news"), "/news/coat": html("Coats are in", COAT)}
     assert "/news/coat" in crawl(pages).paths
+
+
+@pytest.mark.parametrize(
+    ("title", "shown", "stays"),
+    [
+        ("Coats are in", '<p><a href="/news/coat">Coats are in</a></p>', True),
+        ("Coats are in", "", True),
+        ("Coats", "", True),
+        ("Day 3", '<p><a href="/news/coat">Day 3</a></p>', True),
+        ("Message 3", "<p>3</p>", False),
+    ],
+)
+def test_a_page_with_a_title_of_its_own_stays_though_it_has_no_heading(title, shown, stays):
+    others = "".join(
+        f"<p>In week {n} the yard was swept and the boats moved.</p>" for n in range(9)
+    )
+    pages = {
+        "/": plain("Home", "/news", "/news/coat"),
+        "/news": html("News", others + shown + COAT),
+    }
+    pages["/news/coat"] = f"<title>{title}</title><main>{COAT}</main>"
+    assert ("/news/coat" in crawl(pages).paths) == stays
+
+
+@pytest.mark.parametrize(
+    ("title", "stays"), [("Re: Ramp", False), ("Ramp rules for the winter months", True)]
+)
+def test_a_reply_is_named_after_its_thread(title, stays):
+    others = "".join(f"<p>On try {n} the crew oiled it, and it stuck again.</p>" for n in range(9))
+    pages = {"/ramp": html("Ramp", others + COAT), "/ramp/last": html(title, COAT)}
+    assert ("/ramp/last" in crawl(pages | {"/": plain("Home", *pages)}).paths) == stays
+
+
+def test_a_dated_message_is_a_part_though_it_is_most_of_its_issue():
+    said = f"<p>Sent 2024-03-01 10:15</p>{COAT}"
+    pages = {"/ramp": html("Ramp", f"{said}<p>Closed after 1 day.</p>")}
+    pages["/ramp/1"] = html("Message 1", said)
+    assert crawl(pages | {"/": plain("Home", *pages)}).paths == ["/", "/ramp"]
+
+
+def test_a_further_index_of_teasers_is_a_listing_and_one_of_prose_is_not():
+    teasers = "".join(f'<h2><a href="/{name}">{name}</a></h2><p>It opens.</p>' for name in "ab")
+    pages = {"/index2.html": html("Blog", teasers), "/index3.html": plain("Chapter", "/a", "/b")}
+    assert crawl(pages | {"/": plain("Home", *pages)}).paths == ["/", "/index3.html"]
 
 
 def test_the_plain_url_wins_though_it_lies_deeper():
@@ -308,7 +355,9 @@ def test_a_manuals_source_listings_and_member_indexes_are_skipped():
     code = "<pre><code>int open(int limit);\nint scan(int limit);</code></pre>"
     members = '<ul><li><a href="/ramp.html#open">open</a></li></ul>'
     skipped = {"/src/ramp.html": html("ramp.h", code), "/ramp-members.html": html("Ramp", members)}
+    skipped["/api/class-use/Ramp.html"] = plain("Uses of Ramp")
     kept = {
+        "/class-use/in-schools.html": plain("In schools"),
         "/build-from-source.html": plain("Building", extra=code),
         "/example.html": html("Example", code),
         "/members.html": html("Team", '<ul><li><a href="/example.html">Pilots</a></li></ul>'),

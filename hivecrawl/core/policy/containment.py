@@ -4,7 +4,7 @@
   Each of its short lines must stand where it does in the document, since one price or colour may be
   all that tells two variants apart.
 - A *part* is shorter, as one review of a product is. It may restate facts under its own headings.
-- An *entry*, such as a post that an archive gives whole, has a name of its own there, and stays.
+- An *entry*, such as a post that an archive gives whole, has a name of its own, and stays.
 """
 
 import re
@@ -32,6 +32,7 @@ _LONGEST_FACT = 80  # bytes of a bare line
 _LEAST_TEXT = 30  # of the longest line that a part shares
 _MOST_NAVIGATION = 3  # lines
 _MOST_LABELS, _LONGEST_WORD = 6, 16
+_MOST_WORDS_OF_A_PART = 2  # in its title, as in "Comment on"
 _MOST_OF = 0.75
 _PARENTS = 2
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -52,6 +53,7 @@ def terms_of(document: Document) -> set[int]:
     markdown, lines = document.markdown, _lines(document)
     terms = [
         f"title {document.title}",
+        *(f"in title {word}" for word in words_in(document.title)),
         *_FIGURE.findall(LINK.sub(r"\1", markdown)),
         *(f"file {url}" for url in files_of(document)),
         *(f"label {_plain(label)}" for label, _ in LINK.findall(IMAGE.sub("", markdown))),
@@ -86,7 +88,10 @@ def adds_nothing(document: Document, other: str, held: Held) -> bool:
     if not (has_title or any(len(bare(unlinked(line))) >= _LEAST_TEXT for line in shared)):
         return False
     is_as_long = max(2 * len(set(shared)), len(set(lines)) / _MOST_OF) >= len(held.lines)
-    is_copy = has_title or is_as_long or split(document.url).path == split(other).path
+    may_be_variant = is_as_long and not _is_message(lines)
+    is_copy = has_title or may_be_variant or split(document.url).path == split(other).path
+    if not has_title and _has_own_title(document, lines, held):
+        return False
     own = [line for line in lines if not (is_for_print and _is_imprint(line, held))]
     if not (has_title and _is_copy(own, held) if is_copy else _is_part(own, held)):
         return False
@@ -131,7 +136,7 @@ def _is_copy(lines: list[str], held: Held) -> bool:
 def _is_part(lines: list[str], held: Held) -> bool:
     """A dated message may also have a few labels of its own, such as "Recipients"."""
     navigation, labels = 0, set[int]()
-    is_message = any(map(TIMESTAMP.search, lines))
+    is_message = _is_message(lines)
     for line, following in pairwise([*lines, ""]):
         text = bare(line)
         if crc32(text) in held.lines or (len(text) <= _LONGEST_FACT and _is_restated(line, held)):
@@ -146,6 +151,23 @@ def _is_part(lines: list[str], held: Held) -> bool:
         if navigation > _MOST_NAVIGATION or not _is_navigation(line, held):
             return False
     return len(labels) <= _MOST_LABELS
+
+
+def _is_message(lines: list[str]) -> bool:
+    return any(map(TIMESTAMP.search, lines))
+
+
+def _has_own_title(document: Document, lines: list[str], held: Held) -> bool:
+    """Whether its title says more than the other's. "Message 7" and "Re: Tides" only name parts."""
+    title = words_in(document.title)
+    new = {word for word in title if key_of(f"in title {word}") not in held.terms}
+    if new and key_of(f"label {' '.join(title)}") in held.terms:
+        return True
+    names = (name.split() for name, _ in _names(document, lines))
+    rests = (" ".join(word for word in name if word not in new) for name in names)
+    if any(key_of(f"name {rest}") in held.terms for rest in rests):
+        return len(new) > _MOST_WORDS_OF_A_PART
+    return sum(not word.isdigit() for word in new) > any(map(str.isdigit, title))
 
 
 def _is_record(line: str, held: Held) -> bool:

@@ -51,6 +51,11 @@ _SORT_KEY = (
 VIEWS = (
     ("Sphinx's copy of a page's source", Use.MANUAL, r"/_sources/.*\.\w+$"),
     ("Sphinx's listing of source code", Use.MANUAL, r"/_modules/"),
+    (
+        "Javadoc's index of names, uses or subclasses",
+        Use.MANUAL,
+        r"/(?:class-use/[A-Z][\w.$]*|index-files/index-\d+|package-(?:use|tree)|overview-tree)\.html$",
+    ),
     ("the whole manual in one file", Use.MANUAL, r"/llms-(?:full|small|ctx|ctx-full)\.txt$"),
     ("edit", Use.ADDRESS, rf"{_ASKS}edit{_END}|{_OF_ITEM}edit/?(?:\?|$)"),
     (

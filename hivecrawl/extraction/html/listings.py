@@ -29,6 +29,7 @@ _ARCHIVE = re.compile(
     r"|[?&](?:tags?|cat|category|author|label|archive|year|month)=",
     re.IGNORECASE,
 )
+_FURTHER_INDEX = re.compile(r"/index[-_]?\d+\.\w+$")
 _PERSON = re.compile(r"/(?:u|users?|members?|memberlist|profiles?|people|authors?)\b|/[~@]")
 _LINE = re.compile(r"[\s>]*+(?:(?:[-*+]|\d+[.)]) +|\|)?(?P<heading>#{1,6} )?(?P<text>.*)")
 _MARKUP = re.compile(r"[\W_]+")
@@ -58,6 +59,7 @@ def listing_sign(tree: LexborHTMLParser, page: Page, declared: Declared, is_thre
     is_archive = bool(_ARCHIVE.search(f"{path}?{query}" if query else path))
     is_declared = bool(re.search("collectionpage|searchresultspage", declared.types))
     is_paged = is_numbered(page.url) or any(link.hop == Hop.NEXT_PAGE for link in page.links)
+    is_paged |= bool(_FURTHER_INDEX.search(path))
     is_filtered = bool(query) and looks_filtered(page.url)
     if not (is_archive or is_declared or is_paged or is_filtered):
         return ""
