@@ -14,6 +14,8 @@ from hivecrawl.extensions.feeds import name_default_feed
 from hivecrawl.messages import NETWORK_ERRORS, spider_of
 from hivecrawl.workers.system import allow_many_sockets
 
+_MOST_REQUESTS = 1024
+
 DEFAULTS: dict[str, Any] = {
     "HIVECRAWL_DEFAULT_FEED": True,
     "HIVECRAWL_LEASE_SECONDS": 30,
@@ -23,7 +25,7 @@ DEFAULTS: dict[str, Any] = {
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
     "SCHEDULER_DISK_QUEUE": "scrapy.squeues.PickleFifoDiskQueue",
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
-    "CONCURRENT_REQUESTS": 1024,
+    "CONCURRENT_REQUESTS": _MOST_REQUESTS,
     "CONCURRENT_ITEMS": 1,
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 2**40,  # our own budget bounds the responses
     "RETRY_PRIORITY_ADJUST": 0,
@@ -58,6 +60,7 @@ _IDLE_EXTENSIONS = {
 
 _EXPORTER = "hivecrawl.extensions.feeds.RecordExporter"
 _LOGIN = "hivecrawl.middlewares.login"
+_POLITENESS = "hivecrawl.middlewares.politeness.PolitenessMiddleware"
 _STORAGE = "hivecrawl.extensions.feeds.Storage"
 
 PARTS: dict[str, dict[str, Any]] = {
@@ -69,7 +72,7 @@ PARTS: dict[str, dict[str, Any]] = {
         "hivecrawl.middlewares.compression.CompressionMiddleware": 590,
         "hivecrawl.middlewares.cookies.CookiesMiddleware": 700,
         "hivecrawl.middlewares.proxies.ProxyMiddleware": 750,
-        "hivecrawl.middlewares.politeness.PolitenessMiddleware": 990,
+        _POLITENESS: 990,
     },
     "SPIDER_MIDDLEWARES": {  # a visit meets the highest number first, and so the user's before ours
         "hivecrawl.middlewares.sites.ListingsMiddleware": 20,
@@ -114,11 +117,13 @@ def _add_login(settings: BaseSettings, options: Options) -> None:
 def _apply_options(settings: BaseSettings, options: Options) -> None:
     if settings["JOBDIR"]:
         raise OptionError("JOBDIR cannot resume this spider; use project")
+    # Scrapy's own limit would also count the answers that only wait for memory.
+    is_limited = settings.getdict("DOWNLOADER_MIDDLEWARES").get(_POLITENESS, 0) is not None
     in_force = {
         "USER_AGENT": options.user_agent,
         "DOWNLOAD_DELAY": 0,  # PolitenessMiddleware keeps the delay
         "DOWNLOAD_TIMEOUT": options.timeout,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": options.connections,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": _MOST_REQUESTS if is_limited else options.connections,
     }
     settings.setdict(in_force, "cmdline")
     priority = "cmdline" if "max_mb" in options.model_fields_set else "addon"

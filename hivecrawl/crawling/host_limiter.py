@@ -39,7 +39,7 @@ class Permit:
         self, limiter: HostLimiter, clock: Callable[[], float], shared: SharedLimit | None
     ) -> None:
         self._limiter, self._clock, self._shared = limiter, clock, shared
-        self._has_turn = True
+        self._has_turn = self._has_connection = True
         self.is_retry = False
         self._sent_at: float | None = None
 
@@ -54,6 +54,11 @@ class Permit:
         if self._has_turn:
             self._has_turn = False
             self._limiter.turn.release()
+
+    def yield_connection(self) -> None:
+        if self._has_connection:
+            self._has_connection = False
+            self._limiter.connections.release()
 
     def answered(self, status: int | None, retry_after: float = 0) -> None:
         self._limiter.backoff.answered(status, retry_after, self._clock(), self.is_retry)
@@ -71,7 +76,7 @@ class Permit:
         self._post()
         self._limiter.news.set()
         self.yield_turn()
-        self._limiter.connections.release()
+        self.yield_connection()
         self._limiter.users -= 1
 
     def _post(self) -> None:

@@ -48,6 +48,7 @@ from hivecrawl.messages import (
 )
 
 _SECONDS_FOR_A_REDIRECTS_BODY = 1
+_SECONDS_TO_WAIT_FOR_ROOM = 0.25
 _HTTP1_HOSTS_KEPT = 10_000
 _CREDENTIALS = re.compile(rb"(?<=://)[^/\s]*@")
 _OWN_ERRORS = (*NETWORK_ERRORS, exceptions.DownloadCancelledError, exceptions.StopDownload, Refused)
@@ -75,6 +76,7 @@ class WebHandler(BaseDownloadHandler):
                     head, stop = await self._download(request, context)
                 finally:
                     context.downloads.discard(deadline)
+            _make_way_for_scripts(request, context)
             return await self._with_body(request, head, stop)
         except TimeoutError:
             visit = owner_of(request)
@@ -249,6 +251,15 @@ class WebHandler(BaseDownloadHandler):
             if isinstance(result, Failure) and isinstance(result.value, exceptions.StopDownload):
                 return result.value
         return None
+
+
+def _make_way_for_scripts(request: Request, context: RequestContext) -> None:
+    """Free the connection of an answer that waits for room, which a page in the browser may hold.
+
+    Otherwise it stays taken until the limiter has seen the status, which may ask for a pause.
+    """
+    if context.options.render != "never" and (permit := request.meta.get("permit")):
+        asyncio.get_running_loop().call_later(_SECONDS_TO_WAIT_FOR_ROOM, permit.yield_connection)
 
 
 def _proxy_of(request: Request) -> Proxy | None:

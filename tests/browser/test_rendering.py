@@ -181,3 +181,14 @@ def test_scripts_share_the_crawls_cookies_and_a_legacy_pages_encoding(serve, cra
     assert [asked.headers["Cookie"] for asked in other.requests] == [None]
     for file in filter(Path.is_file, (tmp_path / "p").rglob("*")):
         assert not re.search(b"c00kie-[345]|t0ps3cret", file.read_bytes())
+
+
+@pytest.mark.usefixtures("browser")
+def test_scripts_pass_the_pages_that_wait_for_memory(app, crawl):
+    names = [f"/big{n}" for n in range(8)]
+    for name in names:
+        app.pages[name] = shell(f"/*{' ' * 600_000}*/")
+        app.pages[f"/api{name}"] = content(name)
+    app.pages["/"] = page("Start", *names)
+    run = crawl(app.url, {"HIVECRAWL_MEMORY_MB": 5}, render="auto", connections=2)
+    assert run.paths == ["/", *names]
