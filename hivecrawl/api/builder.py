@@ -84,6 +84,7 @@ class Crawler:
     extractor = _Option[model.Extractor]()
     render = _Option[model.Render]()
     wait_for = _Option[str | None]()
+    wait_ms = _Option[int]()
     attachments = _Option[bool]()
     ocr = _Option[str]()
     ocr_data = _Option[PathText | None]()

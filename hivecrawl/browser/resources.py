@@ -27,6 +27,7 @@ class RenderOptions(NamedTuple):
     seconds: float  # for the page to load, and again for scrolling and opening it
     max_bytes: int
     wait_for: str | None = None
+    least_seconds: float = 0  # before it is read; these do not count against `seconds`
 
 
 class Rendered(NamedTuple):

@@ -61,13 +61,14 @@ class Tab:
         self._length, self._changed_at, self._busy_at = -1, 0.0, 0.0
         self._clock = asyncio.get_running_loop().time
         self._age, self._aged_at = 0.0, self._clock()
+        self._is_waiting = False  # as the user asked
         self.refusals: list[str] = []
 
     @property
     def age(self) -> float:
-        """Our politeness is not the page's fault, so waits at gates do not count."""
+        """Our waits, for politeness or at the user's wish, are not the page's fault."""
         before, self._aged_at = self._aged_at, self._clock()
-        self._age += 0 if self._at_gates else self._aged_at - before
+        self._age += 0 if self._at_gates or self._is_waiting else self._aged_at - before
         return self._age
 
     async def run(self, context: BrowserContext, cookies: PageCookies) -> Rendered | str | Reason:
@@ -100,6 +101,10 @@ class Tab:
 
     async def _read(self) -> Rendered | Reason:
         await self._page.goto(self._url, wait_until="domcontentloaded", timeout=0)
+        if self._options.least_seconds:
+            self._is_waiting = True
+            await asyncio.sleep(self._options.least_seconds)
+            self._is_waiting = False
         if not await self._stand_still(_STILL_SECONDS_TO_SCROLL):
             self._incomplete = (
                 f"nothing matched wait_for={self._options.wait_for}"

@@ -160,7 +160,7 @@ class Visitor:
             if not lacks_only_menu:
                 self._use(visit, result)
         else:
-            rendered = http_rules.rendered(served, result, self._options.wait_for)
+            rendered = http_rules.rendered(served, result, self._options.waits)
             visit.response, visit.other_response = self._masked(visit, rendered), served
             self._use(visit, await self._read_page(visit, visit.response))
 

@@ -56,7 +56,8 @@ class Rendering:
         keeps_cookies = self._crawler.settings.getbool("COOKIES_ENABLED")
         self._chromium = self._chromium or Chromium(self._program)
         max_bytes = int(options.max_mb * limits.MIB)
-        wanted = RenderOptions(options.user_agent, options.timeout, max_bytes, options.wait_for)
+        waits = (options.wait_for, options.wait_ms / 1000)
+        wanted = RenderOptions(options.user_agent, options.timeout, max_bytes, *waits)
         fetch_for_page = self._thread.calling_back(partial(self._fetch, context, visit, []))
         try:
             async with self._control.deadlines.after(None):

@@ -37,6 +37,7 @@ class Action(Typed):
     """Only `wait` is supported."""
 
     selector: Pattern | None = None
+    milliseconds: Milliseconds = 0
 
 
 class Manners(Body):
@@ -60,7 +61,7 @@ class ScrapeOptions(Manners):
     only_main_content: bool = True
     include_tags: Patterns = []
     exclude_tags: Patterns = []
-    wait_for: Milliseconds = Field(default=0, description="Over 0, the page is run in a browser.")
+    wait_for: Milliseconds = Field(default=0, description="How long to run the page in a browser.")
     actions: list[Action] = Field(default=[], max_length=limits.LIST_LENGTH)
     parsers: list[Pattern | Typed] | None = Field(
         default=None,

@@ -123,6 +123,8 @@ def scrape_options(asked: bodies.ScrapeOptions, policy: Policy, renders: bool) -
         "drop_selector": _any_selector(asked.exclude_tags),
         "render": "always" if waits else "auto" if renders else "never",
     }
+    if wait_ms := asked.wait_for + sum(action.milliseconds for action in asked.actions):
+        options["wait_ms"] = round(min(wait_ms, limits.TIMEOUT_MS))
     if awaited := [action.selector for action in asked.actions if action.selector]:
         options["wait_for"] = awaited[-1]
     return options

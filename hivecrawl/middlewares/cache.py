@@ -54,7 +54,7 @@ class CacheMiddleware(Middleware):
                 raise Refused(Reason(Cause.NOT_STORED))
             return None
         if not options.offline and http_rules.awaits_rendering(
-            stored, options.render, options.wait_for
+            stored, options.render, options.waits
         ):
             return None
         may_reuse = is_web(visit.url) and not visit.returned

@@ -104,6 +104,7 @@ def test_a_shell_is_rendered(api, client, site):
     site.pages["/late"] = page("Late") + f"<script>setTimeout(() => {{{late}}}, 1500)</script>"
     waits = [{"type": "wait", "selector": "#late"}]
     assert "It came late." in client.scrape(f"{site.url}/late", actions=waits).markdown
+    assert "It came late." in client.scrape(f"{site.url}/late", wait_for=1500).markdown
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -323,6 +323,11 @@ class Options(BaseModel):
     wait_for: Annotated[
         Selector, About("Content", "CSS for what a rendered page must show before it is read.")
     ] = None
+    wait_ms: Annotated[
+        int,
+        Field(ge=0, le=86_400_000),
+        About("Content", "The least time for which a rendered page runs before it is read."),
+    ] = 0
     learn: Annotated[bool, About("Content", "Learn each site's template from its first pages.")] = (
         True
     )
@@ -365,6 +370,11 @@ class Options(BaseModel):
         in_manual = self.preset == "docs" or self.editions == "one"
         options = ExtractOptions(self.extractor, *selectors, False, tells_listings, in_manual)
         return options._replace(ocr=self.ocr, ocr_data=self.ocr_data)
+
+    @property
+    def waits(self) -> str:
+        """Names what a rendering waits for, on which a stored one depends."""
+        return f"{self.wait_for or ''}{f' +{self.wait_ms}ms' if self.wait_ms else ''}"
 
     @property
     def obeys_robots_tags(self) -> bool:
@@ -429,8 +439,9 @@ def make_options(arguments: Mapping[str, Any], defaults: Mapping[str, Any] = {})
         name, message = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
         shown = "" if name in _MAY_HOLD_SECRETS else f"={given.get(name)!r}"
         raise OptionError(f"{name}{shown}: {message[0].lower()}{message[1:]}") from None
-    if options.wait_for and options.render == "never":
-        raise OptionError("wait_for needs a browser: set render to auto or always")
+    if options.waits and options.render == "never":
+        name = "wait_for" if options.wait_for else "wait_ms"
+        raise OptionError(f"{name} needs a browser: set render to auto or always")
     if agent := options.header_values.get("User-Agent"):  # robots.txt speaks to the name we send
         return options.model_copy(update={"user_agent": agent})
     return options

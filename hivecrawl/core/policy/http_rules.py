@@ -156,12 +156,12 @@ def _is_absence(response: HttpResponse) -> bool:
     return response.status in _ABSENCES or response.kept_as == "absent"
 
 
-def rendered(served: HttpResponse, html: bytes, wait_for: str | None = None) -> HttpResponse:
+def rendered(served: HttpResponse, html: bytes, waits: str = "") -> HttpResponse:
     """It has no validators: what scripts fetch can change while their page does not."""
     headers = [("Content-Type", "text/html; charset=utf-8")]
     headers += [("X-Robots-Tag", value) for value in served.values("x-robots-tag")]
     headers += [("Refresh", value) for value in served.values("refresh")]
-    headers += [(_WAITED_FOR, quote(wait_for))] if wait_for else []
+    headers += [(_WAITED_FOR, quote(waits))] if waits else []
     return served._replace(headers=headers, body=html, kept_as="made")
 
 
@@ -169,13 +169,13 @@ def scripted_redirect(served: HttpResponse, url: str) -> HttpResponse:
     return served._replace(status=302, headers=[("Location", url)], body=b"", kept_as="made")
 
 
-def awaits_rendering(stored: Stored, render: str, wait_for: str | None = None) -> bool:
+def awaits_rendering(stored: Stored, render: str, waits: str = "") -> bool:
     """Whether a page was stored without the browser that it may now need, or waited otherwise."""
     response, page = stored.response, stored.page
     if render == "never" or not is_success(response.status):
         return False
     if response.kept_as == "made":
-        return (response.header(_WAITED_FOR) or "") != quote(wait_for or "")
+        return (response.header(_WAITED_FOR) or "") != quote(waits)
     if page is None or page.needs_scripts:
         return True
     return render == "always" and page.kind == "page" and page.format == "html"
