@@ -144,13 +144,13 @@ class Summary:
                 unwritten = counted(tally.documents - self.written, "document")
                 lines.append(f"Not written, since the pages beneath them come first: {unwritten}.")
         elif self.is_complete and (tally.waiting or tally.seeds_unread):
-            ended = f"Ended by max_pages={options.max_pages} with {waiting} waiting."
+            ended = f"Ended by max_pages={options.max_pages} with {waiting} unread."
             lines += _advised(ended, tally.advice_for(Cause.MAX_PAGES), dialect)
         if tally.failure and tally.is_unpublished:
             lines.append("The project is as the last good run left it.")
         if tally.too_deep:
-            deeper = counted(tally.too_deep, "URL")
-            limited = f"Limited by max_depth={options.max_depth} with {deeper} waiting deeper."
+            deeper = counted(tally.too_deep, "deeper URL")
+            limited = f"Limited by max_depth={options.max_depth} with {deeper} unread."
             lines += _advised(limited, tally.advice_for(Cause.MAX_DEPTH), dialect)
         if not (tally.failure and tally.is_unpublished):
             lines += kept_lines(tally)

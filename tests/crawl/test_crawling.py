@@ -67,7 +67,7 @@ def test_order_and_cap_do_not_depend_on_who_answers_first(serve, crawl):
     assert run.paths == ["/", "/b", "/c", "/d", "/b1", "/c1"]
     assert run["/b"]["referrer"] == f"{site.url}/"
     assert "/d1" not in site.paths
-    assert "Ended by max_pages=6 with 2 URLs waiting." in run.stderr
+    assert "Ended by max_pages=6 with 2 URLs unread." in run.stderr
     assert "1 duplicate" in run.stderr
 
 
