@@ -36,10 +36,12 @@ COMMANDS = {
 
 
 def _hide_types(parameters: list[Any]) -> None:
-    """Typer would show <bool> after each plain flag."""
+    """Typer would show <bool> after each plain flag, and <list[str]> after an argument."""
     for parameter in parameters:
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
+        elif parameter.param_type_name == "argument":
+            parameter.display_type_rich = lambda ctx: None
 
 
 class Command(TyperCommand):

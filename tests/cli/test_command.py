@@ -62,7 +62,7 @@ def test_help_has_every_option(cli):
     text = cli("crawl", "--help", env={"COLUMNS": "200"}).stdout
     lacking = [name for name in ABOUT if f"--{name.replace('_', '-')}" not in text]
     assert lacking == ["url", "login_password"]
-    assert "Examples:" in text and "<bool>" not in text
+    assert "Examples:" in text and "<bool>" not in text and "<list" not in text
     assert text.index("--preset") < text.index("--seeds ")
     assert cli("-V").stdout == f"hivecrawl {__version__}\n"
 

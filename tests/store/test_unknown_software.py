@@ -209,6 +209,13 @@ def test_a_page_that_waited_for_its_section_is_written(section):
     assert result.asked.count("/guides/tides") == 1
 
 
+def test_a_page_that_is_asked_for_again_at_the_end_leads_nowhere(web):
+    web.pages = {"/": plain("Home", "/guides/tides"), "/guides/tides": plain("Tides")}
+    web.crawl(preset="site", sitemaps=False)
+    web.pages = {"/": plain("Home"), "/guides/tides": plain("Tides", "/guides")}
+    assert web.crawl(preset="site", sitemaps=False, max_loss=1).asked == ["/", "/guides/tides"]
+
+
 def test_under_a_cap_no_page_is_requested_only_to_wait():
     result = crawl(tracker(range(30)), max_pages=5)
     assert len(result.asked) == len(result.paths) == 5
@@ -250,6 +257,16 @@ def test_a_reply_is_named_after_its_thread(title, stays):
     others = "".join(f"<p>On try {n} the crew oiled it, and it stuck again.</p>" for n in range(9))
     pages = {"/ramp": html("Ramp", others + COAT), "/ramp/last": html(title, COAT)}
     assert ("/ramp/last" in crawl(pages | {"/": plain("Home", *pages)}).paths) == stays
+
+
+def test_a_review_under_its_products_name_is_a_part():
+    review = "<p>It kept me dry for the whole of the crossing to the outer islands.</p>"
+    care = "".join(f"<p>After wash {n}, wax the seams again and hang it up.</p>" for n in range(9))
+    pages = {"/coat": coat(more=care + review)}
+    head = "<title>All reviews | Deck coat | Shop</title>"
+    back = '<h2><a href="/coat">Deck coat</a></h2>'
+    pages["/coat/reviews"] = f"{head}<main><h1>Reviews</h1>{back}{review}</main>"
+    assert crawl(pages | {"/": plain("Home", *pages)}).paths == ["/", "/coat"]
 
 
 def test_a_dated_message_is_a_part_though_it_is_most_of_its_issue():

@@ -32,7 +32,7 @@ _LONGEST_FACT = 80  # bytes of a bare line
 _LEAST_TEXT = 30  # of the longest line that a part shares
 _MOST_NAVIGATION = 3  # lines
 _MOST_LABELS, _LONGEST_WORD = 6, 16
-_MOST_WORDS_OF_A_PART = 2  # in its title, as in "Comment on"
+_MOST_WORDS_OF_A_PART = 2  # beside the other's name, as in "Comment on"
 _MOST_OF = 0.75
 _PARENTS = 2
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -163,10 +163,12 @@ def _has_own_title(document: Document, lines: list[str], held: Held) -> bool:
     new = {word for word in title if key_of(f"in title {word}") not in held.terms}
     if new and key_of(f"label {' '.join(title)}") in held.terms:
         return True
-    names = (name.split() for name, _ in _names(document, lines))
-    rests = (" ".join(word for word in name if word not in new) for name in names)
-    if any(key_of(f"name {rest}") in held.terms for rest in rests):
-        return len(new) > _MOST_WORDS_OF_A_PART
+    for heading in filter(None, map(HEADING.match, lines)):
+        words = _plain(heading[2]).split()
+        rest = [word for word in words if word not in new]
+        is_named_after = key_of(f"name {' '.join(rest)}") in held.terms and {*rest} <= {*title}
+        if is_named_after and len(words) - len(rest) <= _MOST_WORDS_OF_A_PART:
+            return False
     return sum(not word.isdigit() for word in new) > any(map(str.isdigit, title))
 
 

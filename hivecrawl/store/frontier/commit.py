@@ -123,7 +123,7 @@ class Commit:
 
     def _waits_for_plainer(self, visit: Visit, entry: Entry) -> bool:
         """Queue a page behind a plainer one that may hold it, and that is yet to be read."""
-        for url in self._plainer_urls(visit):
+        for url in [] if is_recheck(entry.hops) else self._plainer_urls(visit):
             for link in visit.outlinks:
                 if link.url == url and not link.refusal:
                     self._unit.admit(link, entry)
