@@ -84,7 +84,8 @@ def pages_a_second(database: str, urls: list[str], nodes: int) -> float:
             with store.snapshot() as connection:
                 samples.append((time.monotonic(), crawl_row(connection).taken))
             time.sleep(0.1)
-    assert samples[-1][1] == HOSTS * PAGES, samples[-1]
+        with store.snapshot() as connection:
+            assert crawl_row(connection).taken == HOSTS * PAGES
     middle = [sample for sample in samples if 0.2 <= sample[1] / (HOSTS * PAGES) <= 0.8]
     return (middle[-1][1] - middle[0][1]) / (middle[-1][0] - middle[0][0])
 
