@@ -78,7 +78,10 @@ def test_each_command_has_help(name, capsys):
     [
         (["--help"], {"pydantic", "sqlalchemy", "hivecrawl.cli.crawl"}),
         (["status", "-p", "p"], {"scrapy", "selectolax", "markdown_it", "hivecrawl.cli.crawl"}),
-        (["search", "-p", "p", "start"], {"scrapy", "selectolax", "pydantic", "yaml"}),
+        (
+            ["search", "-p", "p", "start"],
+            {"scrapy", "selectolax", "yaml", "hivecrawl.core.options.model"},
+        ),
     ],
 )
 def test_a_command_imports_only_what_it_uses(site, cli, tmp_path, words, unused):

@@ -70,7 +70,7 @@ def test_a_long_template_is_expanded_only_as_needed(serve, crawl):
     site.fallback = lambda handler: page(handler.path)
     run = crawl(site.url + "/{001-999999999999}", max_pages=3)
     assert run.paths == ["/001", "/002", "/003"]
-    assert "and more seeds waiting" in run.stderr
+    assert "and more seeds unread" in run.stderr
 
 
 def test_local_files_stay_inside_their_folder(tmp_path, crawl):

@@ -107,7 +107,8 @@ def test_pages_that_the_user_may_not_read_cost_no_sign_in(site, cli):
 
 def test_a_page_that_always_ends_the_session_fails_the_run(site, cli):
     site.private["/p1"] = lambda asked: site.sessions.clear() or page("Goodbye")
-    run = cli("crawl", site.url, *site.login, *QUICK, env=ENV)
+    in_turn = ("--traversal", "BREADTH_FIRST")  # or other pages might count between two sign-ins
+    run = cli("crawl", site.url, *site.login, *QUICK, *in_turn, env=ENV)
     assert run.status == 1 and "3 times in a row gave no page" in run.stderr
     assert len(site.posts) <= 10 and "Goodbye" not in titles(run)
 
