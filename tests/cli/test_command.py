@@ -80,7 +80,7 @@ def test_each_command_has_help(name, capsys):
         (["status", "-p", "p"], {"scrapy", "selectolax", "markdown_it", "hivecrawl.cli.crawl"}),
         (
             ["search", "-p", "p", "start"],
-            {"scrapy", "selectolax", "yaml", "hivecrawl.core.options.model"},
+            {"scrapy", "selectolax", "hivecrawl.cli.crawl", "yaml", "hivecrawl.core.options.model"},
         ),
     ],
 )
