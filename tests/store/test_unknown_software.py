@@ -276,6 +276,13 @@ def test_a_dated_message_is_a_part_though_it_is_most_of_its_issue():
     assert crawl(pages | {"/": plain("Home", *pages)}).paths == ["/", "/ramp"]
 
 
+def test_a_dated_variant_of_a_page_keeps_its_one_word():
+    when = f"<p>Leaves 2024-03-01 10:15</p>{COAT}"
+    pages = {"/sailing": html("Sailing", f"{when}<p>Pier 2</p>")}
+    pages["/sailing/2"] = html("Sailing 2", f"{when}<p>Cancelled</p>")
+    assert "/sailing/2" in crawl(pages | {"/": plain("Home", *pages)}).paths
+
+
 def test_a_further_index_of_teasers_is_a_listing_and_one_of_prose_is_not():
     teasers = "".join(f'<h2><a href="/{name}">{name}</a></h2><p>It opens.</p>' for name in "ab")
     pages = {"/index2.html": html("Blog", teasers), "/index3.html": plain("Chapter", "/a", "/b")}
@@ -374,6 +381,8 @@ def test_a_manuals_source_listings_and_member_indexes_are_skipped():
     skipped = {"/src/ramp.html": html("ramp.h", code), "/ramp-members.html": html("Ramp", members)}
     skipped["/api/class-use/Ramp.html"] = plain("Uses of Ramp")
     kept = {
+        "/package-use.html": plain("Using the package"),
+        "/package-tree.html": plain("The layout of a package"),
         "/class-use/in-schools.html": plain("In schools"),
         "/build-from-source.html": plain("Building", extra=code),
         "/example.html": html("Example", code),

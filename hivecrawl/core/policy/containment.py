@@ -88,7 +88,9 @@ def adds_nothing(document: Document, other: str, held: Held) -> bool:
     if not (has_title or any(len(bare(unlinked(line))) >= _LEAST_TEXT for line in shared)):
         return False
     is_as_long = max(2 * len(set(shared)), len(set(lines)) / _MOST_OF) >= len(held.lines)
-    may_be_variant = is_as_long and not _is_message(lines)
+    names = (word for word in words_in(document.title) if not word.isdigit())
+    shares_name = any(key_of(f"in title {word}") in held.terms for word in names)
+    may_be_variant = is_as_long and (shares_name or not _is_message(lines))
     is_copy = has_title or may_be_variant or split(document.url).path == split(other).path
     if not has_title and _has_own_title(document, lines, held):
         return False

@@ -54,7 +54,7 @@ VIEWS = (
     (
         "Javadoc's index of names, uses or subclasses",
         Use.MANUAL,
-        r"/(?:class-use/[A-Z][\w.$]*|index-files/index-\d+|package-(?:use|tree)|overview-tree)\.html$",
+        r"/(?:class-use/[A-Z][\w.$]*|index-files/index-\d+|overview-tree)\.html$",
     ),
     ("the whole manual in one file", Use.MANUAL, r"/llms-(?:full|small|ctx|ctx-full)\.txt$"),
     ("edit", Use.ADDRESS, rf"{_ASKS}edit{_END}|{_OF_ITEM}edit/?(?:\?|$)"),
